@@ -1,0 +1,1 @@
+"""Mathematics as data: axioms, and lemmas proved from them."""

@@ -1,0 +1,1 @@
+"""Floating-point evaluation and sampling. It steers searches and decides nothing."""

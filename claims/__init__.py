@@ -1,0 +1,1 @@
+"""What is said: the claim language and its meaning. Private, and trusted."""

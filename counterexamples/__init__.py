@@ -1,0 +1,1 @@
+"""Why a claim is false: the untrusted search for witnesses. Private."""

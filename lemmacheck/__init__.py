@@ -1,0 +1,1 @@
+"""Proves or refutes the lemmas of papers on neural-network expressivity."""

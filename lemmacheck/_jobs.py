@@ -1,0 +1,26 @@
+"""The unit of work that one process does."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from lemmacheck.claims.syntax import Problem
+
+
+@dataclass(frozen=True)
+class Premise:
+    """A statement that a proof may lean on. Without a certificate it is open, and makes the verdict `conditional`.
+
+    A step of the claim's own proof (`is_step`) shares the claim's names, and is only ever offered with a certificate.
+    """
+
+    problem: Problem
+    certificate: Mapping[str, Any] | None
+    is_step: bool = False
+
+
+@dataclass(frozen=True)
+class Job:
+    problem: Problem
+    premises: tuple[Premise, ...] = ()
+    seconds: float = 10.0

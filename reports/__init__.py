@@ -1,0 +1,1 @@
+"""One model of the findings, and the formats that show it. Private."""
