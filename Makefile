@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+LAYERS := claims checkers counterexamples reports
+TRUSTED = $(shell find claims checkers/kernel -name '*.py' -not -path 'claims/papers/*')
+
+.PHONY: test demo lint types links trusted
+
+test: lint types
+	$(BIN)/pytest -q -n 2
+	@$(MAKE) --no-print-directory trusted
+
+# The paper has false steps, so `check` would exit with 1. `report` shows the same verdicts and exits with 0.
+demo: $(INSTALLED)
+	$(BIN)/lemmacheck report claims/papers/attention.claims -o build/appendix.md -o build/appendix.tex
+
+lint: links
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	cd build/links && ../../$(BIN)/lint-imports --no-cache --no-logo ../../pyproject.toml
+
+types: links
+	cd build/links && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p lemmacheck
+
+# mypy and import-linter cannot follow setuptools' package-dir, so they get the installed layout as a folder of links.
+links: $(INSTALLED)
+	@mkdir -p build/links/lemmacheck
+	@find build/links/lemmacheck -maxdepth 1 -type l ! -exec test -e {} \; -delete
+	@for path in lemmacheck/*.py lemmacheck/py.typed $(LAYERS); do \
+		test -e build/links/lemmacheck/$${path##*/} || ln -s ../../../$$path build/links/lemmacheck/; done
+
+trusted:
+	@echo "Trusted lines (claims/ and checkers/kernel/): $$(cat $(TRUSTED) | wc -l)"
+
+$(INSTALLED):
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q -e ".[all,dev]"
+	@touch $@
