@@ -66,6 +66,8 @@ class ClaimFinding:
     steps: tuple[StepFinding, ...] = ()
     #: The failed claims that it uses, directly or not, in the order of the file.
     failed_uses: tuple[str, ...] = ()
+    #: The claims that it uses directly, but which an error kept from being checked.
+    unchecked_uses: tuple[str, ...] = ()
     #: For a failed claim: the claims that use it, directly or not, in the order of the file.
     affects: tuple[str, ...] = ()
     #: The checked claims that name it in `repairs`, whatever their verdicts.
@@ -176,3 +178,16 @@ class Findings:
             return ExitStatus.BAD_INPUT
         statuses = {claim.exit_status for claim in self.claims}
         return next((status for status in (ExitStatus.FAILED, ExitStatus.OPEN) if status in statuses), ExitStatus.OK)
+
+
+@dataclass(frozen=True)
+class Replay:
+    """What `verify` found in one certificate file. Either `rejection` says why it does not hold, or the rest is set."""
+
+    file: str
+    rejection: str = ""
+    name: str = ""
+    verdict: Verdict = "open"
+    assurance: str = ""
+    axioms: tuple[str, ...] = ()
+    assumes: tuple[str, ...] = ()
