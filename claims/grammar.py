@@ -1,0 +1,40 @@
+"""What the reader and the printer must agree on: how tightly operators bind, and how deep a term may be."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+LOOSEST, LIMIT, IFF, IMPLIES, OR, AND, NOT, RELATION, SUM, PRODUCT, NEGATION, POWER, ATOM = range(13)
+
+BINARY_LEVELS = {
+    "iff": IFF,
+    "implies": IMPLIES,
+    "or": OR,
+    "and": AND,
+    "+": SUM,
+    "-": SUM,
+    "*": PRODUCT,
+    "/": PRODUCT,
+    "@": PRODUCT,
+    "^": POWER,
+}
+
+MAX_NESTING = 200
+"""Brackets, signs, exponents and binders inside one another."""
+
+MAX_HEIGHT = 500
+"""No tree that the reader returns is higher. Each operator of a chain such as `a * b * c` adds a level."""
+
+MAX_DIGITS = 4000
+"""Of a literal, written out without its exponent. Python refuses to print integers not much longer."""
+
+
+@contextmanager
+def room_to_recurse() -> Iterator[None]:
+    """Python's default stack is too shallow for a recursive pass over the deepest terms that the limits allow."""
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(before + 10 * MAX_HEIGHT)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)
