@@ -1,0 +1,295 @@
+"""Domains: what their members look like as core terms, and what membership says."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Final, NamedTuple
+
+from lemmacheck.claims.lowering.context import Context, all_of
+from lemmacheck.claims.lowering.values import (
+    UNROLL,
+    Array,
+    Function,
+    Mismatch,
+    Shape,
+    Value,
+    each,
+    everywhere,
+    in_shape,
+    literal_indices,
+    literal_range,
+    stack,
+)
+from lemmacheck.claims.signature import BOOL, INT, REAL, Sort, arrow
+from lemmacheck.claims.terms import (
+    TRUE,
+    Term,
+    and_,
+    conjuncts,
+    eq,
+    floor,
+    forall,
+    fresh,
+    function,
+    implies,
+    is_integer,
+    ite,
+    le,
+    lt,
+    ne,
+    or_,
+    var,
+)
+
+_MAX_LISTED: Final = UNROLL**2
+
+
+class Element(NamedTuple):
+    """As the variables range over their sorts, `value` is a member wherever `guard` holds, and meets every member."""
+
+    variables: tuple[Term, ...]
+    value: Value
+    guard: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Set(ABC):
+    context: Context
+
+    @property
+    @abstractmethod
+    def sort(self) -> Sort:
+        """The sort of a single term that stands for a member."""
+
+    @abstractmethod
+    def contains(self, value: Value) -> Term: ...
+
+    def decode(self, term: Term) -> Value:
+        return term
+
+    def adopt(self, value: Value) -> Value:
+        """A member, with the type that the set gives it."""
+        return floor(self.context.scalar(value)) if self.sort == INT else self.context.scalar(value)
+
+    def encode(self, value: Value) -> list[Term]:
+        """A member as arguments of a function. Equal members give equal terms."""
+        return [self.context.scalar(self.adopt(value))]
+
+    def generic(self, name: str | None = None) -> tuple[tuple[Term, ...], Value]:
+        variable = var(name, self.sort) if name else fresh(self.sort)
+        return (variable,), self.decode(variable)
+
+    def element(self, name: str | None = None) -> Element:
+        variables, value = self.generic(name)
+        return Element(variables, value, self.contains(value))
+
+    def listed(self) -> list[Element] | None:
+        """Each member once, without variables, if they are few."""
+        return None
+
+
+class Truths(Set):
+    @property
+    def sort(self) -> Sort:
+        return BOOL
+
+    def contains(self, value: Value) -> Term:
+        self.context.truth(value)
+        return TRUE
+
+    def adopt(self, value: Value) -> Value:
+        return self.context.truth(value)
+
+    def encode(self, value: Value) -> list[Term]:
+        return [self.context.truth(value)]
+
+
+@dataclass(frozen=True, eq=False)
+class Interval(Set):
+    """An end that is None is infinite."""
+
+    low: Term | None = None
+    high: Term | None = None
+    low_closed: bool = True
+    high_closed: bool = True
+
+    @property
+    def sort(self) -> Sort:
+        return REAL
+
+    def contains(self, value: Value) -> Term:
+        x = self.context.scalar(value)
+        above = TRUE if self.low is None else (le if self.low_closed else lt)(self.low, x)
+        below = TRUE if self.high is None else (le if self.high_closed else lt)(x, self.high)
+        return and_(above, below)
+
+
+class Range(Interval):
+    """The integers of an interval with INT ends."""
+
+    @property
+    def sort(self) -> Sort:
+        return INT
+
+    def contains(self, value: Value) -> Term:
+        return and_(is_integer(self.context.scalar(value)), super().contains(value))
+
+    def listed(self) -> list[Element] | None:
+        members = literal_range(self.low, self.high) if self.low and self.high else None
+        return [Element((), member, TRUE) for member in members] if members else None
+
+
+@dataclass(frozen=True, eq=False)
+class Finite(Set):
+    members: Sequence[Term]
+
+    @property
+    def sort(self) -> Sort:
+        return INT if all(member.sort == INT for member in self.members) else REAL
+
+    def contains(self, value: Value) -> Term:
+        return or_(*(eq(self.context.scalar(value), member) for member in self.members))
+
+    def listed(self) -> list[Element] | None:
+        return [
+            Element((), member, and_(*(ne(member, earlier) for earlier in self.members[:position])))
+            for position, member in enumerate(self.members)
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Arrays(Set):
+    entries: Set
+    shape: Shape
+
+    @property
+    def sort(self) -> Sort:
+        return arrow([INT] * len(self.shape), self.entries.sort)
+
+    def _shaped(self, value: Value) -> Array:
+        array = self.context.array(value, len(self.shape))
+        self.context.match_shapes(self.shape, array.shape)
+        return array
+
+    def contains(self, value: Value) -> Term:
+        array = self._shaped(value)
+        return everywhere(self.shape, lambda *at: self.entries.contains(array.entry(*at)))
+
+    def decode(self, term: Term) -> Value:
+        return Array(self.shape, term)
+
+    def adopt(self, value: Value) -> Value:
+        return each(floor, self._shaped(value)) if self.entries.sort == INT else self._shaped(value)
+
+    def encode(self, value: Value) -> list[Term]:
+        array = self.context.array(self.adopt(value))
+        if (indices := literal_indices(self.shape)) is not None:
+            return [array.entry(*at) for at in indices]
+        # Zero outside the shape, so that arrays which agree inside it are the same function.
+        return [function([INT] * len(self.shape), lambda *at: ite(in_shape(self.shape, at), array.entry(*at), 0))]
+
+    def generic(self, name: str | None = None) -> tuple[tuple[Term, ...], Value]:
+        if (indices := literal_indices(self.shape)) is None:
+            return super().generic(name)
+        names = [name and f"{name}[{', '.join(map(repr, at))}]" for at in indices]
+        variables = [self.entries.generic(entry_name)[0][0] for entry_name in names]
+        return tuple(variables), self._from_entries(variables)
+
+    def listed(self) -> list[Element] | None:
+        entries, indices = self.entries.listed(), literal_indices(self.shape)
+        if entries is None or indices is None or len(entries) ** (count := len(list(indices))) > _MAX_LISTED:
+            return None
+        return [
+            Element((), self._from_entries([e.value for e in choice]), and_(*(e.guard for e in choice)))
+            for choice in product(entries, repeat=count)
+        ]
+
+    def _from_entries(self, values: Sequence[Value]) -> Array:
+        entries = [self.context.scalar(value) for value in values]
+        if len(self.shape) == 1:
+            return stack(entries)
+        width = int(self.shape[1].data)
+        return stack([stack(entries[start : start + width]) for start in range(0, len(entries), width)])
+
+
+@dataclass(frozen=True, eq=False)
+class Functions(Set):
+    source: Set
+    target: Set
+
+    @property
+    def sort(self) -> Sort:
+        return arrow(argument_sorts(self.source), self.target.sort)
+
+    def _on_source(self, call: Callable[[Value], Value]) -> Function:
+        def checked(*arguments: Value) -> Value:
+            if len(arguments) != 1:
+                hint = "pass a vector as f([x, y]), or one argument after another as f(x)(y)"
+                raise Mismatch(f"this function takes one argument, not {len(arguments)}", hint)
+            self.context.require(self.source.contains(arguments[0]))
+            return call(arguments[0])
+
+        return Function(checked, self.source)
+
+    def decode(self, term: Term) -> Value:
+        return self._on_source(lambda argument: self.target.decode(term(*self.source.encode(argument))))
+
+    def adopt(self, value: Value) -> Value:
+        unrestricted = self.context.function(value)
+        return self._on_source(lambda argument: self.target.adopt(unrestricted.call(self.source.adopt(argument))))
+
+    def encode(self, value: Value) -> list[Term]:
+        self.context.function(value)
+        return [self.context.unknown("a function whose argument is a function")]
+
+    def contains(self, value: Value) -> Term:
+        variables, argument, guard = self.source.element()
+        with self.context.captured() as conditions:
+            lands = self.target.contains(self.context.function(value).call(argument))
+        needed = [part for part in conjuncts(all_of(conditions)) if part not in conjuncts(guard)]
+        return forall(variables, implies(guard, and_(*needed, lands)))
+
+
+@dataclass(frozen=True, eq=False)
+class Restricted(Set):
+    """The members of `base` that meet a condition."""
+
+    base: Set
+    condition: Callable[[Value], Term]
+
+    @property
+    def sort(self) -> Sort:
+        return self.base.sort
+
+    def contains(self, value: Value) -> Term:
+        return and_(self.base.contains(value), self.condition(self.base.adopt(value)))
+
+    def decode(self, term: Term) -> Value:
+        return self.base.decode(term)
+
+    def adopt(self, value: Value) -> Value:
+        return self.base.adopt(value)
+
+    def encode(self, value: Value) -> list[Term]:
+        return self.base.encode(value)
+
+    def generic(self, name: str | None = None) -> tuple[tuple[Term, ...], Value]:
+        return self.base.generic(name)
+
+    def listed(self) -> list[Element] | None:
+        members = self.base.listed()
+        return members and [Element((), value, and_(guard, self.condition(value))) for _, value, guard in members]
+
+
+def unrestricted(domain: Set) -> Set:
+    return unrestricted(domain.base) if isinstance(domain, Restricted) else domain
+
+
+def argument_sorts(domain: Set) -> list[Sort]:
+    """The sorts of the terms that `encode` gives."""
+    if isinstance(unrestricted(domain), Functions):
+        return [REAL]
+    return [variable.sort for variable in domain.generic()[0]]

@@ -1,0 +1,208 @@
+"""A claim's statement as core formulas, clause by clause."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from lemmacheck.claims import syntax
+from lemmacheck.claims.lowering.context import Condition, Deferred, Movable, Scope, all_of
+from lemmacheck.claims.lowering.expressions import Lowering
+from lemmacheck.claims.lowering.sets import Set
+from lemmacheck.claims.lowering.values import Value
+from lemmacheck.claims.signature import INT
+from lemmacheck.claims.terms import FALSE, TRUE, Term, and_, conjuncts, forall, implies, not_, or_
+from lemmacheck.claims.traversal import free_names, walk
+
+Role = Literal["given", "let", "assume", "show"]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One binding of a `given`, or one other clause. It has a value if its conditions hold, and then says `formula`.
+
+    `scope` has the names that it sees.
+    """
+
+    role: Role
+    node: syntax.Binding | syntax.Let | syntax.Assume | syntax.Show
+    conditions: tuple[Condition, ...]
+    formula: Term
+    scope: Scope
+
+    @property
+    def defined(self) -> Term:
+        return all_of(self.conditions)
+
+
+class Given(NamedTuple):
+    """A given name. It has no variables when a value was supplied for it."""
+
+    variables: tuple[Term, ...]
+    value: Value
+    domain: Set
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`moving` are the given names that a limit binds. `lowering` can lower more expressions in a stage's scope."""
+
+    stages: tuple[Stage, ...]
+    givens: Mapping[str, Given]
+    moving: frozenset[str]
+    lowering: Lowering
+
+    @property
+    def unsupported(self) -> tuple[str, ...]:
+        """What the statement has that the core cannot say. While there is any, the formulas mean nothing."""
+        return tuple(dict.fromkeys(self.lowering.unknowns.values()))
+
+    @property
+    def variables(self) -> list[Term]:
+        return [variable for given in self.givens.values() for variable in given.variables]
+
+    @property
+    def hypothesis(self) -> Term:
+        return and_(*(stage.formula for stage in self.stages if stage.role != "show"))
+
+    @property
+    def conclusion(self) -> Term:
+        return and_(*(stage.formula for stage in self.stages if stage.role == "show"))
+
+    @property
+    def as_lemma(self) -> Term:
+        """What others may use of the statement, once it is proved: a closed formula."""
+        return forall(self.variables, implies(self.hypothesis, self.conclusion))
+
+    # For each verdict, the formula that must be valid.
+
+    def proved(self) -> Term:
+        return _in_order(self.stages, TRUE)
+
+    def vacuous(self) -> Term:
+        return _in_order([stage for stage in self.stages if stage.role != "show"], FALSE)
+
+    def refuted(self) -> Term:
+        """Every clause up to some `show` has a value, the hypotheses hold, and that `show` fails."""
+        fails = FALSE
+        for stage in reversed([stage for stage in self.stages if stage.role == "show"]):
+            fails = and_(stage.defined, or_(not_(stage.formula), fails))
+        return and_(*(and_(s.defined, s.formula) for s in self.stages if s.role != "show"), fails)
+
+    def ill_defined(self, position: int) -> Term:
+        """The clauses before the stage at `position` have a value and hold, and that stage has none."""
+        earlier = (and_(stage.defined, stage.formula) for stage in self.stages[:position])
+        return and_(*earlier, not_(self.stages[position].defined))
+
+
+def _in_order(stages: Sequence[Stage], last: Term) -> Term:
+    for stage in reversed(stages):
+        last = and_(stage.defined, and_(stage.formula, last) if stage.role == "show" else implies(stage.formula, last))
+    return last
+
+
+def _statement_clauses(claim: syntax.Claim) -> list[syntax.Clause]:
+    """Leaves out the steps of the proof, and each `let` that depends on a name which they introduce."""
+    of_proof: set[str] = set()
+    kept: list[syntax.Clause] = []
+    for clause in claim.clauses:
+        match clause:
+            case syntax.Obtain(bindings):
+                of_proof |= {binding.name for binding in bindings}
+            case syntax.Take(name):
+                of_proof.add(name)
+            case syntax.Let(name, value) if free_names(value) & of_proof:
+                of_proof.add(name)
+            case syntax.Given() | syntax.Let() | syntax.Assume() | syntax.Show():
+                kept.append(clause)
+    return kept
+
+
+def _limits_in(node: syntax.Node) -> set[str]:
+    return {part.variable for part in walk(node) if isinstance(part, syntax.Limit)}
+
+
+class _Reader:
+    def __init__(self, problem: syntax.Problem, values: Mapping[str, syntax.Expr]) -> None:
+        self._clauses, self._values = _statement_clauses(problem.claim), values
+        self._lowering = Lowering(problem.definitions)
+        self._scope: dict[str, Value | Deferred | Movable] = {}
+        self._stages: list[Stage] = []
+        self._givens: dict[str, Given] = {}
+        self._moving = frozenset[str]().union(*map(_limits_in, self._clauses))
+        #: For each name, the moving names that it depends on; and the `let`s that hold a limit.
+        self._moves_with: dict[str, set[str]] = {}
+        self._has_limit: set[str] = set()
+
+    def read(self) -> Statement:
+        for clause in self._clauses:
+            match clause:
+                case syntax.Given(bindings):
+                    for binding in bindings:
+                        self._given(binding)
+                case syntax.Let():
+                    self._let(clause)
+                case syntax.Assume():
+                    self._assume(clause)
+                case syntax.Show():
+                    self._add("show", clause, self._lowering.proposition(clause.proposition, self._scope))
+        return Statement(tuple(self._stages), self._givens, self._moving, self._lowering)
+
+    def _add(self, role: Role, node: syntax.Binding | syntax.Let | syntax.Assume | syntax.Show, formula: Term) -> None:
+        settled = {part for s in self._stages for part in conjuncts(and_(s.defined, s.formula)) if s.role != "show"}
+        needed = {c.formula: c for c in reversed(self._lowering.conditions) if c.formula not in settled}
+        order = dict.fromkeys(c.formula for c in self._lowering.conditions if c.formula in needed)
+        self._lowering.conditions = []
+        self._stages.append(Stage(role, node, tuple(needed[f] for f in order), formula, self._scope))
+
+    def _movers(self, expression: syntax.Expr) -> set[str]:
+        return set[str]().union(*(self._moves_with.get(name, ()) for name in free_names(expression)))
+
+    def _given(self, binding: syntax.Binding) -> None:
+        lowering = self._lowering
+        domain = lowering.domain(binding.domain, self._scope)
+        if (supplied := self._values.get(binding.name)) is None:
+            with lowering.at(binding):
+                variables, value, member = domain.element(binding.name)
+        else:
+            # A supplied value that has no value is no member; the claim is not to blame.
+            with lowering.at(supplied), lowering.captured() as conditions:
+                raw = lowering.lower(supplied, self._scope)
+                variables, member, value = (), domain.contains(raw), domain.adopt(raw)
+            member = and_(all_of(conditions), member)
+        self._add("given", binding, member)
+        self._givens[binding.name] = Given(variables, value, domain)
+        self._scope = {**self._scope, binding.name: value}
+        if binding.name in self._moving:
+            self._scope[binding.name] = Movable(value, domain, [])
+            self._moves_with[binding.name] = {binding.name}
+
+    def _let(self, clause: syntax.Let) -> None:
+        value: Value | Deferred = self._lowering.lower(clause.value, self._scope)
+        if movers := self._movers(clause.value):
+            self._lowering.conditions = []
+            value, self._moves_with[clause.name] = Deferred(clause.value, self._scope), movers
+        if self._holds_limit(clause.value):
+            self._has_limit.add(clause.name)
+        self._add("let", clause, TRUE)
+        self._scope = {**self._scope, clause.name: value}
+
+    def _holds_limit(self, expression: syntax.Expr) -> bool:
+        return bool(_limits_in(expression) or free_names(expression) & self._has_limit)
+
+    def _assume(self, clause: syntax.Assume) -> None:
+        formula = self._lowering.proposition(clause.proposition, self._scope)
+        self._add("assume", clause, formula)
+        if not self._holds_limit(clause.proposition):
+            for name in self._movers(clause.proposition):
+                if isinstance(movable := self._scope[name], Movable):
+                    movable.assumptions.append(Deferred(clause.proposition, self._scope))
+        for part in conjuncts(formula) if not self._movers(clause.proposition) else ():
+            for size, other in (part.args, part.args[::-1]) if part.op == "eq" else ():
+                if size.op == "var" and size.sort == other.sort == INT and size not in self._lowering.equated:
+                    self._lowering.equated[size] = other
+                    break
+
+
+def lower(problem: syntax.Problem, values: Mapping[str, syntax.Expr] | None = None) -> Statement:
+    """Type-checks the statement, raising InputError. `values` stand in for some of the given names."""
+    return _Reader(problem, values or {}).read()

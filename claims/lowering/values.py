@@ -1,0 +1,198 @@
+"""What an expression of the claim language stands for, in core terms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from typing import TYPE_CHECKING, Final, TypeAlias
+
+from lemmacheck.claims.signature import BOOL, INT
+from lemmacheck.claims.terms import (
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    add,
+    and_,
+    between,
+    forall,
+    fresh,
+    function,
+    implies,
+    ite,
+    le,
+    make,
+    maximum,
+    mul,
+    not_,
+    num,
+    substitute,
+)
+
+if TYPE_CHECKING:
+    from lemmacheck.claims.lowering.sets import Set
+
+#: A literal range of at most this length is written out, and so is a literal array of at most its square in entries.
+UNROLL: Final = 16
+
+Shape: TypeAlias = tuple[Term, ...]
+
+
+class Mismatch(Exception):
+    """A type error, as a message and a way out. The expression being lowered supplies the place."""
+
+
+@dataclass(frozen=True)
+class Extended:
+    """A number that may be infinite. `term` is its value when it is not."""
+
+    term: Term
+    above: Term = FALSE
+    below: Term = FALSE
+
+    @property
+    def finite(self) -> Term:
+        return and_(not_(self.above), not_(self.below))
+
+
+INFINITY: Final = Extended(ZERO, above=TRUE)
+MINUS_INFINITY: Final = Extended(ZERO, below=TRUE)
+
+
+class Array:
+    """A vector or a matrix: a shape, and a total function of INT indices that count from 1."""
+
+    def __init__(self, shape: Shape, entry: Callable[..., Term]) -> None:
+        self.shape = shape
+        self.entry: Callable[..., Term] = cache(entry)
+
+    def row(self, index: Term) -> Array:
+        return Array(self.shape[1:], lambda j: self.entry(index, j))
+
+    def transposed(self) -> Array:
+        return Array(self.shape[::-1], lambda *indices: self.entry(*indices[::-1]))
+
+    def as_term(self) -> Term:
+        return function([INT] * len(self.shape), self.entry)
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    """Calling it records the conditions under which the call has a value. `domain` is the declared one, if any."""
+
+    call: Callable[..., Value]
+    domain: Set | None = None
+
+
+class Language:
+    """A regular language."""
+
+
+#: A bare Term is a finite number or a proposition, by its sort.
+Value: TypeAlias = Term | Extended | Array | Function | Language | str
+Numeric: TypeAlias = Term | Array
+
+
+def describe(value: Value) -> str:
+    match value:
+        case Term():
+            return "a proposition" if value.sort == BOOL else "a number"
+        case Array():
+            return "a vector" if len(value.shape) == 1 else "a matrix"
+    return {Extended: "a number", Function: "a function", Language: "a language", str: "a string"}[type(value)]
+
+
+def shape_of(value: Numeric) -> Shape:
+    return value.shape if isinstance(value, Array) else ()
+
+
+def entry_of(value: Numeric, indices: Sequence[Term]) -> Term:
+    """A scalar broadcasts."""
+    return value.entry(*indices) if isinstance(value, Array) else value
+
+
+def build(shape: Shape, entry: Callable[..., Term]) -> Numeric:
+    return Array(shape, entry) if shape else entry()
+
+
+def each(operation: Callable[[Term], Term], value: Numeric) -> Numeric:
+    return build(shape_of(value), lambda *indices: operation(entry_of(value, indices)))
+
+
+def replaced(value: Numeric, variable: Term, by: Term) -> Numeric:
+    """The value with a variable replaced, but not in the indices at which it is later read."""
+
+    def entry(*indices: Term) -> Term:
+        if not any(variable in index.free for index in indices):
+            return substitute(entry_of(value, indices), {variable: by})
+        stand_ins = [fresh(INT) for _ in indices]
+        return substitute(entry_of(value, stand_ins), {variable: by, **dict(zip(stand_ins, indices, strict=True))})
+
+    return build(shape_of(value), entry)
+
+
+def select(index: Term, items: Sequence[Term], first: int = 1) -> Term:
+    """The item numbered `index`, as a balanced tree of comparisons."""
+    if len(items) == 1:
+        return items[0]
+    half = len(items) // 2
+    in_first_half = le(index, first + half - 1)
+    if in_first_half is TRUE:
+        return select(index, items[:half], first)
+    later = select(index, items[half:], first + half)
+    return later if in_first_half is FALSE else ite(in_first_half, select(index, items[:half], first), later)
+
+
+def stack(items: Sequence[Numeric]) -> Array:
+    """The array with these entries or rows, which have one shape."""
+
+    def entry(index: Term, *rest: Term) -> Term:
+        if index.op == "num":
+            return entry_of(items[min(max(int(index.data), 1), len(items)) - 1], rest)
+        return select(index, [entry_of(item, rest) for item in items])
+
+    return Array((num(len(items)), *shape_of(items[0])), entry)
+
+
+def literal_range(low: Term, high: Term) -> list[Term] | None:
+    if low.op == high.op == "num" and high.data - low.data < UNROLL:
+        return [num(k) for k in range(int(low.data), int(high.data) + 1)]
+    return None
+
+
+def literal_indices(shape: Shape) -> Iterator[tuple[Term, ...]] | None:
+    """All the indices of a small literal shape, row by row."""
+    ranges = [literal_range(ONE, size) for size in shape]
+    return product(*(indices or () for indices in ranges)) if all(ranges) else None
+
+
+def in_shape(shape: Shape, indices: Iterable[Term]) -> Term:
+    return and_(*(between(1, index, size) for index, size in zip(indices, shape, strict=True)))
+
+
+def everywhere(shape: Shape, claim: Callable[..., Term]) -> Term:
+    """That the claim holds at every index of the shape."""
+    if not shape:
+        return claim()
+    if (indices := literal_range(ONE, shape[0])) is not None:
+        return and_(*(everywhere(shape[1:], lambda *rest, i=i: claim(i, *rest)) for i in indices))
+    index = fresh(INT)
+    return forall([index], implies(between(1, index, shape[0]), everywhere(shape[1:], lambda *js: claim(index, *js))))
+
+
+def fold(op: str, size: Term, entry: Callable[[Term], Term]) -> Term:
+    """The `sum`, `prod` or `largest` of the entries from 1 to `size`."""
+    if indices := literal_range(ONE, size):
+        combine: dict[str, Callable[..., Term]] = {"sum": add, "prod": mul, "largest": maximum}
+        return combine[op](*map(entry, indices))
+    return make(op, ONE, size, function([INT], entry))
+
+
+def fold_array(op: str, value: Numeric) -> Term:
+    """The same, over all the entries of a value."""
+    if not isinstance(value, Array):
+        return value
+    return fold(op, value.shape[0], value.entry if len(value.shape) == 1 else lambda i: fold_array(op, value.row(i)))
