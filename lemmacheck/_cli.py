@@ -1,0 +1,145 @@
+"""The grammar of the command line. The commands are imported only once one runs, so that `--help` is quick."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from lemmacheck import __version__
+from lemmacheck._options import Options
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+def _limits(default_timeout: float, unit: str) -> Callable[[Command], Command]:
+    timeout = click.option(
+        "--timeout", default=default_timeout, show_default=True, metavar="SECONDS", help=f"Wall time for one {unit}."
+    )
+    jobs = click.option("-j", "--jobs", type=int, metavar="N", help="Processes at a time.  [default: all cores]")
+    return lambda command: timeout(jobs(command))
+
+
+def _check_options(command: Command) -> Command:
+    decorators: list[Callable[[Command], Command]] = [
+        click.argument("paths", nargs=-1, required=True, metavar="PATH..."),
+        click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead."),
+        click.option("-v", "--verbose", is_flag=True, help="Also show proofs, axioms, notes and times."),
+        click.option("-k", "select", default="", metavar="TEXT", help="Check only claims with TEXT in their names."),
+        _limits(Options.timeout, "claim or step"),
+        click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of verdicts."),
+        click.option(
+            "--certificates",
+            type=click.Path(file_okay=False, path_type=Path),
+            metavar="DIR",
+            help="Write a certificate for each decided claim into DIR.",
+        ),
+    ]
+    for decorator in reversed(decorators):
+        command = decorator(command)
+    return command
+
+
+def _options(timeout: float, jobs: int | None, no_cache: bool = False, select: str = "") -> Options:
+    try:
+        return Options(timeout, jobs, not no_cache, select)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+
+
+class _Program(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """Click would exit with 1 on Ctrl-C, which here means that a claim is false."""
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            sys.exit(130)
+
+
+@click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="lemmacheck")
+def main() -> None:
+    """Proves or refutes the lemmas of papers, with certificates.
+
+    \b
+    To start:
+      lemmacheck examples attention
+      lemmacheck check attention.claims
+    """
+
+
+@main.command(short_help="Prove or refute the claims in files.")
+@_check_options
+def check(paths: tuple[str, ...], as_json: bool, verbose: bool, certificates: Path | None, **options: Any) -> None:
+    """Prove or refute the claims in each PATH: a .claims file, a .smt2 file, a folder, or - for standard input.
+
+    \b
+    Exit status:
+      0  every claim is proved or conditional without gaps, or matches its `expect`
+      1  a claim is refuted, ill-defined or vacuous, has gaps, or misses its `expect`
+      2  bad input; every claim that could be read was still checked
+      3  the only shortfall is open claims
+    """
+    from lemmacheck import _commands
+
+    sys.exit(_commands.check(paths, _options(**options), _commands.Outputs(as_json, verbose, certificates)))
+
+
+@main.command(short_help="Check claims, and write an appendix for a review.")
+@click.option(
+    "-o",
+    "--output",
+    "reports",
+    multiple=True,
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The appendix, in the format that its ending names. May be repeated.",
+)
+@_check_options
+def report(
+    paths: tuple[str, ...],
+    reports: tuple[Path, ...],
+    as_json: bool,
+    verbose: bool,
+    certificates: Path | None,
+    **options: Any,
+) -> None:
+    """Check the claims in each PATH, and write the findings as an appendix for a review.
+
+    Exits with 0 once the file is written, whatever the verdicts.
+    """
+    from lemmacheck import _commands
+
+    sys.exit(_commands.report(paths, _options(**options), _commands.Outputs(as_json, verbose, certificates, reports)))
+
+
+@main.command(short_help="Replay certificates, with no search.")
+@click.argument("paths", nargs=-1, required=True, metavar="DIR_OR_FILE...", type=click.Path(exists=True))
+@_limits(60.0, "certificate")
+def verify(paths: tuple[str, ...], timeout: float, jobs: int | None) -> None:
+    """Replay certificates in the kernel, with no search. Exits with 0 only if every one holds."""
+    from lemmacheck import _commands
+
+    sys.exit(_commands.verify(paths, _options(timeout, jobs)))
+
+
+@main.command(short_help="List the encoded papers, or copy some out.")
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.option("--all", "everything", is_flag=True, help="Copy every paper.")
+@click.option(
+    "-o",
+    "--output",
+    "folder",
+    default=".",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where to copy them.  [default: here]",
+)
+def examples(names: tuple[str, ...], everything: bool, folder: Path) -> None:
+    """List the library of encoded papers, or copy out those named. No file is overwritten."""
+    from lemmacheck import _examples
+
+    if names or everything:
+        sys.exit(_examples.copy_examples(names or list(_examples.library()), folder))
+    _examples.list_examples()

@@ -1,0 +1,79 @@
+"""What `check`, `report` and `verify` do. Each returns its exit status."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from lemmacheck._certificates import replay_certificates, write_certificates
+from lemmacheck._checking import check_inputs
+from lemmacheck._files import require_writable_folder, write_atomically
+from lemmacheck._inputs import read_paths
+from lemmacheck._options import Options
+from lemmacheck._progress import progress_bar
+from lemmacheck._streams import standard_screens, writing
+from lemmacheck.claims.grammar import room_to_recurse
+from lemmacheck.reports import json_output, terminal
+from lemmacheck.reports.findings import ExitStatus, Findings
+
+
+@dataclass(frozen=True)
+class Outputs:
+    as_json: bool
+    verbose: bool
+    certificates: Path | None
+    reports: tuple[Path, ...] = ()
+
+
+@room_to_recurse()
+def check(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStatus:
+    return _check_and_show(paths, options, outputs).exit_status
+
+
+@room_to_recurse()
+def report(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStatus:
+    from lemmacheck.reports import appendix
+
+    for path in outputs.reports:
+        if path.suffix.lower() not in appendix.ENDINGS:
+            raise click.UsageError(f"the appendix's name must end in {' or '.join(appendix.ENDINGS)}: {str(path)!r}")
+        with writing(path):
+            require_writable_folder(path.parent)
+    findings = _check_and_show(paths, options, outputs)
+    if findings.interrupted or not any(findings.claims):
+        with standard_screens() as (_, err):
+            err.line("No appendix was written.")
+        return findings.exit_status
+    for path in outputs.reports:
+        content = appendix.render(findings, path.suffix.lower())
+        with writing(path):
+            write_atomically(path, content)
+        with standard_screens() as (_, err):
+            err.line("Wrote ", (str(path), "bold"))
+    return ExitStatus.OK
+
+
+def verify(paths: Sequence[str], options: Options) -> ExitStatus:
+    with progress_bar() as watch:
+        replays = replay_certificates(paths, options, watch)
+    with standard_screens() as (out, _):
+        terminal.print_replays(replays, out)
+    return ExitStatus.FAILED if any(replay.rejection for replay in replays) else ExitStatus.OK
+
+
+def _check_and_show(paths: Sequence[str], options: Options, outputs: Outputs) -> Findings:
+    if outputs.certificates:
+        with writing(outputs.certificates):  # Now, rather than after a long run.
+            require_writable_folder(outputs.certificates)
+    with progress_bar() as watch:
+        findings = check_inputs(read_paths(paths), options, watch)
+    with standard_screens() as (out, err):
+        if outputs.as_json:
+            print(json_output.render(findings), flush=True)
+        else:
+            terminal.print_findings(findings, out, err, outputs.verbose)
+    if outputs.certificates:
+        with writing(outputs.certificates):
+            write_certificates(findings, outputs.certificates)
+    return findings

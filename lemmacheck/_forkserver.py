@@ -1,0 +1,110 @@
+"""A process that imports the heavy libraries once, then forks and supervises a worker for each request.
+
+The one in `multiprocessing` would import modules from the current folder, run the caller's main script again in every
+worker, and leave its workers running if the caller were killed. This one ends them as soon as its channel closes.
+"""
+
+import contextlib
+import gc
+import os
+import queue
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from multiprocessing.connection import Connection
+
+from lemmacheck._processes import (
+    SINGLE_THREADED,
+    Ended,
+    Event,
+    Request,
+    Supervisor,
+    WarmUp,
+    describe_exit,
+    is_debugging,
+)
+
+
+class ForkServer:
+    """A `Supervisor` in a process of its own, which warms up while the caller goes on."""
+
+    def __init__(self, warm_up: WarmUp) -> None:
+        self._warm_up = warm_up
+        self._unfinished: set[int] = set()
+        self._start()
+
+    def submit(self, request: Request) -> None:
+        self._unfinished.add(request.ticket)
+        with contextlib.suppress(OSError):  # The server has died, as `events` will say.
+            self._channel.send(request)
+
+    def events(self) -> list[Event]:
+        event = self._inbox.get()
+        if event is None:
+            return self._restart()
+        if isinstance(event, Ended):
+            self._unfinished.remove(event.ticket)
+        return [event]
+
+    def close(self) -> None:
+        with self._socket, contextlib.suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+        self._server.terminate()  # In case it is still warming up.
+        self._server.wait()
+
+    def _start(self) -> None:
+        self._socket, far_end = socket.socketpair()
+        self._channel = Connection(os.dup(self._socket.fileno()))
+        search_path = os.pathsep.join(folder for folder in sys.path if folder)
+        with far_end:
+            self._server = subprocess.Popen(
+                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({far_end.fileno()})"],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=None if is_debugging() else subprocess.DEVNULL,
+                pass_fds=[far_end.fileno()],
+                env={**os.environ, **SINGLE_THREADED, "PYTHONHASHSEED": "0", "PYTHONPATH": search_path},
+                start_new_session=True,
+            )
+        with contextlib.suppress(OSError):
+            self._channel.send(self._warm_up)
+        # A thread reads, or a large request and a large result could each wait for the other to be read.
+        self._inbox: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
+        threading.Thread(target=_forward, args=(self._channel, self._inbox), daemon=True).start()
+
+    def _restart(self) -> list[Event]:
+        trouble = f"crashed ({describe_exit(self._server.wait())})"
+        lost, self._unfinished = self._unfinished, set()
+        self._socket.close()
+        self._start()
+        return [Ended(ticket, 0.0, trouble) for ticket in sorted(lost)]
+
+
+def _forward(channel: Connection, inbox: queue.SimpleQueue[Event | None]) -> None:
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            inbox.put(channel.recv())
+    inbox.put(None)
+
+
+def serve(descriptor: int) -> None:
+    """The server's main function."""
+    channel = Connection(descriptor)
+    os.register_at_fork(after_in_child=channel.close)
+    warm_up: WarmUp = channel.recv()
+    with contextlib.suppress(Exception):  # Each task meets the same failure, and reports it.
+        warm_up()
+    gc.freeze()  # Or each worker's first collection would copy every page that it shares with the server.
+    supervisor = Supervisor("fork", warm_up=lambda: None)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # From here on there are workers to end first.
+    try:
+        while True:  # Until the channel closes, which raises.
+            for event in supervisor.events(wake_on=[channel]):
+                channel.send(event)
+            while channel.poll():
+                supervisor.submit(channel.recv())
+    finally:
+        supervisor.close()
+        os._exit(0)  # Unloading the libraries would take longer than an easy claim.

@@ -1,0 +1,225 @@
+"""One process for each task, killed at its time limit and capped in memory.
+
+Nothing gentler works: z3 overruns its own timeouts, signals do not interrupt Arb, and GMP aborts when memory runs out.
+Tasks and their results travel as pickles that only their two ends open, so the supervisor's own state stays clean.
+"""
+
+import contextlib
+import math
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+from typing import Literal
+
+#: How long after its time limit a task may take to hand in what it has.
+GRACE_SECONDS = 0.5
+MEMORY_BYTES = 2 << 30
+RECURSION_LIMIT = 50_000
+#: Linux leaves at least 128 MB below the main stack for it to grow into.
+STACK_BYTES = 120 << 20
+#: Each core has a process of its own, and threads would only compete with those.
+SINGLE_THREADED = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "RAYON_NUM_THREADS"), "1"
+)
+
+WarmUp = Callable[[], None]
+
+
+@dataclass(frozen=True)
+class Request:
+    """`task` is a pickled function of no arguments that yields results."""
+
+    ticket: int
+    task: bytes
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Yielded:
+    ticket: int
+    result: bytes
+
+
+@dataclass(frozen=True)
+class Ended:
+    """The last event of a task. `trouble` completes "the search …", and is empty if the task returned."""
+
+    ticket: int
+    seconds: float
+    trouble: str = ""
+
+
+Event = Yielded | Ended
+
+
+@dataclass
+class _Worker:
+    request: Request
+    process: BaseProcess
+    started: float
+
+    @property
+    def deadline(self) -> float:
+        return self.started + self.request.seconds + GRACE_SECONDS
+
+
+class Supervisor:
+    """Starts each request at once, in a child of this process, and reports what the children yield."""
+
+    def __init__(self, method: Literal["fork", "spawn"], warm_up: WarmUp) -> None:
+        """Each child calls `warm_up` before its clock starts."""
+        self._context = (
+            multiprocessing.get_context("spawn") if method == "spawn" else multiprocessing.get_context("fork")
+        )
+        self._warm_up = warm_up
+        # A spawned child starts an interpreter and imports everything before it can say that it is ready.
+        self._start_up_seconds = 60.0 if method == "spawn" else 0.0
+        self._workers: dict[Connection, _Worker] = {}
+        self._refused: list[Event] = []
+
+    def submit(self, request: Request) -> None:
+        try:
+            receiver, sender = self._context.Pipe(duplex=False)
+            with sender:
+                process = self._context.Process(target=_work, args=(request, self._warm_up, sender))
+                process.start()
+        except OSError as error:
+            self._refused.append(Ended(request.ticket, 0.0, f"could not start ({error.strerror})"))
+        else:
+            self._workers[receiver] = _Worker(request, process, time.monotonic() + self._start_up_seconds)
+
+    def events(self, wake_on: Sequence[Connection] = ()) -> list[Event]:
+        """Waits until a worker speaks or is overdue, or one of `wake_on` can be read. The list may be empty."""
+        events, self._refused = self._refused, []
+        if events:
+            return events
+        deadline = min((worker.deadline for worker in self._workers.values()), default=None)
+        ready = wait([*self._workers, *wake_on], None if deadline is None else max(deadline - time.monotonic(), 0))
+        for receiver, worker in list(self._workers.items()):
+            if time.monotonic() >= worker.deadline:
+                events += self._stop_overdue(receiver)
+            elif receiver in ready:
+                events += self._receive(receiver)
+        return events
+
+    def close(self) -> None:
+        for receiver in list(self._workers):
+            self._reap(receiver)
+
+    def _receive(self, receiver: Connection) -> list[Event]:
+        worker = self._workers[receiver]
+        try:
+            message = receiver.recv()
+        except (EOFError, OSError):
+            seconds = max(time.monotonic() - worker.started, 0)
+            worker.process.join(GRACE_SECONDS)
+            return [Ended(worker.request.ticket, seconds, f"crashed ({describe_exit(self._reap(receiver))})")]
+        if message is None:
+            worker.started = time.monotonic()
+            return []
+        if isinstance(message, Ended):
+            self._reap(receiver)
+        return [message]
+
+    def _stop_overdue(self, receiver: Connection) -> list[Event]:
+        worker = self._workers[receiver]
+        _kill(worker.process)
+        events: list[Event] = []
+        with contextlib.suppress(EOFError, OSError):
+            while receiver.poll():
+                events += filter(None, [receiver.recv()])
+        self._reap(receiver)
+        if not events or not isinstance(events[-1], Ended):
+            trouble = f"was stopped at the time limit of {worker.request.seconds:g} s"
+            events.append(Ended(worker.request.ticket, time.monotonic() - worker.started, trouble))
+        return events
+
+    def _reap(self, receiver: Connection) -> int | None:
+        process = self._workers.pop(receiver).process
+        _kill(process)
+        process.join()
+        receiver.close()
+        status = process.exitcode
+        process.close()
+        return status
+
+
+def describe_exit(status: int | None) -> str:
+    if status is not None and status < 0:
+        return f"its process was ended by signal {-status}: {signal.strsignal(-status)}"
+    return f"its process ended with status {status}"
+
+
+def is_debugging() -> bool:
+    return bool(os.environ.get("LEMMACHECK_DEBUG"))
+
+
+def _kill(process: BaseProcess) -> None:
+    """Ends a worker and whatever it started."""
+    if sys.platform != "win32" and process.pid is not None:
+        with contextlib.suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+
+
+def _work(request: Request, warm_up: WarmUp, sender: Connection) -> None:
+    _isolate()
+    with contextlib.suppress(Exception):  # The task meets the same failure, and reports it.
+        warm_up()
+    _set_limits(request.seconds)
+    sender.send(None)
+    started, trouble = time.monotonic(), ""
+    try:
+        task: Callable[[], Iterable[object]] = pickle.loads(request.task)
+        for result in task():
+            sender.send(Yielded(request.ticket, pickle.dumps(result)))
+    except MemoryError:
+        trouble = f"ran out of memory (the limit is {MEMORY_BYTES >> 30} GB)"
+    except Exception as error:
+        if is_debugging():
+            traceback.print_exc()
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        trouble = f"crashed ({type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}: {str(error)[:200]})"
+    sender.send(Ended(request.ticket, time.monotonic() - started, trouble))
+
+
+def _isolate() -> None:
+    """Ctrl-C is for the parent to handle, and nothing that a library prints may reach the user's JSON."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    os.environ.update(SINGLE_THREADED)
+    if sys.platform != "win32":
+        os.setpgid(0, 0)
+    if not is_debugging():
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+    os.dup2(2, 1)
+
+
+def _set_limits(seconds: float) -> None:
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    if sys.platform == "win32":
+        return
+    import resource
+
+    limits = {
+        resource.RLIMIT_DATA: MEMORY_BYTES,
+        resource.RLIMIT_STACK: STACK_BYTES,
+        resource.RLIMIT_CORE: 0,
+        # Ends a worker whose supervisor was itself killed.
+        resource.RLIMIT_CPU: math.ceil(time.process_time() + 2 * seconds + 5),
+    }
+    for kind, wanted in limits.items():
+        _, ceiling = resource.getrlimit(kind)
+        allowed = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+        with contextlib.suppress(ValueError, OSError):  # macOS refuses some.
+            resource.setrlimit(kind, (allowed, allowed))

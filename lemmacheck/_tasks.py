@@ -1,0 +1,87 @@
+"""What workers run. The search and the kernel are imported here, late, so that the parent never pays for them."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from lemmacheck._cache import Cache
+from lemmacheck._jobs import Job
+from lemmacheck._processes import WarmUp
+from lemmacheck._scheduling import Answer
+from lemmacheck.reports.findings import Replay
+from lemmacheck.reports.outcome import Outcome
+
+_LARGEST_CERTIFICATE = 200 << 20
+
+
+@dataclass(frozen=True)
+class Search:
+    """How statements get decided. `confirms` says whether the kernel accepts an outcome as that of a job."""
+
+    decide: Callable[[Job], Iterable[Outcome]]
+    confirms: Callable[[Job, Outcome], bool]
+    warm_up: WarmUp
+
+
+def answer(search: Search, cache: Cache | None, job: Job) -> Iterator[Answer]:
+    outcome = cache.take(job, search.confirms) if cache else None
+    if outcome:
+        yield Answer(outcome, cached=True)
+        return
+    for outcome in search.decide(job):
+        yield Answer(outcome)
+    if cache and outcome and outcome.verdict != "open":
+        cache.put(job, outcome)
+
+
+def replay(file: str) -> Iterator[Replay]:
+    from lemmacheck.checkers.kernel import Rejected
+    from lemmacheck.checkers.verifying import verify
+
+    try:
+        with Path(file).open("rb") as stream:
+            content = stream.read(_LARGEST_CERTIFICATE + 1)
+        if len(content) > _LARGEST_CERTIFICATE:
+            raise Rejected(f"a certificate may have at most {_LARGEST_CERTIFICATE >> 20} MB")
+        try:
+            certificate = json.loads(content)
+        except (ValueError, RecursionError) as error:
+            raise Rejected(f"this is not JSON: {error}") from None
+        found = verify(certificate)
+    except OSError as error:
+        yield Replay(file, f"it cannot be read: {error.strerror}")
+    except Rejected as rejection:
+        yield Replay(file, str(rejection) or "the kernel rejects it")
+    else:
+        yield Replay(file, "", found.name, found.verdict, found.assurance, tuple(found.axioms), tuple(found.assumes))
+
+
+def load_kernel() -> None:
+    import lemmacheck.checkers.verifying  # noqa: F401
+
+
+def _decide(job: Job) -> Iterable[Outcome]:
+    from lemmacheck._deciding import decide
+
+    return decide(job)
+
+
+def _confirms(job: Job, outcome: Outcome) -> bool:
+    from lemmacheck.checkers.verifying import verify
+
+    certificate = outcome.certificate
+    if certificate is None or certificate.get("statement") != job.problem.text:
+        return False
+    found = verify(certificate)
+    kernel_says = (found.verdict, found.assurance, set(found.axioms), set(found.assumes))
+    return kernel_says == (outcome.verdict, outcome.assurance, set(outcome.axioms), set(outcome.assumes))
+
+
+def _warm_up() -> None:
+    from lemmacheck._deciding import warm_up
+
+    warm_up()
+
+
+SEARCH = Search(_decide, _confirms, _warm_up)

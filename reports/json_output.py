@@ -1,0 +1,97 @@
+"""The findings as one JSON object. docs/cli.md lists the keys."""
+
+import json
+from typing import Any
+
+from lemmacheck.claims.printing import show
+from lemmacheck.reports.findings import ClaimFinding, ErrorFinding, Findings, StepFinding
+from lemmacheck.reports.outcome import Evaluation
+
+FORMAT = 1
+
+
+def render(findings: Findings) -> str:
+    """ASCII, so that it survives any locale."""
+    record = {
+        "format": FORMAT,
+        "version": findings.version,
+        "exit_status": int(findings.exit_status),
+        "interrupted": findings.interrupted,
+        "seconds": round(findings.seconds, 3),
+        "documents": [
+            {"file": document.file, "paper": document.paper, "source": document.source, "sha256": document.sha256}
+            for document in findings.documents
+        ],
+        "errors": [_error(error) for error in findings.errors],
+        "claims": [_claim(claim) for claim in findings.claims],
+        "supporting": [_claim(claim) for document in findings.documents for claim in document.supporting],
+    }
+    return json.dumps(record, indent=1)
+
+
+def _error(found: ErrorFinding) -> dict[str, Any]:
+    error, place = found.error, found.error.place
+    return {
+        "file": place.file,
+        "line": place.line,
+        "column": place.column,
+        "message": error.message,
+        "hint": error.hint,
+    }
+
+
+def _claim(found: ClaimFinding) -> dict[str, Any]:
+    claim = found.claim
+    return {
+        "file": found.file,
+        "line": claim.place.line,
+        "name": claim.name,
+        "kind": claim.kind,
+        "title": claim.title,
+        "at": claim.at,
+        "encoding": claim.encoding,
+        **_outcome(found),
+        "gaps": found.gaps,
+        "not_established": found.not_established,
+        "unchecked_uses": found.unchecked_uses,
+        "affects": found.affects,
+        "repaired_by": found.repaired_by,
+        "expect": claim.expect,
+        "meets_expect": found.meets_expect,
+        "steps": [
+            {"name": step.name, "line": step.line, "clause": show(step.clause), **_outcome(step)}
+            for step in found.steps
+        ],
+    }
+
+
+def _outcome(found: ClaimFinding | StepFinding) -> dict[str, Any]:
+    outcome = found.outcome
+    return {
+        "verdict": outcome.verdict,
+        "assurance": outcome.assurance,
+        "witness": None if outcome.witness is None else dict(outcome.witness),
+        "evaluations": [_evaluation(evaluation) for evaluation in outcome.evaluations],
+        "witness_failure": outcome.witness_failure,
+        "assumes": outcome.assumes,
+        "axioms": outcome.axioms,
+        "assumptions_met": outcome.assumptions_met,
+        "explanation": outcome.explanation,
+        "reason": outcome.reason,
+        "learned": dict(outcome.learned),
+        "seconds": round(found.seconds, 3),
+        "cached": found.cached,
+    }
+
+
+def _evaluation(evaluation: Evaluation) -> dict[str, Any]:
+    return {
+        "role": evaluation.role,
+        "clause": show(evaluation.clause),
+        "holds": evaluation.holds,
+        "culprit": None if evaluation.culprit is None else show(evaluation.culprit),
+        "readings": [
+            {"term": show(reading.term), "value": reading.value, "exact": reading.exact}
+            for reading in evaluation.readings
+        ],
+    }

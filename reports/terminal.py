@@ -1,0 +1,256 @@
+"""The findings as a person reads them at the command line: a line for each claim, and the evidence under it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from lemmacheck.claims.printing import show
+from lemmacheck.claims.syntax import Show
+from lemmacheck.reports.findings import ClaimFinding, DocumentFindings, ErrorFinding, Findings, Replay, StepFinding
+from lemmacheck.reports.outcome import Evaluation, Outcome
+from lemmacheck.reports.screen import Piece, Screen
+
+#: For each label, in the order of the summary: its mark, the mark in ASCII, and its colour.
+_LOOKS = {
+    "proved": ("✓", "+", "green"),
+    "conditional": ("✓", "+", "cyan"),
+    "refuted": ("✗", "x", "red"),
+    "ill-defined": ("✗", "x", "red"),
+    "vacuous": ("✗", "x", "red"),
+    "not established": ("!", "!", "magenta"),
+    "open": ("?", "?", "yellow"),
+    "rejected": ("✗", "x", "red"),
+}
+_TRUTH = {True: ("holds", "green"), False: ("fails", "bold red"), None: ("no value", "bold red")}
+_ENCODINGS = {
+    "verbatim": "the paper's own statement",
+    "reconstructed": "a reconstruction, not the paper's words",
+    "ours": "ours, not the paper's statement",
+}
+_INDENT = 4
+_TOPIC_WIDTH = 10
+#: How many characters of a source line are shown on each side of an error.
+_CONTEXT = 70
+_MOST_ERRORS = 50
+
+
+def print_findings(findings: Findings, out: Screen, err: Screen, verbose: bool = False) -> None:
+    """Errors come last, where they are seen."""
+    for document in findings.documents:
+        _DocumentPrinter(document, out, verbose).print()
+    errors = list(findings.errors)
+    for error in errors[:_MOST_ERRORS]:
+        _print_error(error, err)
+    if len(errors) > _MOST_ERRORS:
+        err.line(f"{_count(len(errors) - _MOST_ERRORS, 'more error')} not shown; --json lists them all.")
+    _print_summary(findings, out)
+
+
+def print_replays(replays: Sequence[Replay], out: Screen) -> None:
+    labels = ["rejected" if replay.rejection else replay.verdict for replay in replays]
+    width = max(map(len, labels), default=0)
+    for replay, label in zip(replays, labels, strict=True):
+        name = (f"{replay.name}  " if replay.name else "", "bold")
+        out.line(name, (replay.file, "dim"), lead=(_badge(out, label, width),))
+        _topic(out, "reason", replay.rejection)
+        _topic(out, "assumes", ", ".join(replay.assumes))
+        _topic(out, "axioms", ", ".join(replay.axioms))
+        if replay.assurance == "solver":
+            _topic(out, "solver", "z3 was asked again, and its answer on a polynomial problem is trusted")
+    out.line()
+    held = len(replays) - labels.count("rejected")
+    out.line((f"{held} of {_count(len(replays), 'certificate')} verified", "bold"))
+
+
+class _DocumentPrinter:
+    def __init__(self, document: DocumentFindings, out: Screen, verbose: bool) -> None:
+        self._document, self._out, self._verbose = document, out, verbose
+        self._claims = {found.name: found for found in (*document.claims, *document.supporting)}
+        self._label_width = max((len(found.label) for found in self._claims.values()), default=0)
+
+    def print(self) -> None:
+        document, out = self._document, self._out
+        if not document.claims:
+            return
+        out.line((document.paper or document.file, "bold"))
+        origin = [document.source, document.file if document.paper else ""]
+        if any(origin):
+            out.line((self._joined(origin), "dim"))
+        out.line()
+        self._print_claims(document.claims)
+        if document.supporting:
+            out.line(("Checked because the claims above use them", "bold"))
+            out.line()
+            self._print_claims(document.supporting)
+
+    def _print_claims(self, claims: Sequence[ClaimFinding]) -> None:
+        """Claims of one line stand together, and each longer one stands apart."""
+        after_short_claim = False
+        for found in claims:
+            is_short = not self._has_details(found)
+            if after_short_claim and not is_short:
+                self._out.line()
+            self._print_headline(found)
+            if not is_short:
+                self._print_details(found)
+                self._out.line()
+            after_short_claim = is_short
+        if after_short_claim:
+            self._out.line()
+
+    def _has_details(self, found: ClaimFinding) -> bool:
+        outcome = found.outcome
+        is_doubtful = outcome.witness_failure or outcome.assumptions_met is False or found.meets_expect is False
+        has_proof = found.steps or found.gaps or found.unchecked_uses
+        return bool(self._verbose or found.verdict != "proved" or is_doubtful or has_proof)
+
+    def _print_headline(self, found: ClaimFinding) -> None:
+        self._out.line(
+            (found.name, "bold"),
+            f"  {found.claim.title}" if found.claim.title else "",
+            _trust(found.outcome),
+            lead=(_badge(self._out, found.label, self._label_width),),
+        )
+
+    def _print_details(self, found: ClaimFinding) -> None:
+        claim, out = found.claim, self._out
+        place = [f"{found.file}:{claim.place.line}", claim.at, _ENCODINGS[claim.encoding] if claim.encoding else ""]
+        if self._verbose:
+            place.append("replayed from the cache" if found.cached else f"{found.seconds:.2f} s")
+        out.line((self._joined(place), "dim"), lead=(" " * _INDENT,))
+        if found.meets_expect is False:
+            _topic(out, "expected", (f"{claim.expect}, but the verdict is {found.verdict}", "bold red"))
+        if self._verbose:
+            _topics(out, "quote", claim.quotes)
+            _topics(out, "note", claim.notes)
+        has_statement = any(isinstance(clause, Show) for clause in claim.clauses)
+        if has_statement or not found.not_established:
+            self._print_outcome(found.outcome, _INDENT)
+        for step in found.steps:
+            self._print_step(step)
+        self._print_gaps(found)
+        _topic(out, "affects", ", ".join(found.affects))
+        _topic(out, "repairs", ", ".join(f"{name} ({self._claims[name].label})" for name in found.repaired_by))
+
+    def _print_step(self, step: StepFinding) -> None:
+        lead = (_lead(f"line {step.line}", _INDENT), _badge(self._out, step.outcome.verdict, len("proved")))
+        self._out.line(show(step.clause), _trust(step.outcome), lead=lead)
+        if self._verbose or step.outcome.verdict != "proved":
+            self._print_outcome(step.outcome, _INDENT + _TOPIC_WIDTH + 2)
+
+    def _print_gaps(self, found: ClaimFinding) -> None:
+        gaps = [f"the step on line {step.line} is {step.outcome.verdict}" for step in found.failed_steps]
+        for used in map(self._claims.__getitem__, found.failed_uses):
+            gaps.append(f"{used.name} is {used.verdict}" + (f" ({used.claim.at})" if used.claim.at else ""))
+        _topics(self._out, "gaps", gaps)
+        if found.not_established:
+            _topic(self._out, "meaning", "the proof is broken; the statement itself is not shown to be false")
+        elif gaps and found.verdict == "proved":
+            _topic(self._out, "meaning", "the statement is true, but the proof as given is broken")
+        _topics(self._out, "unchecked", [f"it uses {name}, which has an error" for name in found.unchecked_uses])
+
+    def _print_outcome(self, outcome: Outcome, indent: int) -> None:
+        out = self._out
+        if outcome.witness_failure:
+            _topic(
+                out, "proposed", f"the `witness` given is no counterexample: {outcome.witness_failure}", indent=indent
+            )
+        if outcome.witness:
+            values = ", ".join(f"{name} = {value}" for name, value in outcome.witness.items())
+            _topic(out, "witness", (values, "bold"), indent=indent)
+        for evaluation in outcome.evaluations:
+            self._print_evaluation(evaluation, indent)
+        if outcome.verdict == "vacuous":
+            _topic(out, "meaning", "no input meets the assumptions, so the statement says nothing", indent=indent)
+        if outcome.assumes:
+            _topic(out, "assumes", ", ".join(outcome.assumes), " (still open)", indent=indent)
+        if outcome.assumptions_met is False:
+            _topic(out, "caution", ("no input that meets the assumptions was found", "yellow"), indent=indent)
+        elif outcome.assumptions_met and self._verbose:
+            _topic(out, "tested", "an input that meets the assumptions was found", indent=indent)
+        if self._verbose:
+            _topics(out, "proof", outcome.explanation, indent)
+            _topic(out, "axioms", ", ".join(outcome.axioms), indent=indent)
+        if outcome.verdict == "open":
+            _topic(out, "reason", outcome.reason, indent=indent)
+            _topics(out, "learned", outcome.learned.values(), indent)
+
+    def _print_evaluation(self, evaluation: Evaluation, indent: int) -> None:
+        word, style = _TRUTH[evaluation.holds]
+        truth = "" if evaluation.role == "let" and evaluation.culprit is None else f"  [{word}]"
+        _topic(self._out, evaluation.role, show(evaluation.clause), (truth, style), indent=indent)
+        lead = (" " * (indent + _TOPIC_WIDTH + 2),)
+        if evaluation.culprit is not None:
+            self._out.line(show(evaluation.culprit), " has no value", lead=lead)
+        for reading in evaluation.readings:
+            term = show(reading.term)
+            if term != reading.value:
+                sign = "=" if reading.exact else self._out.symbol("≈", "~")
+                self._out.line((f"{term} {sign} ", "dim"), reading.value, lead=lead)
+
+    def _joined(self, parts: Iterable[str]) -> str:
+        return self._out.symbol(" · ", " | ").join(filter(None, parts))
+
+
+def _print_error(found: ErrorFinding, err: Screen) -> None:
+    error, place, line = found.error, found.error.place, found.source_line
+    where = f"{place.file}:{place.line}:{place.column}" if line else place.file
+    err.line((f"{where}: ", "bold"), ("error: ", "bold red"), (error.message, "bold"))
+    gutter = " " * len(f"  {place.line} ")
+    if line:
+        start = place.column - 1
+        end = start + min(place.width, _CONTEXT)
+        before = ("..." if start > _CONTEXT else "") + line[max(start - _CONTEXT, 0) : start]
+        after = line[end : end + _CONTEXT] + ("..." if len(line) > end + _CONTEXT else "")
+        caret = " " * err.width(before) + "^" * max(err.width(line[start:end]), 1)
+        err.line(lead=((f"  {place.line} | ", "dim"), before, line[start:end], after))
+        err.line(lead=((f"{gutter}| ", "dim"), (caret, "bold red")))
+    if error.hint:
+        err.line(error.hint, lead=(gutter, ("help: ", "bold cyan")))
+    err.line()
+
+
+def _print_summary(findings: Findings, out: Screen) -> None:
+    claims = list(findings.claims)
+    counts = Counter(found.label for found in claims)
+    pieces: list[Piece] = [(_count(len(claims), "claim"), "bold"), f" in {findings.seconds:.1f} s"]
+    for position, label in enumerate(filter(counts.get, _LOOKS)):
+        pieces += [", " if position else ": ", (f"{counts[label]} {label}", _LOOKS[label][2])]
+    if broken := sum(bool(found.gaps) and found.verdict in ("proved", "conditional") for found in claims):
+        pieces += ["; ", (f"{broken} with gaps in the proof given", "magenta")]
+    if missed := [found.name for found in claims if found.meets_expect is False]:
+        pieces += ["; ", (f"{len(missed)} not as expected", "bold red")]
+    elif claims and all(found.meets_expect for found in claims):
+        pieces += ["; ", ("all as expected", "green")]
+    if errors := sum(1 for _ in findings.errors):
+        pieces += ["; ", (_count(errors, "error"), "bold red")]
+    out.line(*pieces)
+    if findings.interrupted:
+        out.line(("Interrupted: the claims that were not finished are listed as open.", "bold yellow"))
+
+
+def _badge(out: Screen, label: str, width: int) -> Piece:
+    fancy, plain, colour = _LOOKS[label]
+    return f"{out.symbol(fancy, plain)} {label:{width}}  ", colour
+
+
+def _trust(outcome: Outcome) -> Piece:
+    return "  (trusts z3)" if outcome.assurance == "solver" else "", "dim"
+
+
+def _lead(topic: str, indent: int) -> Piece:
+    return f"{'':{indent}}{topic:{_TOPIC_WIDTH - 1}} ", "dim"
+
+
+def _topic(out: Screen, topic: str, *pieces: Piece, indent: int = _INDENT) -> None:
+    """Prints nothing where there is nothing to say."""
+    if any(pieces):
+        out.line(*pieces, lead=(_lead(topic, indent),))
+
+
+def _topics(out: Screen, topic: str, sentences: Iterable[str], indent: int = _INDENT) -> None:
+    for position, sentence in enumerate(sentences):
+        _topic(out, "" if position else topic, sentence, indent=indent)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

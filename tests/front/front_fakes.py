@@ -1,0 +1,120 @@
+"""Stand-ins for the search, which workers import by name."""
+
+import ctypes
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.printing import show
+from lemmacheck.claims.reading import read_text
+from lemmacheck.claims.syntax import Show
+from lemmacheck.reports.outcome import Evaluation, Outcome, Reading
+
+warmed_up_in = None
+
+
+def warm_up():
+    global warmed_up_in
+    warmed_up_in = warmed_up_in or os.getpid()
+
+
+def failing_warm_up():
+    raise ImportError("a library is missing")
+
+
+def fatal_warm_up():
+    os._exit(9)
+
+
+def echo(*values):
+    yield from values
+
+
+def surroundings():
+    print("noise")
+    yield {
+        "preloaded": warmed_up_in == os.getppid(),
+        "pid": os.getpid(),
+        "hash": hash("lemma"),
+        "threads": os.environ["OMP_NUM_THREADS"],
+        "path": sys.path,
+    }
+
+
+def hang(pid_file=None):
+    yield "before"
+    if pid_file:
+        child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
+        Path(f"{pid_file}.draft").write_text(f"{os.getpid()} {os.getppid()} {child.pid}")
+        Path(f"{pid_file}.draft").rename(pid_file)
+    time.sleep(60)
+
+
+def raise_error():
+    yield "before"
+    raise ZeroDivisionError("oops")
+
+
+def segfault():
+    yield "before"
+    ctypes.string_at(0)
+
+
+def eat_memory():
+    yield "before"
+    yield len(bytes(8 << 30))
+
+
+def recurse(depth):
+    nested = ()
+    for _ in range(depth):
+        nested = (nested,)
+    yield len(repr(nested))
+
+
+#: What `decide` does with a statement is chosen by the number that its conclusion starts with.
+SCRIPT = {1: "proved", 2: "conditional", 3: "refuted", 4: "ill-defined", 5: "vacuous", 6: "open"}
+TYPE_ERROR, CRASH, HANG = 7, 8, 9
+
+
+def decide(job):
+    """The explanation lists the premises: a step as `step`, an open claim with a question mark."""
+    claim = job.problem.claim
+    assert claim.expect is None
+    assert all(premise.problem.claim.expect is None for premise in job.premises)
+    assert not read_text(job.problem.text, "statement", Path()).errors
+    premises = tuple(
+        f"{'step ' * p.is_step}{p.problem.claim.name}{'?' * (p.certificate is None)}" for p in job.premises
+    )
+    goals = [clause.proposition for clause in claim.clauses if isinstance(clause, Show)]
+    if not goals:
+        yield Outcome(reason="it is known only in prose", explanation=premises)
+        return
+    code = next(int(character) for character in show(goals[0]) if character.isdigit())
+    if code == TYPE_ERROR:
+        culprit = next(iter(job.problem.definitions.values()), goals[0])
+        yield Outcome(error=InputError(culprit.place, "the shapes differ", "make them equal"))
+        return
+    yield Outcome(reason="nothing worked", learned={"sampling": "no counterexample in 10 points"}, explanation=premises)
+    if code == CRASH:
+        raise ZeroDivisionError("oops")
+    if code == HANG:
+        time.sleep(60)
+    verdict = SCRIPT[code]
+    if verdict != "open":
+        evaluations = (Evaluation("show", goals[0], False, (Reading(goals[0], "1/3"),)),)
+        yield Outcome(
+            verdict,
+            "certified",
+            {"statement": job.problem.text, "verdict": verdict},
+            witness={"x": "1/2"} if verdict == "refuted" else None,
+            evaluations=evaluations if verdict == "refuted" else (),
+            explanation=premises,
+        )
+
+
+def confirms(job, outcome):
+    return outcome.certificate == {"statement": job.problem.text, "verdict": outcome.verdict}

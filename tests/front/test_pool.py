@@ -1,0 +1,113 @@
+import os
+import subprocess
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import front_fakes as fakes
+import pytest
+
+from lemmacheck._pool import Pool, Task
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, or needs Linux's limits")
+
+
+def run(*works, seconds=30, jobs=1, warm_up=fakes.warm_up):
+    tasks = [Task("task", work, seconds) for work in works]
+    with Pool(warm_up, jobs) as pool:
+        for task in tasks:
+            pool.add(task)
+        pool.run(lambda _: None, len(tasks))
+    return tasks
+
+
+def eventually(condition):
+    for _ in range(3000):
+        if condition():
+            return True
+        time.sleep(0.01)
+    return False
+
+
+def is_gone(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rsplit(") ", 1)[1][0] == "Z"
+    except OSError:
+        return True
+
+
+def test_the_last_result_counts():
+    (task,) = run(partial(fakes.echo, 1, 2, 3))
+    assert (task.result, task.end.trouble) == (3, "")
+
+
+def test_each_task_has_a_fresh_quiet_preloaded_process(capfd, tmp_path):
+    (tmp_path / "queue.py").write_text("raise SystemExit")
+    first, second = (task.result for task in run(fakes.surroundings, fakes.surroundings))
+    assert first["pid"] != second["pid"]
+    assert first["preloaded"]
+    assert first["threads"] == "1"
+    assert not {"", str(tmp_path)} & set(first["path"])
+    assert first["hash"] == run(fakes.surroundings)[0].result["hash"]
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("work", "trouble"),
+    [
+        (fakes.raise_error, "crashed (ZeroDivisionError at front_fakes.py:"),
+        (fakes.segfault, "crashed (its process was ended by signal 11"),
+        pytest.param(fakes.eat_memory, "ran out of memory", marks=linux_only),
+    ],
+)
+def test_a_crash_costs_one_task_and_loses_nothing(work, trouble):
+    crashed, following = run(work, partial(fakes.echo, "fine"))
+    assert crashed.result == "before"
+    assert crashed.end.trouble.startswith(trouble)
+    assert following.result == "fine"
+
+
+def test_a_task_is_killed_at_its_limit():
+    (task,) = run(fakes.hang, seconds=0.3)
+    assert (task.result, task.end.trouble) == ("before", "was stopped at the time limit of 0.3 s")
+
+
+@linux_only
+def test_deep_recursion_has_room():
+    assert run(partial(fakes.recurse, 40_000))[0].result == 120_002
+
+
+def test_large_requests_and_results_do_not_block_each_other():
+    tasks = run(*[partial(fakes.echo, bytes(1 << 21), bytes(1 << 21))] * 6, jobs=3)
+    assert [len(task.result) for task in tasks] == [1 << 21] * 6
+
+
+def test_a_failing_warm_up_is_left_to_the_tasks():
+    assert run(partial(fakes.echo, 1), warm_up=fakes.failing_warm_up)[0].result == 1
+
+
+def test_a_dead_server_is_reported_for_each_task():
+    tasks = run(fakes.hang, fakes.hang, warm_up=fakes.fatal_warm_up)
+    assert [task.end.trouble for task in tasks] == ["crashed (its process ended with status 9)"] * 2
+
+
+def test_workers_are_spawned_where_there_is_no_fork(monkeypatch):
+    monkeypatch.delattr(os, "fork")
+    done, killed = run(partial(fakes.echo, 1), fakes.hang, seconds=0.3, jobs=2)
+    assert (done.result, killed.result) == (1, "before")
+    assert "time limit" in killed.end.trouble
+
+
+@linux_only
+def test_nothing_outlives_a_killed_parent(tmp_path):
+    script = (
+        "import front_fakes as f, functools\nfrom lemmacheck._pool import Pool, Task\n"
+        "pool = Pool(f.warm_up); pool.add(Task('', functools.partial(f.hang, 'pids'), 60)); pool.run(print, 1)"
+    )
+    environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parent)}
+    with subprocess.Popen([sys.executable, "-c", script], env=environment, stdout=subprocess.DEVNULL) as parent:
+        started = eventually((tmp_path / "pids").exists)
+        parent.kill()
+    assert started
+    assert eventually(lambda: all(map(is_gone, (tmp_path / "pids").read_text().split())))
