@@ -3,9 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from lemmacheck.claims.errors import Place
 from lemmacheck.claims.printing import show
 from lemmacheck.claims.syntax import Show
-from lemmacheck.reports.findings import ClaimFinding, DocumentFindings, ErrorFinding, Findings, Replay, StepFinding
+from lemmacheck.reports.findings import (
+    ESTABLISHED,
+    ClaimFinding,
+    DocumentFindings,
+    ErrorFinding,
+    Findings,
+    Replay,
+    StepFinding,
+)
 from lemmacheck.reports.outcome import Evaluation, Outcome
 from lemmacheck.reports.screen import Piece, Screen
 
@@ -125,17 +134,18 @@ class _DocumentPrinter:
         has_statement = any(isinstance(clause, Show) for clause in claim.clauses)
         if has_statement or not found.not_established:
             self._print_outcome(found.outcome, _INDENT)
-        for step in found.steps:
-            self._print_step(step)
+        self._print_steps(found.steps)
         self._print_gaps(found)
         _topic(out, "affects", ", ".join(found.affects))
-        _topic(out, "repairs", ", ".join(f"{name} ({self._claims[name].label})" for name in found.repaired_by))
+        _topic(out, "repair", ", ".join(f"{name} ({self._claims[name].label})" for name in found.repaired_by))
 
-    def _print_step(self, step: StepFinding) -> None:
-        lead = (_lead(f"line {step.line}", _INDENT), _badge(self._out, step.outcome.verdict, len("proved")))
-        self._out.line(show(step.clause), _trust(step.outcome), lead=lead)
-        if self._verbose or step.outcome.verdict != "proved":
-            self._print_outcome(step.outcome, _INDENT + _TOPIC_WIDTH + 2)
+    def _print_steps(self, steps: Sequence[StepFinding]) -> None:
+        width = max((len(step.outcome.verdict) for step in steps), default=0)
+        for step in steps:
+            lead = (_lead(f"line {step.line}", _INDENT), _badge(self._out, step.outcome.verdict, width))
+            self._out.line(show(step.clause), _trust(step.outcome), lead=lead)
+            if self._verbose or step.outcome.verdict != "proved":
+                self._print_outcome(step.outcome, _INDENT + _TOPIC_WIDTH + 2)
 
     def _print_gaps(self, found: ClaimFinding) -> None:
         gaps = [f"the step on line {step.line} is {step.outcome.verdict}" for step in found.failed_steps]
@@ -193,7 +203,8 @@ class _DocumentPrinter:
 
 def _print_error(found: ErrorFinding, err: Screen) -> None:
     error, place, line = found.error, found.error.place, found.source_line
-    where = f"{place.file}:{place.line}:{place.column}" if line else place.file
+    is_about_file = not line and place == Place(place.file)
+    where = place.file if is_about_file else f"{place.file}:{place.line}:{place.column}"
     err.line((f"{where}: ", "bold"), ("error: ", "bold red"), (error.message, "bold"))
     gutter = " " * len(f"  {place.line} ")
     if line:
@@ -215,15 +226,16 @@ def _print_summary(findings: Findings, out: Screen) -> None:
     pieces: list[Piece] = [(_count(len(claims), "claim"), "bold"), f" in {findings.seconds:.1f} s"]
     for position, label in enumerate(filter(counts.get, _LOOKS)):
         pieces += [", " if position else ": ", (f"{counts[label]} {label}", _LOOKS[label][2])]
-    if broken := sum(bool(found.gaps) and found.verdict in ("proved", "conditional") for found in claims):
-        pieces += ["; ", (f"{broken} with gaps in the proof given", "magenta")]
-    if missed := [found.name for found in claims if found.meets_expect is False]:
-        pieces += ["; ", (f"{len(missed)} not as expected", "bold red")]
-    elif claims and all(found.meets_expect for found in claims):
-        pieces += ["; ", ("all as expected", "green")]
     if errors := sum(1 for _ in findings.errors):
         pieces += ["; ", (_count(errors, "error"), "bold red")]
+    missed = [found.name for found in claims if found.meets_expect is False]
+    if claims and all(found.meets_expect for found in claims):
+        pieces += ["; ", ("all as expected", "green")]
     out.line(*pieces)
+    if broken := [found.name for found in claims if found.gaps and found.verdict in ESTABLISHED]:
+        out.line(", ".join(broken), lead=(("With gaps in the proof given: ", "magenta"),))
+    if missed:
+        out.line(", ".join(missed), lead=(("Not as expected: ", "bold red"),))
     if findings.interrupted:
         out.line(("Interrupted: the claims that were not finished are listed as open.", "bold yellow"))
 
