@@ -25,6 +25,9 @@ MAX_NESTING = 200
 MAX_HEIGHT = 500
 """No tree that the reader returns is higher. Each operator of a chain such as `a * b * c` adds a level."""
 
+LONGEST_CHAIN = 100
+"""A sum, product, `and` or `or` with more operators is read as two halves, which keeps its tree low."""
+
 MAX_DIGITS = 4000
 """Of a literal, written out without its exponent. Python refuses to print integers not much longer."""
 

@@ -15,7 +15,9 @@ from lemmacheck.claims.grammar import (
     BINARY_LEVELS,
     IFF,
     LIMIT,
+    LONGEST_CHAIN,
     LOOSEST,
+    MAX_HEIGHT,
     NEGATION,
     NOT,
     POWER,
@@ -27,7 +29,7 @@ from lemmacheck.claims.grammar import (
 from lemmacheck.claims.syntax import Binding, Claim, Clause, Definition, Domain, Expr
 from lemmacheck.claims.traversal import free_names
 
-_LITERAL = re.compile(r"[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
+_LITERAL = re.compile(r"[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 
 
 def show(node: Expr | Domain | Clause | Definition | Binding) -> str:
@@ -229,7 +231,10 @@ def _binary(term: syntax.Binary, last: bool) -> str:
     while level != IFF and isinstance(links[-1].left, syntax.Binary) and _level(links[-1].left) == level:
         links.append(links[-1].left)
     parts = [_term(links[-1].left, level + (level == IFF))]
-    for link in reversed(links):
+    for count, link in enumerate(reversed(links)):
+        # Parentheses keep the reader from regrouping a long chain, unless it is too high to be read any other way.
+        if count and count % LONGEST_CHAIN == 0 and len(links) < MAX_HEIGHT:
+            parts = ["(", *parts, ")"]
         numerator = link.left.operand if isinstance(link.left, syntax.Unary) else link.left
         fraction = link.operator == "/" and all(isinstance(side, syntax.Number) for side in (numerator, link.right))
         parts.append("/" if fraction else f" {link.operator} ")

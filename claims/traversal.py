@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
-from functools import cache
 from typing import Any, TypeVar, cast
 
 from lemmacheck.claims import syntax
@@ -12,15 +11,20 @@ NodeT = TypeVar("NodeT", bound=Node)
 Scoped = tuple[Node, frozenset[str]]
 
 
-@cache
-def _content_fields(kind: type[Node]) -> tuple[str, ...]:
-    return tuple(field.name for field in fields(kind) if field.compare)
+_CONTENT_FIELDS = {
+    kind: tuple(field.name for field in fields(kind) if field.compare)
+    for kind in vars(syntax).values()
+    if isinstance(kind, type) and issubclass(kind, Node)
+}
+_BINDING_KINDS = frozenset(
+    {syntax.Subset, syntax.Comprehension, syntax.Binder, syntax.Quantifier, syntax.Given, syntax.Obtain}
+)
 
 
 def children(node: Node) -> tuple[Node, ...]:
     """The nodes directly below `node`, in the order of its fields."""
     found: list[Node] = []
-    for name in _content_fields(type(node)):
+    for name in _CONTENT_FIELDS[type(node)]:
         value = getattr(node, name)
         if isinstance(value, Node):
             found.append(value)
@@ -47,7 +51,9 @@ def height(node: Node) -> int:
 
 
 def declared_names(clause: syntax.Clause) -> tuple[str, ...]:
-    """The names that `clause` makes visible to the clauses after it."""
+    """The names that `clause` makes visible to the clauses after it. `take x = x` changes nothing, so has none."""
+    if isinstance(clause, syntax.Take) and clause.value == syntax.Name(clause.name):
+        return ()
     if isinstance(clause, syntax.Given | syntax.Obtain):
         return tuple(binding.name for binding in clause.bindings)
     return (clause.name,) if isinstance(clause, syntax.Let | syntax.Take) else ()
@@ -59,17 +65,19 @@ def walk_scoped(node: Node) -> Iterator[Scoped]:
     while pending:
         current, bound = entry = pending.pop()
         yield entry
-        if not isinstance(current, syntax.Name | syntax.Number):
-            pending.extend(reversed(_scoped_children(current, bound)))
+        if type(current) is not syntax.Name and type(current) is not syntax.Number:
+            pending += reversed(_scoped_children(current, bound))
 
 
 def _scoped_children(node: Node, bound: frozenset[str]) -> list[Scoped]:
-    below = children(node)
-    if isinstance(node, syntax.Lambda | syntax.Definition):
+    if type(node) is syntax.Lambda or type(node) is syntax.Definition:
         return [(node.body, bound.union(node.parameters or ()))]
-    if isinstance(node, syntax.Limit):
+    if type(node) is syntax.Limit:
         moving = bound | {node.variable}
         return [(node.term, moving), (node.target, moving), (node.point, bound)]
+    below = children(node)
+    if type(node) not in _BINDING_KINDS:
+        return [(child, bound) for child in below]
     # Each binding sees the earlier ones, and everything beside the bindings sees them all.
     scoped: list[Scoped] = []
     for child in below:
@@ -98,7 +106,10 @@ def free_names(node: Node) -> frozenset[str]:
 
 
 def rewrite(node: NodeT, function: Callable[[Node], Node]) -> NodeT:
-    """Rebuild `node` from the leaves up, replacing each node by `function` of it. Binders get no special care."""
+    """Rebuild `node` from the leaves up, replacing each node by `function` of it.
+
+    Binders get no special care, and the `text` of a claim or definition stays as it was: see `make_problem`.
+    """
     done: list[Node] = []
     pending: list[tuple[Node, tuple[Node, ...] | None]] = [(node, None)]
     while pending:
@@ -117,7 +128,7 @@ def rewrite(node: NodeT, function: Callable[[Node], Node]) -> NodeT:
 
 def _with_children(node: Node, new: Iterator[Node]) -> Node:
     changes: dict[str, Any] = {}
-    for name in _content_fields(type(node)):
+    for name in _CONTENT_FIELDS[type(node)]:
         value = getattr(node, name)
         if isinstance(value, Node):
             changes[name] = next(new)

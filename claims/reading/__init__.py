@@ -67,4 +67,4 @@ def parse_domain(text: str) -> Domain:
 
 def _parse(text: str, read: Callable[[Parser], NodeT]) -> NodeT:
     with room_to_recurse():
-        return respell(whole(Parser(Passage("", normalise(text, _TEXT), _TEXT)), read), ())
+        return respell(whole(Parser(Passage("", normalise(text, _TEXT), _TEXT)), read), text, ())

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from lemmacheck.claims.errors import InputError, Place
 from lemmacheck.claims.grammar import MAX_NESTING
 from lemmacheck.claims.reading import hints
-from lemmacheck.claims.reading.lexer import KEYWORDS, OPENING_WORDS, Passage, Token, tokenize
+from lemmacheck.claims.reading.lexer import KEYWORDS, MAX_TOKENS, OPENING_WORDS, Passage, Token, tokenize
 
 
 class Cursor:
@@ -98,6 +98,8 @@ class Cursor:
         hint = hint or f"write {wanted} here"
         if token.kind == "stray":
             return self._stray(found or token.value)
+        if token.kind == "excess":
+            return self.error(token, f"this clause has more than {MAX_TOKENS:,} words and symbols", "split it up")
         if token.kind == "end":
             return self.error(token, f"expected {wanted}, but the clause ends here", self._cut_short(hint))
         if "," in (token.kind, previous.kind) and (decimal_comma := self._decimal_comma()):
@@ -106,15 +108,15 @@ class Cursor:
             hint = hints.did_you_mean(found, OPENING_WORDS, f"`{found}` starts no clause; start a comment with `#`")
         elif token.kind == "name" and found.lower() in OPENING_WORDS:
             hint = f"`{found}` starts a clause only at the start of a line"
-        elif previous.kind in ("‖", "|") and found.startswith("_"):
+        elif previous.kind in ("‖", "|") and found.startswith(("_", "∞")):
             hint = "write `norm(x, p)` for a norm other than the Euclidean one"
+        elif token.kind in ("name", "number", "(") and previous.kind in ("name", ")", "superscript"):
+            hint = f"{hint}; a product is written with `*`, and a call as `f(x)`"
         return self.error(token, f"expected {wanted}, but found `{found}`", hints.FOR_SYMBOL.get(token.kind, hint))
 
     def _cut_short(self, hint: str) -> str:
         word = self.passage.next_word
-        if not word or not any(token.kind == "name" and token.value == word for token in self.tokens):
-            return hint
-        return f"{hint}; a line that starts with `{word}` starts a new clause, so move that name to the line before"
+        return f"{hint}; the `{word}` below starts a new clause, because it starts a line" if word else hint
 
     def _stray(self, text: str) -> InputError:
         if text in '"“”„‘':

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from lemmacheck.claims import syntax
+from lemmacheck.claims.builtins import DOMAINS
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.grammar import SUM
 from lemmacheck.claims.printing import show
-from lemmacheck.claims.reading.vocabulary import DOMAINS
 from lemmacheck.claims.syntax import Binding, Domain, Expr
 from lemmacheck.claims.traversal import free_names
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 MAX_BINDINGS = 1000
 
-_ARITHMETIC = frozenset({"name", "number", "superscript", "+", "-", "*", "/", "@", "^", "|", "‖"})
+_ARITHMETIC = frozenset({"name", "number", "string", "superscript", "+", "-", "*", "/", "@", "^", "|", "‖"})
 _OPENERS = frozenset("([{")
 _CLOSERS = frozenset(")]}")
 _EXAMPLES = "a domain is for instance `real`, `[0, 1]`, `1..n`, `{-1, 1}` or `real^n`"
@@ -76,7 +76,7 @@ def _range_ahead(parser: Parser) -> bool:
     offset = 0
     while (kind := parser.peek(offset).kind) in _ARITHMETIC or kind in _OPENERS:
         offset = (_skip(parser, offset, _CLOSERS) if kind in _OPENERS else offset) + 1
-    return kind == ".."
+    return kind == ".." or (kind == "stray" and parser.token.kind == "number")
 
 
 def _skip(parser: Parser, opener: int, stops: frozenset[str]) -> int:
@@ -136,6 +136,8 @@ def _shape(parser: Parser, base: Domain) -> tuple[Expr, ...]:
             left, right, written = show(size.left), show(size.right), parser.written(first, parser.peek(-1))
             readings = (f"{show(base)}^{text}" for text in (written, f"({left}, {right})", f"({show(size)})"))
             raise parser.ambiguous(caret, *readings)
+    if parser.token.kind in ("name", "(") and parser.peek(-1).end == parser.token.start:
+        raise parser.unexpected("the end of the shape", "put a whole shape in parentheses, as in `real^(2*n)`")
     if parser.token.kind == "^" and len(shape) == 1:
         second = parser.advance()
         inner, outer = f"{show(base)}^{parser.written(first, parser.peek(-2))}", show(parser.applied())

@@ -3,9 +3,6 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-MOST_HELPED = 100
-"""After so many errors no more names are compared, which would take quadratic time."""
-
 FOR_SYMBOL = {
     "!": "write `factorial(n)` for n!, and `not P` for a negation",
     "%": "write `mod(a, b)` for a remainder, and start a comment with `#`",
@@ -16,6 +13,8 @@ FOR_SYMBOL = {
     ".": "a clause ends without a full stop, and a product is written with `*`",
     "...": "write a range as `1..n`",
     "…": "write a range as `1..n`",
+    "₁": "write `norm(x, 1)`",
+    "₂": "write `norm(x, 2)`",
     "√": "write `sqrt(x)`",
     "∑": "write `sum(t for i in 1..n)`",
     "∏": "write `prod(t for i in 1..n)`",

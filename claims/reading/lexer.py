@@ -5,6 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from lemmacheck.claims.reading import hints
+
+MAX_TOKENS = 1_000_000
+
 CLAIM_WORDS = ("theorem", "lemma", "proposition", "corollary", "step", "claim", "cited")
 FILE_WORDS = ("paper", "source", "include", "def")
 LOGIC_WORDS = ("given", "let", "assume", "show", "have", "obtain", "take", "induct")
@@ -50,7 +54,12 @@ _LOWERED = str.maketrans(_RAISED + "⁺⁻", "0123456789n+-")
 
 _BLANK = r"(?:[^\S\n]|[\u200b\u2060\ufeff])"
 _NAME_TAIL = rf"(?:[^\W{_RAISED}]|['′’″‴\u0300-\u036f])"
-_OPENING = re.compile(rf"^{_BLANK}*+((?ai:{'|'.join(OPENING_WORDS)}))(?!{_NAME_TAIL})", re.MULTILINE)
+_OPENING = re.compile(
+    rf"""^{_BLANK}*+(?:
+      (?P<word>(?ai:{"|".join(OPENING_WORDS)}))(?!{_NAME_TAIL})
+    | (?P<unknown>[A-Za-z]{{3,12}}+)(?=\ ++(?!(?i:{"|".join(sorted(KEYWORDS))})\b)\w++\ *+(?:["“].*["”]\ *+)?$))""",
+    re.MULTILINE | re.VERBOSE,
+)
 _TOKEN = re.compile(
     rf"""{_BLANK}*+(?:
       (?P<name>[^\W\d{_RAISED}₀-₉¼-¾⅐-⅞]{_NAME_TAIL}*+|∞)
@@ -69,9 +78,10 @@ _TOKEN = re.compile(
 
 @dataclass(slots=True)
 class Token:
-    """`kind` is a keyword or symbol, plainly spelled, or one of `opening name number string superscript stray end`.
+    """`start` and `end` are offsets in the passage.
 
-    `start` and `end` are offsets in the passage.
+    `kind` is a keyword or symbol in its plain spelling, or one of `opening name number string superscript end`,
+    or `stray` for a character that means nothing, or `excess` for all that follows `MAX_TOKENS` tokens.
     """
 
     kind: str
@@ -96,14 +106,22 @@ class Passage:
 def passages(text: str, file: str) -> Iterator[Passage]:
     word, start, line = "", 0, 1
     for opening in _OPENING.finditer(text):
-        yield Passage(word, text[start : opening.start()], file, line, opening[1])
-        line += text.count("\n", start, opening.start())
-        word, start = opening[1].lower(), opening.start()
+        next_word = (opening["word"] or _misspelled_claim_word(opening["unknown"])).lower()
+        if next_word:
+            yield Passage(word, text[start : opening.start()], file, line, opening["word"] or "")
+            line += text.count("\n", start, opening.start())
+            word, start = next_word, opening.start()
     yield Passage(word, text[start:], file, line)
 
 
+def _misspelled_claim_word(word: str) -> str:
+    """A line such as `lema name` is an error either way. As the start of a claim, it spares the claim above."""
+    closest = next(iter(hints.nearest(word, OPENING_WORDS, cutoff=0.75)), "")
+    return closest if closest in CLAIM_WORDS else ""
+
+
 def tokenize(passage: Passage) -> list[Token]:
-    """The tokens, then an `end` token. A character that means nothing becomes a `stray`, for the parser to report."""
+    """The tokens, then an `end` token. It never fails: no rule takes a `stray` or `excess`, so the parser does."""
     tokens: list[Token] = []
     line, line_start = passage.line, 0
     for match in _TOKEN.finditer(passage.text):
@@ -128,6 +146,9 @@ def tokenize(passage: Passage) -> list[Token]:
             elif kind == "dots":
                 token.kind = "stray"
             tokens.append(token)
+            if len(tokens) > MAX_TOKENS:
+                token.kind = "excess"
+                break
     last = tokens[-1] if tokens else Token("", "", passage.line, 1, 0, 0)
     width = len(passage.text[last.start : last.end].partition("\n")[0])
     tokens.append(Token("end", "", last.line, last.column + width, last.end, last.end))

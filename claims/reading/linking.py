@@ -40,6 +40,11 @@ class Linker:
         self.finished: dict[str, Module] = {}
         self.reading: list[str] = []
 
+    @property
+    def _suggest(self) -> bool:
+        """Looking for the nearest name is slow, and nobody reads past so many errors."""
+        return len(self.errors) < 100
+
     def document(self, text: str, file: str, folder: Path | None) -> Document:
         outline, module = self._read(text, file, folder)
         problems = [problem for problem in module.claims.values() if problem]
@@ -141,9 +146,9 @@ class Linker:
 
     def _check_definition(self, module: Module, definition: Definition) -> None:
         name, known = definition.name, module.definitions
-        scope = Scope(known)
+        scope = Scope(known, self._suggest)
         try:
-            definition = respell(definition, known)
+            definition = respell(definition, definition.text, known)
             scope.check_definition(definition)
             if definition.parameters is None and name in scope.needed:
                 hint = "only a definition with parameters can call itself"
@@ -168,9 +173,9 @@ class Linker:
 
     def _problem(self, module: Module, draft: Draft) -> Problem | None:
         known = module.definitions
-        scope = Scope(known)
+        scope = Scope(known, self._suggest)
         try:
-            claim = respell(draft.claim, known)
+            claim = respell(draft.claim, draft.text, known)
             scope.check_claim(claim)
         except InputError as error:
             self.errors.append(error)
@@ -191,7 +196,7 @@ class Linker:
         for claim in own.values():
             for other in (*claim.uses, *claim.repairs):
                 if other.name not in module.claims:
-                    candidates = module.claims if len(self.errors) < hints.MOST_HELPED else ()
+                    candidates = module.claims if self._suggest else ()
                     hint = hints.did_you_mean(other.name, candidates, "add that claim, or `include` its file")
                     refuse([claim.name], InputError(other.place, f"there is no claim `{other.name}`", hint))
             for other in claim.repairs:

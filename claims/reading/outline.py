@@ -19,11 +19,12 @@ _PROPOSITIONS = {"assume": syntax.Assume, "show": syntax.Show, "have": syntax.Ha
 
 @dataclass
 class Draft:
-    """A claim as far as it could be read. `lines` has the text of each of its clauses."""
+    """A claim as far as it could be read. `text` is all of it, and `lines` has the text of each of its `clauses`."""
 
     claim: Claim
-    lines: list[str] = field(default_factory=list)
-    readable: bool = True
+    text: str
+    lines: list[str]
+    readable: bool
 
 
 @dataclass
@@ -84,15 +85,17 @@ def _read_top_level(outline: Outline, head: Passage, strays: list[Passage]) -> N
         outline.errors.append(error)
         if head.word == "def" and parser.tokens[1].kind == "name":
             outline.broken_definitions.add(parser.tokens[1].value)
-        return
     if strays:
-        parser = Parser(strays[0])
-        hint = "put a line such as `lemma name` above it"
-        if head.word and outline.drafts:
-            hint = f"the `{head.word}` of line {head.line} ends the claim before it: move that line out, or {hint}"
-            # The claim above may have lost a hypothesis or a conclusion, so no verdict on it would be safe.
-            outline.drafts[-1].readable &= not any(stray.word in LOGIC_WORDS for stray in strays)
-        outline.errors.append(parser.error(parser.token, f"this `{strays[0].word}` belongs to no claim", hint))
+        _refuse_strays(outline, head, strays)
+
+
+def _refuse_strays(outline: Outline, head: Passage, strays: list[Passage]) -> None:
+    parser, hint = Parser(strays[0]), "put a line such as `lemma name` above it"
+    if outline.drafts:
+        hint = f"the `{head.word}` of line {head.line} ends the claim before it: move that line out, or {hint}"
+        # The claim above may have lost a part of its statement, so no verdict on it would be safe.
+        outline.drafts[-1].readable &= not any(stray.word in LOGIC_WORDS for stray in strays)
+    outline.errors.append(parser.error(parser.token, f"this `{strays[0].word}` belongs to no claim", hint))
 
 
 def _read_heading(outline: Outline, parser: Parser) -> None:
@@ -134,9 +137,11 @@ class _Parts:
 def _read_claim(outline: Outline, head: Passage, body: list[Passage]) -> None:
     errors_before = len(outline.errors)
     header = Parser(head)
-    header.advance()
+    opening = header.advance()
     name, title, parts = header.token, "", _Parts()
     try:
+        if opening.value.lower() != head.word:
+            raise header.error(opening, f"`{opening.value}` starts no clause", f"did you mean `{head.word}`?")
         header.name(f'write `{head.word} name "title"`, with a name such as `{head.word}_3_1`')
         title = header.advance().value if header.token.kind == "string" else ""
         header.finish("a name is one word of letters, digits and `_`, and the title stands in double quotes")
@@ -165,7 +170,8 @@ def _read_claim(outline: Outline, head: Passage, body: list[Passage]) -> None:
         text=_written(header),
         place=header.place(name),
     )
-    outline.drafts.append(Draft(claim, parts.lines, readable=len(outline.errors) == errors_before))
+    text = "".join(passage.text for passage in body)
+    outline.drafts.append(Draft(claim, text, parts.lines, readable=len(outline.errors) == errors_before))
 
 
 def _read_clause(parts: _Parts, parser: Parser) -> None:

@@ -1,31 +1,36 @@
 """Checks that every name is declared, and that each clause uses only the names open to it."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from lemmacheck.claims import syntax
+from lemmacheck.claims.builtins import NAMES, PROPERTIES
 from lemmacheck.claims.errors import InputError, Place
 from lemmacheck.claims.reading import hints
-from lemmacheck.claims.reading.vocabulary import NAMES, PROPERTIES
 from lemmacheck.claims.syntax import Claim, Clause, Definition, Name, Node
 from lemmacheck.claims.traversal import NodeT, declared_names, free_names, rewrite, walk, walk_scoped
 
 _OTHER_SPELLINGS = {"ln": "log"} | {
     spelling: plain for plain in ("true", "false", "inf") for spelling in (plain.title(), plain.upper())
 }
+_MAY_RESPELL = re.compile("|".join(_OTHER_SPELLINGS))
 _MOST_COMPARED = 500
 
 
-def respell(node: NodeT, definitions: Collection[str]) -> NodeT:
-    """`node` with `ln` read as `log` and `True` as `true`, unless those are the user's own names."""
+def respell(node: NodeT, text: str, definitions: Collection[str]) -> NodeT:
+    """`node`, read from `text`, with `ln` as `log` and `True` as `true`, unless those are the user's own names."""
+    if not _MAY_RESPELL.search(text):
+        return node
     wanted = {name: _OTHER_SPELLINGS[name] for name in free_names(node) & _OTHER_SPELLINGS.keys()}
     wanted = {name: plain for name, plain in wanted.items() if name not in definitions}
-    if not wanted:
-        return node
+    claim_names = [*node.uses, *node.repairs] if isinstance(node, Claim) else []
     own = {name for part in walk(node) for name in _introduced(part)}
 
     def plain_form(part: Node) -> Node:
         if not isinstance(part, Name) or part.name not in wanted or part.name in own:
+            return part
+        if any(part is claim_name for claim_name in claim_names):
             return part
         plain = wanted[part.name]
         if plain in own or plain in definitions:
@@ -59,6 +64,8 @@ class Scope:
     """The names in sight inside one definition or claim. Each check raises its first error."""
 
     definitions: Collection[str]
+    suggest: bool
+    """Whether an undeclared name is worth comparing with the declared ones."""
     needed: set[str] = field(default_factory=set)
     """The definitions and built-in names mentioned so far."""
     locals: dict[str, _Local] = field(default_factory=dict)
@@ -94,14 +101,15 @@ class Scope:
             raise self._belongs_to_proof(from_proof, "the statement")
         for name in declared_names(clause):
             earlier = self.locals.get(name)
-            if earlier and not (isinstance(clause, syntax.Take) and isinstance(earlier.clause, syntax.Take)):
+            # The name of an `exists` may well be that of an earlier step, and `take` has no choice of name.
+            if earlier and (not isinstance(clause, syntax.Take) or isinstance(earlier.clause, syntax.Given)):
                 message = f"`{name}` is already declared, on line {earlier.clause.place.line}"
                 raise InputError(clause.place, message, "rename one of them; or is a claim's first line missing?")
             if isinstance(clause, syntax.Given):
                 self.locals[name] = _Local(clause, frozenset({name}))
             elif isinstance(clause, syntax.Let):
                 step = self.locals[from_proof.name].step if from_proof else ""
-                self.locals[name] = _Local(clause, self._givens_under(mentioned), step)
+                self.locals[name] = _Local(clause, self._givens_of({used.name for used in mentioned}), step)
             else:
                 self.locals[name] = _Local(clause, frozenset(), name)
 
@@ -132,9 +140,6 @@ class Scope:
 
     def _givens_of(self, names: Iterable[str]) -> frozenset[str]:
         return frozenset[str]().union(*(self.locals[name].givens for name in names if name in self.locals))
-
-    def _givens_under(self, mentioned: list[Name]) -> frozenset[str]:
-        return self._givens_of({name.name for name in mentioned})
 
     def _require_given(self, name: str, place: Place, user: str) -> None:
         if name not in self.locals or not isinstance(self.locals[name].clause, syntax.Given):
@@ -176,7 +181,9 @@ class Scope:
         own = [*sorted(bound), *reversed(self.locals)][:_MOST_COMPARED]
         definitions = list(self.definitions) if len(self.definitions) <= _MOST_COMPARED else []
         declare = "declare it with `given`, `let` or `def`"
-        if word in hints.FOR_UNDECLARED:
+        if not self.suggest:
+            hint = declare
+        elif word in hints.FOR_UNDECLARED:
             hint = hints.FOR_UNDECLARED[word]
         elif word in PROPERTIES:
             hint = f"a property follows `is`, as in `f is {word}`"

@@ -1,12 +1,10 @@
-"""Terms and propositions, by precedence climbing.
-
-Where two readers of a formula might disagree, the parser picks neither reading and shows both.
-"""
+"""Terms and propositions, by precedence climbing."""
 
 from fractions import Fraction
 from typing import Literal
 
 from lemmacheck.claims import syntax
+from lemmacheck.claims.builtins import PROPERTIES
 from lemmacheck.claims.errors import InputError, Place
 from lemmacheck.claims.grammar import (
     AND,
@@ -14,19 +12,19 @@ from lemmacheck.claims.grammar import (
     IFF,
     IMPLIES,
     LIMIT,
+    LONGEST_CHAIN,
     LOOSEST,
     MAX_DIGITS,
+    NEGATION,
     NOT,
     OR,
     PRODUCT,
     RELATION,
     SUM,
 )
-from lemmacheck.claims.printing import show
-from lemmacheck.claims.reading import domains
+from lemmacheck.claims.reading import ambiguity, domains
 from lemmacheck.claims.reading.cursor import Cursor
-from lemmacheck.claims.reading.lexer import Token
-from lemmacheck.claims.reading.vocabulary import PROPERTIES
+from lemmacheck.claims.reading.lexer import Passage, Token
 from lemmacheck.claims.syntax import Binary, Expr
 
 _RELATIONS = frozenset({"=", "!=", "<", "<=", ">", ">="})
@@ -45,23 +43,25 @@ _GROWTH: dict[str, Literal["O", "o", "Omega", "Theta"]] = {
     "Θ": "Theta",
 }
 _AFTER_POINT = frozenset({"end", ")", "]", "}", ",", ":", "then", "else", "for", "if", "and", "or", "implies", "iff"})
-_LONGEST_CHAIN = 100
 
 Link = tuple[str, Expr, Place]
 """An operator, the operand after it, and the operator's place."""
 
 
 class Parser(Cursor):
-    open_bar = ""
-    """The bar that the innermost bracket waits for, if that bracket is a bar."""
+    def __init__(self, passage: Passage) -> None:
+        super().__init__(passage)
+        self._open_bar = ""  # The innermost bracket, if it is a bar.
+        self._in_point = False  # Whether a sign with nothing after it is the side of a limit.
 
     def term(self, level: int = LOOSEST) -> Expr:
         """The longest term whose operators bind at `level` or tighter."""
-        start = self.position
+        start, connected = self.position, self.token.kind == "not"
         left = self._operand(level)
         while (found := self._level_ahead()) >= level:
             if found == LIMIT:
-                return self._limit(left)
+                return self._limit(left, connected)
+            connected = connected or found < NOT
             left = self._relation(left) if found == RELATION else self._chain(left, found, start)
         return left
 
@@ -101,22 +101,17 @@ class Parser(Cursor):
         level = _LEVELS.get(self.token.kind)
         if level is None:
             return PRODUCT if self._implicit_product() else -1
-        if level == SUM and self._side_ahead():
+        if level == SUM and self._in_point and self.peek(1).kind in _AFTER_POINT:
             return -1
         return level
 
     def _implicit_product(self) -> bool:
         """`2x`, `2(x + 1)` and `2|x|`: only after a literal, and on its line."""
         token = self.token
-        if token.kind not in ("name", "(", "|", "‖") or token.kind == self.open_bar:
+        if token.kind not in ("name", "(", "|", "‖") or token.kind == self._open_bar:
             return False
         previous = self.peek(-1)
         return previous.kind == "number" and previous.line == token.line
-
-    def _side_ahead(self) -> bool:
-        return self.token.kind in ("+", "-") and self.peek(1).kind in _AFTER_POINT and self._in_point
-
-    _in_point = False
 
     def _chain(self, first: Expr, level: int, start: int) -> Expr:
         """All the operators of one level in a row."""
@@ -124,16 +119,13 @@ class Parser(Cursor):
         while self._level_ahead() == level:
             token = self.token
             if token.kind in _LEVELS:
-                self._refuse_fractional_exponent(start)
                 operator = self.advance().kind
             else:
-                self._refuse_unclear_factor(links, start)
+                ambiguity.refuse_unclear_factor(self, start, after_product=not links or links[-1][0] == "*")
                 operator = "*"
             links.append((operator, self.term(level + 1), self.place(token)))
         if level == IFF and len(links) > 1:
-            a, b, c = (show(side) for side in (first, links[0][1], links[1][1]))
-            readings = f"({a} iff {b}) and ({b} iff {c})", f"({a} iff {b}) iff {c}"
-            raise self.ambiguous(token, f"{a} iff {b} iff {c}", *readings)
+            raise ambiguity.chained_iff(self, token, [first, *(operand for _, operand, _ in links)])
         if level == IMPLIES:
             premises = [first, *(operand for _, operand, _ in links)]
             result = premises.pop()
@@ -168,15 +160,16 @@ class Parser(Cursor):
             raise self.unexpected("the end of this statement", hint)
         return syntax.Unary("not", result, place=place) if negated else result
 
-    def _limit(self, left: Expr) -> Expr:
+    def _limit(self, left: Expr, connected: bool) -> Expr:
+        """The rest of a limit. `connected` says that `left` has a connective outside all brackets."""
         arrow = self.token
         kind: Literal["->", "O", "o", "Omega", "Theta"]
         alone = (
             "a limit beside `and`, `or`, `not`, `implies` or `iff` stands in parentheses: `P and (t -> c as x -> a)`"
         )
+        if connected and any(token.kind == "as" for token in self.tokens[self.position :]):
+            raise self.error(arrow, "it is not clear how much of this statement the limit covers", alone)
         match left:
-            case Binary("and" | "or" | "implies" | "iff") | syntax.Unary("not") if self._as_ahead():
-                raise self.error(arrow, "it is not clear how much of this statement the limit covers", alone)
             case _ if self.accept("->"):
                 kind, target = "->", self.term(SUM)
                 if self.token.kind != "as":
@@ -201,56 +194,16 @@ class Parser(Cursor):
             raise self.unexpected("the end of the limit", alone)
         return syntax.Limit(left, kind, target, variable.value, point, side, place=self.place(variable))
 
-    def _as_ahead(self) -> bool:
-        return any(token.kind == "as" for token in self.tokens[self.position :])
-
-    # What can be read two ways
-
-    def _refuse_unclear_factor(self, links: list[Link], start: int) -> None:
-        """`1/2x` and `x^2y`."""
-        number = self.position - 1
-        while number > start and self.tokens[number - 1].kind in ("+", "-"):
-            number -= 1
-        raised = number > start and self.tokens[number - 1].kind == "^"
-        if not raised and not (links and links[-1][0] != "*"):
-            return
-        token, literal, operator = self.token, self.peek(-1), self.tokens[number - 1]
-        head, inner = self.written(self.tokens[start], operator), self.written(self.tokens[number], literal)
-        self._operand(PRODUCT)
-        factor, written = self.written(token, self.peek(-1)), self.written(self.tokens[start], self.peek(-1))
-        raise self.ambiguous(token, written, f"{head}({inner}*{factor})", f"({head}{inner})*{factor}")
-
-    def _refuse_fractional_exponent(self, start: int) -> None:
-        """`x^-1/2` and `x^1/2`, but not `x^2/2`."""
-        slash = self.token
-        if slash.kind != "/" or self._loose_exponent is None or self._loose_exponent[1] != self.position:
-            return
-        first, last = self.tokens[self._loose_exponent[0]], self.peek(-1)
-        touching = last.end == slash.start
-        if first.kind == "-":
-            unclear = touching or (last.kind == "number" and self.peek(1).kind == "number")
-        else:
-            unclear = touching and self.peek(1).kind == "number" and self.peek(1).value != "1"
-        if unclear:
-            head = self.written(self.tokens[start], self.tokens[self._loose_exponent[0] - 1])
-            self.advance()
-            self._operand(PRODUCT)
-            exponent, divisor = self.written(first, last), self.written(slash, self.peek(-1))
-            readings = f"{head}({exponent}{divisor})", f"({head}({exponent})){divisor}"
-            raise self.ambiguous(slash, f"{head}{exponent}{divisor}", *readings)
-
-    _loose_exponent: tuple[int, int] | None = None
-
     # Operands
 
     def _operand(self, level: int) -> Expr:
         self.descend()
-        token = self.token
+        token, start = self.token, self.position
         kind = token.kind
         result: Expr
         if kind in ("-", "+"):
             self.advance()
-            result = self._operand(PRODUCT)
+            result = self._operand(NEGATION)
             if kind == "-":
                 result = syntax.Unary("-", result, place=self.place(token))
         elif kind == "not" and level <= NOT:
@@ -269,7 +222,7 @@ class Parser(Cursor):
             self.advance()
             result = syntax.Lambda(parameters, self.term(), place=self.place(token))
         else:
-            result = self._power(self.applied())
+            result = self._power(self.applied(), start)
         self.nesting -= 1
         return result
 
@@ -290,16 +243,16 @@ class Parser(Cursor):
             offset += 1
         return self.peek(offset).kind == ")" and self.peek(offset + 1).kind == "=>"
 
-    def _power(self, base: Expr) -> Expr:
+    def _power(self, base: Expr, start: int) -> Expr:
         token = self.token
         if token.kind == "superscript" and token.value not in ("+", "-"):
             return Binary("^", base, self.superscript(), place=self.place(token))
         if not self.accept("^"):
             return base
-        first, start = self.token, self.position
-        exponent = self._operand(PRODUCT)
-        if first.kind == "-" or (first.value == "1" and self.position == start + 1):
-            self._loose_exponent = (start, self.position)
+        exponent_start = self.position
+        exponent = self._operand(NEGATION)
+        if self.token.kind == "/":
+            ambiguity.refuse_unclear_exponent(self, start, exponent_start)
         return Binary("^", base, exponent, place=self.place(token))
 
     def superscript(self) -> Expr:
@@ -315,9 +268,9 @@ class Parser(Cursor):
         """An atom with the calls and indices after it."""
         result = self._atom()
         while self.token.kind in ("(", "[") and self.peek(-1).kind != "number":
-            outer, self.open_bar = self.open_bar, ""
+            outer, self._open_bar = self._open_bar, ""
             result = self._call(result) if self.token.kind == "(" else self._index(result)
-            self.open_bar = outer
+            self._open_bar = outer
         return result
 
     def _call(self, function: Expr) -> Expr:
@@ -359,13 +312,13 @@ class Parser(Cursor):
         if kind not in ("(", "[", "|", "‖"):
             raise self.unexpected("a term", "write a number, a name or a term in parentheses here")
         self.advance()
-        outer, self.open_bar = self.open_bar, kind if kind in ("|", "‖") else ""
+        outer, self._open_bar = self._open_bar, kind if kind in ("|", "‖") else ""
         if kind == "(":
             result = self.term()
             self.close(token, ")")
         else:
             result = self._vector(token) if kind == "[" else self._bars(token)
-        self.open_bar = outer
+        self._open_bar = outer
         return result
 
     def _vector(self, opener: Token) -> Expr:
@@ -383,12 +336,11 @@ class Parser(Cursor):
         return result
 
     def _bars(self, opener: Token) -> Expr:
-        doubled = opener.kind == self.token.kind == "|"
+        doubled = opener.kind == self.token.kind == "|" and opener.end == self.token.start
         operand = self.term(SUM)
-        closer = self.close(opener, opener.kind)
+        self.close(opener, opener.kind)
         if doubled and isinstance(operand, syntax.Bars):
-            inner = show(operand.operand)
-            raise self.ambiguous(opener, self.written(opener, closer), f"norm({inner})", f"abs(abs({inner}))")
+            raise ambiguity.doubled_bars(self, opener, operand.operand)
         return syntax.Bars("abs" if opener.kind == "|" else "norm", operand, place=self.place(opener))
 
 
@@ -404,7 +356,7 @@ def _number(text: str, place: Place) -> Expr:
 
 def _fold(first: Expr, links: list[Link], regroup: bool) -> Expr:
     """Group a chain to the left. A long associative one is halved instead, so that its tree stays low."""
-    if regroup and len(links) > _LONGEST_CHAIN:
+    if regroup and len(links) > LONGEST_CHAIN:
         middle = len(links) // 2
         (operator, second, place), rest = links[middle], links[middle + 1 :]
         if operator == "-":
