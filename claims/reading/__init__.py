@@ -5,6 +5,7 @@ rather than generated with Lark: domains, bars and implicit products depend on t
 error of its own, and building a grammar's tables would slow every start.
 """
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 
@@ -41,7 +42,14 @@ def read_text(text: str, file: str = _TEXT, folder: Path | None = None) -> Docum
         text = normalise(text, file)
     except InputError as error:
         return Document(file, errors=(error,))
-    return Linker().document(text, file, folder)
+    # Trees hold no cycles, and searching them for some would take two fifths of the time on a large file.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return Linker().document(text, file, folder)
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def parse_problem(text: str) -> Problem:

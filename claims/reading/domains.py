@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from lemmacheck.claims import syntax
 from lemmacheck.claims.builtins import DOMAINS
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.grammar import SUM
+from lemmacheck.claims.grammar import MAX_NESTING, SUM
 from lemmacheck.claims.printing import show
 from lemmacheck.claims.syntax import Binding, Domain, Expr
 from lemmacheck.claims.traversal import free_names
@@ -87,6 +87,8 @@ def _skip(parser: Parser, opener: int, stops: frozenset[str]) -> int:
         if depth == 0 and kind in stops:
             return index - parser.position
         depth += (kind in _OPENERS) - (kind in _CLOSERS)
+        if depth > MAX_NESTING:
+            break
     return len(parser.tokens) - parser.position
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from lemmacheck.claims.reading import hints
 
@@ -114,6 +115,7 @@ def passages(text: str, file: str) -> Iterator[Passage]:
     yield Passage(word, text[start:], file, line)
 
 
+@lru_cache
 def _misspelled_claim_word(word: str) -> str:
     """A line such as `lema name` is an error either way. As the start of a claim, it spares the claim above."""
     closest = next(iter(hints.nearest(word, OPENING_WORDS, cutoff=0.75)), "")
@@ -121,7 +123,7 @@ def _misspelled_claim_word(word: str) -> str:
 
 
 def tokenize(passage: Passage) -> list[Token]:
-    """The tokens, then an `end` token. It never fails: no rule takes a `stray` or `excess`, so the parser does."""
+    """The tokens, then an `end` token. It stops at a `stray` or `excess`, which no rule of the parser takes."""
     tokens: list[Token] = []
     line, line_start = passage.line, 0
     for match in _TOKEN.finditer(passage.text):
@@ -148,6 +150,7 @@ def tokenize(passage: Passage) -> list[Token]:
             tokens.append(token)
             if len(tokens) > MAX_TOKENS:
                 token.kind = "excess"
+            if token.kind == "stray" or token.kind == "excess":
                 break
     last = tokens[-1] if tokens else Token("", "", passage.line, 1, 0, 0)
     width = len(passage.text[last.start : last.end].partition("\n")[0])

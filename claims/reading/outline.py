@@ -36,6 +36,10 @@ class Outline:
     drafts: list[Draft] = field(default_factory=list)
     errors: list[InputError] = field(default_factory=list)
 
+    def refuse(self, error: InputError) -> None:
+        # The traceback would keep all the tokens of the clause alive.
+        self.errors.append(error.with_traceback(None))
+
 
 def read_outline(text: str, file: str) -> Outline:
     """An error costs the definition or claim in which it stands, and nothing else."""
@@ -82,7 +86,7 @@ def _read_top_level(outline: Outline, head: Passage, strays: list[Passage]) -> N
         elif parser.token.kind != "end":
             raise parser.unexpected("a claim or a definition", "start a claim with `lemma name`, a comment with `#`")
     except InputError as error:
-        outline.errors.append(error)
+        outline.refuse(error)
         if head.word == "def" and parser.tokens[1].kind == "name":
             outline.broken_definitions.add(parser.tokens[1].value)
     if strays:
@@ -95,7 +99,7 @@ def _refuse_strays(outline: Outline, head: Passage, strays: list[Passage]) -> No
         hint = f"the `{head.word}` of line {head.line} ends the claim before it: move that line out, or {hint}"
         # The claim above may have lost a part of its statement, so no verdict on it would be safe.
         outline.drafts[-1].readable &= not any(stray.word in LOGIC_WORDS for stray in strays)
-    outline.errors.append(parser.error(parser.token, f"this `{strays[0].word}` belongs to no claim", hint))
+    outline.refuse(parser.error(parser.token, f"this `{strays[0].word}` belongs to no claim", hint))
 
 
 def _read_heading(outline: Outline, parser: Parser) -> None:
@@ -146,12 +150,12 @@ def _read_claim(outline: Outline, head: Passage, body: list[Passage]) -> None:
         title = header.advance().value if header.token.kind == "string" else ""
         header.finish("a name is one word of letters, digits and `_`, and the title stands in double quotes")
     except InputError as error:
-        outline.errors.append(error)
+        outline.refuse(error)
     for passage in body:
         try:
             _read_clause(parts, Parser(passage))
         except InputError as error:
-            outline.errors.append(error)
+            outline.refuse(error)
     if name.kind != "name":
         return
     claim = Claim(
