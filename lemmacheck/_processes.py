@@ -20,6 +20,9 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Literal
 
+if sys.platform != "win32":
+    import resource
+
 #: How long after its time limit a task may take to hand in what it has.
 GRACE_SECONDS = 0.5
 MEMORY_BYTES = 2 << 30
@@ -209,8 +212,6 @@ def _set_limits(seconds: float) -> None:
     sys.setrecursionlimit(RECURSION_LIMIT)
     if sys.platform == "win32":
         return
-    import resource
-
     limits = {
         resource.RLIMIT_DATA: MEMORY_BYTES,
         resource.RLIMIT_STACK: STACK_BYTES,

@@ -6,7 +6,6 @@ import pytest
 from lemmacheck._checking import check_inputs
 from lemmacheck._inputs import read_paths
 from lemmacheck._options import Options
-from lemmacheck._tasks import Search
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +22,8 @@ def scripted(tmp_path):
 
     def run(text, paths=("a.claims",), watch=lambda _: None, **options):
         (tmp_path / "a.claims").write_text(dedent(text).lstrip("\n"), encoding="utf-8")
-        search = Search(front_fakes.decide, front_fakes.confirms, front_fakes.warm_up)
-        return check_inputs(read_paths(paths), Options(**{"jobs": 2, "cache": False, **options}), watch, search)
+        return check_inputs(
+            read_paths(paths), Options(**{"jobs": 2, "cache": False, **options}), watch, front_fakes.SEARCH
+        )
 
     return run

@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+from lemmacheck import _tasks
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.printing import show
 from lemmacheck.claims.reading import read_text
@@ -102,6 +103,7 @@ def decide(job):
     if code == CRASH:
         raise ZeroDivisionError("oops")
     if code == HANG:
+        Path("hanging").touch()
         time.sleep(60)
     verdict = SCRIPT[code]
     if verdict != "open":
@@ -118,3 +120,23 @@ def decide(job):
 
 def confirms(job, outcome):
     return outcome.certificate == {"statement": job.problem.text, "verdict": outcome.verdict}
+
+
+SEARCH = _tasks.Search(decide, confirms, warm_up)
+
+
+def command(*arguments):
+    """The command line, with this search in place of the real one."""
+    script = (
+        f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r}); import front_fakes; "
+        "front_fakes._tasks.SEARCH = front_fakes.SEARCH; from lemmacheck._cli import main; main()"
+    )
+    return [sys.executable, "-c", script, *arguments]
+
+
+def eventually(condition):
+    for _ in range(3000):
+        if condition():
+            return True
+        time.sleep(0.01)
+    return False

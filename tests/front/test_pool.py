@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import time
 from functools import partial
 from pathlib import Path
 
@@ -20,14 +19,6 @@ def run(*works, seconds=30, jobs=1, warm_up=fakes.warm_up):
             pool.add(task)
         pool.run(lambda _: None, len(tasks))
     return tasks
-
-
-def eventually(condition):
-    for _ in range(3000):
-        if condition():
-            return True
-        time.sleep(0.01)
-    return False
 
 
 def is_gone(pid):
@@ -107,7 +98,7 @@ def test_nothing_outlives_a_killed_parent(tmp_path):
     )
     environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parent)}
     with subprocess.Popen([sys.executable, "-c", script], env=environment, stdout=subprocess.DEVNULL) as parent:
-        started = eventually((tmp_path / "pids").exists)
+        started = fakes.eventually((tmp_path / "pids").exists)
         parent.kill()
     assert started
-    assert eventually(lambda: all(map(is_gone, (tmp_path / "pids").read_text().split())))
+    assert fakes.eventually(lambda: all(map(is_gone, (tmp_path / "pids").read_text().split())))

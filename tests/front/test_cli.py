@@ -1,0 +1,91 @@
+"""The command line around a scripted search. test_end_to_end.py has the real one."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import front_fakes as fakes
+import pytest
+from click.testing import CliRunner
+
+from lemmacheck._cli import main
+
+FALSE = "lemma a\n show 3 = 0\n"
+
+
+def invoke(*arguments):
+    return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+
+def test_help_imports_nothing_heavy():
+    script = (
+        "import sys\nfrom lemmacheck._cli import main\nmain(['--help'], standalone_mode=False)\nprint(*sys.modules)"
+    )
+    modules = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "click" in modules
+    assert not modules & {"rich", "flint", "z3", "numpy", "jinja2", "lemmacheck.claims", "multiprocessing"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("check a.claims --timeout 0", "the timeout must be more than 0"),
+        ("check a.claims --timeout nan", "the timeout must be more than 0"),
+        ("check a.claims --jobs 0", "at least 1"),
+        ("check a.claims --certificates a.claims/inside", "cannot write"),
+        ("report a.claims -o a.claims", "must end in .md"),
+        ("report a.claims -o a.claims/appendix.md", "cannot write"),
+        ("verify nowhere", "does not exist"),
+        ("examples nothing", "the library has: "),
+    ],
+)
+def test_bad_arguments_are_refused_before_any_work(arguments, words):
+    Path("a.claims").write_text(FALSE)
+    result = invoke(*arguments.split())
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert words in result.stderr
+
+
+def test_examples_are_listed_and_copied_but_never_overwrite():
+    assert "attention" in invoke("examples").stdout
+    assert [invoke("examples", "attention", "-o", "here").exit_code for _ in range(2)] == [0, 0]
+    copy = Path("here/attention.claims")
+    assert "arXiv:2504.19901" in copy.read_text(encoding="utf-8")
+    copy.write_text("mine")
+    assert invoke("examples", "--all", "-o", "here").exit_code == 2
+    assert copy.read_text() == "mine"
+
+
+def test_standard_input_is_read_in_any_encoding_and_certificates_are_written():
+    text = "lemma δ\n have 3 = 1\n show 1 = 1\nlemma ε\n show 3 = 0\nlemma unknown\n show 6 = 0"
+    call = fakes.command("check", "-", "--json", "--certificates", "out")
+    done = subprocess.run(call, input=text.encode("utf-16"), capture_output=True)
+    assert (done.returncode, done.stderr) == (1, b"")
+    assert [claim["name"] for claim in json.loads(done.stdout)["claims"]] == ["δ", "ε", "unknown"]
+    verdicts = {path.name: json.loads(path.read_text())["verdict"] for path in Path("out").iterdir()}
+    assert verdicts == {"stdin._.json": "proved", "stdin._.line2.json": "refuted", "stdin._-2.json": "refuted"}
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_closed_pipe_is_quiet_and_keeps_the_status(options):
+    Path("a.claims").write_text("lemma a\n show 6 = 0")
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(fakes.command("check", "a.claims", *options), stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (3, b"")
+
+
+def test_ctrl_c_prints_what_is_known_and_writes_no_appendix():
+    Path("a.claims").write_text(FALSE + "lemma b\n show 9 = 0")
+    call = fakes.command("report", "a.claims", "-o", "a.md", "--jobs", "1", "--timeout", "60")
+    with subprocess.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8") as run:
+        assert fakes.eventually(Path("hanging").exists)
+        run.send_signal(signal.SIGINT)
+        out, err = run.communicate()
+    assert (run.returncode, err) == (130, "No appendix was written.\n")
+    assert "1 refuted, 1 open\nInterrupted" in out
+    assert not Path("a.md").exists()
