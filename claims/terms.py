@@ -360,7 +360,7 @@ def lam(variables: Sequence[Term], body: Term) -> Term:
     for variable in reversed(variables):
         if variable.op != "var":
             raise IllSorted("only a variable can be bound")
-        body = _abstraction(variable.sort, _close(body, variable, 0))
+        body = _abstraction(variable.sort, _close(_shift(body, 1), variable, 0))
     return body
 
 
@@ -407,8 +407,22 @@ def named(notion: str, meaning: Term, *parts: Term) -> Term:
 
 
 _SIMPLIFYING: Final[dict[str, Callable[..., Term]]] = {
-    "add": add, "mul": mul, "max": maximum, "min": minimum, "pow": power, "abs": absolute, "floor": floor,
-    "exp": exp, "log": log, "ite": ite, "le": le, "lt": lt, "eq": eq, "and": and_, "or": or_, "not": not_,
+    "add": add,
+    "mul": mul,
+    "max": maximum,
+    "min": minimum,
+    "pow": power,
+    "abs": absolute,
+    "floor": floor,
+    "exp": exp,
+    "log": log,
+    "ite": ite,
+    "le": le,
+    "lt": lt,
+    "eq": eq,
+    "and": and_,
+    "or": or_,
+    "not": not_,
     "apply": apply,
 }
 
@@ -496,6 +510,15 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
 def plain(term: Term) -> Term:
     """The term without its labels."""
     return plain(term.args[0]) if term.op == "named" else rebuild(term, [plain(arg) for arg in term.args])
+
+
+@cache
+def loose_indices(term: Term) -> frozenset[int]:
+    """The binders around the term that it refers to, counting from the innermost."""
+    if term.op == "bound":
+        return frozenset([term.data])
+    inner = frozenset[int]().union(*(loose_indices(arg) for arg in term.args if arg.loose))
+    return frozenset(index - 1 for index in inner if index) if term.op == "lam" else inner
 
 
 def subterms(*roots: Term) -> Iterator[Term]:

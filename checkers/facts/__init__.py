@@ -1,1 +1,16 @@
-"""Mathematics as data: axioms, and lemmas proved from them."""
+"""Mathematics as data: axioms, and lemmas proved from them. This module is how provers reach them."""
+
+from lemmacheck.checkers.kernel import Theorem, library, rules
+from lemmacheck.claims.terms import Operand, Term, num
+
+
+def available(name: str) -> bool:
+    """A lemma can be used once it has its certificate. While the library is being built, some have none yet."""
+    return library.is_axiom(name) or library.certificate_path(name).exists()
+
+
+def instance(name: str, /, **values: Operand) -> Theorem:
+    """`hypothesis implies conclusion`, at the values of the fact's given names."""
+    givens = library.statement(name).givens
+    terms = [value if isinstance(value, Term) else num(value) for value in values.values()]
+    return rules.substitution(rules.fact(name), [givens[key].variables[0] for key in values], terms)

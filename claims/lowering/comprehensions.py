@@ -226,10 +226,10 @@ def _extremum(context: Context, node: syntax.Binder, scope: Scope) -> Value:
     def somewhere(claim: Callable[[Term], Term]) -> Term:
         return or_(*(exists(case.variables, and_(case.guard, claim(case.value))) for case in cases))
 
-    if len(cases) == len(cases[0].ranges) == 1 and node.guard is None and len(node.bindings) == 1:
-        if ends := _ends(cases[0].ranges[0]):
-            context.require(le(*ends))
-            return sign * make("largest", *ends, lam(cases[0].variables, cases[0].value))
+    over_one_range = node.guard is None and len(node.bindings) == len(cases[0].ranges) == 1
+    if over_one_range and (ends := _ends(cases[0].ranges[0])):
+        context.require(le(*ends))
+        return sign * make("largest", *ends, lam(cases[0].variables, cases[0].value))
     context.require(somewhere(lambda _: TRUE))
     if not any(case.variables for case in cases):
         present = [case for case in cases if case.guard is not FALSE] or cases

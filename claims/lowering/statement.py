@@ -10,7 +10,7 @@ from lemmacheck.claims.lowering.expressions import Lowering
 from lemmacheck.claims.lowering.sets import Set
 from lemmacheck.claims.lowering.values import Value
 from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import FALSE, TRUE, Term, and_, conjuncts, forall, implies, not_, or_
+from lemmacheck.claims.terms import FALSE, TRUE, Term, and_, conjuncts, implies, not_, or_
 from lemmacheck.claims.traversal import free_names, walk
 
 Role = Literal["given", "let", "assume", "show"]
@@ -70,8 +70,8 @@ class Statement:
 
     @property
     def as_lemma(self) -> Term:
-        """What others may use of the statement, once it is proved: a closed formula."""
-        return forall(self.variables, implies(self.hypothesis, self.conclusion))
+        """What others may use of the statement, for all values of its variables, once it is proved."""
+        return implies(self.hypothesis, self.conclusion)
 
     # For each verdict, the formula that must be valid.
 

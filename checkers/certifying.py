@@ -1,0 +1,64 @@
+"""Writes a proof down as a certificate, and has the kernel judge it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from lemmacheck.checkers.kernel import Theorem, records
+from lemmacheck.checkers.kernel.replay import FORMAT, Judgement
+from lemmacheck.checkers.kernel.theorem import steps
+from lemmacheck.checkers.verifying import verify
+from lemmacheck.claims.syntax import Problem, Verdict
+from lemmacheck.claims.terms import Term
+
+
+class Lemma(NamedTuple):
+    """A statement that a proof may take as a premise. It is open if it has no certificate."""
+
+    problem: Problem
+    formula: Term
+    certificate: Mapping[str, Any] | None
+
+
+class Certified(NamedTuple):
+    certificate: dict[str, Any]
+    judgement: Judgement
+
+
+def _lemma_records(lemmas: Sequence[Lemma]) -> list[Mapping[str, Any]]:
+    """The lemmas and all that they rest on, each once and after its own lemmas."""
+    found: list[Mapping[str, Any]] = []
+    for problem, _, certificate in lemmas:
+        if certificate is None:
+            needed = [{"statement": problem.text}]
+        else:
+            needed = [*certificate["lemmas"], {key: certificate[key] for key in ("statement", "steps", "terms")}]
+        found += [record for record in needed if record not in found]
+    return found
+
+
+def certify(
+    problem: Problem,
+    verdict: Verdict,
+    theorem: Theorem,
+    *,
+    witness: Mapping[str, str] | None = None,
+    stage: int | None = None,
+    lemmas: Sequence[Lemma] = (),
+) -> Certified:
+    """Raises Rejected if the theorem does not establish the verdict. `proved` becomes `conditional` where it must."""
+    premises = {step.formula for step in steps(theorem) if step.rule == "premise"}
+    by_formula = {lemma.formula: lemma for lemma in sorted(lemmas, key=lambda lemma: lemma.certificate is not None)}
+    used = _lemma_records([lemma for formula, lemma in by_formula.items() if formula in premises])
+    if verdict == "proved" and any("steps" not in record for record in used):
+        verdict = "conditional"
+    certificate = {
+        "format": FORMAT,
+        "claim": problem.claim.name,
+        "verdict": verdict,
+        "statement": problem.text,
+        **({} if witness is None else {"witness": dict(witness)}),
+        **({} if stage is None else {"stage": stage}),
+        "lemmas": used,
+        **records.write(theorem),
+    }
+    return Certified(certificate, verify(certificate))

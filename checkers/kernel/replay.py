@@ -1,0 +1,133 @@
+"""From a certificate to a verdict. What must be proved is derived here, from the statement as written."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Final, Literal
+
+from lemmacheck.checkers.kernel import library, records, rules
+from lemmacheck.checkers.kernel.smt import Abstraction
+from lemmacheck.checkers.kernel.theorem import Rejected, Theorem, need
+from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.lowering.statement import Statement, lower
+from lemmacheck.claims.reading import parse_expression, parse_problem
+from lemmacheck.claims.signature import IllSorted
+from lemmacheck.claims.syntax import Problem, Verdict
+from lemmacheck.claims.terms import Term, not_
+
+FORMAT: Final = 1
+
+#: Says whether z3 finds an SMT-LIB problem unsatisfiable.
+Oracle = Callable[[str], bool]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    name: str
+    verdict: Verdict
+    assurance: Literal["certified", "solver"]
+    axioms: tuple[str, ...]
+    assumes: tuple[str, ...]
+
+
+@dataclass
+class _Debts:
+    """What a proof rests on, apart from the rules."""
+
+    solver: bool = False
+    axioms: set[str] = field(default_factory=set)
+    assumes: set[str] = field(default_factory=set)
+
+    def inherit(self, other: "_Debts") -> None:
+        self.solver |= other.solver
+        self.axioms |= other.axioms
+        self.assumes |= other.assumes
+
+
+def replay(certificate: object, oracle: Oracle) -> Judgement:
+    """Raises Rejected unless the certificate establishes the verdict that it states."""
+    try:
+        problem, verdict, debts = _replay(certificate, oracle, ())
+    except InputError as error:
+        raise Rejected(f"the statement cannot be read: {error.message}") from None
+    except (IllSorted, TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
+        raise Rejected(f"the certificate is damaged ({type(error).__name__}: {error})") from None
+    assurance: Literal["certified", "solver"] = "solver" if debts.solver else "certified"
+    return Judgement(problem.claim.name, verdict, assurance, tuple(sorted(debts.axioms)), tuple(sorted(debts.assumes)))
+
+
+def _replay(certificate: Any, oracle: Oracle, within: tuple[str, ...]) -> tuple[Problem, Verdict, _Debts]:
+    need(isinstance(certificate, dict) and "format" in certificate, "this is not a certificate")
+    need(certificate["format"] == FORMAT, f"format {certificate['format']} is unknown; a later release may read it")
+    lemmas: dict[Term, _Debts] = {}
+    for lemma in certificate["lemmas"]:
+        problem = parse_problem(lemma["statement"])
+        statement = _meaningful(lower(problem))
+        if "steps" in lemma:
+            lemmas[statement.as_lemma] = _run(lemma, statement.proved(), lemmas, oracle, within)
+        else:
+            lemmas.setdefault(statement.as_lemma, _Debts(assumes={problem.claim.name}))
+
+    problem, verdict = parse_problem(certificate["statement"]), certificate["verdict"]
+    need(certificate["claim"] == problem.claim.name, "the certificate is named for another claim")
+    goal = obligation(problem, verdict, certificate.get("witness", {}), certificate.get("stage"))
+    debts = _run(certificate, goal, lemmas, oracle, within)
+    need(bool(debts.assumes) == (verdict == "conditional"), "just a conditional verdict rests on open claims")
+    return problem, verdict, debts
+
+
+def _meaningful(statement: Statement) -> Statement:
+    need(not statement.unsupported, f"the kernel does not know {', '.join(statement.unsupported)}")
+    need(any(stage.role == "show" for stage in statement.stages), "the claim shows nothing")
+    return statement
+
+
+def obligation(problem: Problem, verdict: Verdict, witness: Mapping[str, str], stage: int | None) -> Term:
+    """The formula that must be valid for the verdict to be right."""
+    statement = lower(problem)
+    if verdict in ("proved", "conditional", "vacuous"):
+        return _meaningful(statement).vacuous() if verdict == "vacuous" else _meaningful(statement).proved()
+    need(witness.keys() <= statement.givens.keys(), "the witness has a name that is not given")
+    at_witness = _meaningful(lower(problem, {name: parse_expression(text) for name, text in witness.items()}))
+    if verdict == "refuted":
+        return at_witness.refuted()
+    if verdict == "ill-defined" and stage is not None and 0 <= stage < len(at_witness.stages):
+        return at_witness.ill_defined(stage)
+    raise Rejected("the certificate states no verdict")
+
+
+def _run(proof: Any, goal: Term, lemmas: Mapping[Term, _Debts], oracle: Oracle, within: tuple[str, ...]) -> _Debts:
+    debts, theorems = _Debts(), list(records.read(proof))
+    need(bool(theorems), "the proof has no steps")
+    rules.tautology(goal, theorems[-1:])
+    for theorem in theorems:
+        if theorem.rule == "solver":
+            need(oracle(solver_problem(theorem)), "z3 does not confirm a step")
+            debts.solver = True
+        elif theorem.rule == "fact":
+            debts.inherit(_fact_debts(theorem.arguments[0], oracle, within))
+        elif theorem.rule == "premise":
+            need(theorem.formula in lemmas, "a premise is the statement of no earlier lemma")
+            debts.inherit(lemmas[theorem.formula])
+    return debts
+
+
+def solver_problem(step: Theorem) -> str:
+    return Abstraction([not_(step.formula), *(premise.formula for premise in step.premises)]).problem
+
+
+@cache
+def _settled_facts(oracle: Oracle) -> dict[str, _Debts]:
+    return {}
+
+
+def _fact_debts(name: str, oracle: Oracle, within: tuple[str, ...]) -> _Debts:
+    if library.is_axiom(name):
+        return _Debts(axioms={name})
+    if name not in (settled := _settled_facts(oracle)):
+        need(name not in within, f"the lemma {name} rests on itself")
+        problem, verdict, debts = _replay(library.certificate(name), oracle, (*within, name))
+        proves_it = verdict == "proved" and lower(problem).as_lemma is library.statement(name).as_lemma
+        need(proves_it, f"the certificate of the lemma {name} does not prove it")
+        settled[name] = debts
+    return settled[name]

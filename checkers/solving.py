@@ -1,0 +1,87 @@
+"""Asks z3 about problems in real polynomials."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import count
+from typing import Any, Final, Literal
+
+import z3
+
+from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.kernel.smt import Abstraction
+from lemmacheck.claims.terms import Term
+
+#: z3's own units of work, of which a second holds a few million.
+QUICK: Final = 150_000
+_PATIENCE: Final = 30.0
+
+_unsatisfiable: set[str] = set()
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`core` has the positions of some formulas that already conflict. A `model` values the atoms, and is only a hint."""
+
+    status: Literal["sat", "unsat", "unknown"]
+    core: Sequence[int] = ()
+    model: dict[Term, Fraction] = field(default_factory=dict)
+
+
+def _solver(engine: str, work: int, budget: Budget, context: Any) -> Any:
+    """`linearising` treats products as variables first, and finds cores; `cells` is complete, for few variables."""
+    solver = z3.SimpleSolver(ctx=context) if engine == "linearising" else z3.Tactic("qfnra-nlsat", context).solver()
+    solver.set(rlimit=work, timeout=max(1, int(1000 * min(budget.seconds_left, work / 400_000))))
+    return solver
+
+
+def _fraction(value: Any) -> Fraction:
+    exact = value.approx(20) if z3.is_algebraic_value(value) else value
+    return Fraction(exact.numerator_as_long(), exact.denominator_as_long())
+
+
+def solve(
+    formulas: Sequence[Term], budget: Budget, work: int = QUICK, engines: Sequence[str] = ("linearising", "cells")
+) -> Answer:
+    """Whether the formulas can all hold, with their atoms taken as independent reals."""
+    abstraction = Abstraction(formulas)
+    for engine in engines:
+        budget.check()
+        solver = _solver(engine, work, budget, z3.main_ctx())
+        if engine == "linearising":
+            guarded = (f"(declare-const p{k} Bool)(assert (=> p{k} {a}))" for k, a in enumerate(abstraction.assertions))
+            solver.from_string(abstraction.preamble + "".join(guarded))
+            status = solver.check(*(z3.Bool(f"p{k}") for k in range(len(formulas))))
+        else:
+            solver.from_string(abstraction.problem)
+            status = solver.check()
+        if status == z3.unsat:
+            core = (
+                sorted(int(str(p)[1:]) for p in solver.unsat_core())
+                if engine == "linearising"
+                else range(len(formulas))
+            )
+            return Answer("unsat", core)
+        if status == z3.sat:
+            model = solver.model()
+            values = {t: _fraction(model.eval(z3.Real(name), True)) for name, t in abstraction.variables.items()}
+            return Answer("sat", model=values)
+    return Answer("unknown")
+
+
+def confirms(problem: str) -> bool:
+    """The kernel's oracle. It tries each engine with more and more work, since neither is best on all problems."""
+    budget = Budget.of(_PATIENCE)
+    for attempt in count():
+        if problem in _unsatisfiable or not budget.seconds_left:
+            break
+        solver = _solver(
+            ("linearising", "cells")[attempt % 2], min(QUICK * 3 ** (attempt // 2), 2**31), budget, z3.main_ctx()
+        )
+        solver.set(random_seed=attempt // 2)
+        solver.from_string(problem)
+        if (status := solver.check()) == z3.sat:
+            return False
+        if status == z3.unsat:
+            _unsatisfiable.add(problem)
+    return problem in _unsatisfiable

@@ -1,0 +1,14 @@
+"""Replays a certificate, with z3 at hand for the steps that ask for it."""
+
+from lemmacheck.checkers.kernel.replay import Judgement, replay
+
+
+def _z3_confirms(problem: str) -> bool:
+    from lemmacheck.checkers.solving import confirms  # A certified proof never loads z3.
+
+    return confirms(problem)
+
+
+def verify(certificate: object) -> Judgement:
+    """Raises Rejected unless the certificate establishes the verdict that it states."""
+    return replay(certificate, _z3_confirms)
