@@ -1,0 +1,281 @@
+"""Solves hypotheses for variables, so that points meet them by construction and not by luck.
+
+Each comparison that is affine in some variable, or in one entry of it, becomes a bound on it in terms of the others,
+provided that the variables can still be put in an order in which each depends only on earlier ones.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Final, NamedTuple
+
+from lemmacheck.checkers.numeric.frames import opened_fully
+from lemmacheck.checkers.numeric.shapes import Span, affine, degree, examples, is_finite
+from lemmacheck.claims.signature import BOOL, INT, REAL
+from lemmacheck.claims.terms import (
+    FALSE,
+    TRUE,
+    ZERO,
+    Term,
+    and_,
+    disjuncts,
+    eq,
+    fresh,
+    ite,
+    lam,
+    le,
+    lt,
+    make,
+    ne,
+    not_,
+    num,
+    substitute,
+    subterms,
+    uncurry,
+)
+
+#: Stands for infinity: floats round it to that.
+_FAR: Final = num(10**400)
+
+
+class Atom(NamedTuple):
+    """For all values of the loops' indices at which the guard holds, `left op right`."""
+
+    loops: tuple[Span, ...]
+    guard: Term
+    op: str
+    left: Term
+    right: Term
+
+
+class Bound(NamedTuple):
+    """`sign * entry >= limit`, or `>` if strict. The limit is a term in the axes of the variable."""
+
+    sign: int
+    limit: Term
+    strict: bool
+
+
+class Scaling(NamedTuple):
+    """`size op target`, where `size` is homogeneous of some degree in the block, so that scaling it is a cure."""
+
+    block: frozenset[Term]
+    size: Term
+    op: str
+    target: Term
+    degree: Fraction
+
+
+@dataclass
+class Unknown:
+    """A variable and what the hypotheses say of it. `axes` are variables for its integer arguments."""
+
+    variable: Term
+    axes: tuple[Term, ...]
+    bounds: list[Bound] = field(default_factory=list)
+    #: If it is confined to a finite set: the members.
+    members: tuple[Term, ...] = ()
+    scalings: list[Scaling] = field(default_factory=list)
+    needs: set[Term] = field(default_factory=set)
+
+    @property
+    def recurrent(self) -> bool:
+        """Whether some entries are bounded in terms of others."""
+        return any(self.variable in bound.limit.free for bound in self.bounds)
+
+
+def is_tabular(variable: Term) -> bool:
+    """Whether the variable is a single value or takes only integers."""
+    return all(source == INT for source in uncurry(variable.sort)[0])
+
+
+def _atoms(formula: Term, loops: tuple[Span, ...] = (), guard: Term = TRUE) -> Iterator[Atom]:
+    match formula.op, formula.args:
+        case "and", parts:
+            for part in parts:
+                yield from _atoms(part, loops, guard)
+        case "named", (meaning, *_):
+            yield from _atoms(meaning, loops, guard)
+        case "forall", (predicate,) if predicate.data == INT:
+            region = examples(formula)
+            yield from _atoms(not_(region.rest), (*loops, region), guard)
+        case "or", (*others, last):
+            if all(part.op == "eq" and part.args[0] is last.args[0] for part in (last, *others)):
+                yield Atom(loops, guard, "in", last.args[0], formula)
+            else:
+                yield from _atoms(last, loops, and_(guard, *map(not_, others)))
+        case "le" | "lt", (left, right):
+            yield from _comparisons(Atom(loops, guard, formula.op, left, right))
+        case "eq", (left, right):
+            yield Atom(loops, guard, "eq", left, right)
+
+
+def _comparisons(atom: Atom) -> Iterator[Atom]:
+    """A bound on an absolute value or a maximum is a bound on each of its cases."""
+    left, right = atom.left, atom.right
+    if left.op in ("abs", "max"):
+        for case in left.args if left.op == "max" else (left.args[0], -left.args[0]):
+            yield from _comparisons(atom._replace(left=case))
+    elif left.op == "largest":
+        (index,), entry = opened_fully(left.args[2])
+        loop = Span(index, left.args[0], left.args[1], TRUE)
+        yield from _comparisons(atom._replace(loops=(*atom.loops, loop), left=entry))
+    elif right.op == "min":
+        for case in right.args:
+            yield from _comparisons(atom._replace(right=case))
+    elif right.op == "mul" and right.args[0] is num(-1) and right.args[1].op in ("largest", "max"):
+        if len(right.args) == 2:
+            yield from _comparisons(atom._replace(left=right.args[1], right=-left))
+    else:
+        yield atom
+
+
+def _entries(variable: Term, term: Term) -> list[Term]:
+    """The variable, or the entries of it that the term reads, the furthest first."""
+    if not uncurry(variable.sort)[0]:
+        return [variable]
+    found = [
+        part
+        for part in subterms(term)
+        if part.op == "apply" and part.args[0] is variable and not uncurry(part.sort)[0]
+    ]  # fmt: skip
+    if any(part.loose for part in found):
+        return []
+    return sorted(found, key=lambda entry: -sum(p.data for p in _summands(entry.args[1]) if p.op == "num"))
+
+
+def _summands(term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == "add" else (term,)
+
+
+def _on_axes(atom: Atom, entry: Term, axes: Sequence[Term]) -> tuple[dict[Term, Term], Term, list[Span]]:
+    """Values for loop indices that put the entry at the axes, the guard then, and the loops that are left."""
+    values: dict[Term, Term] = {}
+    guards, left = [atom.guard], {loop.variable: loop for loop in atom.loops}
+    for axis, position in zip(axes, entry.args[1:], strict=True):
+        for index, (_, low, high, _) in left.items():
+            line = affine(position, index)
+            if line and line[0] is num(1) and line[1].free.isdisjoint(left):
+                values[index] = axis - substitute(line[1], values)
+                guards += [le(low, index) if low else TRUE, le(index, high) if high else TRUE]
+                del left[index]
+                break
+        else:
+            guards.append(eq(axis, position))
+    return values, and_(*guards), list(left.values())
+
+
+def _bounds(atom: Atom, entry: Term, axes: Sequence[Term]) -> list[Bound]:
+    line = affine(atom.right - atom.left, entry)
+    if line is None or line[0] is ZERO:
+        return []
+    slope, offset = line
+    values, guard, loops = _on_axes(atom, entry, axes)
+    found = []
+    for sign in (1, -1):
+        applies = and_(guard, ne(slope, 0) if atom.op == "eq" else lt(0, sign * slope))
+        if applies is FALSE:
+            continue
+        limit = ite(applies, -sign * offset / slope, -_FAR)
+        for index, low, high, _ in reversed(loops):
+            if low is None or high is None:
+                return []
+            limit = ite(le(low, high), make("largest", low, high, lam([index], limit)), -_FAR)
+        found.append(Bound(sign, substitute(limit, values), atom.op == "lt"))
+    return found
+
+
+class _Solver:
+    def __init__(self, variables: Sequence[Term]) -> None:
+        self.unknowns = {
+            variable: Unknown(variable, tuple(fresh(INT) for source in uncurry(variable.sort)[0] if source == INT))
+            for variable in variables
+        }
+        self._position = {variable: k for k, variable in enumerate(variables)}
+
+    def _depends(self, variables: set[Term], on: Term) -> bool:
+        seen, pending = set(variables), list(variables)
+        while pending:
+            needs = self.unknowns[pending.pop()].needs - seen
+            seen |= needs
+            pending += needs
+        return on in seen
+
+    def _variables_of(self, atom: Atom) -> set[Term]:
+        ends = [end for loop in atom.loops for end in (loop.low, loop.high) if end is not None]
+        return {v for term in (atom.guard, atom.left, atom.right, *ends) for v in term.free if v in self.unknowns}
+
+    def add(self, atom: Atom) -> None:
+        if not all(map(is_finite, (atom.guard, atom.left, atom.right))):
+            return
+        if atom.op == "in":
+            self._confine(atom)
+            return
+        is_total = atom.op == "eq" and atom.right.op == "num" and all(p.op == "var" for p in _summands(atom.left))
+        if not (is_total and atom.left.op == "add" and self._scale(atom)) and not self._isolate(atom):
+            self._scale(atom)
+
+    def _confine(self, atom: Atom) -> None:
+        variable = atom.left.args[0] if atom.left.op == "apply" else atom.left
+        members = tuple(part.args[1] for part in disjuncts(atom.right))
+        needs = {v for member in members for v in member.free}
+        whole = set(atom.left.args[1:]) == {loop.variable for loop in atom.loops} and atom.guard is TRUE
+        if variable in self.unknowns and whole and needs <= set(self.unknowns) and not self._depends(needs, variable):
+            self.unknowns[variable].members = members
+            self.unknowns[variable].needs |= needs
+
+    def _isolate(self, atom: Atom) -> bool:
+        mentioned, gap = self._variables_of(atom), atom.right - atom.left
+        candidates = [v for v in mentioned if v in gap.free and v not in atom.guard.free and is_tabular(v)]
+        # An integer rarely solves an equation between reals.
+        candidates.sort(key=lambda v: (atom.op != "eq" or uncurry(v.sort)[1] == REAL, self._position[v]), reverse=True)
+        for variable in candidates:
+            unknown, others = self.unknowns[variable], mentioned - {variable}
+            if uncurry(variable.sort)[1] == BOOL or self._depends(others, variable):
+                continue
+            for entry in _entries(variable, gap)[:1]:
+                if bounds := _bounds(atom, entry, unknown.axes):
+                    unknown.bounds += bounds
+                    unknown.needs |= others
+                    return True
+        return False
+
+    def _scale(self, atom: Atom) -> bool:
+        if atom.loops or atom.guard is not TRUE:
+            return False
+        for size, op, target in ((atom.left, "le", atom.right), (atom.right, "ge", atom.left)):
+            block = frozenset(
+                v for v in size.free - target.free if v in self.unknowns and uncurry(v.sort)[1] == REAL
+            )  # fmt: skip
+            if target is ZERO or not block or not all(map(is_tabular, block)) or not (power := degree(size, block)):
+                continue
+            last = max(block, key=self._position.__getitem__)
+            if not self._depends(others := self._variables_of(atom) - {last}, last):
+                self.unknowns[last].scalings.append(
+                    Scaling(block, size, "eq" if atom.op == "eq" else op, target, power)
+                )
+                self.unknowns[last].needs |= others
+                return True
+        return False
+
+    def ordered(self) -> list[Unknown]:
+        done: dict[Term, Unknown] = {}
+
+        def place(variable: Term) -> None:
+            if variable not in done:
+                for needed in sorted(self.unknowns[variable].needs, key=self._position.__getitem__):
+                    place(needed)
+                done[variable] = self.unknowns[variable]
+
+        for variable in self.unknowns:
+            place(variable)
+        return list(done.values())
+
+
+def solve(variables: Sequence[Term], hypotheses: Sequence[Term]) -> list[Unknown]:
+    """The variables in an order in which they can be chosen. Later ones are solved for by preference."""
+    solver = _Solver(variables)
+    for hypothesis in hypotheses:
+        for atom in _atoms(hypothesis):
+            solver.add(atom)
+    return solver.ordered()

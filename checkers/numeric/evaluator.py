@@ -1,0 +1,47 @@
+"""The rules for every operator, gathered, and the way to run them over a batch of any size."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Final
+
+import numpy as np
+
+from lemmacheck.checkers.numeric import guesses, matrices, operators
+from lemmacheck.checkers.numeric.arithmetic import Array
+from lemmacheck.checkers.numeric.frames import MAX_CELLS, Frame, Rule, TooWide
+from lemmacheck.claims.grammar import room_to_recurse
+from lemmacheck.claims.terms import Term
+
+#: Rules for labelled notions, by label. Any other is evaluated by its meaning.
+NOTIONS: Final[dict[str, Rule]] = {**operators.STABLE_FORMS, "psd": matrices.positive_semidefinite, **guesses.NOTIONS}
+
+
+def _named(frame: Frame, term: Term) -> Any:
+    rule = NOTIONS.get(term.data)
+    return rule(frame, term) if rule else frame[term.args[0]]
+
+
+RULES: Final[dict[str, Rule]] = {**operators.OPERATORS, **matrices.OPERATORS, **guesses.OPERATORS, "named": _named}
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Overflows and invalid operations are expected in a search, and so is deep recursion."""
+    with np.errstate(all="ignore"), room_to_recurse():
+        yield
+
+
+def in_parts(compute: Callable[[Array], Array], points: Array, fallback: Callable[[], Array]) -> Array:
+    """Maps the columns of `points` to columns. `fallback` is the column of a point that is too costly on its own."""
+    count = points.shape[1]
+    try:
+        return compute(points)
+    except RecursionError:
+        return np.repeat(fallback(), count, axis=-1)
+    except TooWide as error:
+        step = count * MAX_CELLS // error.args[0]
+    if step == 0:
+        return np.repeat(fallback(), count, axis=-1)
+    return np.concatenate(
+        [in_parts(compute, points[:, k : k + step], fallback) for k in range(0, count, step)], axis=-1
+    )

@@ -1,0 +1,166 @@
+"""Evaluates core terms at a batch of points at once.
+
+The last axis of every array runs over the points, and each binder takes an axis of its own, so sizes may differ from
+point to point. A number evaluates to an `Estimate`, a formula to an array of margins, and a function to a `Closure`.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Final, NamedTuple, TypeAlias
+
+import numpy as np
+
+from lemmacheck.checkers.numeric.arithmetic import FLOATS, Arithmetic, Array, Estimate, exact
+from lemmacheck.claims.signature import BOOL, Arrow, Sort
+from lemmacheck.claims.terms import Term, fresh, uncurry
+
+Shape: TypeAlias = tuple[int, ...]
+Rule: TypeAlias = Callable[["Frame", Term], Any]
+
+MAX_CELLS: Final = 1_000_000
+UNKNOWN_NUMBER: Final = Estimate(np.float64(math.nan), np.float64(math.nan))
+UNKNOWN_TRUTH: Final = np.zeros(1)
+
+
+class TooWide(Exception):
+    """The batch must be evaluated in parts. The argument is the number of cells that it would need."""
+
+
+class Closure(NamedTuple):
+    """A function of all its arguments at once. `shape` covers the axes of whatever it closes over."""
+
+    call: Callable[..., Any]
+    shape: Shape = (1,)
+
+
+@dataclass
+class Run:
+    """The settings of one evaluation, and what it found out about itself."""
+
+    rules: Mapping[str, Rule]
+    count: int
+    arithmetic: Arithmetic = FLOATS
+    #: Sums and recursions that are longer than this have no known value.
+    longest: int = 64
+    #: Whether margins are measured against the size of the sides.
+    relative: bool = True
+    #: Whether to guess at what no finite computation settles, such as a quantifier over the reals.
+    guessing: bool = False
+    #: The number of recursive calls that may still be made.
+    calls: int = 2000
+    #: How many guessed quantifiers enclose the term in hand.
+    depth: int = 0
+    #: The largest number of cells that one point needed.
+    width: int = 1
+
+
+def unknown(sort: Sort) -> Any:
+    if isinstance(sort, Arrow):
+        return Closure(lambda *_: unknown(uncurry(sort)[1]))
+    return UNKNOWN_TRUTH if sort == BOOL else UNKNOWN_NUMBER
+
+
+@cache
+def opened_fully(function: Term) -> tuple[tuple[Term, ...], Term]:
+    """Variables for all the arguments of a function, and its value at them."""
+    variables = tuple(fresh(sort) for sort in uncurry(function.sort)[0])
+    return variables, function(*variables)
+
+
+def shape_of(value: Any) -> Shape:
+    if isinstance(value, Estimate):
+        return np.broadcast(value.value, value.noise).shape
+    return value.shape if isinstance(value, Closure) else np.shape(value)
+
+
+def along(axis: int, values: Array) -> Array:
+    """A list of values laid along an axis, which counts from the end."""
+    return values.reshape(-1, *[1] * (-axis - 1))
+
+
+def choose(condition: Any, then: Any, otherwise: Any) -> Any:
+    if isinstance(then, Estimate):
+        return Estimate(*(np.where(condition, a, b) for a, b in zip(then, otherwise, strict=True)))
+    return np.where(condition, then, otherwise)
+
+
+class Loop(NamedTuple):
+    """A frame in which an index runs along `axis`. It is in range where `inside`, and cut short where `too_long`."""
+
+    frame: Frame
+    axis: int
+    inside: Array
+    too_long: Array
+
+
+class Frame:
+    """The values of some variables, and of the terms met so far that depend on them and on no later ones."""
+
+    __slots__ = ("_known", "_parent", "_variable", "run")
+
+    def __init__(self, run: Run, parent: Frame | None = None, variable: Term | None = None) -> None:
+        self.run, self._parent, self._variable = run, parent, variable
+        self._known: dict[int, Any] = {}
+
+    def define(self, variable: Term, value: Any) -> None:
+        self._known[id(variable)] = value
+
+    def bind(self, variables: Sequence[Term], values: Sequence[Any]) -> Frame:
+        frame = self
+        for variable, value in zip(variables, values, strict=True):
+            frame = Frame(self.run, frame, variable)
+            frame.define(variable, value)
+        return frame
+
+    def __getitem__(self, term: Term) -> Any:
+        frame = self
+        while frame._parent is not None and frame._variable not in term.free:
+            frame = frame._parent
+        if (value := frame._known.get(id(term))) is None:
+            if isinstance(term.sort, Arrow) and term.op not in ("var", "fix", "choice"):
+                value = frame._closure(term)
+            else:
+                rule = self.run.rules.get(term.op)
+                value = rule(frame, term) if rule else unknown(term.sort)
+            frame._known[id(term)] = value
+        return value
+
+    def _closure(self, function: Term) -> Closure:
+        variables, body = opened_fully(function)
+        return Closure(lambda *values: self.bind(variables, values)[body], self.shape(function))
+
+    def floats(self, term: Term) -> Array:
+        return self.run.arithmetic.floats(self[term].value)
+
+    def shape(self, term: Term) -> Shape:
+        """The axes along which the term may vary."""
+        shapes, frame = [(self.run.count,)], self
+        while frame._parent is not None:
+            if frame._variable in term.free:
+                shapes.append(shape_of(frame._known[id(frame._variable)]))  # type: ignore[arg-type]
+            frame = frame._parent
+        return np.broadcast_shapes(*shapes) if len(shapes) > 1 else shapes[0]
+
+    def spare_axis(self, term: Term, length: int) -> int:
+        """An axis along which the term does not vary, for a binder in it to take that many values."""
+        shape = self.shape(term)
+        if (cells := math.prod(shape) * length) > MAX_CELLS:
+            raise TooWide(cells)
+        self.run.width = max(self.run.width, cells // self.run.count)
+        return next((-k for k in range(2, len(shape) + 1) if shape[-k] == 1), -len(shape) - 1)
+
+    def loop(self, term: Term, index: Term, low: Term, high: Term) -> Loop:
+        """Runs the index of a binder in the term over the integers from `low` to `high`."""
+        start = self.floats(low)
+        lengths = self.floats(high) - start + 1
+        too_long = ~(lengths <= self.run.longest)
+        length = int(np.max(lengths, where=~too_long, initial=1))
+        axis = self.spare_axis(term, length)
+        steps = along(axis, np.arange(length, dtype=float))
+        positions = start + steps
+        value = exact(positions) if self.run.arithmetic is FLOATS else self.run.arithmetic.inputs(positions)
+        return Loop(self.bind([index], [value]), axis, steps < lengths, too_long)
