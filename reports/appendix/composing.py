@@ -1,0 +1,240 @@
+"""The sections of the appendix, in order. Each claim is set out once, and mentioned by a link everywhere else."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+
+from lemmacheck.claims.syntax import Encoding, Verdict
+from lemmacheck.reports.appendix import evidence, graph, objections, summary
+from lemmacheck.reports.appendix.document import (
+    Block,
+    Bullets,
+    Document,
+    Figure,
+    Heading,
+    Listing,
+    Paragraph,
+    Run,
+    Styled,
+)
+from lemmacheck.reports.appendix.prose import agree, fill, joined, listed, paragraph, run, stopped
+from lemmacheck.reports.appendix.statements import Statements
+from lemmacheck.reports.appendix.triage import Triage, is_ours, is_prose
+from lemmacheck.reports.findings import ESTABLISHED, ClaimFinding, Findings
+
+TITLE = "Appendix: machine-checked claims"
+_MOST_PLOTS = 24
+
+_WHOSE: dict[Encoding | None, str] = {
+    "verbatim": "as the paper states it",
+    "reconstructed": "our reconstruction",
+    "ours": "our own statement",
+    None: "our encoding",
+}
+_OUR_FAILURES: dict[Verdict, str] = {
+    "refuted": "This statement of ours is false.",
+    "ill-defined": "This statement of ours is not defined for every input that it allows.",
+    "vacuous": "No input meets the assumptions of this statement of ours.",
+}
+
+
+def triages(findings: Findings) -> list[Triage]:
+    documents = [document for document in findings.documents if document.claims or document.errors]
+    return [Triage(document, f"claim-{number}") for number, document in enumerate(documents, start=1)]
+
+
+def compose(findings: Findings, with_plots: bool) -> Document:
+    parts = triages(findings)
+    blocks = [block for triage in parts for block in _Composer(triage, findings, with_plots).blocks()]
+    paper = parts[0].document.paper if len(parts) == 1 else ""
+    return Document(f"{TITLE} of {paper}" if paper else TITLE, tuple(blocks))
+
+
+def file_name(path: str) -> str:
+    """Without its folders, which could tell who the referee is."""
+    return PurePath(path).name
+
+
+def title_blocks(triage: Triage) -> list[Block]:
+    document = triage.document
+    paper = Styled("emphasis", document.paper) if document.paper else Styled("code", file_name(document.file))
+    return [
+        Heading(1, TITLE),
+        Paragraph(joined([paper, document.source and fill("({})", document.source)]), aside=True),
+    ]
+
+
+class _Composer:
+    def __init__(self, triage: Triage, findings: Findings, with_plots: bool) -> None:
+        self._triage, self._findings = triage, findings
+        self._plots_left = _MOST_PLOTS if with_plots else 0
+        self._statements = Statements()
+        self._shown = {objection.found.name for objection in triage.objections}
+
+    def blocks(self) -> Iterator[Block]:
+        triage = self._triage
+        yield from title_blocks(triage)
+        yield Heading(2, "Summary")
+        yield summary.verdict(triage)
+        if triage.results:
+            yield summary.results_table(triage)
+        if caveats := summary.caveats(triage):
+            yield Paragraph(caveats)
+        yield from self._objections(
+            True, "Major objections", "Each makes a theorem or corollary fail, or leaves one without a proof."
+        )
+        yield from self._objections(
+            False, "Minor objections", "None of these costs a theorem or corollary that we encoded."
+        )
+        if dependencies := graph.dependencies(triage):
+            yield Heading(2, "What rests on what")
+            yield from dependencies
+        yield from self._section("What we proved", "", [f for f in triage.papers if f.verdict in ESTABLISHED])
+        yield from self._section(
+            "What we could not decide", "No statement in this section has been shown to be false.", triage.papers
+        )
+        yield from self._unread()
+        repairs = [found for found in triage.ours if found.claim.repairs]
+        support = {found.name for found in (*repairs, *triage.reachable(repairs, triage.uses))}
+        yield from self._section(
+            "Further repairs, and what the repairs rest on",
+            "These statements are ours, not the paper's.",
+            [found for found in triage.ours if found.name in support],
+        )
+        yield from self._section(
+            "Our own variants",
+            "We tried these to see what the argument needs. One that fails is no objection to the paper.",
+            triage.ours,
+        )
+        yield from self._basis()
+
+    def _objections(self, major: bool, title: str, meaning: str) -> Iterator[Block]:
+        if chosen := [objection for objection in self._triage.objections if objection.is_major == major]:
+            yield Heading(2, title)
+            yield Paragraph((meaning,), aside=True)
+            for objection in chosen:
+                yield from objections.in_full(objection, self._triage, self._plots(objection.found), self._shown)
+
+    def _plots(self, found: ClaimFinding) -> list[Figure]:
+        if not self._plots_left or not found.outcome.witness:
+            return []
+        from lemmacheck.reports.appendix.plots import plots
+
+        self._plots_left -= 1
+        return plots(found.problem, found.outcome)
+
+    def _section(self, title: str, meaning: str, candidates: Sequence[ClaimFinding]) -> Iterator[Block]:
+        """Those of `candidates` that no earlier section has set out."""
+        if chosen := [found for found in candidates if found.name not in self._shown]:
+            self._shown.update(found.name for found in chosen)
+            yield Heading(2, title)
+            if meaning:
+                yield Paragraph((meaning,), aside=True)
+            for found in chosen:
+                yield from self._entry(found)
+
+    def _entry(self, found: ClaimFinding) -> Iterator[Block]:
+        triage, claim = self._triage, found.claim
+        yield Heading(3, claim.title or triage.label(found), triage.badge(found), triage.anchor(found))
+        whose = _WHOSE["ours" if is_ours(found) else claim.encoding]
+        place = fill("compare {}", claim.at) if claim.at and is_ours(found) else claim.at
+        yield Paragraph(joined([Styled("code", claim.name), whose, place], " · "), aside=True)
+        if remarks := joined([objections.quotes(claim), *map(stopped, claim.notes), self._purpose(found)]):
+            yield Paragraph(remarks)
+        if not is_prose(found):
+            yield self._statements(found.problem)
+        if found.failed:
+            yield from evidence.failure((_OUR_FAILURES[found.verdict],), found.problem, found.outcome)
+            yield from self._plots(found)
+            yield Paragraph(evidence.assurance(found.outcome), aside=True)
+        else:
+            yield paragraph(evidence.standing(found, triage), self._gaps(found))
+        yield from evidence.steps(found)
+
+    def _purpose(self, found: ClaimFinding) -> Run:
+        targets = [self._triage.mention_name(target.name) for target in found.claim.repairs]
+        return fill("It is meant as a corrected form of {}.", listed(targets)) if targets else ()
+
+    def _gaps(self, found: ClaimFinding) -> Run:
+        triage, sentences = self._triage, []
+        if causes := summary.see_objections(triage.broken_by(found), triage):
+            template = "It is not established by the paper's argument as we read it: see {}."
+            if found.verdict != "open":
+                template = (
+                    "The paper's argument, as we read it, uses a step that fails ({}); ours does not need that step."
+                )
+            sentences.append(fill(template, causes))
+        blameless = [name for name in found.failed_uses if is_ours(found) or is_ours(triage.claims[name])]
+        if blameless:
+            template = "We had listed {} among its premises, and [that statement fails|those statements fail]"
+            template += "." if is_ours(found) else "; [it is|they are] ours, so this is no objection."
+            sentences.append(
+                fill(
+                    agree(len(blameless), template),
+                    listed([triage.mention_name(n) for n in blameless], objections.MOST_NAMED),
+                )
+            )
+        if unchecked := [Styled("code", name) for name in found.unchecked_uses]:
+            sentences.append(
+                fill("It uses {}, which an error in our encoding kept us from checking.", listed(unchecked))
+            )
+        return joined(sentences)
+
+    def _unread(self) -> Iterator[Block]:
+        """An error's message may hold a path, so only its place is given."""
+        if places := [found.error.place for found in self._triage.document.errors]:
+            lines = dict.fromkeys(
+                fill("line {} of {}", str(place.line), Styled("code", file_name(place.file))) for place in places
+            )
+            yield Heading(2, "What we did not check")
+            yield paragraph(
+                fill("Our encoding could not be read at {}.", listed(list(lines), objections.MOST_NAMED)),
+                "The claims that this touches are left out of the appendix; the fault is ours.",
+            )
+
+    def _basis(self) -> Iterator[Block]:
+        triage, document = self._triage, self._triage.document
+        outcomes = [
+            outcome
+            for found in triage.claims.values()
+            for outcome in (found.outcome, *(step.outcome for step in found.steps))
+        ]
+        yield Heading(2, "How to check this appendix")
+        yield paragraph(
+            "Every proof and every counterexample comes with a certificate, which a small kernel checks in exact or",
+            "interval arithmetic. Sampling never counts as a proof, and plots only illustrate.",
+            "Where a certificate trusts z3, the kernel reduced the statement to a problem about polynomials, "
+            "and took that solver's word for it." * any(outcome.assurance == "solver" for outcome in outcomes),
+            "No machine can check that our statements say what the paper means, so each is printed in full.",
+        )
+        if axioms := sorted({axiom for outcome in outcomes for axiom in outcome.axioms}):
+            yield paragraph(
+                agree(
+                    len(axioms), "The certificates take [this standard fact|these standard facts] as [an axiom|axioms]:"
+                )
+            )
+            yield Bullets(tuple(map(_axiom, axioms)))
+        name = file_name(document.file)
+        yield paragraph(
+            fill("With lemmacheck {} and our file {},", self._findings.version, Styled("code", name)),
+            "these commands repeat the search and replay its certificates:",
+        )
+        yield Listing(
+            (f"{check_command(triage, self._findings)} --certificates certificates", "lemmacheck verify certificates")
+        )
+        if document.sha256:
+            yield Paragraph(fill("SHA-256 of the file: {}", Styled("code", document.sha256)), aside=True)
+
+
+def check_command(triage: Triage, findings: Findings) -> str:
+    name = file_name(triage.document.file)
+    argument = "-" if name in ("<stdin>", "<text>") else shlex.quote(f"./{name}" if name.startswith("-") else name)
+    return f"lemmacheck check {argument} --timeout {findings.timeout:g}"
+
+
+def _axiom(name: str) -> Run:
+    """Its title and citation, from the library of facts."""
+    from lemmacheck.checkers.kernel.library import problems
+
+    fact = problems()[name].claim
+    return joined([run(Styled("code", name), ":"), stopped(fact.title), fact.at and fill("({})", fact.at)])

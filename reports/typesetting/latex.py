@@ -1,0 +1,201 @@
+"""Boxes as LaTeX, in two dialects: for pdflatex, and for MathJax behind Markdown.
+
+Markdown is read first, and eats a backslash before punctuation, `|`, `*`, `<` and a pair of `_`. So its dialect has
+only commands made of letters, and spaces around `_`.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from lemmacheck.reports.typesetting import boxes
+from lemmacheck.reports.typesetting.boxes import Box, Row, Symbol
+from lemmacheck.reports.typesetting.names import GREEK
+
+_COMMANDS = GREEK | {
+    command: symbol
+    for symbol, command in map(
+        str.split,
+        [
+            "≠ ne",
+            "≤ le",
+            "≥ ge",
+            "< lt",
+            "> gt",
+            "∈ in",
+            "→ to",
+            "↦ mapsto",
+            "⟹ Longrightarrow",
+            "⟺ Longleftrightarrow",
+            "∀ forall",
+            "∃ exists",
+            "¬ neg",
+            "\n        ∞ infty",
+            "⋅ cdot",
+            "× times",
+            "⊙ odot",
+            "… ldots",
+            "′ prime",
+            "⊤ top",
+            "∇ nabla",
+            "∑ sum",
+            "∏ prod",
+            "∫ int",
+            "√ surd",
+            "± pm",
+            "≈ approx",
+            "∂ partial",
+            "\n        ⊂ subset",
+            "⊆ subseteq",
+            "∪ cup",
+            "∩ cap",
+            "∘ circ",
+            "⊗ otimes",
+            "⊕ oplus",
+            "∼ sim",
+            "≡ equiv",
+            "⇒ Rightarrow",
+            "⇔ Leftrightarrow",
+            "\n        ⟨ langle",
+            "⟩ rangle",
+            "⌊ lfloor",
+            "⌋ rfloor",
+            "⌈ lceil",
+            "⌉ rceil",
+            "{ lbrace",
+            "} rbrace",
+            "[ lbrack",
+            "] rbrack",
+            "‖ Vert",
+        ],
+    )
+}
+_SYMBOLS = {symbol: rf"\{command}" for command, symbol in _COMMANDS.items()} | {
+    "−": "-",
+    "·": r"\cdot",
+    "ℝ": r"\mathbb{R}",
+    "ℤ": r"\mathbb{Z}",
+    "ℕ": r"\mathbb{N}",
+    "𝟏": r"\mathbf{1}",
+    "#": r"\mathrm{card}",
+    **{word: rf"\{word}" for word in ("max", "min", "sup", "inf")},
+}
+_BARS = {"|": "vert", "‖": "Vert"}
+
+_IN_TEXT = {
+    **{special: rf"\{special}" for special in "#%&"},
+    **{special: rf"\ensuremath{{\{special}}}" for special in "{}"},
+    # The default font has other glyphs in these places.
+    **{special: rf"\texttt{{\char{ord(special)}}}" for special in '\\^~"$'},
+    **{special: rf"\ensuremath{{{special}}}" for special in "<>|"},
+    "_": r"\_\allowbreak{}",
+    "`": r"\`{}",
+    "[": "{[}",
+    "]": "{]}",
+    "\xa0": "~",
+    "…": r"\ldots{}",
+    "“": "{``}",
+    "”": r"\textquotedblright{}",
+    "‘": "{`}",
+    "’": "{'}",
+    "–": r"\textendash{}",
+    "—": r"\textemdash{}",
+    "§": r"\S{}",
+    "ß": r"\ss{}",
+    **{letter: rf"\{name}{{}}" for letter, name in zip("øØłŁæÆœŒı", "o O l L ae AE oe OE i".split(), strict=True)},  # noqa: SIM905
+}
+_ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
+)
+
+
+def text(plain: str) -> str:
+    """Any text, for pdflatex without packages. What its fonts lack goes to `\\lcchar`, with its code point."""
+    characters = map(_character, unicodedata.normalize("NFC", plain))
+    return re.sub("(?<=[-'])(?=[-'])", "{}", "".join(characters))
+
+
+def _character(character: str) -> str:
+    if character in _IN_TEXT:
+        return _IN_TEXT[character]
+    if character.isascii():
+        return character
+    if character in _SYMBOLS:
+        return rf"\ensuremath{{{_SYMBOLS[character]}}}"
+    kind, plain = unicodedata.decomposition(character).partition(" ")[0], unicodedata.normalize("NFKD", character)
+    if kind in ("<super>", "<sub>"):
+        return rf"\ensuremath{{{{}}{'^' if kind == '<super>' else '_'}{{\mbox{{\scriptsize {text(plain)}}}}}}}"
+    if len(plain) == 2 and plain[0].isascii() and plain[1] in _ACCENTS:
+        return rf"\{_ACCENTS[plain[1]]}{{{plain[0]}}}"
+    return rf"\lcchar{{{character}}}{{{ord(character):04X}}}"
+
+
+def formula(row: Row, displayed: bool = False, for_markdown: bool = False) -> str:
+    return _Speller(displayed, for_markdown).row(row)
+
+
+@dataclass(frozen=True)
+class _Speller:
+    displayed: bool
+    for_markdown: bool
+
+    def row(self, row: Row) -> str:
+        spelled = ""
+        for part in map(self._box, row):
+            needs_space = part[:1].isalpha() and re.search(r"\\[A-Za-z]+$", spelled[-30:])
+            spelled += f" {part}" if needs_space else part
+        return spelled
+
+    def _box(self, box: Box) -> str:
+        match box:
+            case boxes.Letters(letters, italic):
+                return self._letters(letters, italic)
+            case boxes.Words(words):
+                return self._words(words)
+            case Symbol(",") if not self.for_markdown:
+                return r",\allowbreak"
+            case Symbol(symbol):
+                return _SYMBOLS.get(symbol, symbol)
+            case boxes.Space(wide):
+                if self.for_markdown:
+                    return r"\ " if wide else r"\thinspace"
+                return r"\allowbreak\ " if wide else r"\,"
+            case boxes.Fraction(numerator, denominator):
+                return rf"\frac{{{self.row(numerator)}}}{{{self.row(denominator)}}}"
+            case boxes.Root(body):
+                return rf"\sqrt{{{self.row(body)}}}"
+            case boxes.Scripts(base, below, above):
+                mark = " _ " if self.for_markdown else "_"
+                spelled = self._box(base) + (f"{mark}{{{self.row(below)}}}" if below else "")
+                return spelled + (f"^{{{self.row(above)}}}" if above else "")
+            case boxes.Fenced():
+                return self._fenced(box)
+        columns = ("c" if box.centred else "l") * len(box.rows[0])
+        lines = (r" \cr " if self.for_markdown else r" \\ ").join(" & ".join(map(self.row, row)) for row in box.rows)
+        return rf"\begin{{array}}{{{columns}}} {lines} \end{{array}}"
+
+    def _fenced(self, box: boxes.Fenced) -> str:
+        opening, closing = (
+            rf"\{side}{_BARS[fence]}" if fence in _BARS else _SYMBOLS.get(fence, fence or ".")
+            for side, fence in (("l", box.opening), ("r", box.closing))
+        )
+        if boxes.is_tall(box.body) and (self.displayed or any(isinstance(part, boxes.Grid) for part in box.body)):
+            opening, closing = rf"\left{opening}", rf"\right{closing}"
+        body = self.row(box.body)
+        return f"{opening}{' ' * (opening[-1].isalpha() and body[:1].isalpha())}{body}{closing}"
+
+    def _letters(self, letters: str, italic: bool) -> str:
+        if letters in GREEK.values():
+            return _SYMBOLS[letters]
+        if re.fullmatch("[0-9.]+", letters) or (italic and re.fullmatch("[A-Za-z]", letters)):
+            return letters
+        if re.fullmatch("[A-Za-z0-9]+", letters):
+            return rf"\{'mathit' if italic else 'mathrm'}{{{letters}}}"
+        return self._words(letters)
+
+    def _words(self, words: str) -> str:
+        if not self.for_markdown:
+            return rf"\text{{{text(words)}}}"
+        # MathJax has no escapes inside \text, but it takes any character by its number.
+        runs = re.findall(r"((?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[- ,“”])+)|(.)", words)
+        return "".join(rf"\text{{{safe}}}" if safe else rf"\unicode{{{ord(other)}}}" for safe, other in runs)
