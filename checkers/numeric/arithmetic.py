@@ -56,6 +56,8 @@ class Arithmetic:
     tolerance: Any = 2.0**-48
     #: What is smaller than this may have underflowed.
     tiny: Any = _UNDERFLOW
+    #: The work of one operation, in those on floats.
+    cost = 1
     pi: Any = np.float64(math.pi)
     functions: Mapping[str, Callable[..., Any]] = {
         "exp": np.exp, "log": np.log, "log1p": np.log1p, "sin": np.sin, "cos": np.cos, "atan": np.arctan,

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Final, NamedTuple, TypeAlias
 
@@ -22,6 +22,8 @@ Shape: TypeAlias = tuple[int, ...]
 Rule: TypeAlias = Callable[["Frame", Term], Any]
 
 MAX_CELLS: Final = 1_000_000
+SECOND: Final = 100_000_000
+_OVERHEAD: Final = 1000
 UNKNOWN_NUMBER: Final = Estimate(np.float64(math.nan), np.float64(math.nan))
 UNKNOWN_TRUTH: Final = np.zeros(1)
 
@@ -38,8 +40,18 @@ class Closure(NamedTuple):
 
 
 @dataclass
+class Meter:
+    """Counts work in cells, so that a search repeats exactly. A second holds about `SECOND` of them."""
+
+    spent: float = 0
+
+    def charge(self, operations: int, cells: int) -> None:
+        self.spent += operations * (_OVERHEAD + cells)
+
+
+@dataclass
 class Run:
-    """The settings of one evaluation, and what it found out about itself."""
+    """The settings and the state of one evaluation."""
 
     rules: Mapping[str, Rule]
     count: int
@@ -54,8 +66,7 @@ class Run:
     calls: int = 2000
     #: How many guessed quantifiers enclose the term in hand.
     depth: int = 0
-    #: The largest number of cells that one point needed.
-    width: int = 1
+    meter: Meter = field(default_factory=Meter)
 
 
 def unknown(sort: Sort) -> Any:
@@ -126,6 +137,8 @@ class Frame:
             else:
                 rule = self.run.rules.get(term.op)
                 value = rule(frame, term) if rule else unknown(term.sort)
+                cells = getattr(value.value if type(value) is Estimate else value, "size", 1)
+                self.run.meter.charge(1, cells * self.run.arithmetic.cost)
             frame._known[id(term)] = value
         return value
 
@@ -150,7 +163,6 @@ class Frame:
         shape = self.shape(term)
         if (cells := math.prod(shape) * length) > MAX_CELLS:
             raise TooWide(cells)
-        self.run.width = max(self.run.width, cells // self.run.count)
         return next((-k for k in range(2, len(shape) + 1) if shape[-k] == 1), -len(shape) - 1)
 
     def loop(self, term: Term, index: Term, low: Term, high: Term) -> Loop:

@@ -15,6 +15,8 @@ _LARGEST_DENOMINATOR: Final = 10_000
 
 
 class _Precise(Arithmetic):
+    cost = 2000
+
     def __init__(self, bits: int) -> None:
         import mpmath
 

@@ -6,7 +6,7 @@ whatever the sizes in it.
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from copy import copy
 from functools import partial
 from typing import Any, Final, NamedTuple
 
@@ -16,7 +16,7 @@ from lemmacheck.checkers.numeric.arithmetic import Arithmetic, Array, Estimate
 from lemmacheck.checkers.numeric.bounds import Scaling, Unknown, is_tabular
 from lemmacheck.checkers.numeric.drawing import Dice
 from lemmacheck.checkers.numeric.evaluator import RULES
-from lemmacheck.checkers.numeric.frames import Closure, Frame, Run, Shape, TooWide, along
+from lemmacheck.checkers.numeric.frames import Closure, Frame, Meter, Run, Shape, TooWide, along
 from lemmacheck.claims.signature import BOOL, REAL
 from lemmacheck.claims.terms import Term, uncurry
 
@@ -76,7 +76,7 @@ class Space:
     def __init__(
         self, unknowns: Sequence[Unknown], caps: Mapping[Term, int], axes: Mapping[Term, Sequence[Axis]], longest: int
     ) -> None:
-        self.caps, self.longest = caps, longest
+        self.caps, self.longest, self.meter = caps, longest, Meter()
         self.blocks: dict[Term, Block] = {}
         self.dimension = 0
         for unknown in unknowns:
@@ -89,9 +89,15 @@ class Space:
         for block in self.blocks.values():
             self.whole[block.rows] = block.whole
 
+    def capped(self, caps: Mapping[Term, int]) -> "Space":
+        """The same rows, under other caps."""
+        other = copy(self)
+        other.caps = caps
+        return other
+
     def frame(self, points: Array, **settings: Any) -> Frame:
         """`settings` are those of a `Run`."""
-        frame = Frame(replace(Run(RULES, points.shape[1], longest=self.longest), **settings))
+        frame = Frame(Run(RULES, points.shape[1], longest=self.longest, meter=self.meter, **settings))
         for block in self.blocks.values():
             self._define(frame, block, points)
         return frame
@@ -130,6 +136,7 @@ class Space:
         frame = self.frame(points)
         for block in self.blocks.values():
             table, unknown = block.of(points), block.unknown
+            self.meter.charge(4 if dice is None else 25, table.size // 2)
             if dice is not None:
                 table[...] = dice.table(block.shape)
             if unknown.recurrent:

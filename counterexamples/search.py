@@ -1,0 +1,174 @@
+"""The way in to the search for counterexamples."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Final, NamedTuple
+
+from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.checkers.numeric.evaluator import quietly
+from lemmacheck.claims import syntax
+from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.lowering import sets
+from lemmacheck.claims.lowering.statement import Statement
+from lemmacheck.claims.lowering.values import Array
+from lemmacheck.claims.printing import show
+from lemmacheck.counterexamples.confirming import Counterexample, Miss, confirm
+from lemmacheck.counterexamples.hunt import Hunt
+from lemmacheck.counterexamples.landscape import is_table
+from lemmacheck.counterexamples.tally import summary
+from lemmacheck.counterexamples.templates import Instance, Template, elementary_templates
+
+__all__ = ["Counterexample", "Search"]
+
+#: By effort: the seconds that the provers get for one witness that evaluation cannot confirm.
+_PROOF_SECONDS: Final = (0.25, 1.0, 3.0)
+
+
+class _Proposal(NamedTuple):
+    witness: Mapping[str, str]
+    verdict: str | None
+
+
+class _Family:
+    """The search among the inputs in which some names have the values of templates."""
+
+    def __init__(self, problem: syntax.Problem, templates: Mapping[str, Template]) -> None:
+        self.instance = Instance(problem, templates)
+        statement = self.instance.statement
+        is_searchable = all(is_table(given.domain) for given in statement.givens.values() if given.variables)
+        self.hunt = Hunt(statement) if is_searchable and not statement.unsupported else None
+
+
+class Search:
+    """Looks for an input at which a claim is false or has no value. Whatever it returns, the kernel has certified."""
+
+    def __init__(self, problem: syntax.Problem, statement: Statement) -> None:
+        self._problem, self._statement = problem, statement
+        self._families: dict[str, _Family | None] = {}
+        #: For each witness that came to nothing: the highest effort that it got, or 3 if it is no counterexample.
+        self._tried: dict[tuple[str, ...], int] = {}
+        self._undecided: list[_Proposal] = []
+        #: Why the claim's own `witness` clause is no counterexample.
+        self.witness_failure = ""
+
+    @property
+    def assumptions_met(self) -> bool:
+        """Whether some input was found that meets all the hypotheses beyond doubt."""
+        return any(hunt.tally.assumptions_met for hunt in self._hunts())
+
+    @property
+    def learned(self) -> dict[str, str]:
+        """What there is to say if nothing was found: sentences, by topic."""
+        learned = summary([hunt.tally for hunt in self._hunts()])
+        if likely := [proposal.witness for proposal in self._undecided if proposal.verdict and proposal.witness]:
+            values = ", ".join(f"{name} = {value}" for name, value in likely[0].items())
+            learned["suspect"] = f"Numerically it seems to fail at {values}, but that could not be certified."
+        return learned
+
+    def run(self, budget: Budget) -> Counterexample | None:
+        """Searches on from where the last call stopped, with as much work as the budget's effort stands for."""
+        if self._statement.unsupported or not any(stage.role == "show" for stage in self._statement.stages):
+            return None
+        with suppress(OutOfTime), quietly():
+            return next(filter(None, self._attempts(budget)), None)
+        return None
+
+    def among(self, templates: Mapping[str, Template], budget: Budget, share: float = 1.0) -> Counterexample | None:
+        """Searches the inputs in which some names have the values of templates, with a share of the usual work.
+
+        A later call with equal templates goes on where this one stopped. Raises OutOfTime.
+        """
+        family = self._family(templates)
+        if family is None or family.hunt is None:
+            return None
+        with quietly():
+            for witnesses, target, blind in family.hunt.candidates(budget, share):
+                proposals = (_Proposal(family.instance.witness(found), target.verdict) for found in witnesses)
+                if counterexample := self._first_confirmed(proposals, budget, worth_telling=not blind):
+                    return counterexample
+        return None
+
+    def _attempts(self, budget: Budget) -> Iterator[Counterexample | None]:
+        if self._problem.claim.witness:
+            yield self._check_clause(budget)
+        for proposal in self._undecided[:2]:
+            yield self._first_confirmed([proposal], budget.share(0.3), worth_telling=False)
+        families = [{}, *elementary_templates(self._statement)]
+        for templates in families:
+            yield self.among(templates, budget, 1 if len(families) == 1 else 0.4)
+
+    def _family(self, templates: Mapping[str, Template]) -> _Family | None:
+        if (key := repr(templates)) not in self._families:
+            try:
+                self._families[key] = _Family(self._problem, templates)
+            except InputError:
+                self._families[key] = None
+        return self._families[key]
+
+    def _hunts(self) -> list[Hunt]:
+        return [family.hunt for family in self._families.values() if family and family.hunt]
+
+    def _confirm(self, proposal: _Proposal, budget: Budget) -> Counterexample | Miss | None:
+        """None if it has had this much effort before."""
+        budget.check()
+        if self._tried.get(key := tuple(proposal.witness.values()), -1) >= budget.effort:
+            return None
+        seconds = min(_PROOF_SECONDS[budget.effort], budget.seconds_left)
+        result = confirm(self._problem, proposal.witness, Budget.of(seconds, budget.effort), proposal.verdict)
+        self._tried[key] = 3 if isinstance(result, Miss) and result.final else budget.effort
+        return result
+
+    def _first_confirmed(
+        self, proposals: Iterable[_Proposal], budget: Budget, worth_telling: bool
+    ) -> Counterexample | None:
+        """The proposals are alike, so once the provers have failed on one, they are spared the others."""
+        for proposal in proposals:
+            result = self._confirm(proposal, budget)
+            if isinstance(result, Counterexample):
+                return result
+            if result is not None and not result.final and worth_telling and proposal not in self._undecided:
+                self._undecided.append(proposal)
+            if self._tried[tuple(proposal.witness.values())] < 3:
+                break
+        return None
+
+    # The `witness` clause
+
+    def _check_clause(self, budget: Budget) -> Counterexample | None:
+        values = {**self._implied_sizes(), **{let.name: show(let.value) for let in self._problem.claim.witness}}
+        missing = [name for name in self._statement.givens if name not in values]
+        if not missing:
+            witness = {name: values[name] for name in self._statement.givens}
+            result = self._confirm(_Proposal(witness, None), budget)
+            if result is not None:
+                self.witness_failure = result.reason if isinstance(result, Miss) else ""
+            return result if isinstance(result, Counterexample) else None
+        fixed = {name: Template(text) for name, text in values.items()}
+        family = self._family(fixed)
+        rest = elementary_templates(family.instance.statement) if family else ()
+        for templates in (fixed, *({**fixed, **more} for more in rest)):
+            if counterexample := self.among(templates, budget, 0.3):
+                self.witness_failure = ""
+                return counterexample
+        partial = confirm(self._problem, values, Budget.of(min(_PROOF_SECONDS[0], budget.seconds_left), 0))
+        if isinstance(partial, Counterexample):
+            self.witness_failure = ""
+            return partial
+        unfinished = f"no values of {', '.join(missing)} were found that complete it"
+        self.witness_failure = partial.reason if partial.final or set(missing) <= self._statement.moving else unfinished
+        return None
+
+    def _implied_sizes(self) -> dict[str, str]:
+        """The sizes that the arrays of a witness give away."""
+        lowering, sizes = self._statement.lowering, {}
+        for let in self._problem.claim.witness:
+            domain = sets.unrestricted(self._statement.givens[let.name].domain)
+            if isinstance(domain, sets.Arrays):
+                with suppress(InputError), lowering.captured():
+                    value = lowering.lower(let.value, self._statement.stages[-1].scope)
+                    for size, length in zip(
+                        domain.shape, value.shape if isinstance(value, Array) else (), strict=False
+                    ):
+                        if size.op == "var" and length.op == "num":
+                            sizes[size.data] = str(length.data)
+        return sizes

@@ -1,0 +1,56 @@
+"""The order in which sizes are tried: small ones first, then one at a time far past them."""
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import count
+from typing import Final
+
+import numpy as np
+
+from lemmacheck.claims.terms import Term
+from lemmacheck.counterexamples.landscape import Landscape
+
+#: By effort: how many values a size may take, round after round. A negative entry is for one size alone.
+_LADDERS: Final = (
+    (2, 5),
+    (3, 2, 6, -16, 4, -48, -200, 12, 3, -1200),
+    (4, -10, -32, 2, -100, 8, -400, 3, 24, -5000, -20, -64),
+)
+_SMALL: Final = 5
+
+
+class Plans:
+    """Caps for the variables that set the cost of a point."""
+
+    def __init__(self, landscape: Landscape) -> None:
+        self._counters = landscape.counters
+        self._taken = [0, 0, 0]
+        self.least: dict[Term, int] = {}
+        self._most: dict[Term, float] = {}
+        #: Indices: their range ends at another size, so they follow the largest.
+        self._followers: set[Term] = set()
+        for unknown in landscape.unknowns:
+            if (variable := unknown.variable) in self._counters:
+                ends = [(sign, limit.data + strict) for sign, limit, strict in unknown.bounds if limit.op == "num"]
+                self.least[variable] = max([0, *(math.floor(end) for sign, end in ends if sign > 0)])
+                self._most[variable] = min([math.inf, *(abs(end) + 1 for sign, end in ends if sign < 0)])
+                if any(sign < 0 and not limit.free.isdisjoint(self._counters) for sign, limit, _ in unknown.bounds):
+                    self._followers.add(variable)
+
+    def is_small(self, caps: Mapping[Term, int]) -> bool:
+        return all(cap <= _SMALL for cap in caps.values())
+
+    def at(self, effort: int, rng: np.random.Generator) -> Iterator[dict[Term, int]]:
+        """Endless, but for the first effort. A later call goes on where the last one stopped."""
+        ladder = _LADDERS[effort]
+        leaders = [variable for variable in self._counters if variable not in self._followers] or self._counters
+        for _ in count() if effort else ladder if leaders else ladder[:1]:
+            lap, rung = divmod(self._taken[effort], len(ladder))
+            self._taken[effort] += 1
+            reach = ladder[rung]
+            # Each size is the large one in turn, while the others are tiny.
+            for large in leaders if reach < 0 and leaders else [None]:
+                rest = reach if large is None else 1 + (lap + rung) % 2 + (rng.random() < 0.2)
+                caps = {v: max(self.least[v], 1) - 1 + (abs(reach) if v is large else rest) for v in self._counters}
+                caps |= dict.fromkeys(self._followers - {large}, max(caps.values(), default=0) + 1)
+                yield {variable: int(min(cap, self._most[variable])) for variable, cap in caps.items()}
