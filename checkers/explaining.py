@@ -22,6 +22,12 @@ def remark(theorem: Theorem, text: str) -> Theorem:
     return theorem
 
 
+def carry_remark(old: Theorem, new: Theorem) -> None:
+    """For a step that was proved again."""
+    if old in _remarks:
+        _remarks[new] = _remarks[old]
+
+
 def explanation(*conclusions: Theorem) -> tuple[str, ...]:
     used = (step for conclusion in conclusions for step in steps(conclusion))
     return tuple(dict.fromkeys(_remarks[step] for step in used if step in _remarks))[-_MAX_REMARKS:]

@@ -1,0 +1,1 @@
+"""Proofs about polynomials, quotients and roots. docs/algebra.md describes the method."""

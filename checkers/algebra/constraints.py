@@ -1,0 +1,147 @@
+"""Sign conditions on polynomials, and refutations of them that become theorems only when asked.
+
+A search derives many constraints that it never uses. Each remembers why it holds, so that the kernel is called just
+for the steps of the refutation that is found. These theorems speak of placeholders, for which atoms are put later.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Final, Literal, NamedTuple, TypeAlias
+
+from flint import fmpq
+
+from lemmacheck.checkers.algebra.polynomials import Poly, nested_term, placeholder
+from lemmacheck.checkers.algebra.simplex import Relation
+from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.claims.terms import Term, eq, le, lt, ne, not_, or_
+
+_COMPARISONS: Final[dict[str, Callable[[int, Term], Term]]] = {">=": le, ">": lt, "=": eq, "!=": ne}
+
+
+@dataclass(eq=False)
+class Constraint:
+    """`polynomial relation 0`. It is assumed unless it has a `reason`: a refutation that may rest on its `denial`.
+
+    `!=` serves only as the denial of an equation.
+    """
+
+    polynomial: Poly
+    relation: Relation | Literal["!="]
+    reason: Refutation | None = None
+    denial: Constraint | None = None
+
+    @cached_property
+    def literal(self) -> Term:
+        if self.denial is not None:
+            return not_(self.denial.literal)
+        term = nested_term(self.polynomial)
+        # A comparison of two numerals would fold to a truth value, which has no margin.
+        return _COMPARISONS[self.relation](0, term + placeholder(0) - placeholder(0) if term.op == "num" else term)
+
+    @property
+    def margin(self) -> Poly:
+        return self.polynomial**2 if self.relation == "!=" else self.polynomial
+
+    @cached_property
+    def assumptions(self) -> tuple[Constraint, ...]:
+        return (self,) if self.reason is None else tuple(a for a in self.reason.assumptions if a is not self.denial)
+
+
+System: TypeAlias = Sequence[Constraint]
+
+
+class Summand(NamedTuple):
+    """`weight * root^2` times the constraints' margins. The weight is a positive number unless one is an equation."""
+
+    weight: Poly
+    factors: tuple[Constraint, ...] = ()
+    root: Poly | None = None
+
+    @property
+    def polynomial(self) -> Poly:
+        start = self.weight if self.root is None else self.weight * self.root**2
+        return math.prod((factor.margin for factor in self.factors), start=start)
+
+    @property
+    def relation(self) -> Relation:
+        relations = {factor.relation for factor in self.factors}
+        return "=" if "=" in relations else ">=" if ">=" in relations or self.root is not None else ">"
+
+    def times(self, *factors: Constraint, by: Poly | fmpq | int = 1) -> Summand:
+        return Summand(self.weight * by, self.factors + factors, self.root)
+
+
+def product(first: Constraint, *others: Constraint) -> Summand:
+    return Summand(first.polynomial.context().constant(1), (first, *others))
+
+
+class Refutation:
+    """That some constraints do not all hold. `prove` gives a theorem that says so of their literals.
+
+    `account` is for the reader: the identity on which it ends, or a phrase.
+    """
+
+    def __init__(
+        self, constraints: Iterable[Constraint], prove: Callable[[], Theorem], account: Sequence[Summand] | str
+    ) -> None:
+        self._constraints, self._prove, self.account = list(constraints), prove, account
+        self.assumptions = tuple(dict.fromkeys(a for c in self._constraints for a in c.assumptions))
+
+    @cached_property
+    def theorem(self) -> Theorem:
+        """That the assumptions do not all hold."""
+        reasons = [constraint.reason.theorem for constraint in self._constraints if constraint.reason]
+        if not reasons:
+            return self._prove()
+        return rules.tautology(denied(self.assumptions), [self._prove(), *reasons])
+
+
+def denied(constraints: System) -> Term:
+    return or_(*(not_(constraint.literal) for constraint in constraints))
+
+
+def identity(summands: Sequence[Summand]) -> Refutation:
+    """The summands add up to zero, and one of them is positive."""
+    summands = [summand for summand in summands if not summand.weight.is_zero()]
+    positions = {c: k for k, c in enumerate(dict.fromkeys(c for summand in summands for c in summand.factors))}
+
+    def multiplier(summand: Summand) -> Term:
+        weight = nested_term(summand.weight)
+        return weight if summand.root is None else weight * nested_term(summand.root) ** 2
+
+    def prove() -> Theorem:
+        products = [(multiplier(summand), [positions[c] for c in summand.factors]) for summand in summands]
+        return rules.combination([constraint.literal for constraint in positions], products)
+
+    return Refutation(positions, prove, summands)
+
+
+def denial_of(polynomial: Poly, relation: Relation) -> Constraint:
+    if relation == "=":
+        return Constraint(polynomial, "!=")
+    return Constraint(-polynomial, ">=" if relation == ">" else ">")
+
+
+def opposite(denial: Constraint, reason: Refutation) -> Constraint:
+    """What holds instead of a refuted assumption."""
+    if denial.relation == "!=":
+        return Constraint(denial.polynomial, "=", reason, denial)
+    return Constraint(-denial.polynomial, ">=" if denial.relation == ">" else ">", reason, denial)
+
+
+def derived(polynomial: Poly, relation: Relation, parts: Sequence[Summand], scale: Summand | None = None) -> Constraint:
+    """A constraint on a polynomial that, times a positive `scale`, is the sum of the parts."""
+    denial = denial_of(polynomial, relation)
+    if relation == "=":
+        parts = [part.times(by=-polynomial) for part in parts]
+    return opposite(denial, identity([scale.times(denial) if scale else product(denial), *parts]))
+
+
+def by_cases(case: Constraint, refute: Callable[[Constraint], Refutation | None]) -> Refutation | None:
+    """Refutes a new inequality and then its opposite, unless the first refutation made no use of it."""
+    first = refute(case)
+    return first if first is None or case not in first.assumptions else refute(opposite(case, first))
