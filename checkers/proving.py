@@ -2,13 +2,14 @@
 
 from typing import Final
 
+from lemmacheck.checkers.analysis.tactic import analyse
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.kernel import Rejected, Theorem, rules
 from lemmacheck.checkers.sequents import Sequent, Tactic
 from lemmacheck.claims.terms import Term, conjuncts, disjuncts, not_, or_
 
 #: Tried in this order on each goal that the cheap general methods leave, when it is no conjunction or `forall`.
-TACTICS: Final[list[Tactic]] = []
+TACTICS: Final[list[Tactic]] = [analyse]
 
 
 def prove_sequent(sequent: Sequent, budget: Budget) -> Theorem | None:

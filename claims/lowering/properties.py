@@ -161,6 +161,12 @@ def _essentially_bounded(f: Restriction) -> Term:
     return exists([bound], region.notion("almost_all", le(length(values), bound)))
 
 
+def _true_almost_everywhere(f: Restriction) -> Term:
+    region = Region(f.domain)
+    holds = region.almost_everywhere(lambda x: f.context.truth(f.function.call(x)))
+    return region.notion("almost_all", f.context.truth(holds))
+
+
 def _lp(f: Restriction, order: Value) -> Term:
     region, values = _almost_everywhere(f)
     measurable = _each_entry("measurable", region, values)
@@ -187,5 +193,6 @@ PROPERTIES: Final[dict[str, Callable[..., Term]]] = {
     "measurable": lambda f: _each_entry("measurable", *_almost_everywhere(f)),
     "integrable": lambda f: _each_entry("integrable", *_almost_everywhere(f)),
     "essentially_bounded": _essentially_bounded,
+    "true_almost_everywhere": _true_almost_everywhere,
     "lp": _lp,
 }

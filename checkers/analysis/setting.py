@@ -1,0 +1,195 @@
+"""Reasoning under fixed hypotheses. Proofs are put off until they are needed, so a failed search costs the kernel nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import NamedTuple
+
+from lemmacheck.checkers import explaining
+from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.checkers.kernel import Theorem, library, rules
+from lemmacheck.checkers.kernel.evaluation import decide
+from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.sequents import Prover, Sequent, for_all
+from lemmacheck.claims.signature import BOOL
+from lemmacheck.claims.terms import (
+    FALSE,
+    TRUE,
+    Operand,
+    Term,
+    and_,
+    conjuncts,
+    eq,
+    fresh,
+    implies,
+    lam,
+    lt,
+    make,
+    not_,
+    num,
+    rebuild,
+    substitute,
+)
+
+#: Gives a theorem, under the hypotheses of the setting that made it.
+Proof = Callable[[], Theorem]
+
+
+class Stuck(Exception):
+    """The method does not settle this."""
+
+
+class Sign(NamedTuple):
+    value: int
+    proof: Proof
+
+
+def has_sign(term: Term, sign: int) -> Term:
+    return lt(0, term) if sign > 0 else lt(term, 0) if sign < 0 else eq(term, 0)
+
+
+def later(rule: Callable[..., Theorem], *arguments: object) -> Proof:
+    return cache(lambda: rule(*arguments))
+
+
+def remarked(proof: Proof, text: Callable[[], str]) -> Proof:
+    return cache(lambda: explaining.remark(proof(), text()))
+
+
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """The term with a closed part replaced, wherever it stands."""
+
+    @cache
+    def visit(part: Term) -> Term:
+        return new if part is old else rebuild(part, map(visit, part.args)) if old.free <= part.free else part
+
+    return visit(term)
+
+
+def rewriting(term: Term, old: Term, new: Term) -> Proof:
+    """That if `old` equals `new`, replacing it does not change the term."""
+    hole = fresh(old.sort if new.sort == old.sort else "real")
+    return cache(lambda: rules.congruence(lam([hole], replaced(term, old, hole)), old, new))
+
+
+_laws: dict[object, tuple[list[Term], Theorem]] = {}
+
+
+def law(statement: Callable[..., Term], *values: Term) -> Proof:
+    """An instance of a law of ordered fields. The solver is asked once, in variables, however large the values are."""
+
+    def build() -> Theorem:
+        if statement.__code__ not in _laws:
+            variables = [fresh() for _ in values]
+            _laws[statement.__code__] = variables, rules.solver(statement(*variables), [])
+        variables, theorem = _laws[statement.__code__]
+        return rules.substitution(theorem, variables, values)
+
+    return cache(build)
+
+
+class Setting:
+    """`doubts` collects the numbers whose signs would have helped, for whoever can split into cases."""
+
+    def __init__(self, hypotheses: Iterable[Term], budget: Budget, prover: Prover, doubts: list[Term] | None = None):
+        self.hypotheses = tuple(dict.fromkeys(conjuncts(and_(*hypotheses))))
+        self.budget, self.prover, self.doubts = budget, prover, [] if doubts is None else doubts
+        self._attempts: dict[tuple[Term, int], Proof | None] = {}
+        self._outer: Setting | None = None
+
+    def assuming(self, *formulas: Term) -> Setting:
+        inner = Setting([*self.hypotheses, *formulas], self.budget, self.prover, self.doubts)
+        inner._outer = self
+        return inner
+
+    # Logic
+
+    def follows(self, claim: Term, *premises: Proof) -> Proof:
+        def build() -> Theorem:
+            self.budget.check()
+            return Sequent(self.hypotheses, claim).by(*(premise() for premise in premises))
+
+        return cache(build)
+
+    def cite(self, name: str, /, *premises: Proof, **values: Operand) -> Proof:
+        """The conclusion of a fact at these values, given proofs of its assumptions."""
+
+        def build() -> Theorem:
+            statement = library.statement(name)
+            terms = {
+                statement.givens[key].variables[0]: value if isinstance(value, Term) else num(value)
+                for key, value in values.items()
+            }
+            instance = later(rules.substitution, rules.fact(name), list(terms), list(terms.values()))
+            return self.follows(substitute(statement.conclusion, terms), instance, *premises)()
+
+        return cache(build)
+
+    def for_all(self, variable: Term, body: Term, *premises: Proof) -> Proof:
+        """That the body holds for all values of the variable, from premises that give it for one."""
+
+        def build() -> Theorem:
+            universal, theorem = make("forall", lam([variable], body)), self.follows(body, *premises)()
+            return for_all(theorem, self.hypotheses, universal, variable) if variable in body.free else theorem
+
+        return cache(build)
+
+    def exhibit(self, existential: Term, value: Term, *premises: Proof) -> Proof:
+        """`exists x: P(x)`, from premises that give P(value)."""
+        return self.follows(existential, later(rules.instance, not_(existential), value), *premises)
+
+    def obtain(self, existential: Term, *premises: Proof) -> tuple[Term, Term, Proof]:
+        """A value that the premises say there is, what holds of it, and the proof of that."""
+        value = make("choice", existential.args[0])
+        holds = existential.args[0](value)
+        return value, holds, self.follows(holds, later(rules.choice, existential), *premises)
+
+    # Asking the general prover
+
+    def attempt(self, claim: Term, effort: int = 0) -> Proof | None:
+        if (key := (claim, min(effort, self.budget.effort))) not in self._attempts:
+            self._attempts[key] = self._attempt(*key)
+        return self._attempts[key]
+
+    def _attempt(self, claim: Term, effort: int) -> Proof | None:
+        self.budget.check()
+        if not claim.free and (holds := decide(claim)) is not None:
+            return later(rules.evaluation, claim) if holds else None
+        if (simple := normal(claim)) is TRUE or simple in map(normal, self.hypotheses):
+            return self.follows(claim)
+        if simple is FALSE or not_(simple) in map(normal, self.hypotheses):
+            return None
+        relevant = self._about(claim)
+        if self._outer and set(relevant) <= set(self._outer.hypotheses):
+            return self._outer.attempt(claim, effort)
+        try:
+            theorem = self.prover(Sequent(relevant, claim), self.budget.share(1 / 2, effort))
+        except OutOfTime:
+            return None
+        return theorem and (lambda: theorem)
+
+    def _about(self, claim: Term) -> tuple[Term, ...]:
+        """The hypotheses that share variables with the claim, directly or not."""
+        variables, size = set(claim.free), -1
+        while size < (size := len(variables)):
+            variables.update(*(h.free for h in self.hypotheses if h.free & variables))
+        return tuple(h for h in self.hypotheses if h.free & variables or not h.free)
+
+    def show(self, claim: Term, effort: int = 1) -> Proof:
+        if proof := self.attempt(claim, effort):
+            return proof
+        raise Stuck
+
+    def known_sign(self, term: Term) -> Sign | None:
+        assert term.sort != BOOL
+        for sign in (1, -1, 0):
+            if proof := self.attempt(has_sign(term, sign)):
+                return Sign(sign, proof)
+        self.doubts.append(term)
+        return None
+
+    def sign(self, term: Term) -> Sign:
+        if sign := self.known_sign(term):
+            return sign
+        raise Stuck
