@@ -23,7 +23,8 @@ from lemmacheck.reports.appendix.triage import Triage, is_ours, is_prose
 from lemmacheck.reports.findings import ESTABLISHED, ClaimFinding, Findings
 
 TITLE = "Appendix: machine-checked claims"
-_MOST_PLOTS = 24
+#: How many counterexamples are tried for a plot, in all the files together.
+_MOST_PLOTS = 36
 
 _WHOSE: dict[Encoding | None, str] = {
     "verbatim": "as the paper states it",
@@ -31,10 +32,15 @@ _WHOSE: dict[Encoding | None, str] = {
     "ours": "our own statement",
     None: "our encoding",
 }
+_AFTER_A_GAP: dict[Verdict, str] = {
+    "open": "As we understand the paper, its argument does not establish it: see {}.",
+    "conditional": "As we understand the paper, its own argument has a gap: see {}.",
+    "proved": "As we understand the paper, its own argument has a gap ({}), but the statement holds.",
+}
 _OUR_FAILURES: dict[Verdict, str] = {
     "refuted": "This statement of ours is false.",
     "ill-defined": "This statement of ours is not defined for every input that it allows.",
-    "vacuous": "No input meets the assumptions of this statement of ours.",
+    "vacuous": "This statement of ours applies to nothing.",
 }
 
 
@@ -45,7 +51,8 @@ def triages(findings: Findings) -> list[Triage]:
 
 def compose(findings: Findings, with_plots: bool) -> Document:
     parts = triages(findings)
-    blocks = [block for triage in parts for block in _Composer(triage, findings, with_plots).blocks()]
+    share = _MOST_PLOTS // len(parts) if with_plots and parts else 0
+    blocks = [block for triage in parts for block in _Composer(triage, findings, share).blocks()]
     paper = parts[0].document.paper if len(parts) == 1 else ""
     return Document(f"{TITLE} of {paper}" if paper else TITLE, tuple(blocks))
 
@@ -55,25 +62,22 @@ def file_name(path: str) -> str:
     return PurePath(path).name
 
 
-def title_blocks(triage: Triage) -> list[Block]:
+def title(triage: Triage) -> Heading:
     document = triage.document
     paper = Styled("emphasis", document.paper) if document.paper else Styled("code", file_name(document.file))
-    return [
-        Heading(1, TITLE),
-        Paragraph(joined([paper, document.source and fill("({})", document.source)]), aside=True),
-    ]
+    return Heading(1, TITLE, byline=joined([paper, document.source and fill("({})", document.source)]))
 
 
 class _Composer:
-    def __init__(self, triage: Triage, findings: Findings, with_plots: bool) -> None:
+    def __init__(self, triage: Triage, findings: Findings, plots: int) -> None:
         self._triage, self._findings = triage, findings
-        self._plots_left = _MOST_PLOTS if with_plots else 0
+        self._plots_left = plots
         self._statements = Statements()
         self._shown = {objection.found.name for objection in triage.objections}
 
     def blocks(self) -> Iterator[Block]:
         triage = self._triage
-        yield from title_blocks(triage)
+        yield title(triage)
         yield Heading(2, "Summary")
         yield summary.verdict(triage)
         if triage.results:
@@ -81,13 +85,13 @@ class _Composer:
         if caveats := summary.caveats(triage):
             yield Paragraph(caveats)
         yield from self._objections(
-            True, "Major objections", "Each makes a theorem or corollary fail, or leaves one without a proof."
+            True, "Major objections", "With each, a theorem or corollary fails or loses its proof."
         )
         yield from self._objections(
-            False, "Minor objections", "None of these costs a theorem or corollary that we encoded."
+            False, "Minor objections", "No theorem or corollary that we encoded is lost to these."
         )
         if dependencies := graph.dependencies(triage):
-            yield Heading(2, "What rests on what")
+            yield Heading(2, "What rests on what", byline=("The links and the verdicts are those of our encoding.",))
             yield from dependencies
         yield from self._section("What we proved", "", [f for f in triage.papers if f.verdict in ESTABLISHED])
         yield from self._section(
@@ -108,10 +112,9 @@ class _Composer:
         )
         yield from self._basis()
 
-    def _objections(self, major: bool, title: str, meaning: str) -> Iterator[Block]:
+    def _objections(self, major: bool, heading: str, meaning: str) -> Iterator[Block]:
         if chosen := [objection for objection in self._triage.objections if objection.is_major == major]:
-            yield Heading(2, title)
-            yield Paragraph((meaning,), aside=True)
+            yield Heading(2, heading, byline=run(meaning))
             for objection in chosen:
                 yield from objections.in_full(objection, self._triage, self._plots(objection.found), self._shown)
 
@@ -123,22 +126,20 @@ class _Composer:
         self._plots_left -= 1
         return plots(found.problem, found.outcome)
 
-    def _section(self, title: str, meaning: str, candidates: Sequence[ClaimFinding]) -> Iterator[Block]:
+    def _section(self, heading: str, meaning: str, candidates: Sequence[ClaimFinding]) -> Iterator[Block]:
         """Those of `candidates` that no earlier section has set out."""
         if chosen := [found for found in candidates if found.name not in self._shown]:
             self._shown.update(found.name for found in chosen)
-            yield Heading(2, title)
-            if meaning:
-                yield Paragraph((meaning,), aside=True)
+            yield Heading(2, heading, byline=run(meaning))
             for found in chosen:
                 yield from self._entry(found)
 
     def _entry(self, found: ClaimFinding) -> Iterator[Block]:
         triage, claim = self._triage, found.claim
-        yield Heading(3, claim.title or triage.label(found), triage.badge(found), triage.anchor(found))
         whose = _WHOSE["ours" if is_ours(found) else claim.encoding]
         place = fill("compare {}", claim.at) if claim.at and is_ours(found) else claim.at
-        yield Paragraph(joined([Styled("code", claim.name), whose, place], " · "), aside=True)
+        byline = joined([Styled("code", claim.name), whose, place], " · ")
+        yield Heading(3, claim.title.strip() or claim.name, triage.badge(found), triage.anchor(found), byline)
         if remarks := joined([objections.quotes(claim), *map(stopped, claim.notes), self._purpose(found)]):
             yield Paragraph(remarks)
         if not is_prose(found):
@@ -146,7 +147,6 @@ class _Composer:
         if found.failed:
             yield from evidence.failure((_OUR_FAILURES[found.verdict],), found.problem, found.outcome)
             yield from self._plots(found)
-            yield Paragraph(evidence.assurance(found.outcome), aside=True)
         else:
             yield paragraph(evidence.standing(found, triage), self._gaps(found))
         yield from evidence.steps(found)
@@ -158,12 +158,9 @@ class _Composer:
     def _gaps(self, found: ClaimFinding) -> Run:
         triage, sentences = self._triage, []
         if causes := summary.see_objections(triage.broken_by(found), triage):
-            template = "It is not established by the paper's argument as we read it: see {}."
-            if found.verdict != "open":
-                template = (
-                    "The paper's argument, as we read it, uses a step that fails ({}); ours does not need that step."
-                )
-            sentences.append(fill(template, causes))
+            sentences.append(fill(_AFTER_A_GAP[found.verdict], causes))
+        elif is_prose(found) and triage.has_sound_steps(found):
+            sentences.append(("All the steps that we listed for it are proved.",))
         blameless = [name for name in found.failed_uses if is_ours(found) or is_ours(triage.claims[name])]
         if blameless:
             template = "We had listed {} among its premises, and [that statement fails|those statements fail]"
@@ -202,10 +199,10 @@ class _Composer:
         yield Heading(2, "How to check this appendix")
         yield paragraph(
             "Every proof and every counterexample comes with a certificate, which a small kernel checks in exact or",
-            "interval arithmetic. Sampling never counts as a proof, and plots only illustrate.",
+            "interval arithmetic. Sampling never counts as a proof.",
             "Where a certificate trusts z3, the kernel reduced the statement to a problem about polynomials, "
             "and took that solver's word for it." * any(outcome.assurance == "solver" for outcome in outcomes),
-            "No machine can check that our statements say what the paper means, so each is printed in full.",
+            "No machine can check that our statements say what the paper means, so we have set each one out.",
         )
         if axioms := sorted({axiom for outcome in outcomes for axiom in outcome.axioms}):
             yield paragraph(
@@ -223,7 +220,7 @@ class _Composer:
             (f"{check_command(triage, self._findings)} --certificates certificates", "lemmacheck verify certificates")
         )
         if document.sha256:
-            yield Paragraph(fill("SHA-256 of the file: {}", Styled("code", document.sha256)), aside=True)
+            yield Paragraph(fill("SHA-256 of the file: {}", Styled("code", document.sha256)))
 
 
 def check_command(triage: Triage, findings: Findings) -> str:
@@ -236,5 +233,7 @@ def _axiom(name: str) -> Run:
     """Its title and citation, from the library of facts."""
     from lemmacheck.checkers.kernel.library import problems
 
+    if name not in problems():
+        return (Styled("code", name),)
     fact = problems()[name].claim
-    return joined([run(Styled("code", name), ":"), stopped(fact.title), fact.at and fill("({})", fact.at)])
+    return run(Styled("code", name), ": ", fact.title, fact.at and fill(" ({})", fact.at), ".")

@@ -46,18 +46,18 @@ Run = tuple[Inline, ...]
 
 @dataclass(frozen=True)
 class Heading:
+    """The `byline` stands under it, in smaller type."""
+
     level: Literal[1, 2, 3]
     text: str
     badge: Badge | None = None
     anchor: str = ""
+    byline: Run = ()
 
 
 @dataclass(frozen=True)
 class Paragraph:
-    """An `aside` says where something comes from, in smaller type."""
-
     run: Run
-    aside: bool = False
     anchor: str = ""
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from lemmacheck.claims.syntax import Comparison, Expr, Name, Problem
-from lemmacheck.reports.appendix.document import Block, Bullets, Run, Styled
+from lemmacheck.reports.appendix.document import Block, Bullets, Paragraph, Run, Styled
 from lemmacheck.reports.appendix.prose import agree, fill, joined, listed, paragraph, run, sentence
 from lemmacheck.reports.appendix.statements import Formulas, parsed, step_formula
 from lemmacheck.reports.appendix.triage import BADGES, Triage, is_prose
@@ -22,12 +22,16 @@ def witness(problem: Problem, outcome: Outcome) -> Run:
 def failure(opening: Run, problem: Problem, outcome: Outcome) -> list[Block]:
     """A paragraph that starts with `opening`, and each clause at the witness."""
     if outcome.verdict == "vacuous":
-        return [paragraph(opening, "We proved that they contradict each other, so the statement applies to nothing.")]
+        return [
+            paragraph(opening, "We proved that its assumptions cannot all hold.", method(outcome), assurance(outcome))
+        ]
     math = Formulas(problem)
     lines = [line for evaluation in outcome.evaluations if (line := _evaluation(evaluation, outcome, math))]
     values = witness(problem, outcome)
-    blocks: list[Block] = [paragraph(opening, values and fill("Take {}.", values))]
-    return [*blocks, Bullets(tuple(lines))] if lines else blocks
+    start = joined([opening, values and fill("Take {}.", values)])
+    if not lines:
+        return [paragraph(start, assurance(outcome))]
+    return [Paragraph(start), Bullets(tuple(lines)), Paragraph(assurance(outcome))]
 
 
 def decisive_line(problem: Problem, outcome: Outcome) -> Run:
@@ -54,7 +58,7 @@ def _evaluation(evaluation: Evaluation, outcome: Outcome, math: Formulas, repeat
         return fill("{} has no value.", subject)
     verb = "holds" if evaluation.holds else Styled("strong", "fails")
     if numbers := _in_numbers(evaluation):
-        return fill("{} {}: it reads {}.", subject, verb, math(numbers))
+        return fill("{} {}: it {} {}.", subject, verb, "reads" if evaluation.holds else "would read", math(numbers))
     return fill("{} {}{}.", subject, verb, readings and fill(": {}", readings))
 
 
@@ -84,7 +88,7 @@ def _readings(readings: Sequence[Reading], outcome: Outcome, math: Formulas) -> 
 
 
 def assurance(outcome: Outcome) -> Run:
-    level = {"certified": "The certificate is checked in full", "solver": "The certificate trusts the solver z3"}
+    level = {"certified": "The certificate was checked in full", "solver": "The certificate trusts the solver z3"}
     axioms = [Styled("code", axiom) for axiom in outcome.axioms]
     resting = fill(agree(len(axioms), ", and rests on the [axiom|axioms] {}"), listed(axioms)) if axioms else ()
     return fill("{}{}.", level[outcome.assurance], resting) if outcome.assurance else ()
@@ -122,7 +126,7 @@ def _undecided(found: ClaimFinding) -> Run:
 
 def _rejected_witness(outcome: Outcome) -> Run:
     failure = outcome.witness_failure
-    return fill("The counterexample that was proposed is none: {}.", failure.rstrip(".")) if failure else ()
+    return fill("The counterexample that was proposed does not work: {}.", failure.rstrip(".")) if failure else ()
 
 
 def steps(found: ClaimFinding) -> list[Block]:
@@ -130,7 +134,7 @@ def steps(found: ClaimFinding) -> list[Block]:
     if not found.steps:
         return []
     math = Formulas(found.problem)
-    items = [run(step_formula(step.clause, math), " ", BADGES[step.outcome.verdict]) for step in found.steps]
+    items = [run(step_formula(step.clause, math), " — ", BADGES[step.outcome.verdict]) for step in found.steps]
     blocks: list[Block] = [paragraph("The argument, step by step:"), Bullets(tuple(items), numbered=True)]
     for number, step in enumerate(found.steps, start=1):
         if step.is_gap:

@@ -28,7 +28,7 @@ def dependencies(triage: Triage) -> list[Block]:
     in_words = Bullets(tuple(_in_words(found, triage) for found in triage.papers if uses[found.name]))
     touched = {found.name for objection in triage.objections for found in (objection.found, *objection.affected)}
     pruned = {name: [used for used in uses[name] if used in touched] for name in uses if name in touched}
-    caption = "An arrow leads from a statement to one whose proof uses it, as we read the paper."
+    caption = "An arrow leads from a statement to one whose proof uses it."
     if drawing := _draw(uses, triage):
         return [Figure(drawing, (caption,), (in_words,))]
     if drawing := _draw(pruned, triage):
@@ -70,7 +70,8 @@ def _draw(uses: Mapping[str, Sequence[str]], triage: Triage) -> Drawing | None:
     height = rows * _ROW_HEIGHT
     middle = {slot: (row + 0.5) * height / len(slots) for slots in columns for row, slot in enumerate(slots)}
 
-    paths, labels = [], []
+    paths: list[Path] = []
+    labels: list[Label] = []
     # The edges that carry a failure are drawn last, on top.
     for source, target in sorted(links, key=lambda link: _is_broken(link[0][0], triage)):
         start, end = (spans[source[1]][1], middle[source]), (spans[target[1]][0], middle[target])

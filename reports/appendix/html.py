@@ -44,11 +44,12 @@ def write(appendix: Document) -> str:
 def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
     for block in blocks:
         match block:
-            case document.Heading(level, text, badge, anchor):
+            case document.Heading(level, text, badge, anchor, byline):
                 yield f"<h{level}{_id(anchor)}>{_run((text, ' ', badge) if badge else (text,))}</h{level}>"
-            case document.Paragraph(run, aside, anchor):
-                kind = ' class="aside neutral"' if aside else ""
-                yield f"<p{kind}{_id(anchor)}>{_run(run)}</p>"
+                if byline:
+                    yield f'<p class="byline neutral">{_run(byline)}</p>'
+            case document.Paragraph(run, anchor):
+                yield f"<p{_id(anchor)}>{_run(run)}</p>"
             case document.Display(math):
                 yield f'<p class="display">{mathml.formula(math.laid_out(True), displayed=True)}</p>'
             case document.Bullets(items, numbered):

@@ -22,24 +22,23 @@ def write(appendix: Document) -> str:
 def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
     for block in blocks:
         match block:
-            case document.Heading(level, text, badge):
+            case document.Heading(level, text, badge, _, byline):
                 yield rf"\{_SECTIONS[level]}*{{{_run((text, ' ', badge) if badge else (text,))}}}"
-            case document.Paragraph(run, aside):
-                yield rf"{{\small\raggedright {_run(run)}\par}}" if aside else _run(run)
+                if byline:
+                    yield rf"\lcbyline{{{_run(byline)}}}"
+            case document.Paragraph(run):
+                yield _run(run)
             case document.Display(math):
                 yield rf"\lcdisplay{{{latex.formula(math.laid_out(True), displayed=True)}}}"
             case document.Bullets(items, numbered):
-                yield _environment(
-                    "enumerate" if numbered else "itemize",
-                    [r"\raggedright", *(rf"\item {_run(item)}" for item in items)],
-                    "\n",
-                )
+                lines = [r"\raggedright\itemsep=0pt", *(rf"\item {_run(item)}" for item in items)]
+                yield _environment("enumerate" if numbered else "itemize", lines, "\n")
             case document.Table(header, widths, rows):
                 head, *body = (
                     "".join(rf"\lccell{{{width}}}{{{_run(cell)}}}" for width, cell in zip(widths, row, strict=True))
                     for row in [[(Styled("strong", word),) for word in header], *rows]
                 )
-                yield "\n\n".join([rf"\medskip\lcrule {head}\lcrule\nopagebreak", *body]) + r"\lcrule\medskip"
+                yield "\n\n".join([r"\smallskip\lcrule", head, r"\lcrule", *body, r"\lcrule\smallskip"])
             case document.Listing(lines):
                 yield _environment("lcinset", [rf"\small{_inline(Styled('code', line))}" for line in lines])
             case document.Figure(drawing, caption):
@@ -70,7 +69,7 @@ def _inline(inline: Inline) -> str:
         case Styled("code", text):
             # A hash is too long for a narrow column, and has no place to break.
             pieces = (_inline(text[start : start + 32]) for start in range(0, len(text), 32))
-            return r"\texttt{" + r"\allowbreak{}".join(pieces) + "}"
+            return r"\texttt{" + r"\allowbreak{}".join(pieces).replace(r"\_", r"\char95") + "}"
         case Styled(style, text):
             return rf"\{_STYLES[style]}{{{_inline(text)}}}"
     return latex.text(printable(inline))

@@ -19,8 +19,10 @@ def write(appendix: Document) -> str:
 def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
     for block in blocks:
         match block:
-            case document.Heading(level, text, badge):
+            case document.Heading(level, text, badge, _, byline):
                 yield f"{'#' * level} {_text(text)}" + (f" — {badge.text}" if badge else "")
+                if byline:
+                    yield _line(byline)
             case document.Paragraph(run):
                 yield _line(run)
             case document.Display(math):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lemmacheck.claims.syntax import Claim, Encoding, Verdict
 from lemmacheck.reports.appendix import evidence, repairs
-from lemmacheck.reports.appendix.document import Badge, Block, Figure, Heading, Paragraph, Run, Styled
+from lemmacheck.reports.appendix.document import Badge, Block, Figure, Heading, Run, Styled
 from lemmacheck.reports.appendix.prose import agree, fill, joined, lead, listed, paragraph, run, stopped
 from lemmacheck.reports.appendix.statements import Formulas, Statements, step_formula
 from lemmacheck.reports.appendix.triage import Objection, Triage, is_prose, is_result
@@ -25,7 +25,7 @@ _INTRODUCTIONS: dict[Encoding | None, str] = {
 _FAILURES: dict[Verdict, tuple[str, str]] = {
     "refuted": ("Counterexample", "{} the {} is false."),
     "ill-defined": ("A term without a value", "{} the {} is not defined for every input that it allows."),
-    "vacuous": ("The assumptions", "{} the {} has assumptions that no input meets."),
+    "vacuous": ("Contradictory assumptions", "{} the {} applies to nothing."),
 }
 
 
@@ -34,7 +34,7 @@ def noun(claim: Claim) -> str:
 
 
 def quotes(claim: Claim) -> Run:
-    return joined(fill("The paper says: “{}”", quote) for quote in claim.quotes)
+    return joined(fill("The paper says: “{}”{}", quote, stopped(quote)[len(quote) :]) for quote in claim.quotes)
 
 
 def place(objection: Objection) -> str:
@@ -63,7 +63,6 @@ def in_full(objection: Objection, triage: Triage, plots: Sequence[Figure], shown
         blocks.append(statements(found.problem))
     if found.failed:
         blocks += [*evidence.failure(_opening(found), found.problem, found.outcome), *plots]
-        blocks.append(Paragraph(evidence.assurance(found.outcome), aside=True))
     blocks += evidence.steps(found)
     if not found.failed:
         blocks.append(paragraph(lead("The statement itself"), _statement_itself(found, triage)))
@@ -103,7 +102,7 @@ def consequences(objection: Objection, triage: Triage) -> Run:
         "open": "{} [rests|rest] on it, and so [is|are] not established by this argument; "
         "we have not shown [it|them] to be false.",
         "proved": "{} [uses|use] it, but [holds|hold] all the same: we proved [it|them] without it.",
-        "conditional": "{} [uses|use] it, but also [follows|follow] without it from statements that we did not prove.",
+        "conditional": "{} [uses|use] it, and we proved [it|them] only from statements that remain unproved.",
         "failed": "{} [uses|use] it, and [fails|fail] too.",
     }
     sentences = []
@@ -134,7 +133,7 @@ def in_brief(objection: Objection, triage: Triage, statements: Statements | None
         values = evidence.witness(step.problem, step.outcome)
         formula = step_formula(step.clause, Formulas(found.problem))
         closing.append(fill("This step of the proof fails{}: {}.", values and fill(" at {}", values), formula))
-    if objection.affected:
-        closing.append(fill("It is used by {}.", listed([triage.mention(user) for user in objection.affected], 3)))
+    if users := [triage.mention(user) for user in objection.affected]:
+        closing.append(fill(agree(len(users), "{} [rests|rest] on this statement."), listed(users, 3)))
     closing += [repairs.headline(repair, triage) for repair in repairs.repairs_of(found, triage)[:1]]
     return [*blocks, paragraph(*closing)]

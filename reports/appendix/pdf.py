@@ -32,10 +32,11 @@ def _blocks(blocks: Iterable[Block]) -> str:
 
 def _block(block: Block) -> str:
     match block:
-        case document.Heading(level, text, badge, anchor):
-            return _labelled(f"heading(level: {level}, {_run((text, '  ', badge) if badge else (text,))})", anchor)
-        case document.Paragraph(run, aside, anchor):
-            return _labelled(f"{'aside' if aside else 'par'}({_run(run)})", anchor)
+        case document.Heading(level, text, badge, anchor, byline):
+            heading = _labelled(f"heading(level: {level}, {_run((text, '  ', badge) if badge else (text,))})", anchor)
+            return f"{heading}\nbyline({_run(byline)})" if byline else heading
+        case document.Paragraph(run, anchor):
+            return _labelled(f"par({_run(run)})", anchor)
         case document.Display(math):
             return f"displayed($display({formula(math.laid_out(True))})$)"
         case document.Bullets(items, numbered):
@@ -82,4 +83,4 @@ def _path(path: Path) -> str:
 
 def _label(label: Label) -> str:
     text = _inline(Styled("emphasis", label.text) if label.italic else label.text)
-    return f"caption-at({label.at[0]:.1f}, {label.at[1]:.1f}, {label.align}, {text})"
+    return f"placed({label.at[0]:.1f}, {label.at[1]:.1f}, {label.align}, {text})"

@@ -39,7 +39,7 @@ _NO_PICTURE = (InputError, ArithmeticError, RecursionError)
 
 def plots(problem: Problem, outcome: Outcome) -> list[Figure]:
     figures: list[Figure] = []
-    with contextlib.suppress(*_NO_PICTURE):
+    with contextlib.suppress(*_NO_PICTURE), np.errstate(all="ignore"):
         witness = {name: parse_expression(value) for name, value in (outcome.witness or {}).items()}
         at_witness = lower(problem, witness)
         if at_witness.unsupported:
@@ -160,28 +160,45 @@ def _sweep(
     if not all(is_finite(part) for premise in premises for part in conjuncts(premise) if part.free):
         return
     own = next(s for s in statement.stages if isinstance(s.node, Binding) and s.node.name == coordinate.name)
-    xs = centre + (np.arange(-10.0, 11) if is_whole else np.linspace(-2, 2, _POINTS + 1) * (abs(centre) or 0.5))
-    xs = xs[holds(own.formula, xs)]
     sides = [statement.lowering.lower(side, stage.scope) for side in link.operands]
-    curves = [compile_term(side, [t])(xs).astype(float) for side in sides if isinstance(side, Term)]
-    marked = np.flatnonzero(xs == centre)
-    if len(xs) < 5 or len(curves) < 2 or not marked.size or not any(map(_varies, curves)):
-        return
-    left, right = (curve[marked[0]] for curve in curves)
-    # The eye must see the two sides apart, unless their meeting is the failure.
-    spread = np.nanmax(np.abs(np.where(np.isfinite(curves), curves, left) - left))
-    if not np.isfinite([left, right, spread]).all() or 0 < abs(left - right) < 1e-3 * spread:
+    functions = [compile_term(side, [t]) for side in sides if isinstance(side, Term)]
+    for xs in _windows(centre, is_whole):
+        xs = xs[holds(own.formula, xs)]
+        curves, marked = [function(xs).astype(float) for function in functions], np.flatnonzero(xs == centre)
+        if len(xs) >= 5 and len(curves) == 2 and marked.size and _is_telling(curves, int(marked[0])):
+            break
+    else:
         return
     fails = ~compile_term(statement.lowering.proposition(link, stage.scope), [t])(xs).astype(bool)
-    shaded = fails & holds(and_(*premises, stage.defined), xs)
+    is_rounding = np.isclose(curves[0], curves[1], rtol=1e-9, atol=1e-12) & (curves[0] != curves[1])
+    shaded = fails & ~is_rounding & holds(and_(*premises, stage.defined), xs)
     is_shaded = bool((shaded[1:] & shaded[:-1]).any())
     math = Formulas(problem)
     caption = fill(
-        "{} (solid) and {} (dashed) as {} varies, with the rest as in the counterexample, which the dots mark.{}",
+        "{} (solid) and {} (dashed) as {} varies{}, with the rest as in the counterexample, which the dots mark.{}",
         *map(math, (*link.operands, coordinate.term)),
+        " over the integers" * is_whole,
         " In the shaded part the assumptions hold and the conclusion fails." * is_shaded,
     )
     variable = show(coordinate.term).replace(coordinate.name, as_letter(coordinate.name), 1)
     chart = Chart(variable, xs.tolist(), [curve.tolist() for curve in curves], shaded.tolist(), int(marked[0]))
     # The best picture shows where the conclusion starts to fail.
     yield _Sweep((is_shaded, min(fails.mean(), 1 - fails.mean(), 0.1)), Figure(draw(chart), caption))
+
+
+def _windows(centre: float, is_whole: bool) -> list[Array]:
+    """From the widest to the narrowest."""
+    if is_whole:
+        return [centre + np.arange(-radius, radius + 1.0) for radius in (10, 4)]
+    offsets = np.arange(-_POINTS // 2, _POINTS // 2 + 1) / (_POINTS // 2) * (abs(centre) or 0.5)
+    return [centre + radius * offsets for radius in (2, 0.5, 0.1)]
+
+
+def _is_telling(curves: list[Array], marked: int) -> bool:
+    """The eye must see the two sides apart: at the witness, or elsewhere if their meeting there is the failure."""
+    left, right = curves
+    gaps, both = np.abs(left - right), np.concatenate([left, right])
+    if not np.isfinite(gaps[marked]) or not (_varies(left) or _varies(right)):
+        return False
+    gap = gaps[marked] or gaps[np.isfinite(gaps)].max()
+    return bool(gap > 0.015 * np.ptp(np.percentile(both[np.isfinite(both)], [5, 95])))

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from lemmacheck.claims.syntax import Problem, Verdict
 from lemmacheck.reports.appendix import evidence
 from lemmacheck.reports.appendix.document import Block, Paragraph, Run, Styled
-from lemmacheck.reports.appendix.prose import fill, joined, lead, paragraph, run, stopped
+from lemmacheck.reports.appendix.prose import fill, joined, lead, paragraph, stopped
 from lemmacheck.reports.appendix.statements import Statements
 from lemmacheck.reports.appendix.triage import Triage, is_ours, is_prose
 from lemmacheck.reports.findings import ClaimFinding
 
 _LEADS: dict[Verdict, str] = {
-    "proved": "Repair",
+    "proved": "Proved repair",
     "conditional": "Conditional repair",
     "open": "Possible repair, not proved",
 }
@@ -34,8 +34,11 @@ class Repair:
 def repairs_of(found: ClaimFinding, triage: Triage) -> list[Repair]:
     """The best first. One that fails is no repair."""
     written = [triage.claims[name] for name in found.repaired_by]
+    reach = "We did not check whether the results that use the original follow from it." * bool(found.affects)
     repairs = [
-        Repair(other.claim.title, other.problem, other.verdict, evidence.standing(other, triage), other)
+        Repair(
+            other.claim.title, other.problem, other.verdict, joined([evidence.standing(other, triage), reach]), other
+        )
         for other in written
         if not other.failed
     ]
@@ -61,6 +64,6 @@ def in_full(repair: Repair, triage: Triage, statements: Statements, shown: set[s
     return [
         Paragraph(opening, anchor=triage.anchor(written)),
         *statement,
-        Paragraph(run(repair.standing)),
+        Paragraph(repair.standing),
         *evidence.steps(written),
     ]

@@ -34,7 +34,7 @@ def fit(findings: Findings, max_chars: int) -> str:
 
 
 def _brief(triage: Triage, findings: Findings, named: int, argued: int) -> Iterator[Block]:
-    yield from composing.title_blocks(triage)
+    yield composing.title(triage)
     yield summary.verdict(triage)
     if caveats := summary.caveats(triage):
         yield Paragraph(caveats)

@@ -90,12 +90,12 @@ def _sentences(clauses: Sequence[Clause], math: Formulas) -> Iterator[Run | Disp
             assumed = [math(clause.proposition) for clause in alike if isinstance(clause, Assume)]
             yield fill("Suppose that {}.", joined(assumed, ", and that "))
         elif kind is Let:
-            lets = [clause for clause in alike if isinstance(clause, Let)]
-            if any(map(_is_matrix, lets)):
-                yield ("Put",)
-                yield from (_displayed(math(clause)) for clause in lets)
-            else:
-                yield fill("Put {}.", listed([math(clause) for clause in lets]))
+            for are_matrices, lets in groupby((clause for clause in alike if isinstance(clause, Let)), _is_matrix):
+                if are_matrices:
+                    yield ("Put",)
+                    yield from map(_displayed, map(math, lets))
+                else:
+                    yield fill("Put {}.", listed(list(map(math, lets))))
         else:
             for index, goal in enumerate(clause.proposition for clause in alike if isinstance(clause, Show)):
                 opening = "and" if index else "Then" if position else "The claim is that"

@@ -8,32 +8,40 @@ from lemmacheck.reports.appendix.prose import agree, counted, fill, joined, list
 from lemmacheck.reports.appendix.triage import Objection, Triage, is_prose
 from lemmacheck.reports.findings import ClaimFinding
 
+_TALLIES = {
+    "proved": "[is|are] proved",
+    "conditional": "[is|are] proved conditionally",
+    "failed": "[fails|fail]",
+    "open": "[remains|remain] undecided",
+}
+
 
 def verdict(triage: Triage) -> Paragraph:
-    return paragraph(_counts(triage), _results(triage), _repairs(triage))
+    return paragraph(_counts(triage), _results(triage))
 
 
 def _counts(triage: Triage) -> Run:
     checked = [found for found in triage.papers if not is_prose(found)]
+    raised = run(Styled("strong", _objection_counts(triage)), _repairs(triage))
+    if not checked:
+        return fill("We checked no formal statement of the paper, and raise {}.", raised)
     verdicts = Counter("failed" if found.failed else found.verdict for found in checked)
-    phrases = {
-        "proved": "[is|are] proved",
-        "conditional": "[is|are] proved conditionally",
-        "failed": "[fails|fail]",
-        "open": "[remains|remain] undecided",
-    }
-    tally = [f"{number(count)} {agree(count, words)}" for key, words in phrases.items() if (count := verdicts[key])]
+    spelled = number if len(checked) < 10 else str
+    tally = [(verdicts[key], agree(verdicts[key], words)) for key, words in _TALLIES.items() if verdicts[key]]
+    outcome = run("of which ", listed([f"{spelled(count)} {words}" for count, words in tally]))
+    if len(tally) == 1:
+        outcome = (f"{'all of ' * (len(checked) > 1)}which {tally[0][1]}",)
+    version = "reconstruction" if any(found.claim.encoding == "reconstructed" for found in checked) else "encoding"
+    template = "In our {} of the paper we checked {}, {}. We raise {}."
+    return fill(template, version, counted(len(checked), "statement"), outcome, raised)
+
+
+def _objection_counts(triage: Triage) -> str:
     majors = sum(objection.is_major for objection in triage.objections)
     minors = len(triage.objections) - majors
-    raised = f"{number(majors)} major and {counted(minors, 'minor objection')}"
-    if not majors or not minors:
-        raised = counted(majors or minors, f"{'major ' if majors else 'minor ' if minors else ''}objection")
-    if not checked:
-        return fill("We checked no formal statement of the paper, and raise {}.", Styled("strong", raised))
-    template = "We checked {} from the paper, of which {}, and we raise {}."
-    if len(checked) == 1:
-        template, tally = "We checked {} from the paper, which {}, and we raise {}.", [tally[0].removeprefix("one ")]
-    return fill(template, counted(len(checked), "statement"), listed(tally), Styled("strong", raised))
+    if majors and minors:
+        return f"{counted(majors, 'major objection')} and {counted(minors, 'minor one')}"
+    return counted(majors, "major objection") if majors else counted(minors, f"{'minor ' * bool(minors)}objection")
 
 
 def _results(triage: Triage) -> Run:
@@ -54,8 +62,9 @@ def _results(triage: Triage) -> Run:
             clauses.append(fill(agree(len(alike), template), listed(alike, objections.MOST_NAMED)))
     if not clauses:
         return ("No theorem or corollary that we encoded is affected.",) if triage.objections and triage.results else ()
-    encodings = {objection.found.claim.encoding for objection in triage.objections if objection.is_major}
-    hedge = "" if encodings <= {"verbatim"} else "As we read the paper, "
+    causes = (objection.found for found in touched for objection in triage.broken_by(found))
+    encodings = {found.claim.encoding for found in (*touched, *causes)}
+    hedge = "" if encodings <= {"verbatim"} else "As we understand the paper, "
     return fill("{}{}.", hedge, joined(clauses, "; "))
 
 
@@ -66,14 +75,8 @@ def _repairs(triage: Triage) -> Run:
     )
     if not repaired:
         return ()
-    which = (
-        "it"
-        if len(triage.objections) == 1
-        else "each"
-        if repaired == len(triage.objections)
-        else f"{number(repaired)} of the objections"
-    )
-    return (f"For {which} we offer a repair that is itself proved.",)
+    which = f"{number(repaired)} of them" if repaired < len(triage.objections) else agree(repaired, "[it|each]")
+    return (f", and for {which} we offer a repair that is itself proved",)
 
 
 def caveats(triage: Triage) -> Run:
@@ -98,16 +101,15 @@ def results_table(triage: Triage) -> Table:
     rows = tuple(
         (run(triage.mention(found)), run(found.claim.title), _standing(found, triage)) for found in triage.results
     )
-    return Table(("Result", "In short", "Standing"), (0.2, 0.5, 0.3), rows)
+    return Table(("Result", "In short", "Standing"), (0.18, 0.54, 0.28), rows)
 
 
 def _standing(found: ClaimFinding, triage: Triage) -> Run:
-    badge = objections.badge(found, triage)
-    own = (
-        [objection for objection in triage.objections if objection.found is found] if triage.is_objection(found) else []
-    )
-    causes = see_objections([*own, *triage.broken_by(found)], triage)
-    return joined([badge, causes and fill("({})", causes)])
+    own = triage.objection_to(found)
+    remark = see_objections([*filter(None, [own]), *triage.broken_by(found)], triage)
+    if not remark and is_prose(found) and triage.has_sound_steps(found):
+        remark = ("its listed steps are proved",)
+    return joined([objections.badge(found, triage), remark and fill("({})", remark)])
 
 
 def see_objections(causes: list[Objection], triage: Triage) -> Run:

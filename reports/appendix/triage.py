@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 from lemmacheck.claims.syntax import Show, Verdict
 from lemmacheck.reports.appendix.document import Badge, Link, Styled
-from lemmacheck.reports.appendix.drawing import Tone
 from lemmacheck.reports.findings import ClaimFinding, DocumentFindings
 
 BADGES: dict[Verdict, Badge] = {
@@ -21,7 +20,6 @@ BADGES: dict[Verdict, Badge] = {
     "open": Badge("undecided", "neutral"),
 }
 _GRAVITY: dict[Verdict, int] = {"refuted": 0, "open": 1, "ill-defined": 2, "vacuous": 3, "conditional": 4, "proved": 5}
-_WARNING: Tone = "doubt"
 
 
 @dataclass(frozen=True)
@@ -47,6 +45,13 @@ def is_prose(found: ClaimFinding) -> bool:
     return not any(isinstance(clause, Show) for clause in found.claim.clauses)
 
 
+def _numbered_title(found: ClaimFinding) -> str:
+    """Its place, if that is its own word and a number, as in `Lemma 3`."""
+    words = found.claim.at.split()
+    is_title = len(words) == 2 and words[0].lower() == found.claim.kind != "step" and not is_ours(found)
+    return found.claim.at if is_title else ""
+
+
 class Triage:
     """`prefix` keeps the anchors of several files apart."""
 
@@ -58,14 +63,14 @@ class Triage:
         self.results = [found for found in self.papers if is_result(found)]
         self._prefix = prefix
         self._positions = {name: position for position, name in enumerate(self.claims)}
-        self._places = Counter(found.claim.at for found in self.papers if found.claim.kind in found.claim.at.lower())
+        self._titles = Counter(map(_numbered_title, self.papers))
         self._users: dict[str, list[ClaimFinding]] = defaultdict(list)
         for found in self.claims.values():
             for used in self.uses(found):
                 self._users[used.name].append(found)
         self._broken_by: dict[str, list[Objection]] = defaultdict(list)
         self.objections = self._objections()
-        self._raised = {objection.found.name for objection in self.objections}
+        self._raised = {objection.found.name: objection for objection in self.objections}
 
     def uses(self, found: ClaimFinding) -> list[ClaimFinding]:
         names = dict.fromkeys(used.name for used in found.claim.uses)
@@ -113,8 +118,12 @@ class Triage:
         only_cited = all(other and other.claim.kind == "cited" for other in leans_on)
         return found.verdict == "proved" or (found.verdict == "conditional" and only_cited)
 
-    def is_objection(self, found: ClaimFinding) -> bool:
-        return found.name in self._raised
+    def objection_to(self, found: ClaimFinding) -> Objection | None:
+        return self._raised.get(found.name)
+
+    def has_sound_steps(self, found: ClaimFinding) -> bool:
+        used = self.uses(found)
+        return bool(used) and not found.unchecked_uses and not found.gaps and all(map(self._stands, used))
 
     def broken_by(self, found: ClaimFinding) -> list[Objection]:
         """The objections to other claims on which the paper's proof of this one rests."""
@@ -128,9 +137,9 @@ class Triage:
 
     def badge(self, found: ClaimFinding) -> Badge:
         if self.is_not_established(found):
-            return Badge("not established", _WARNING)
+            return Badge("not established", "doubt")
         if not found.failed and self.has_broken_proof(found):
-            return Badge(f"{found.verdict}, but a step fails", _WARNING)
+            return Badge(f"{found.verdict}, but a step fails", "doubt")
         if found.verdict == "open" and found.claim.kind == "cited":
             return Badge("cited", "neutral")
         return Badge("not checked", "neutral") if is_prose(found) else BADGES[found.verdict]
@@ -140,9 +149,8 @@ class Triage:
 
     def label(self, found: ClaimFinding) -> str:
         """`Theorem 4.1` where the place names just this claim, and otherwise its name in the file."""
-        claim = found.claim
-        is_named = not is_ours(found) and claim.at.lower().startswith(claim.kind) and self._places[claim.at] == 1
-        return claim.at if is_named and claim.kind not in ("step", "claim") else claim.name
+        title = _numbered_title(found)
+        return title if title and self._titles[title] == 1 else found.name
 
     def mention(self, found: ClaimFinding) -> Link:
         label = self.label(found)

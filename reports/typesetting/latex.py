@@ -86,7 +86,7 @@ _IN_TEXT = {
     **{special: rf"\{special}" for special in "#%&"},
     **{special: rf"\ensuremath{{\{special}}}" for special in "{}"},
     # The default font has other glyphs in these places.
-    **{special: rf"\texttt{{\char{ord(special)}}}" for special in '\\^~"$'},
+    **{special: rf"\texttt{{\upshape\char{ord(special)}}}" for special in '\\^~"$'},
     **{special: rf"\ensuremath{{{special}}}" for special in "<>|"},
     "_": r"\_\allowbreak{}",
     "`": r"\`{}",
@@ -153,13 +153,13 @@ class _Speller:
             case boxes.Words(words):
                 return self._words(words)
             case Symbol(",") if not self.for_markdown:
-                return r",\allowbreak"
+                return r",\penalty900\relax"
             case Symbol(symbol):
                 return _SYMBOLS.get(symbol, symbol)
             case boxes.Space(wide):
                 if self.for_markdown:
                     return r"\ " if wide else r"\thinspace"
-                return r"\allowbreak\ " if wide else r"\,"
+                return r"\penalty500\ " if wide else r"\,"
             case boxes.Fraction(numerator, denominator):
                 return rf"\frac{{{self.row(numerator)}}}{{{self.row(denominator)}}}"
             case boxes.Root(body):

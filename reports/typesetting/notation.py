@@ -188,7 +188,7 @@ class _Notation:
                 return _Piece((*first, WIDE, Words(operator), WIDE, *right.at(NOT)), level)
         arrow = Symbol("⟹" if operator == "implies" else "⟺", "relation")
         tighter = BINARY_LEVELS["or"]
-        return _Piece((*left.at(tighter), THIN, arrow, THIN, *right.at(tighter)), level)
+        return _Piece((*left.at(tighter), arrow, *right.at(tighter)), level)
 
     def _call(self, function: Expr, arguments: tuple[Expr, ...]) -> _Piece:
         if not isinstance(function, Name):

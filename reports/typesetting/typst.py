@@ -9,13 +9,13 @@ def string(text: str) -> str:
 
 
 def formula(row: Row) -> str:
-    return " ".join(map(_box, row))
+    return "".join(map(_box, row))
 
 
 def _box(box: Box) -> str:
     match box:
         case boxes.Letters(text) if text.isascii() and text.isdigit():
-            return text
+            return f"upright({text})"
         case boxes.Letters(text, italic):
             is_italic = italic and not "Α" <= text <= "Ω"
             return f"{'italic' if is_italic else 'upright'}({' '.join(map(_escaped, text))})"
@@ -28,7 +28,7 @@ def _box(box: Box) -> str:
         case Symbol(text):
             return _escaped(text)
         case boxes.Space(wide):
-            return "#h(0.33em) #sym.zws" if wide else "thin"
+            return f"#h({0.33 if wide else 0.17}em);"
         case boxes.Fraction(numerator, denominator):
             return f"frac({formula(numerator)}, {formula(denominator)})"
         case boxes.Root(body):

@@ -1,0 +1,53 @@
+"""The example under docs/examples. Running this file (`make example`) checks the paper and writes the example afresh.
+
+The outcomes are stored too, so that the test of the example needs no search and cannot depend on the machine's speed.
+"""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import typst
+from handmade import findings, outcome_as_data, outcome_from_data
+
+import lemmacheck
+from lemmacheck.reports.appendix import composing, pdf, render
+
+ROOT = Path(__file__).resolve().parents[2]
+CLAIMS = ROOT / "claims/papers/attention.claims"
+OUTCOMES = Path(__file__).with_name("attention_outcomes.json")
+MARKDOWN = ROOT / "docs/examples/attention.md"
+PICTURE = MARKDOWN.with_suffix(".png")
+
+
+def stored_findings():
+    outcomes = {name: outcome_from_data(data) for name, data in json.loads(OUTCOMES.read_bytes()).items()}
+    return findings(CLAIMS.read_text(encoding="utf-8"), CLAIMS.name, **outcomes)
+
+
+def picture(found):
+    """The first objection and what stands before it, on one page that is as long as they are."""
+    whole = composing.compose(found, with_plots=True)
+    ends = [n for n, block in enumerate(whole.blocks) if getattr(block, "level", 0) == 3][1:2]
+    opening = replace(whole, blocks=whole.blocks[: min(ends, default=None)])
+    # Links to the rest would have no target.
+    source = "#let link(target, body) = body\n" + pdf.source(opening)
+    page = "#set page(width: 18cm, height: auto, margin: 0.9cm)"
+    return typst.compile(re.sub(r"#set page\(.*", page, source, count=1).encode(), format="png", ppi=110)
+
+
+def main():
+    checked = lemmacheck.check(CLAIMS)
+    outcomes = {part.name: outcome_as_data(part.outcome) for found in checked.claims for part in (found, *found.steps)}
+    lines = (f"{json.dumps(name)}: {json.dumps(data, ensure_ascii=False)}" for name, data in outcomes.items())
+    OUTCOMES.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    appendix = render(checked, ".md")
+    assert appendix == render(stored_findings(), ".md"), "the stored outcomes lack something that the appendix shows"
+    MARKDOWN.parent.mkdir(exist_ok=True)
+    MARKDOWN.write_bytes(appendix)
+    PICTURE.write_bytes(picture(checked))
+
+
+if __name__ == "__main__":
+    main()
