@@ -96,10 +96,12 @@ def check(paths: tuple[str, ...], as_json: bool, verbose: bool, certificates: Pa
     type=click.Path(dir_okay=False, path_type=Path),
     help="The appendix, in the format that its ending names. May be repeated.",
 )
+@click.option("--max-chars", type=click.IntRange(min=1), metavar="N", help="Shorten the Markdown to N characters.")
 @_check_options
 def report(
     paths: tuple[str, ...],
     reports: tuple[Path, ...],
+    max_chars: int | None,
     as_json: bool,
     verbose: bool,
     certificates: Path | None,
@@ -111,7 +113,8 @@ def report(
     """
     from lemmacheck import _commands
 
-    sys.exit(_commands.report(paths, _options(**options), _commands.Outputs(as_json, verbose, certificates, reports)))
+    outputs = _commands.Outputs(as_json, verbose, certificates, reports, max_chars)
+    sys.exit(_commands.report(paths, _options(**options), outputs))
 
 
 @main.command(short_help="Replay certificates, with no search.")

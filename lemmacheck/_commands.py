@@ -24,6 +24,7 @@ class Outputs:
     verbose: bool
     certificates: Path | None
     reports: tuple[Path, ...] = ()
+    max_chars: int | None = None
 
 
 @room_to_recurse()
@@ -35,6 +36,8 @@ def check(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStatu
 def report(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStatus:
     from lemmacheck.reports import appendix
 
+    if outputs.max_chars and all(path.suffix.lower() != ".md" for path in outputs.reports):
+        raise click.UsageError("--max-chars shortens only Markdown; add an appendix that ends in .md")
     for path in outputs.reports:
         if path.suffix.lower() not in appendix.ENDINGS:
             raise click.UsageError(f"the appendix's name must end in {' or '.join(appendix.ENDINGS)}: {str(path)!r}")
@@ -46,7 +49,10 @@ def report(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStat
             err.line("No appendix was written.")
         return findings.exit_status
     for path in outputs.reports:
-        content = appendix.render(findings, path.suffix.lower())
+        try:
+            content = appendix.render(findings, path.suffix.lower(), outputs.max_chars)
+        except appendix.TooLong as error:
+            raise click.UsageError(f"--max-chars is too small: {error}") from None
         with writing(path):
             write_atomically(path, content)
         with standard_screens() as (_, err):
