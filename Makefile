@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 LAYERS := claims checkers counterexamples reports
 TRUSTED = $(shell find claims checkers/kernel -name '*.py' -not -path 'claims/papers/*')
 
-.PHONY: test demo lint types links trusted
+.PHONY: facts test demo example lint types links trusted
 
 test: lint types
 	$(BIN)/pytest -q -n 2
@@ -12,7 +12,15 @@ test: lint types
 
 # The paper has false steps, so `check` would exit with 1. `report` shows the same verdicts and exits with 0.
 demo: $(INSTALLED)
-	$(BIN)/lemmacheck report claims/papers/attention.claims -o build/appendix.md -o build/appendix.tex
+	$(BIN)/lemmacheck report claims/papers/attention.claims $(foreach ending,md tex html pdf,-o build/appendix.$(ending))
+	$(BIN)/lemmacheck report claims/papers/attention_review.claims -o build/review.md
+
+example: $(INSTALLED)
+	$(BIN)/python tests/reports/example.py
+
+# Proves the lemmas of checkers/facts that have no valid certificate, or those named in ONLY.
+facts: $(INSTALLED)
+	$(BIN)/python -m lemmacheck._facts $(ONLY)
 
 lint: links
 	$(BIN)/ruff check .

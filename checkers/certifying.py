@@ -7,6 +7,7 @@ from lemmacheck.checkers.kernel import Theorem, records
 from lemmacheck.checkers.kernel.replay import FORMAT, Judgement
 from lemmacheck.checkers.kernel.theorem import steps
 from lemmacheck.checkers.verifying import verify
+from lemmacheck.claims.reading import parse_problem
 from lemmacheck.claims.syntax import Problem, Verdict
 from lemmacheck.claims.terms import Term
 
@@ -53,7 +54,7 @@ def certify(
         verdict = "conditional"
     certificate = {
         "format": FORMAT,
-        "claim": problem.claim.name,
+        "claim": parse_problem(problem.text).claim.name,
         "verdict": verdict,
         "statement": problem.text,
         **({} if witness is None else {"witness": dict(witness)}),

@@ -12,7 +12,26 @@ from lemmacheck.claims.terms import Term, disjuncts, mul, not_, num, or_, var
 _MAX_REMARKS: Final = 8
 _MAX_PARTS: Final = 150
 _QUANTIFIER, _OR, _AND, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
-_CALLS: Final = ["tan", "asin", "acos", "sinh", "cosh", "tanh", "asinh", "atanh", "erfc", "factorial", "binomial", "elu", "sigmoid", "softplus", "silu", "gelu", "normal_cdf", "normal_pdf"]
+_CALLS: Final = [
+    "tan",
+    "asin",
+    "acos",
+    "sinh",
+    "cosh",
+    "tanh",
+    "asinh",
+    "atanh",
+    "erfc",
+    "factorial",
+    "binomial",
+    "elu",
+    "sigmoid",
+    "softplus",
+    "silu",
+    "gelu",
+    "normal_cdf",
+    "normal_pdf",
+]
 
 _remarks: dict[Theorem, str] = {}
 

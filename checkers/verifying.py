@@ -1,6 +1,6 @@
 """Replays a certificate, with z3 at hand for the steps that ask for it."""
 
-from lemmacheck.checkers.kernel.replay import Judgement, replay
+from lemmacheck.checkers.kernel.replay import Judgement, replay, replay_fact
 
 
 def _z3_confirms(problem: str) -> bool:
@@ -12,3 +12,8 @@ def _z3_confirms(problem: str) -> bool:
 def verify(certificate: object) -> Judgement:
     """Raises Rejected unless the certificate establishes the verdict that it states."""
     return replay(certificate, _z3_confirms)
+
+
+def verify_fact(name: str) -> None:
+    """Raises Rejected unless the library's fact is an axiom, or its certificate proves it."""
+    replay_fact(name, _z3_confirms, ())

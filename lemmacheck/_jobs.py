@@ -12,11 +12,13 @@ class Premise:
     """A statement that a proof may lean on. Without a certificate it is open, and makes the verdict `conditional`.
 
     A step of the claim's own proof (`is_step`) shares the claim's names, and is only ever offered with a certificate.
+    A fact of the library (`is_fact`) needs none, since the kernel looks it up.
     """
 
     problem: Problem
     certificate: Mapping[str, Any] | None
     is_step: bool = False
+    is_fact: bool = False
 
 
 @dataclass(frozen=True)

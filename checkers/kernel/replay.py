@@ -105,7 +105,7 @@ def _run(proof: Any, goal: Term, lemmas: Mapping[Term, _Debts], oracle: Oracle, 
             need(oracle(solver_problem(theorem)), "z3 does not confirm a step")
             debts.solver = True
         elif theorem.rule == "fact":
-            debts.inherit(_fact_debts(theorem.arguments[0], oracle, within))
+            debts.inherit(replay_fact(theorem.arguments[0], oracle, within))
         elif theorem.rule == "premise":
             need(theorem.formula in lemmas, "a premise is the statement of no earlier lemma")
             debts.inherit(lemmas[theorem.formula])
@@ -121,7 +121,7 @@ def _settled_facts(oracle: Oracle) -> dict[str, _Debts]:
     return {}
 
 
-def _fact_debts(name: str, oracle: Oracle, within: tuple[str, ...]) -> _Debts:
+def replay_fact(name: str, oracle: Oracle, within: tuple[str, ...]) -> _Debts:
     if library.is_axiom(name):
         return _Debts(axioms={name})
     if name not in (settled := _settled_facts(oracle)):

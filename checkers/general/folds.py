@@ -1,0 +1,190 @@
+"""Facts about the finite sums, products and maxima of a ground problem."""
+
+from collections.abc import Iterator
+from itertools import combinations, islice, permutations
+from typing import Final
+
+from lemmacheck.checkers.general.attempt import throughout
+from lemmacheck.checkers.general.ground import Ground, Offer, known
+from lemmacheck.checkers.general.shapes import COMPARISONS, atoms, closed_parts, gap
+from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.normal import normal, polynomial
+from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial_term
+from lemmacheck.claims.binders import opened
+from lemmacheck.claims.signature import INT
+from lemmacheck.claims.signs import NONNEGATIVE, signs
+from lemmacheck.claims.terms import (
+    ONE,
+    ZERO,
+    Term,
+    absolute,
+    and_,
+    conjuncts,
+    disjuncts,
+    fresh,
+    function,
+    lam,
+    le,
+    lt,
+    make,
+    mul,
+    num,
+    plain,
+)
+
+_MAX_PAIRS: Final = 12
+_NOTHING: Final = function([INT], lambda _: ZERO)
+
+
+def definitions(ground: Ground) -> Iterator[Offer]:
+    for atom, age in ground.new_atoms("fold", 3):
+        if atom.op == "largest":
+            yield known("maximum", low=atom.args[0], high=atom.args[1], a=atom.args[2]), min(age, 1)
+        elif atom.op == "sum" and atom.args[2].args[0] is ONE:
+            yield known("sum_of_ones", low=atom.args[0], high=atom.args[1]), age
+    for total in _written_sums(*ground.inputs):
+        if signs(total) <= NONNEGATIVE and ground.first("sign", total):
+            yield [rules.sign(total)], 0
+
+
+def _written_sums(*formulas: Term) -> list[Term]:
+    """The sums as the user wrote them, before the normal form took them apart."""
+    return [part for part in closed_parts(*map(plain, formulas)) if part.op == "sum"]
+
+
+def _sign_facts(ground: Ground, fold: Term) -> list[Theorem]:
+    low, high, body = fold.args
+    if not (nonnegative := ground.holds(throughout(low, high, lambda i: le(0, body(i))))):
+        return []
+    positive = ground.holds(throughout(low, high, lambda i: lt(0, body(i))))
+    range_ = {"a": body, "low": low, "high": high}
+    if fold.op == "sum":
+        strict = [positive, *known("sum_positive", **range_)] if positive else []
+        return [nonnegative, *known("term_below_sum", **range_), *strict]
+    found = [positive, *known("product_as_exponential", **range_)] if positive else []
+    for bound in (body, function([INT], lambda _: ONE)):
+        if below := ground.holds(throughout(low, high, lambda i, b=bound: and_(le(0, body(i)), le(body(i), b(i))))):  # type: ignore[misc]
+            found += [below, *known("product_monotone", b=bound, **range_)]
+    return found
+
+
+def signs_in_goal(ground: Ground) -> Iterator[Offer]:
+    """Only the goal's own folds, whose terms are smaller than it, so that routine proofs end."""
+    for fold in dict.fromkeys([*_written_sums(ground.sequent.goal), *atoms(ground.sequent.goal)]):
+        if fold.op in ("sum", "prod") and ground.first("signs", fold):
+            yield _sign_facts(ground, fold), 0
+
+
+def merged(p: Polynomial) -> Iterator[Term]:
+    """For each range, the sum that the polynomial's sums over it make together."""
+    entries: dict[tuple[Term, ...], list[Term]] = {}
+    index = fresh(INT)
+    for factors, coefficient in p:
+        if len(sums := [factor for factor in factors if factor[0].op == "sum"]) == 1 and sums[0][1] == 1:
+            low, high, body = sums[0][0].args
+            rest = monomial_term(tuple(factor for factor in factors if factor not in sums))
+            entries.setdefault((low, high), []).append(coefficient * rest * body(index))
+    return (make("sum", *ends, lam([index], make("add", *parts))) for ends, parts in entries.items() if len(parts) > 1)
+
+
+def signs_everywhere(ground: Ground) -> Iterator[Offer]:
+    folds = [*_written_sums(*ground.inputs), *ground.with_op("sum", 1), *ground.with_op("prod", 1)]
+    for p in (p for p, age in list(ground.polynomials.items()) if age == 0 and ground.first("merged", p)):
+        folds += [*merged(p), *merged(p.scaled(-1))]
+    for fold in folds:
+        if ground.first("signs", fold):
+            yield _sign_facts(ground, fold), 0
+
+
+def ranges(ground: Ground) -> Iterator[Offer]:
+    """Folds of one term over two ranges are split to meet, after a shift if that makes their terms the same."""
+    folds = [*ground.with_op("sum", 2), *ground.with_op("prod", 2)]
+    for fold in folds:
+        low, high, body = fold.args
+        if ground.first("empty", fold):
+            yield known("empty_sum", a=body, low=low, high=high), 3
+    for first, second in permutations(folds, 2):
+        if first.op == second.op and ground.first("ranges", first, second):
+            yield from ((theorems, ground.age(first, second) + 1) for theorems in _meeting(first, second))
+
+
+def _meeting(first: Term, second: Term) -> Iterator[list[Theorem]]:
+    (low, high, body), (other_low, other_high, other_body) = first.args, second.args
+    if body is other_body:
+        if polynomial(high - other_high).term() is ONE and low is other_low:
+            yield known("last_term", a=body, low=low, high=high)
+        elif high is not other_high and not _evidently_below(high, other_high):
+            yield known("split_range", a=body, low=low, middle=other_high, high=high)
+        elif high is other_high and not _evidently_below(other_low, low):
+            yield known("split_range", a=body, low=low, middle=other_low - 1, high=high)
+    elif first.op == "sum":
+        for step in dict.fromkeys([ONE, num(-1), normal(low - other_low)]):
+            moved = polynomial(make("sum", other_low, other_high, function([INT], lambda i, k=step: body(i + k))))
+            if step is not ZERO and second in moved.atoms and body.free:
+                yield known("shift_range", a=body, low=low, high=high, step=step)
+
+
+def _evidently_below(first: Term, second: Term) -> bool:
+    return (difference := polynomial(second - first)).is_constant and difference.constant > 0
+
+
+def summed(low: Term, high: Term, index: Term, comparison: Term) -> list[Theorem]:
+    """The fact that adds up a comparison, given that it holds throughout the range."""
+    a, b = (lam([index], side) for side in comparison.args)
+    if comparison.op == "lt":
+        return known("sum_positive", a=lam([index], comparison.args[1] - comparison.args[0]), low=low, high=high)
+    return known("sum_monotone" if comparison.op == "le" else "equal_terms", a=a, b=b, low=low, high=high)
+
+
+def summed_hypotheses(ground: Ground) -> Iterator[Offer]:
+    """Adds up what is known of every index, where that speaks of a sum in the problem."""
+    sums = ground.with_op("sum", 1)
+    for hypothesis in map(plain, ground.sequent.hypotheses):
+        if hypothesis.op != "forall" or hypothesis.args[0].data != INT:
+            continue
+        index, body = opened(hypothesis.args[0])
+        for low, high in dict.fromkeys([*(s.args[:2] for s in sums)]):
+            for comparison in conjuncts(disjuncts(body)[-1]) if ground.first("summed", hypothesis, low, high) else ():
+                if comparison.op in COMPARISONS:
+                    total = polynomial(make("sum", low, high, lam([index], gap(comparison).term())))
+                    everywhere = throughout(low, high, lam([index], comparison))
+                    if any(s in sums and s.args[2].free for s in total.atoms) and (proof := ground.holds(everywhere)):
+                        yield [proof, *summed(low, high, index, comparison)], 1
+
+
+def _squares(total: Term) -> Iterator[tuple[Term, Term]]:
+    """The ways to read a sum's term as a weight times a square."""
+    index, entry = opened(total.args[2])
+    factors = entry.args if entry.op == "mul" else (entry,)
+    for position, factor in enumerate(factors):
+        others = [*factors[:position], *factors[position + 1 :]]
+        if factor.op == "pow" and factor.args[1] is num(2):
+            yield normal(lam([index], mul(*others))), normal(lam([index], factor.args[0]))
+        elif factor in others:
+            others.remove(factor)
+            yield normal(lam([index], mul(*others))), normal(lam([index], factor))
+
+
+def cauchy_schwarz(ground: Ground) -> Iterator[Offer]:
+    """For two sums of squares with one weight, where the problem also has the sum of their products."""
+    groups: dict[tuple[Term, ...], list[Term]] = {}
+    for total in dict.fromkeys(
+        [*_written_sums(*ground.inputs, *(t.formula for t in ground.facts)), *ground.with_op("sum", 1)]
+    ):
+        for weight, base in _squares(total):
+            groups.setdefault((*total.args[:2], weight), [function([INT], lambda _: ONE)]).append(base)
+    for (low, high, weight), bases in groups.items():
+        for a, b in islice(combinations(dict.fromkeys(bases), 2), _MAX_PAIRS):
+            for x, y in ((a, b), (_absolute(a), _absolute(b))):
+                mixed = polynomial(
+                    make("sum", low, high, function([INT], lambda i, w=weight, x=x, y=y: w(i) * x(i) * y(i)))
+                )
+                relevant = all(atom in ground.atoms for atom in mixed.atoms if atom.op == "sum")
+                if relevant and ground.first("cauchy_schwarz", low, high, weight, x, y):
+                    weights = ground.holds(throughout(low, high, lambda i, w=weight: le(0, w(i))))  # type: ignore[misc]
+                    if weights:
+                        yield [weights, *known("cauchy_schwarz", w=weight, a=x, b=y, low=low, high=high)], 1
+
+
+def _absolute(sequence: Term) -> Term:
+    return normal(function([INT], lambda i: absolute(sequence(i))))

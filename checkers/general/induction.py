@@ -1,0 +1,140 @@
+"""Induction: on a variable that counts something in the goal, and to show that a recursion has a value."""
+
+from collections.abc import Iterator, Sequence
+
+from lemmacheck.checkers import facts
+from lemmacheck.checkers.explaining import describe, remark
+from lemmacheck.checkers.general.attempt import Attempt
+from lemmacheck.checkers.general.shapes import FOLDS
+from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.sequents import Sequent, for_all
+from lemmacheck.claims.binders import is_recursive_call
+from lemmacheck.claims.signature import INT, REAL
+from lemmacheck.claims.terms import (
+    ONE,
+    ZERO,
+    Term,
+    and_,
+    between,
+    ceil,
+    eq,
+    floor,
+    forall,
+    fresh,
+    implies,
+    lam,
+    le,
+    lt,
+    or_,
+    plain,
+    subterms,
+    uncurry,
+)
+
+
+def _counters(goal: Term) -> dict[Term, list[Term]]:
+    """The integer variables in the ends of folds, the measures of recursions and exponents, with the folds' starts."""
+    found: dict[Term, list[Term]] = {}
+    for part in reversed(list(subterms(plain(goal)))):
+        if part.op in FOLDS:
+            counting, starts = part.args[1], [part.args[0] - 1]
+        elif is_recursive_call(part):
+            counting, starts = part.args[1 + part.args[0].data], [ZERO]
+        elif part.op in ("pow", "gamma"):
+            counting, starts = part.args[-1], []
+        else:
+            continue
+        for variable in (v for v in subterms(counting) if v.op == "var" and v.sort == INT):
+            found.setdefault(variable, []).extend(s for s in starts if not s.loose and variable not in s.free)
+    return found
+
+
+def _lower_bounds(sequent: Sequent, n: Term) -> list[Term]:
+    bounding = (h for h in sequent.hypotheses if h.op in ("le", "lt") and h.args[1] is n and n not in h.args[0].free)
+    bounds = [ceil(h.args[0]) if h.op == "le" else floor(h.args[0]) + 1 for h in bounding]
+    return sorted(bounds, key=lambda bound: (bound.op == "num", -bound.data if bound.op == "num" else 0))
+
+
+def inductive(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    counters, asked = _counters(sequent.goal), attempt.prover.hints.induct
+    candidates = [asked] if asked in sequent.formula.free else list(counters)[:2]
+    for n in filter(None, candidates):
+        starts = _lower_bounds(sequent, n) or counters.get(n, [])
+        varying = [v for v in subterms(sequent.goal) if v.op == "var" and v is not n and v.sort in (REAL, INT)]
+        recursive = any(map(is_recursive_call, subterms(sequent.goal)))
+        for generalised in ([], varying) if varying and (recursive or n is asked) else ([],):
+            kept = [v for v in generalised if starts and v not in starts[0].free]
+            if starts and (proof := _from(sequent, attempt.banning("inductive"), n, starts[0], kept)):
+                return remark(proof, f"Induction on {describe(n)}, from {describe(starts[0])}.")
+    return None
+
+
+def _from(sequent: Sequent, attempt: Attempt, n: Term, start: Term, generalised: Sequence[Term]) -> Theorem | None:
+    moving = {n, *generalised}
+    fixed = Sequent(tuple(h for h in sequent.hypotheses if h.free.isdisjoint(moving)), sequent.goal)
+    guarded = implies(and_(*(h for h in sequent.hypotheses if h not in fixed.hypotheses)), sequent.goal)
+    claim = lam([n], forall(generalised, guarded))
+    below = attempt.prove(sequent.assuming(lt(n, start)))
+    base = below and attempt.prove(fixed.showing(claim(start)))
+    step = base and attempt.prove(fixed.assuming(le(start, n), claim(n)).showing(claim(n + 1)))
+    if not (below and base and step):
+        return None
+
+    # The axiom is strong induction. At m, either m is the start, or the step from m - 1 applies.
+    m = fresh(INT)
+    earlier = forall([k := fresh(INT)], implies(between(start, k, m - 1), claim(k)))
+    splitting = rules.solver(or_(lt(m, start), eq(start, m), le(start, m - 1)), [])
+    at_m = fixed.showing(implies(and_(le(start, m), earlier), claim(m))).by(
+        base,
+        rules.substitution(step, [n], [m - 1]),
+        splitting,
+        rules.congruence(claim, start, m),
+        *_instances(earlier, [m - 1]),
+    )
+    return sequent.by(below, *_concluded(fixed, at_m, claim, start, m, [n, *generalised]))
+
+
+def _instances(universal: Term, values: Sequence[Term]) -> Iterator[Theorem]:
+    """Strips one quantifier after another; each may stand last among its guards."""
+    for value in values:
+        if universal.op == "forall":
+            yield rules.instance(universal, value)
+            body = universal.args[0](value)
+            universal = body.args[-1] if body.op == "or" and body.args else body
+
+
+def _concluded(
+    fixed: Sequent, at_m: Theorem, claim: Term, start: Term, m: Term, values: Sequence[Term]
+) -> list[Theorem]:
+    """From the inductive step at m, the claim at the values."""
+    earlier = forall([k := fresh(INT)], implies(between(start, k, m - 1), claim(k)))
+    progressive = forall([m], implies(and_(le(start, m), earlier), claim(m)))
+    always = forall([m], implies(le(start, m), claim(m)))
+    axiom = facts.instance("induction", P=claim, start=start)
+    return [for_all(at_m, fixed.hypotheses, progressive, m), axiom, *_instances(always, values)]
+
+
+def terminating(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """That a recursion has a value: by strong induction up to the call's measure, for all its other numbers."""
+    if not is_recursive_call(sequent.goal):
+        return None
+    fixed, *arguments = sequent.goal.args
+    if (measure := arguments[fixed.data]).sort != INT:
+        return None
+    varied = [k for k, argument in enumerate(arguments) if k != fixed.data]
+    for start, free in ((ZERO, varied), (ONE, varied), (ZERO, []), (ONE, [])):
+        m, stand_ins = (
+            fresh(INT),
+            {k: fresh(fixed_sort) for k, fixed_sort in enumerate(uncurry(fixed.sort)[0]) if k in free},
+        )
+        call = fixed(*(m if k == fixed.data else stand_ins.get(k, argument) for k, argument in enumerate(arguments)))
+        claim = lam([m], implies(le(m, measure), forall(list(stand_ins.values()), call)))
+        earlier = forall([k := fresh(INT)], implies(between(start, k, m - 1), claim(k)))
+        inner = attempt.banning("terminating", "inductive")
+        reached = attempt.routinely(sequent.showing(le(start, measure)))
+        at_m = reached and inner.prove(sequent.showing(implies(and_(le(start, m), earlier), claim(m))))
+        if reached and at_m:
+            return sequent.by(
+                reached, *_concluded(sequent, at_m, claim, start, m, [measure, *(arguments[k] for k in free)])
+            )
+    return None

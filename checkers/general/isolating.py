@@ -1,0 +1,165 @@
+"""Trades a comparison for simpler ones, by freeing what is under a root, a logarithm, an absolute value or a division."""
+
+from collections.abc import Iterator
+from typing import Final
+
+from lemmacheck.checkers import facts
+from lemmacheck.checkers.general.attempt import Attempt
+from lemmacheck.checkers.general.equations import combined, trichotomy
+from lemmacheck.checkers.general.ground import known
+from lemmacheck.checkers.general.shapes import COMPARISONS, atoms, by_powers, gap, is_reciprocal, sides
+from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.normal import multiply, polynomial, root_degree
+from lemmacheck.checkers.kernel.polynomial import Polynomial
+from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.claims.signature import REAL
+from lemmacheck.claims.terms import (
+    ZERO,
+    Term,
+    and_,
+    eq,
+    exp,
+    fresh,
+    function,
+    implies,
+    lam,
+    le,
+    log,
+    lt,
+    make,
+    ne,
+    not_,
+    substitute,
+    var,
+)
+
+_MAX_CLEARED_TERMS: Final = 3000
+_X, _Y = var("x"), var("y")
+
+
+def _scheme(formula: Term, x: Term, y: Term) -> Theorem:
+    """An instance of a small truth about two reals."""
+    return rules.substitution(rules.solver(formula, []), [_X, _Y], [x, y])
+
+
+def _has_sums(sequent: Sequent) -> bool:
+    return any(atom.op in ("sum", "prod") for atom in atoms(sequent.goal))
+
+
+def cleared(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """Multiplies the goal by its denominators."""
+    op, goal, theorems = sequent.goal.op, sequent.goal, list[Theorem]()
+    while goal.op in COMPARISONS and (atom := next((a for a in gap(goal).atoms if is_reciprocal(a)), None)):
+        base, p = atom.args[0], gap(goal)
+        options = [(1, ne(base, 0))] if op == "eq" else [(1, lt(0, base)), (-1, lt(base, 0))]
+        signed = next(((s, t) for s, claim in options if (t := attempt.routinely(sequent.showing(claim)))), None)
+        if signed is None or len(p) * len(polynomial(base)) > _MAX_CLEARED_TERMS:
+            break
+        # p = free + atom * rest, so base * p = base * free + rest.
+        free = by_powers(p, atom).get(0, Polynomial())
+        rest = Polynomial.total(multiply(q, polynomial(atom ** (k - 1))) for k, q in by_powers(p, atom).items() if k)
+        factor, result = signed[0] * base, (multiply(polynomial(base), free) + rest).scaled(signed[0]).term()
+        context = function([REAL], lambda t: make(op, ZERO, t))
+        scaling = implies(and_(ne(_X, 0) if op == "eq" else lt(0, _X), context(_X * _Y)), context(_Y))
+        theorems += [
+            signed[1],
+            facts.instance("reciprocal", x=base),
+            _scheme(implies(lt(0, _X), ne(_X, 0)), factor, ZERO),
+            combined(factor * p.term(), result, {eq(base * atom, 1): rest.scaled(signed[0])}),
+            rules.congruence(context, factor * p.term(), result),
+            _scheme(scaling, factor, p.term()),
+        ]
+        goal = context(result)
+    proof = attempt.banning("cleared").prove(sequent.showing(goal)) if theorems else None
+    return proof and sequent.by(proof, *theorems)
+
+
+def _piecewise(sequent: Sequent) -> Iterator[Term]:
+    """The absolute values and indicators that hide a sum or a transcendental term from the other methods."""
+    for atom in gap(sequent.goal).atoms if sequent.goal.op in COMPARISONS else ():
+        if (atom.op == "abs" and any(part.op in ("sum", "prod") for part in atoms(le(0, atom.args[0])))) or (
+            atom.op == "ite" and atom.args[0].op == "eq" and atom.args[0].args[0].sort != REAL
+        ):
+            yield atom
+
+
+def by_cases(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    if (atom := next(_piecewise(sequent), None)) is None:
+        return None
+    condition = le(0, atom.args[0]) if atom.op == "abs" else atom.args[0]
+    values = (atom.args[0], -atom.args[0]) if atom.op == "abs" else atom.args[1:]
+    hole = fresh()
+    powers = by_powers(gap(sequent.goal), atom)
+    context = lam([hole], make(sequent.goal.op, ZERO, make("add", *(q.term() * hole**k for k, q in powers.items()))))
+    theorems = [rules.unfolding(atom)]
+    for case, value in zip((condition, not_(condition)), values, strict=True):
+        # An upper bound on an absolute value holds for either sign, and the case would only be in the way.
+        bare = sequent.showing(context(value))
+        chosen = bare if atom.op == "abs" and attempt.plausible(bare) else bare.assuming(case)
+        if not (proof := attempt.prove(chosen)):
+            return None
+        theorems += [proof, rules.congruence(context, atom, value)]
+    return sequent.by(*theorems)
+
+
+def _traded(sequent: Sequent, attempt: Attempt, condition: Term, goal: Term, *theorems: Theorem) -> Theorem | None:
+    side = attempt.plausible(sequent.showing(goal)) and attempt.routinely(sequent.showing(condition))
+    proof = attempt.deeper().prove(sequent.showing(goal)) if side else None
+    return sequent.by(proof, side, *theorems) if proof and side else None
+
+
+def squared(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """Compares the squares of the sides, where one side is a product with a square root."""
+    if (op := sequent.goal.op) not in COMPARISONS or not _has_sums(sequent):
+        return None
+    small, large = sides(gap(sequent.goal))
+    rooted = [side for side in (small, large) if any(root_degree(atom) == 2 for atom in side.atoms)]
+    if not any(len(side) == 1 for side in rooted):
+        return None
+    x, y = small.term(), large.term()
+    signs = and_(le(0, _X), le(0, _Y)) if op == "eq" else le(0, _Y)
+    scheme = _scheme(implies(and_(signs, make(op, _X**2, _Y**2)), make(op, _X, _Y)), x, y)
+    return _traded(sequent, attempt, substitute(signs, {_X: x, _Y: y}), make(op, x**2, y**2), scheme)
+
+
+def _through(op: str, theorems: list[Theorem], x: Term, y: Term, *images: Term) -> list[Theorem]:
+    """An increasing function reflects equality too."""
+    if op != "eq":
+        return theorems
+    halves = implies(eq(_X, _Y), and_(le(_X, _Y), le(_Y, _X)))
+    return [*theorems, trichotomy(x, y), _scheme(halves, *images)]
+
+
+def exponentiated(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """Undoes the logarithm of a sum."""
+    if (op := sequent.goal.op) not in COMPARISONS:
+        return None
+    p = gap(sequent.goal)
+    logs = [a for a in p.atoms if a.op == "log" and any(part.op == "sum" for part in atoms(le(0, a.args[0])))]
+    if not logs or not all(by_powers(p, a).keys() <= {0, 1} and by_powers(p, a)[1].is_constant for a in logs):
+        return None
+    x, y = (side.scaled(1 / abs(by_powers(p, logs[0])[1].constant)).term() for side in sides(p))
+    theorems = _through(op, known("exp_monotone", x=x, y=y), x, y, exp(x), exp(y))
+    return _traded(sequent, attempt, and_(), make(op, exp(x), exp(y)), *theorems) if theorems else None
+
+
+def logged(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """Takes the logarithm of two positive products with sums in their exponents, or with variable powers."""
+    if (op := sequent.goal.op) not in COMPARISONS:
+        return None
+    small, large = sides(p := gap(sequent.goal))
+    if not len(small) == len(large) == 1 or not any(atom.op == "exp" and atom.args[0].args for atom in p.atoms):
+        return None
+    x, y = small.term(), large.term()
+    theorems = _through(op, known("log_monotone", x=x, y=y), x, y, log(x), log(y))
+    return (
+        _traded(sequent, attempt, and_(lt(0, x), lt(0, y)), make(op, log(x), log(y)), *theorems) if theorems else None
+    )
+
+
+def both_ways(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    if sequent.goal.op != "eq":
+        return None
+    left, right = sequent.goal.args
+    proof = attempt.deeper().prove(sequent.showing(and_(le(left, right), le(right, left))))
+    return proof and sequent.by(proof, trichotomy(left, right))

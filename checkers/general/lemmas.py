@@ -1,0 +1,96 @@
+"""Instances of the claims that a claim uses, and of the library's named inequalities, found by matching their atoms."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice, product
+from typing import Final
+
+from lemmacheck.checkers import facts
+from lemmacheck.checkers.general.ground import Ground, Offer
+from lemmacheck.checkers.general.quantifiers import guesses, matches
+from lemmacheck.checkers.general.shapes import atoms
+from lemmacheck.checkers.kernel import Theorem, library, rules
+from lemmacheck.checkers.kernel.normal import normal, polynomial
+from lemmacheck.claims.signature import INT, REAL
+from lemmacheck.claims.terms import Term, disjuncts, not_, substitute, subterms
+
+#: The files of the library whose facts are applied wherever they match. The rest are applied by name.
+_MATCHED_FILES: Final = ("inequalities.claims", "matrices.claims")
+_MAX_CANDIDATES: Final = 8
+_MAX_TRIES: Final = 150
+_BEAM: Final = 6
+
+Assignment = dict[Term, Term]
+
+
+def _candidates(ground: Ground, variable: Term, formula: Term) -> list[Term]:
+    matched = list(matches(ground, variable, normal(formula), 1)) if variable.sort in (REAL, INT) else []
+    namesake = [variable] if any(variable in formula.free for formula in ground.inputs) else []
+    return list(dict.fromkeys([*namesake, *matched, *guesses(ground, variable.sort)]))[:_MAX_CANDIDATES]
+
+
+def _present(ground: Ground, atom: Term, assignment: Assignment) -> bool:
+    parts = [part for part in polynomial(substitute(atom, assignment)).atoms if part.args]
+    return bool(parts) and all(part in ground.atoms for part in parts)
+
+
+def _assignments(ground: Ground, theorem: Theorem, strict: bool) -> list[Assignment]:
+    """A beam search: atom by atom, those assignments go on under which the most atoms are the problem's own."""
+    formula = theorem.formula
+    variables = [part for part in subterms(formula) if part.op == "var"]
+    candidates = {variable: _candidates(ground, variable, formula) for variable in variables}
+    concluded = [atom for atom in atoms(disjuncts(formula)[-1]) if atom.args and atom.free]
+    beam: list[tuple[int, Assignment]] = [(0, {})]
+    for atom in sorted(dict.fromkeys([*concluded, *(a for a in atoms(formula) if a.args)]), key=lambda a: len(a.free)):
+        extended = []
+        for score, assignment in beam:
+            ground.attempt.budget.check()
+            unset = [variable for variable in variables if variable in atom.free and variable not in assignment]
+            options = islice(product(*(candidates[variable] for variable in unset)), _MAX_TRIES)
+            trials = (assignment | dict(zip(unset, option, strict=True)) for option in options)
+            extended += [(score + 1, trial) for trial in trials if _present(ground, atom, trial)]
+            extended += [(score, assignment)]
+        beam = sorted(extended, key=lambda entry: -entry[0])[: 3 * _BEAM]
+    needed = max(1, (2 * len(concluded) + 2) // 3) if strict else min(1, len(concluded))
+    complete = []
+    for _, assignment in (entry for entry in beam if entry[0] >= max(needed, beam[0][0] - 1)):
+        unset = [variable for variable in variables if variable not in assignment]
+        options = islice(product(*(candidates[variable][:3] for variable in unset)), _BEAM)
+        complete += [assignment | dict(zip(unset, option, strict=True)) for option in options]
+    return complete[: 2 * _BEAM]
+
+
+def _applications(ground: Ground, theorem: Theorem, strict: bool) -> Iterator[Offer]:
+    for assignment in _assignments(ground, theorem, strict):
+        instance = rules.substitution(theorem, list(assignment), list(assignment.values()))
+        if ground.first("lemma", instance.formula):
+            guards = (not_(case) for case in disjuncts(instance.formula)[:-1] if case.op == "exists")
+            proofs = [ground.holds(guard) for guard in guards]
+            if not strict or all(proofs):
+                yield [instance, *filter(None, proofs)], 1
+
+
+def of_claim(ground: Ground) -> Iterator[Offer]:
+    if ground.first("lemmas of the claim", min(len(ground.facts) // 25, 2)):
+        for theorem in ground.attempt.prover.hints.lemmas:
+            yield from _applications(ground, theorem, strict=False)
+
+
+@cache
+def _library() -> list[tuple[str, frozenset[str]]]:
+    """Each fact that is applied by matching, with the operators in its conclusion."""
+    names = [name for name, problem in library.problems().items() if problem.claim.place.file.endswith(_MATCHED_FILES)]
+    return [(name, _operators(library.statement(name).conclusion)) for name in names]
+
+
+def _operators(*formulas: Term) -> frozenset[str]:
+    telling = ("sum", "prod", "opnorm", "det", "rank", "gamma", "log", "exp")
+    return frozenset(part.op for part in subterms(*map(normal, formulas)) if part.op in telling)
+
+
+def of_library(ground: Ground) -> Iterator[Offer]:
+    present = _operators(*ground.inputs)
+    if not present.isdisjoint(("sum", "prod", "opnorm", "det", "rank")) and ground.first("lemmas of the library"):
+        for name, operators in _library():
+            if operators <= present and facts.available(name):
+                yield from _applications(ground, rules.fact(name), strict=True)

@@ -1,0 +1,118 @@
+"""Proves a comparison of sums by adding up one of their terms.
+
+The goal is `0 <= sum of d(i) + rest`. The rest has to be shared out among the indices, by weights that sum to 1: evenly,
+in proportion to the terms of another sum, or all to one index. The difference of two such weights sums to 0 and may be
+added too, which is how a tangent proves Jensen's inequality. Samples choose among the guesses.
+"""
+
+from collections.abc import Iterator
+from itertools import islice, permutations, product
+from typing import Final
+
+from lemmacheck.checkers.explaining import describe, remark
+from lemmacheck.checkers.general.attempt import Attempt, by_index
+from lemmacheck.checkers.general.folds import summed
+from lemmacheck.checkers.general.shapes import COMPARISONS, atoms, by_powers, closed_parts, gap
+from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial
+from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial
+from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.claims.signature import INT
+from lemmacheck.claims.terms import ZERO, Term, between, eq, ite, lam, le, make
+
+_MAX_READINGS: Final = 8
+_MAX_GUESSES: Final = 150
+_MAX_PROOFS: Final = 3
+
+
+def _readings(p: Polynomial, ends: tuple[Term, ...], index: Term) -> Iterator[tuple[Polynomial, Polynomial]]:
+    """The ways to write p as the sum of a term over the range, and a rest. In each monomial, one sum is opened."""
+
+    def options(factors: Monomial) -> list[Term | None]:
+        return [atom for atom, _ in factors if atom.op == "sum" and atom.args[:2] == ends] or [None]
+
+    for opened in islice(product(*(options(factors) for factors, _ in p)), _MAX_READINGS):
+        entries, rest = [], []
+        for (factors, coefficient), total in zip(p, opened, strict=True):
+            if total is None:
+                rest.append((factors, coefficient))
+            else:
+                others = Polynomial([(monomial([*factors, (total, -1)]), coefficient)])
+                entries.append(multiply(others, polynomial(total.args[2](index))))
+        yield Polynomial.total(entries), Polynomial(rest)
+
+
+def _weights(sequent: Sequent, ends: tuple[Term, ...], index: Term) -> list[Term]:
+    low, high = ends
+    found = []
+    for hypothesis in sequent.hypotheses:
+        if hypothesis.op in COMPARISONS and len(p := gap(hypothesis)) == 2 and p.constant:
+            for entry, rest in _readings(p, ends, index):
+                found += [entry.scaled(-1 / p.constant).term()] if rest.is_constant else []
+    everything = [*atoms(sequent.goal), *(atom for h in sequent.hypotheses for atom in atoms(h))]
+    inner = [part for part in closed_parts(normal(sequent.goal)) if part.op == "sum"]
+    sums = [total for total in dict.fromkeys([*inner, *everything]) if total.op == "sum" and total.args[:2] == ends]
+    found += [total.args[2](index) / total for total in sums[:4] if total.args[2].free]
+    return list(dict.fromkeys([*found, 1 / (high - low + 1)]))
+
+
+def _special_indices(sequent: Sequent, ends: tuple[Term, ...]) -> list[Term]:
+    read_at = (part.args[-1] for part in closed_parts(normal(sequent.formula)) if part.op == "apply")
+    return [k for k in dict.fromkeys([*read_at, *ends]) if k.sort == INT][:4]
+
+
+def _shares(sequent: Sequent, rest: Polynomial, ends: tuple[Term, ...], index: Term) -> Iterator[Term]:
+    """Guesses at what each index gets of the rest."""
+    count = polynomial(ends[1] - ends[0] + 1)
+    splits = [(ZERO, rest.term())]
+    for size in (atom for atom in count.atoms if by_powers(count, atom).keys() <= {0, 1}):
+        with_size = Polynomial((monomial([*m, (size, -1)]), c) for m, c in rest if size in dict(m))
+        if with_size and (slope := by_powers(count, size)[1]).is_constant:
+            each = with_size.scaled(1 / slope.constant)
+            splits.insert(0, (each.term(), (rest - multiply(each, count)).term()))
+    weights = _weights(sequent, ends, index)
+    deltas = [ite(eq(index, k), 1, 0) for k in _special_indices(sequent, ends)]
+    for each, left in splits:
+        yield from [each] if left is ZERO else (each + left * weight for weight in (*weights, *deltas))
+    yield from (each for each, _ in splits)
+    for (each, left), (first, second) in product(splits, permutations(weights, 2)):
+        yield each + left * first + first - second
+        yield each + left * first - first + second
+
+
+def _guesses(sequent: Sequent, ends: tuple[Term, ...], index: Term) -> Iterator[Term]:
+    for entry, rest in _readings(gap(sequent.goal), ends, index):
+        for share in _shares(sequent, rest, ends, index):
+            term = (entry + polynomial(share)).term()
+            yield make(sequent.goal.op, ZERO, term)
+            yield from [le(0, term)] if sequent.goal.op == "lt" else []
+
+
+def pointwise(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    if sequent.goal.op not in COMPARISONS:
+        return None
+    for ends in dict.fromkeys(atom.args[:2] for atom in gap(sequent.goal).atoms if atom.op == "sum"):
+        index = attempt.prover.variable_for(sequent, INT)
+        inside = sequent.assuming(between(ends[0], index, ends[1]))
+        guesses = dict.fromkeys(islice(_guesses(sequent, ends, index), _MAX_GUESSES))
+        for guess in islice((g for g in guesses if attempt.plausible(inside.showing(g))), _MAX_PROOFS):
+            if proof := _by_adding(sequent, attempt, index, ends, guess):
+                return proof
+    return None
+
+
+def _by_adding(sequent: Sequent, attempt: Attempt, index: Term, ends: tuple[Term, ...], guess: Term) -> Theorem | None:
+    if guess.op not in COMPARISONS or not (adding := summed(*ends, index, guess)):
+        return None
+    total = make(guess.op, ZERO, make("sum", *ends, lam([index], guess.args[1])))
+    if not attempt.plausible(sequent.assuming(total)):
+        return None
+    finish = attempt.prover.concluding(sequent.assuming(total), attempt)
+    each = finish and attempt.deeper().prove(sequent.assuming(between(ends[0], index, ends[1])).showing(guess))
+    if not finish or not each:
+        return None
+    nonempty = [attempt.routinely(sequent.showing(le(*ends)))] if guess.op == "lt" else []
+    if None in nonempty:
+        return None
+    proof = sequent.by(finish, by_index(sequent, index, *ends, guess, each), *adding, *filter(None, nonempty))
+    return remark(proof, f"Add up {describe(guess)} over the index.")

@@ -1,0 +1,132 @@
+"""Instances of the quantified formulas in a ground problem."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Final
+
+from lemmacheck.checkers.general.ground import Ground, Offer
+from lemmacheck.checkers.general.shapes import COMPARISONS, gap, leaves, solved
+from lemmacheck.checkers.kernel import rules
+from lemmacheck.checkers.kernel.normal import normal, polynomial
+from lemmacheck.claims.binders import integer_range, opened
+from lemmacheck.claims.signature import BOOL, INT, REAL, SEQUENCE, Arrow, Sort, fits
+from lemmacheck.claims.terms import FALSE, ONE, TRUE, ZERO, Term, loose_indices, make, num, subterms
+
+_MAX_ENUMERATED: Final = 70
+_MAX_GUESSES: Final = 8
+_TRIGGERS: Final = ("apply", "abs", "exp", "log", "pow", "sin", "cos", "floor", "sum", "prod", "largest")
+
+Slot = tuple[object, int]
+
+
+@cache
+def arguments(formula: Term) -> dict[Slot, list[Term]]:
+    """What stands in each argument of each function and operator, under binders too, but free of their variables."""
+    found: dict[Slot, list[Term]] = {}
+    for part in subterms(formula):
+        if part.op in _TRIGGERS:
+            head = ("fix" if part.args[0].op == "fix" else part.args[0]) if part.op == "apply" else part.op
+            for position, arg in enumerate(part.args):
+                if not arg.loose and arg.sort in (REAL, INT):
+                    found.setdefault((head, position), []).append(arg)
+    return found
+
+
+def in_sight(ground: Ground, slot: Slot, max_age: int) -> dict[Term, int]:
+    found: dict[Term, int] = {}
+    for leaf, age in ground.leaves.items():
+        for arg in arguments(leaf).get(slot, ()) if age <= max_age else ():
+            found.setdefault(arg, age)
+    return found
+
+
+def matches(ground: Ground, variable: Term, body: Term, max_age: int) -> dict[Term, int]:
+    """The values at which an argument in the body becomes one that the problem has, each with that one's age.
+
+    The arguments of functions come first, and those of operators count only if there are none.
+    """
+    slots = {slot: [arg for arg in args if variable in arg.free] for slot, args in arguments(body).items()}
+    of_functions = {slot: args for slot, args in slots.items() if args and slot[0] not in _TRIGGERS}
+    found: dict[Term, int] = {}
+    for slot, patterns in (of_functions or slots).items():
+        for pattern in patterns:
+            for target, age in in_sight(ground, slot, max_age).items():
+                for signed in (target, -target) if slot[0] == "abs" else (target,):
+                    value = solved(polynomial(pattern), variable, signed)
+                    if value is not None and fits(value.sort, variable.sort):
+                        found.setdefault(value, age)
+    return found
+
+
+@cache
+def _rows(formula: Term) -> list[Term]:
+    """Each array that is read at a bound index, and each base that is squared or made absolute under a sum."""
+    bodies = []
+    for part in subterms(formula):
+        if part.op == "apply" and part.args[-1].op == "bound" and part.args[-1].sort == INT and part.loose:
+            row = part.args[0](*part.args[1:-1])
+            bodies += [] if row.loose else [normal(row)]
+        elif part.op in ("pow", "abs", "exp") and loose_indices(inner := part.args[0]) == {0}:
+            if all(leaf.sort == INT for leaf in subterms(inner) if leaf.op == "bound"):
+                bodies.append(normal(make("lam", inner, data=INT)))
+    return bodies
+
+
+def guesses(ground: Ground, sort: Sort) -> list[Term]:
+    """Terms of the problem that a variable of this sort might stand for."""
+    variables = [part for part in subterms(*ground.inputs) if part.op == "var"]
+    found = [variable for variable in variables if fits(variable.sort, sort)]
+    if sort == SEQUENCE:
+        return list(
+            dict.fromkeys([*map(normal, found), *(r for f in (*ground.inputs, *ground.leaves) for r in _rows(f))])
+        )
+    if not isinstance(sort, Arrow):
+        chosen = [atom for atom, age in ground.atoms.items() if age <= 1 and atom.op in ("choice", "apply", "floor")]
+        found = [t for t in (*found, *chosen) if t.sort == sort] + ([TRUE, FALSE] if sort == BOOL else [ZERO, ONE])
+    return list(dict.fromkeys(found))
+
+
+def ends(variable: Term, body: Term) -> list[Term]:
+    """The values at which a comparison in the body turns."""
+    comparisons = (leaf for leaf in leaves(body) if leaf.op in COMPARISONS)
+    values = (solved(gap(comparison), variable, ZERO) for comparison in comparisons)
+    return [value for value in dict.fromkeys(values) if value is not None and fits(value.sort, variable.sort)]
+
+
+@cache
+def _opened(universal: Term) -> tuple[Term, Term]:
+    variable, body = opened(universal.args[0])
+    return variable, normal(body)
+
+
+def _offer(ground: Ground, universal: Term, values: dict[Term, int]) -> Iterator[Offer]:
+    for value, age in values.items():
+        if ground.first("instance", universal, value):
+            theorem = rules.instance(universal, value)
+            nested = any(leaf.op == "forall" for leaf in leaves(_opened(universal)[1]))
+            yield [theorem], max(age, ground.leaves[universal]) + (not nested and bool(value.free))
+
+
+def instances(ground: Ground) -> Iterator[Offer]:
+    """A name for whatever exists, and each `forall` at the arguments in sight, or at all its values if they are few."""
+    for leaf, age in list(ground.leaves.items()):
+        if leaf.op == "exists" and age <= 2 + ground.attempt.depth and ground.first("choice", leaf):
+            yield [rules.choice(leaf)], max(age - 1, 0)
+        elif leaf.op == "forall":
+            low, high = integer_range(leaf) or (ZERO, leaf)
+            if low.op == high.op == "num" and high.data - low.data < _MAX_ENUMERATED * min(ground.attempt.depth, 1):
+                yield from _offer(ground, leaf, {num(k): 0 for k in range(int(low.data), int(high.data) + 1)})
+            else:
+                yield from _offer(ground, leaf, matches(ground, *_opened(leaf), max_age=1))
+
+
+def guessed_instances(ground: Ground) -> Iterator[Offer]:
+    """Each `forall` at the ends and the middle of its range, and at the terms of the problem."""
+    for leaf in [leaf for leaf, age in ground.leaves.items() if leaf.op == "forall" and age <= 2]:
+        variable, body = _opened(leaf)
+        values = ends(variable, body)
+        if variable.sort == REAL and len(values) == 2:
+            values.append(normal((values[0] + values[1]) / 2))
+        if ground.attempt.depth > 0 and (variable.sort != INT or not matches(ground, variable, body, 1)):
+            values += guesses(ground, variable.sort)[:_MAX_GUESSES]
+        yield from _offer(ground, leaf, dict.fromkeys(values, 1))

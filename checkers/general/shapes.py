@@ -1,0 +1,89 @@
+"""Reading normal formulas and polynomials."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache
+from typing import Final
+
+from lemmacheck.checkers.kernel.normal import normal, polynomial
+from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial
+from lemmacheck.claims.signature import BOOL, INT, REAL
+from lemmacheck.claims.terms import Term, add, num, subterms
+
+COMPARISONS: Final = ("le", "lt", "eq")
+FOLDS: Final = ("sum", "prod", "largest")
+
+
+def gap(comparison: Term) -> Polynomial:
+    """The right side less the left."""
+    return polynomial(comparison.args[1]) - polynomial(comparison.args[0])
+
+
+def sides(p: Polynomial) -> tuple[Polynomial, Polynomial]:
+    """Two polynomials with positive coefficients, of which p is the second less the first."""
+    return Polynomial((m, -c) for m, c in p if c < 0), Polynomial((m, c) for m, c in p if c > 0)
+
+
+@cache
+def leaves(formula: Term) -> tuple[Term, ...]:
+    """The parts of a formula below its connectives."""
+    if formula.op in ("and", "or"):
+        return tuple(dict.fromkeys(leaf for part in formula.args for leaf in leaves(part)))
+    return (formula,)
+
+
+def comparison_in(leaf: Term) -> Term | None:
+    inner = leaf.args[0] if leaf.op == "not" else leaf
+    return inner if inner.op in COMPARISONS else None
+
+
+@cache
+def polynomials(term: Term) -> tuple[Polynomial, ...]:
+    """Those that a normal formula or atom has outside its binders, outermost first."""
+    if term.op in COMPARISONS:
+        own = [gap(term)]
+    else:
+        own = [polynomial(arg) for arg in term.args if arg.sort in (REAL, INT)]
+    inner = [*(arg for arg in term.args if arg.sort == BOOL), *(atom for p in own for atom in p.atoms)]
+    return tuple(dict.fromkeys([*own, *(p for part in inner for p in polynomials(part))]))
+
+
+@cache
+def atoms(formula: Term) -> tuple[Term, ...]:
+    """The atoms of any formula, and theirs, outside binders."""
+    return tuple(dict.fromkeys(atom for p in polynomials(normal(formula)) for atom in p.atoms))
+
+
+def exponent_of(factors: Monomial) -> Term:
+    """u, where exp(u) is the product of the monomial's exponentials."""
+    return add(*(num(Fraction(exponent)) * atom.args[0] for atom, exponent in factors if atom.op == "exp"))
+
+
+def is_reciprocal(atom: Term) -> bool:
+    return atom.op == "pow" and atom.args[1] is num(-1)
+
+
+def is_real_power(atom: Term) -> bool:
+    return atom.op == "pow" and atom.args[1].op != "num"
+
+
+def by_powers(p: Polynomial, atom: Term) -> dict[int | Fraction, Polynomial]:
+    """The coefficient of each power of the atom."""
+    grouped: dict[int | Fraction, list[tuple[Monomial, Fraction]]] = {}
+    for factors, coefficient in p:
+        rest = tuple(factor for factor in factors if factor[0] is not atom)
+        grouped.setdefault(dict(factors).get(atom, 0), []).append((rest, coefficient))
+    return {exponent: Polynomial(part) for exponent, part in grouped.items()}
+
+
+def solved(p: Polynomial, variable: Term, value: Term) -> Term | None:
+    """The value of the variable at which p equals the given one, if p is that variable times a number, plus a rest."""
+    powers = by_powers(p, variable)
+    rest = powers.get(0, Polynomial()).term()
+    if not powers.keys() <= {0, 1} or 1 not in powers or not powers[1].is_constant or variable in rest.free:
+        return None
+    return normal((value - rest) / powers[1].constant)
+
+
+def closed_parts(*roots: Term) -> Iterator[Term]:
+    return (part for part in subterms(*roots) if not part.loose)

@@ -1,0 +1,149 @@
+"""Decides one statement: short tries at refuting and proving it, then longer ones."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from typing import Final
+
+from lemmacheck._jobs import Job
+from lemmacheck._premises import Proof
+from lemmacheck.checkers.algebra.lifting import lift
+from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.checkers.certifying import Certified, certify
+from lemmacheck.checkers.explaining import describe, explanation
+from lemmacheck.checkers.kernel import Rejected, Theorem, library
+from lemmacheck.checkers.proving import prove
+from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.lowering.statement import Statement, lower
+from lemmacheck.claims.reading import make_problem
+from lemmacheck.claims.syntax import Binding, Clause, Given, Induct, Let, NamedDomain, Number, Problem, Verdict
+from lemmacheck.claims.terms import TRUE
+from lemmacheck.counterexamples.search import Search
+from lemmacheck.reports.outcome import Outcome
+
+#: For each effort, the shares of the time that is left for refuting, and then for proving.
+_SHARES: Final = ((0.12, 0.2), (0.2, 0.45), (0.35, 0.9))
+_SMALL_SIZES: Final = (1, 2, 3)
+
+
+def warm_up() -> None:
+    """Does once, before workers are forked, what each would otherwise do for itself."""
+    library.problems()
+
+
+def decide(job: Job) -> Iterator[Outcome]:
+    """Each outcome improves on the last, so that a worker that is killed loses nothing."""
+    sys.set_int_max_str_digits(0)
+    budget = Budget.of(job.seconds)
+    try:
+        statement = lower(job.problem)
+    except InputError as error:
+        yield Outcome(error=error)
+        return
+    if any(stage.role == "show" for stage in statement.stages):
+        yield from _Decision(job, statement).outcomes(budget)
+    else:
+        yield Outcome(reason="It is stated only in prose.")
+
+
+def _outcome(certified: Certified) -> Outcome:
+    certificate, judgement = certified
+    return Outcome(
+        judgement.verdict, judgement.assurance, certificate, axioms=judgement.axioms, assumes=judgement.assumes
+    )
+
+
+class _Decision:
+    def __init__(self, job: Job, statement: Statement) -> None:
+        self._problem, self._statement = job.problem, statement
+        self._search, self._proof = Search(job.problem, statement), Proof(job, statement)
+        self._learned: dict[str, str] = {}
+
+    def outcomes(self, budget: Budget) -> Iterator[Outcome]:
+        for effort, (refuting, proving) in enumerate(_SHARES):
+            if found := self._search.run(budget.share(refuting, effort)):
+                yield self._noted(
+                    replace(_outcome(found.certified), witness=found.witness, evaluations=found.evaluations)
+                )
+                return
+            yield self._open("The time limit was reached.")
+            if not self._statement.unsupported:
+                for outcome in self._proofs(budget, proving, effort):
+                    yield outcome
+                    if outcome.assumptions_met is not None or outcome.verdict == "vacuous":
+                        return
+        for _ in self._small_sizes(budget):
+            yield self._open("The time limit was reached.")
+        if self._statement.unsupported:
+            yield self._open(f"No method handles {' or '.join(self._statement.unsupported)}.")
+        else:
+            yield self._open(
+                "No method found a proof or a counterexample." if budget.seconds_left else "The time limit was reached."
+            )
+
+    def _noted(self, outcome: Outcome) -> Outcome:
+        return replace(outcome, witness_failure=self._search.witness_failure)
+
+    def _open(self, reason: str) -> Outcome:
+        if stuck := self._proof.prover.stuck:
+            self._learned["goal"] = f"The goal that was left is {describe(stuck.goal)}."
+        return self._noted(Outcome(reason=reason, learned={**self._search.learned, **self._learned}))
+
+    def _proofs(self, budget: Budget, share: float, effort: int) -> Iterator[Outcome]:
+        """Nothing if there is no proof. The last outcome is vacuous, or says whether the assumptions were met."""
+        if self._doubtful() and (outcome := self._vacuous(budget.share(share / 3, effort))):
+            yield outcome
+            return
+        theorem = self._proof.find(self._statement.proved(), budget.share(share, effort))
+        if not theorem or not (outcome := self._judged("proved", theorem, budget)):
+            return
+        if self._doubtful():
+            yield outcome
+            found = self._search.run(budget.share(0.2, 1))
+            assert found is None, "a claim was both proved and refuted"
+            if self._doubtful() and (vacuous := self._vacuous(budget.share(0.5, 1))):
+                yield vacuous
+                return
+        yield replace(outcome, assumptions_met=not self._doubtful())
+
+    def _doubtful(self) -> bool:
+        return self._statement.hypothesis is not TRUE and not self._search.assumptions_met
+
+    def _vacuous(self, budget: Budget) -> Outcome | None:
+        theorem = prove(self._statement.vacuous(), budget)
+        return theorem and self._judged("vacuous", theorem, budget)
+
+    def _judged(self, verdict: Verdict, theorem: Theorem, budget: Budget) -> Outcome | None:
+        lifted = lift(theorem, Budget.of(min(budget.seconds_left / 2, 3.0)))
+        try:
+            certified = certify(self._problem, verdict, lifted, lemmas=self._proof.lemmas)
+        except Rejected as rejection:
+            self._learned["rejected"] = f"A proof was found, but the kernel rejected it: {rejection}."
+            return None
+        return self._noted(replace(_outcome(certified), explanation=explanation(theorem, lifted)))
+
+    def _small_sizes(self, budget: Budget) -> Iterator[None]:
+        """Proves the claim where all its sizes are 1, 2 or 3. That leaves it open."""
+        bindings = [stage.node for stage in self._statement.stages if isinstance(stage.node, Binding)]
+        sizes = [b.name for b in bindings if b.domain == NamedDomain("size") and b.name not in self._statement.moving]
+        proved = []
+        for size in _SMALL_SIZES if sizes else ():
+            with suppress(InputError, Rejected, OutOfTime):
+                fixed = _with_sizes(self._problem, sizes, size)
+                if not (theorem := prove(lower(fixed).proved(), budget.share(0.5, 1))):
+                    return
+                certify(fixed, "proved", theorem)
+                proved.append(str(size))
+                self._learned["sizes"] = f"It is proved for {' = '.join(sizes)} = {', '.join(proved)}."
+                yield
+
+
+def _with_sizes(problem: Problem, sizes: list[str], size: int) -> Problem:
+    def fixed(binding: Binding) -> Clause:
+        return Let(binding.name, Number(Fraction(size), str(size))) if binding.name in sizes else Given((binding,))
+
+    stated = [clause for clause in problem.claim.clauses if not isinstance(clause, Induct)]
+    clauses = [part for c in stated for part in (map(fixed, c.bindings) if isinstance(c, Given) else [c])]
+    return make_problem(replace(problem.claim, clauses=tuple(clauses), witness=()), problem.definitions)
