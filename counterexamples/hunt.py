@@ -1,7 +1,7 @@
 """The numeric search for one statement whose free names are numbers and tables. It only proposes witnesses."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Final, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Final
 
 import numpy as np
 
@@ -13,10 +13,10 @@ from lemmacheck.checkers.numeric.frames import SECOND
 from lemmacheck.checkers.numeric.precise import precise
 from lemmacheck.checkers.numeric.space import Space
 from lemmacheck.claims.lowering.statement import Statement
-from lemmacheck.counterexamples import numbers
+from lemmacheck.counterexamples import discrete, numbers
 from lemmacheck.counterexamples.descent import Chains, polished
-from lemmacheck.counterexamples.landscape import Landscape, Target
-from lemmacheck.counterexamples.shrinking import Shrinker, complexity
+from lemmacheck.counterexamples.following import Batch, Candidate, Follower
+from lemmacheck.counterexamples.landscape import Landscape
 from lemmacheck.counterexamples.sizes import Plans
 from lemmacheck.counterexamples.spelling import spell
 from lemmacheck.counterexamples.tally import Tally
@@ -27,25 +27,10 @@ _MODERATE_MIX: Final = (4, 3, 3, 0, 0)
 #: By effort: the work of a whole call, and that of one round at one choice of sizes.
 _ALLOWANCE: Final = (0.02 * SECOND, 0.7 * SECOND, 4 * SECOND)
 _ROUND: Final = (0.012 * SECOND, 0.05 * SECOND, 0.2 * SECOND)
-#: By effort: how many hits of each kind are followed up. On a true claim they are all illusions.
-_FOLLOW_UPS: Final = (2, 4, 8)
+#: By effort: how many points of integers are tried in order, and the largest size among them.
+_SWEEP: Final = (0, 100_000, 1_000_000)
+_FURTHEST: Final = (0, 1000, 20_000)
 _MAX_CELLS: Final = 400_000
-
-
-class Candidate(NamedTuple):
-    """Witnesses for one target, of which the first is the simplest and the last the least tampered with.
-
-    It is `blind` if the numbers only say nothing against it.
-    """
-
-    witnesses: Sequence[Mapping[str, str]]
-    target: Target
-    blind: bool = False
-
-
-class Batch(NamedTuple):
-    points: Array
-    margins: Array
 
 
 class Hunt:
@@ -57,12 +42,18 @@ class Hunt:
         self._mix = _MODERATE_MIX if landscape.guessed.any() else _MIX
         self._budget = Budget.of(0, 0)
         self._rounds = 0
-        self._followed: dict[str, int] = {}
-        self._seen: set[tuple[Target, bytes]] = set()
+        self._follower = Follower(landscape, self._rng, self._plans.least)
+        #: By effort: the methods that have not had their turn. One comes after every third round.
+        self._interludes: list[list[Callable[[], Iterator[Candidate]]]] = [
+            [],
+            [self._integers_in_order, self._by_algebra],
+            [self._by_algebra, self._integers_in_order, self._by_hypothesis],
+        ]
 
     def candidates(self, budget: Budget, share: float = 1.0) -> Iterator[Candidate]:
         """Searches on, with that share of the usual work. To be run `quietly`; raises OutOfTime."""
-        self._budget, self._followed = budget, {}
+        self._budget = budget
+        self._follower.renew(budget)
         limit = self._spent + share * _ALLOWANCE[budget.effort]
         if not self.landscape.targets:
             return
@@ -70,6 +61,8 @@ class Hunt:
             if space := self.landscape.space(caps, self._unknowns()):
                 yield from self._round(space, min(_ROUND[budget.effort], (limit - self._spent) * 0.7 + SECOND / 500))
                 self._rounds += 1
+                if self._rounds % 3 == 0 and self._interludes[budget.effort]:
+                    yield from self._interludes[budget.effort].pop(0)()
             self.landscape.meter.charge(20, 0)
             if self._spent >= limit or (space and not space.dimension):
                 return
@@ -105,9 +98,10 @@ class Hunt:
                 children = Batch(*chains.advance(brood))
                 yield from self._inspect(space, children)
             yield from self._finish(space, chains, cost < work / 100)
-        if effort and (self._rounds % 3 == 0 or not space.dimension) and space.dimension <= 64:
+        if not space.dimension or (effort and self._rounds % 3 != 1 and space.dimension <= 64):
             yield from self._in_high_precision(space, batch)
-            yield from self._blindly(space, batch)
+        if effort and (self._rounds % 3 == 0 or not space.dimension):
+            yield from self._follower.blind(space, batch)
 
     def _evaluated(self, space: Space, points: Array) -> Batch:
         batch = Batch(points, self.landscape.margins(space, points))
@@ -129,7 +123,7 @@ class Hunt:
         if more < count:
             return first, cost / 2
         start, second = self._spent, self._draw(space, more)
-        return Batch(*map(np.hstack, zip(first, second, strict=True))), (self._spent - start) / more
+        return first.joined(second), (self._spent - start) / more
 
     def _made_feasible(self, space: Space, batch: Batch, most: int) -> Batch:
         """If few points meet the hypotheses, some more are made to."""
@@ -140,7 +134,7 @@ class Hunt:
             return batch
         starts = batch.points[:, np.flatnonzero(shortfall)[:count]]
         solved = newton.project(space, landscape.formulas(landscape.hypotheses), starts, guessing=True)
-        return Batch(*map(np.hstack, zip(batch, self._evaluated(space, solved), strict=True)))
+        return batch.joined(self._evaluated(space, solved))
 
     def _chains(self, space: Space, batch: Batch, walks: int) -> Chains:
         """Each walk starts from the best of a part of the batch, so that they do not all go the same way."""
@@ -187,85 +181,51 @@ class Hunt:
             if self._spent > limit:
                 return
 
-    def _blindly(self, space: Space, batch: Batch) -> Iterator[Candidate]:
-        """Where floats cannot tell, the plainest input that meets the hypotheses is worth a try at a proof."""
-        for target in self.landscape.targets:
-            feasible = self.landscape.shortfall(batch.margins, target.needs) == 0
-            margin = batch.margins[target.breaks][feasible]
-            if target.verdict == "refuted" and len(margin) and (margin == 0).mean() > 0.9:
-                for point in self._simplest(space, batch.points[:, feasible], target, "blind"):
-                    yield Candidate([spell(self.landscape, space, point)], target, blind=True)
-
-    # Following up
-
-    def _simplest(self, space: Space, points: Array, target: Target, kind: str) -> Iterator[Array]:
-        """The simplest of the points that is new, unless too many of its kind have come to nothing."""
-        if self._followed.get(kind, 0) < _FOLLOW_UPS[self._budget.effort]:
-            points = points[:, : max(_MAX_CELLS // 20 // max(space.dimension, 1), 4)]
-            for column in np.argsort(complexity(self.landscape, space, points), kind="stable")[:16]:
-                if (key := (target, points[:, column].tobytes())) not in self._seen:
-                    self._seen.add(key)
-                    self._followed[kind] = self._followed.get(kind, 0) + 1
-                    yield points[:, column]
-                    return
-
     def _inspect(self, space: Space, batch: Batch, arithmetic: Arithmetic = FLOATS) -> Iterator[Candidate]:
-        landscape = self.landscape
         self.tally.record(space, *batch)
-        for target in landscape.targets:
-            margin = batch.margins[target.breaks]
-            if not (margin < 0).any() or not (hits := landscape.hits(batch.margins, target)).any():
-                continue
-            sizes = np.where(batch.points == 0, 1, abs(batch.points))
-            moderate = (sizes.max(0, initial=1) < 1e4) & (sizes.min(0, initial=1) > 1e-4)
-            sure = hits & (margin <= -SURE) & (moderate | (batch.margins[list(target.needs)] >= SURE).all(0))
-            if sure.any() or arithmetic is not FLOATS:
-                points = batch.points[:, sure if sure.any() else hits]
-            else:
-                points = self._confirmed_ties(space, batch.points[:, hits], target)
-            for point in (
-                self._simplest(space, points, target, "sure" if sure.any() else "tie") if points.shape[1] else ()
-            ):
-                yield self._shrunk(space, point, target, arithmetic)
+        return self._follower.hits(space, batch, arithmetic)
 
-    def _confirmed_ties(self, space: Space, points: Array, target: Target) -> Array:
-        """Most ties are of rounding only. The simplest few are looked at closely."""
-        looks = self._followed["look"] = self._followed.get("look", 0) + 1
-        if looks > 4 * _FOLLOW_UPS[self._budget.effort] and looks % 16:
-            return points[:, :0]
-        points = points[:, :64]
-        points = points[:, np.argsort(complexity(self.landscape, space, points), kind="stable")[:3]]
-        if self.landscape.guessed[target.breaks]:
-            return points
-        return points[:, self.landscape.hits(self.landscape.margins(space, points, precise()), target)]
+    # Methods that have one turn at each effort
 
-    def _shrunk(self, space: Space, point: Array, target: Target, arithmetic: Arithmetic) -> Candidate:
-        def shrink(start: Array) -> list[Array]:
-            return Shrinker(self.landscape, space, target, self._rng, arithmetic).trail(start)
+    def _integers_in_order(self) -> Iterator[Candidate]:
+        landscape, effort = self.landscape, self._budget.effort
+        space = None if landscape.extents else landscape.space(self._plans.reaching(_FURTHEST[effort]))
+        if space is None or not 0 < space.dimension <= 16 or not space.whole.all():
+            return
+        points, limit = discrete.in_order(space, _SWEEP[effort]), self._spent + 3 * _ROUND[effort]
+        start, count = 0, 32
+        while start < points.shape[1] and self._spent < limit:
+            batch = self._evaluated(space, points[:, start : start + count])
+            yield from self._inspect(space, batch)
+            for column in np.flatnonzero((abs(batch.margins) < SURE).any(0) & ~landscape.guessed.any()):
+                point = batch.points[:, column]
+                if self._spent >= limit:
+                    return
+                if target := discrete.exact_hit(landscape, space, [int(x) for x in point], batch.margins[:, column]):
+                    yield Candidate([spell(landscape, space, point)], target)
+            start, count = start + count, min(2 * count, 8192)
 
-        trail = shrink(point) if space.dimension else [point]
-        if arithmetic is FLOATS and not self.landscape.guessed.any():
-            limit = self._spent + SECOND / 2
-            while self._spent < limit and (smaller := self._at_smaller_size(space, trail[-1], target)) is not None:
-                trail += shrink(smaller)
-        chosen = dict.fromkeys([len(trail) - 1, max(len(trail) - 2, 0), len(trail) // 2, 0])
-        return Candidate([spell(self.landscape, space, trail[k]) for k in chosen], target)
+    def _by_algebra(self) -> Iterator[Candidate]:
+        landscape, algebra = self.landscape, self._follower.algebra
+        limit = self._spent + 3 * _ROUND[self._budget.effort]
+        for sizes in algebra.choices(self._plans.least, self._budget.effort):
+            space = landscape.space({variable: sizes[variable] for variable in landscape.counters})
+            if space is None or space.dimension > 200 or self._spent > limit:
+                return
+            for target, point, exact in algebra.models(space, sizes, self._budget):
+                simpler = self._follower.shrunk(space, point, target).witnesses[:1]
+                yield Candidate([*simpler, spell(landscape, space, point, exact)], target)
 
-    def _at_smaller_size(self, space: Space, point: Array, target: Target) -> Array | None:
-        """A hit with one size less, and other numbers."""
-        caps = {variable: int(abs(point[space.blocks[variable].rows.start])) for variable in space.caps}
-        for variable in sorted(caps, key=caps.__getitem__, reverse=True):
-            if caps[variable] <= self._plans.least[variable]:
-                continue
-            smaller = space.capped({**caps, variable: caps[variable] - 1})
-            batch = self._draw(smaller, min(200, _MAX_CELLS // 10 // space.dimension + 2))
-            best = batch.points[:, np.argsort(self.landscape.scores(batch.margins, target))[:2]]
-            starts = np.hstack([smaller.repair(point[:, None])] * 2 + [best])
-            chains = Chains(self.landscape, smaller, starts, [target] * starts.shape[1], self._rng, relative=True)
-            for _ in range(0 if caps[variable] <= 2 else 12):
-                if chains.scores.min() < 0:
-                    break
-                chains.advance(24)
-            if chains.scores.min() < 0:
-                return chains.points[:, chains.scores.argmin()]
-        return None
+    def _by_hypothesis(self) -> Iterator[Candidate]:
+        landscape = self.landscape
+        space = landscape.space(self._plans.reaching(6))
+        if space is None or landscape.guessed.any() or not len(space.caps) < space.whole.sum() <= 80:
+            return
+        if found := discrete.drawn(landscape, space, self._budget.share(0.3), self._rounds):
+            target, point, integers = found
+            exact = {float(value): str(value) for value in integers}
+            yield (
+                Candidate([spell(landscape, space, point, exact)], target)
+                if exact
+                else self._follower.shrunk(space, point, target)
+            )

@@ -12,6 +12,8 @@ from lemmacheck.checkers.numeric.arithmetic import Array
 
 #: The cost of a float that is no simple number. Costs are roughly bits.
 UGLY: Final = 48.0
+#: A number that costs more than this may match its fraction by chance.
+LONG: Final = 26.0
 _TOLERANCE: Final = 2e-13
 #: Past this many bits, a match with an irrational form may well be chance.
 _MOST_IRRATIONAL_BITS: Final = 17

@@ -1,14 +1,14 @@
 """Makes a counterexample as small and as plain as it can be, so that a reader can check it by hand."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Final
 
 import numpy as np
 
+from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.numeric import newton
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, SURE, Arithmetic, Array
 from lemmacheck.checkers.numeric.drawing import Dice
-from lemmacheck.checkers.numeric.frames import SECOND
 from lemmacheck.checkers.numeric.space import Block, Space
 from lemmacheck.counterexamples import numbers, patterns
 from lemmacheck.counterexamples.landscape import Landscape, Target
@@ -16,7 +16,7 @@ from lemmacheck.counterexamples.landscape import Landscape, Target
 #: One more unit of size outweighs any simplicity of numbers.
 _SIZE_COST: Final = 1e4
 _PLAIN: Final = np.array([0, 1, -1, 2, -2, 1 / 2, -1 / 2, 3, 4, 1 / 4, 10, 1 / 10])
-_ALLOWANCE: Final = SECOND // 2
+_FINALISTS: Final = 8
 _MAX_ROWS: Final = 24
 _MAX_CELLS: Final = 60_000
 
@@ -45,20 +45,27 @@ class Shrinker:
     """Tries many simpler points at once, and moves to the simplest that still hits the target."""
 
     def __init__(
-        self, landscape: Landscape, space: Space, target: Target, rng: np.random.Generator, arithmetic: Arithmetic
+        self,
+        landscape: Landscape,
+        space: Space,
+        target: Target,
+        rng: np.random.Generator,
+        arithmetic: Arithmetic,
+        veto: Callable[[Array], bool],
     ) -> None:
+        """`veto` is a dearer test of the points that seem to hit."""
         self._landscape, self._space, self._target, self._rng = landscape, space, target, rng
-        self._arithmetic = arithmetic
+        self._arithmetic, self._veto = arithmetic, veto
         #: A tie may be one of rounding, so a point that hits beyond doubt does not give way to one.
         self._ties_count = True
 
-    def trail(self, point: Array) -> list[Array]:
+    def trail(self, point: Array, work: float, budget: Budget) -> list[Array]:
         """The point, and simpler and simpler ones."""
         meter, found = self._landscape.meter, [point]
         margins = self._landscape.margins(self._space, point[:, None], self._arithmetic)
         self._ties_count = bool(margins[self._target.breaks, 0] > -SURE)
-        limit = meter.spent + _ALLOWANCE
-        while meter.spent < limit and (simpler := self._simpler(found[-1])) is not None:
+        limit = meter.spent + work
+        while meter.spent < limit and budget.seconds_left and (simpler := self._simpler(found[-1])) is not None:
             found.append(simpler)
         return found
 
@@ -88,13 +95,14 @@ class Shrinker:
         if not len(order):
             return None
         hit = self._hit(tries[:, order])
-        options = [tries[:, order[hit][:1]], self._combined(point, tries, rows, order[hit])]
+        options = [tries[:, order[hit][:_FINALISTS]], self._combined(point, tries, rows, order[hit])]
         if not hit.any() or (self._landscape.has_equations and bits.max() >= numbers.UGLY):
             options.append(self._solved(point, tries[:, order[~hit]], bits))
         if not (finalists := np.concatenate(options, axis=1)).size:
             return None
         costs = np.where(self._hit(finalists), self._cost(finalists), np.inf)
-        return finalists[:, costs.argmin()] if costs.min() < current else None
+        best = (finalists[:, column] for column in np.argsort(costs)[:_FINALISTS] if costs[column] < current)
+        return next((finalist for finalist in best if not self._veto(finalist)), None)
 
     def _combined(self, point: Array, tries: Array, rows: Array, successes: Array) -> Array:
         """The best change to each coordinate, applied one on top of another."""

@@ -40,6 +40,10 @@ class Plans:
     def is_small(self, caps: Mapping[Term, int]) -> bool:
         return all(cap <= _SMALL for cap in caps.values())
 
+    def reaching(self, reach: int) -> dict[Term, int]:
+        """Caps that leave each size that many values."""
+        return {v: int(min(max(self.least[v], 1) - 1 + reach, self._most[v])) for v in self._counters}
+
     def at(self, effort: int, rng: np.random.Generator) -> Iterator[dict[Term, int]]:
         """Endless, but for the first effort. A later call goes on where the last one stopped."""
         ladder = _LADDERS[effort]

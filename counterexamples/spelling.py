@@ -1,7 +1,7 @@
 """Writes a point as a witness: for each given name, the shortest exact term of the language."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Final
 
@@ -10,15 +10,14 @@ import numpy as np
 from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.checkers.numeric.space import Space
 from lemmacheck.claims.lowering import sets
-from lemmacheck.claims.lowering.statement import Given
 from lemmacheck.counterexamples import numbers, patterns
-from lemmacheck.counterexamples.landscape import Landscape
+from lemmacheck.counterexamples.landscape import Landscape, extents
 
-_INDEX_NAMES: Final = "klmpq"
 _MOST_CASES: Final = 4
 
 
 def _times(factor: str, text: str) -> str:
+    factor = f"({factor})" if " " in factor else factor
     return text if factor == "1" else f"-{text}" if factor == "-1" else f"{factor}*{text}"
 
 
@@ -45,68 +44,63 @@ def _formula(values: Array, index: str, first: int) -> str | None:
     return _times(factor, text[4:]) if text.startswith("{c}*") else text.format(c=factor)
 
 
-def write_vector(values: Array, texts: Sequence[str] | None = None) -> str:
-    texts = texts or [numbers.write(x) for x in values.tolist()]
-    listed = f"[{', '.join(texts)}]"
-    if len(texts) <= 4:
-        return listed
-    if len(set(texts)) == 1:
-        return f"zeros({len(texts)})" if texts[0] == "0" else _times(texts[0], f"ones({len(texts)})")
-    entry = _formula(values, "i", 1) or _cases(texts, "i", 1)
-    return min(listed, f"[{entry} for i in 1..{len(texts)}]", key=len)
+class _Writer:
+    def __init__(self, exact: Mapping[float, str]) -> None:
+        self._exact = exact
+
+    def number(self, value: float) -> str:
+        return self._exact.get(value) or numbers.write(value)
+
+    def vector(self, values: Array) -> str:
+        texts = [self.number(x) for x in values.tolist()]
+        listed = f"[{', '.join(texts)}]"
+        if len(texts) <= _MOST_CASES:
+            return listed
+        if len(set(texts)) == 1:
+            return f"zeros({len(texts)})" if texts[0] == "0" else _times(texts[0], f"ones({len(texts)})")
+        entry = _formula(values, "i", 1) or _cases(texts, "i", 1)
+        return min(listed, f"[{entry} for i in 1..{len(texts)}]", key=len)
+
+    def matrix(self, values: Array) -> str:
+        height, width = values.shape
+        rows, corner = [self.vector(row) for row in values], self.number(float(values[0, 0]))
+        options = [f"[{', '.join(rows)}]", f"[{_cases(rows, 'r', 1)} for r in 1..{height}]"]
+        if height == width > 1 and np.array_equal(values, np.diag(diagonal := np.diag(values))):
+            is_scalar = corner != "0" and (diagonal == diagonal[0]).all()
+            options.append(_times(corner, f"eye({height})") if is_scalar else f"diag({self.vector(diagonal)})")
+        return min(options, key=len) if values.size > _MOST_CASES else options[0]
+
+    def member(self, domain: sets.Set, table: Array, firsts: Sequence[int] = ()) -> str:
+        """`firsts` has the index of the table's first entry, for each axis."""
+        match domain := sets.unrestricted(domain):
+            case sets.Truths():
+                return "true" if table > 0.5 else "false"
+            case sets.Arrays():
+                return self.vector(table) if table.ndim == 1 else self.matrix(table)
+            case sets.Functions():
+                index = "l" if isinstance(sets.unrestricted(domain.target), sets.Functions) else "k"
+                texts = [self.member(domain.target, entry, firsts[1:]) for entry in table]
+                is_long = table.ndim == 1 and len(table) > _MOST_CASES and extents(domain)[0].high is not None
+                return (
+                    f"{index} => {(is_long and _formula(table, index, firsts[0])) or _cases(texts, index, firsts[0])}"
+                )
+        return self.number(float(table))
 
 
-def write_matrix(values: Array) -> str:
-    height, width = values.shape
-    rows, corner = [write_vector(row) for row in values], numbers.write(float(values[0, 0]))
-    options = [f"[{', '.join(rows)}]", f"[{_cases(rows, 'r', 1)} for r in 1..{height}]"]
-    if height == width > 1 and np.array_equal(values, np.diag(diagonal := np.diag(values))):
-        is_scalar = corner != "0" and (diagonal == diagonal[0]).all()
-        options.append(_times(corner, f"eye({height})") if is_scalar else f"diag({write_vector(diagonal)})")
-    return min(options, key=len) if values.size > 4 else options[0]
-
-
-def _write(domain: sets.Set, table: Array, firsts: Sequence[int]) -> str:
-    """`firsts` has the index of the table's first entry, for each axis."""
-    match domain := sets.unrestricted(domain):
-        case sets.Truths():
-            return "true" if table > 0.5 else "false"
-        case sets.Arrays():
-            return write_vector(table) if table.ndim == 1 else write_matrix(table)
-        case sets.Functions():
-            index = _INDEX_NAMES[(table.ndim - 1) % len(_INDEX_NAMES)]
-            texts = [_write(domain.target, entry, firsts[1:]) for entry in table]
-            finite = getattr(sets.unrestricted(domain.source), "high", None) is not None
-            if (
-                finite
-                and table.ndim == 1
-                and len(table) > _MOST_CASES
-                and (formula := _formula(table, index, firsts[0]))
-            ):
-                return f"{index} => {formula}"
-            return f"{index} => {_cases(texts, index, firsts[0])}"
-    return numbers.write(float(table))
-
-
-def write_given(given: Given, value_of: Callable[..., float]) -> str:
-    """A given whose variables are all scalars."""
-    values, domain = np.array([value_of(variable) for variable in given.variables]), sets.unrestricted(given.domain)
-    shape = [int(size.data) for size in domain.shape] if isinstance(domain, sets.Arrays) else []
-    return _write(domain, values.reshape(shape), ())
-
-
-def spell(landscape: Landscape, space: Space, point: Array) -> dict[str, str]:
-    """The givens that have variables."""
-    ranges, witness = landscape.ranges(space, point[:, None]), {}
-    for name, given in landscape.statement.givens.items():
-        if given.variables and given.variables[0] in ranges:
-            block = space.blocks[given.variables[0]]
+def spell(landscape: Landscape, space: Space, point: Array, exact: Mapping[float, str] | None = None) -> dict[str, str]:
+    """The givens that have variables. `exact` has terms for floats that are not to be taken for simple numbers."""
+    ranges, writer, witness = landscape.ranges(space, point[:, None]), _Writer(exact or {}), {}
+    for name, (variables, _, domain) in landscape.statement.givens.items():
+        if variables and variables[0] in ranges:
+            block = space.blocks[variables[0]]
             table, firsts = point[block.rows].reshape(block.shape), []
-            for axis, ((low,), (high,)) in enumerate(ranges[given.variables[0]]):
+            for axis, ((low,), (high,)) in enumerate(ranges[variables[0]]):
                 indices = np.arange(int(low), max(min(int(high), int(low) + space.longest), int(low)) + 1)
                 table = table.take(indices - block.axes[axis].first, axis, mode="clip")
                 firsts.append(int(low))
-            witness[name] = _write(given.domain, table, firsts)
-        elif given.variables:
-            witness[name] = write_given(given, lambda variable: point[space.blocks[variable].rows.start])
+            witness[name] = writer.member(domain, table, firsts)
+        elif variables:
+            values = np.array([point[space.blocks[variable].rows.start] for variable in variables])
+            shape = [int(high.data) for _, high in extents(domain) if high is not None]
+            witness[name] = writer.member(domain, values.reshape(shape))
     return witness

@@ -192,6 +192,8 @@ class Space:
                 dice.chance(0.5), values, sum(np.where(choices == k, x, 0) for k, x in enumerate(members))
             )
         elif dice is not None:
+            if block.whole:  # Small fractions would all round to 0.
+                values = np.where((abs(values) < 0.3) & (values != 0), 1 / values, values)
             values = dice.placed(values, np.asarray(low), np.asarray(high))
         if members:
             options = np.stack(np.broadcast_arrays(*members, values)[:-1])

@@ -1,0 +1,173 @@
+"""Turns hits into candidates: weeds out the illusions of rounding and guessing, shrinks, and spells."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+import numpy as np
+
+from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.numeric.arithmetic import FLOATS, SURE, Arithmetic, Array
+from lemmacheck.checkers.numeric.drawing import Dice
+from lemmacheck.checkers.numeric.frames import SECOND
+from lemmacheck.checkers.numeric.precise import precise
+from lemmacheck.checkers.numeric.space import Space
+from lemmacheck.claims.terms import Term
+from lemmacheck.counterexamples.closed_forms import closed_forms
+from lemmacheck.counterexamples.descent import Chains
+from lemmacheck.counterexamples.landscape import Landscape, Target
+from lemmacheck.counterexamples.shrinking import Shrinker, complexity
+from lemmacheck.counterexamples.spelling import spell
+
+if TYPE_CHECKING:
+    from lemmacheck.counterexamples.algebra import Algebra
+
+#: By effort: how many hits of each kind are followed up. On a true claim they are all illusions.
+_FOLLOW_UPS: Final = (2, 4, 8)
+#: By effort: how many hits of one batch z3 may object to.
+_OBJECTIONS: Final = (3, 24, 48)
+#: By effort: the work of shrinking a hit that rests on guesses, which is wasted unless a prover can confirm it.
+_GUESSED_SHRINKING: Final = (SECOND // 30, SECOND // 8, SECOND // 3)
+_SHRINKING: Final = SECOND // 2
+_MAX_CELLS: Final = 20_000
+
+
+class Candidate(NamedTuple):
+    """Witnesses for one target, of which the first is the simplest and the last the least tampered with.
+
+    It is `blind` if the numbers only say nothing against it.
+    """
+
+    witnesses: Sequence[Mapping[str, str]]
+    target: Target
+    blind: bool = False
+
+
+class Batch(NamedTuple):
+    points: Array
+    margins: Array
+
+    def joined(self, other: "Batch") -> "Batch":
+        return Batch(*map(np.hstack, zip(self, other, strict=True)))
+
+
+class Follower:
+    def __init__(self, landscape: Landscape, rng: np.random.Generator, least: Mapping[Term, int]) -> None:
+        self._landscape, self._rng, self._least = landscape, rng, least
+        self._seen: set[tuple[int, bytes]] = set()
+        self.renew(Budget.of(0, 0))
+
+    def renew(self, budget: Budget) -> None:
+        self._budget, self._followed = budget, Counter[str]()
+
+    @cached_property
+    def algebra(self) -> "Algebra":
+        from lemmacheck.counterexamples.algebra import Algebra
+
+        return Algebra(self._landscape)
+
+    def hits(self, space: Space, batch: Batch, arithmetic: Arithmetic = FLOATS) -> Iterator[Candidate]:
+        landscape = self._landscape
+        for target in landscape.targets:
+            margin = batch.margins[target.breaks]
+            if not (margin < 0).any() or not (hits := landscape.hits(batch.margins, target)).any():
+                continue
+            # Among numbers of very different sizes, an equation may hold only by rounding.
+            sizes = np.where(batch.points == 0, 1, abs(batch.points))
+            moderate = (sizes.max(0, initial=1) < 1e4) & (sizes.min(0, initial=1) > 1e-4)
+            clear = (batch.margins[list(target.needs)] >= SURE).all(0) & ~landscape.guessed[target.breaks]
+            sure = hits & (margin <= -SURE) & (moderate | clear)
+            if sure.any() or arithmetic is not FLOATS:
+                points = batch.points[:, sure if sure.any() else hits]
+            else:
+                points = self._real_ties(space, batch.points[:, hits & (moderate | ~landscape.guessed.any())], target)
+            if (point := self._simplest(space, points, target, "sure" if sure.any() else "tie")) is not None:
+                yield self.shrunk(space, point, target, arithmetic)
+
+    def blind(self, space: Space, batch: Batch) -> Iterator[Candidate]:
+        """Where floats cannot tell, the plainest input that meets the hypotheses is worth a try at a proof."""
+        for target in self._landscape.targets:
+            feasible = self._landscape.shortfall(batch.margins, target.needs) == 0
+            margin = batch.margins[target.breaks][feasible]
+            silent = abs(margin) < SURE if not space.dimension else margin == 0
+            if len(margin) and silent.mean() > 0.9 and (target.verdict == "refuted" or not space.dimension):
+                point = self._simplest(space, batch.points[:, feasible], target, "blind")
+                if point is not None:
+                    yield Candidate([spell(self._landscape, space, point)], target, blind=True)
+
+    def _in_order(self, space: Space, points: Array) -> Array:
+        points = points[:, : max(_MAX_CELLS // max(space.dimension, 1), 4)]
+        return points[:, np.argsort(complexity(self._landscape, space, points), kind="stable")]
+
+    def _simplest(self, space: Space, points: Array, target: Target, kind: str) -> Array | None:
+        """The simplest of the points that is new, unless too many of its kind have come to nothing."""
+        if not points.shape[1] or self._followed[kind] >= _FOLLOW_UPS[self._budget.effort]:
+            return None
+        objections = 0
+        for point in self._in_order(space, points).T:
+            key = (target.breaks, (point * self._landscape.in_use(space, point[:, None])[:, 0] + 0.0).tobytes())
+            if key not in self._seen:
+                self._seen.add(key)
+                if not self._is_objected_to(space, point, target):
+                    self._followed[kind] += 1
+                    return np.asarray(point)
+                if (objections := objections + 1) >= _OBJECTIONS[self._budget.effort]:
+                    break
+        return None
+
+    def _is_objected_to(self, space: Space, point: Array, target: Target) -> bool:
+        return bool(self._landscape.guessed.any()) and self.algebra.objects(space, point, target, self._budget)
+
+    def _real_ties(self, space: Space, points: Array, target: Target) -> Array:
+        """Most ties are of rounding only. The simplest few are looked at closely."""
+        self._followed["look"] += 1
+        if not points.shape[1] or (
+            self._followed["look"] > 4 * _FOLLOW_UPS[self._budget.effort] and self._followed["look"] % 16
+        ):
+            return points[:, :0]
+        points = self._in_order(space, points[:, :64])[:, :3]
+        if self._landscape.guessed[target.breaks]:
+            return points
+        return points[:, self._landscape.hits(self._landscape.margins(space, points, precise()), target)]
+
+    def shrunk(self, space: Space, point: Array, target: Target, arithmetic: Arithmetic = FLOATS) -> Candidate:
+        landscape, guessing = self._landscape, bool(self._landscape.guessed.any())
+        shrinker = Shrinker(
+            landscape, space, target, self._rng, arithmetic, lambda x: self._is_objected_to(space, x, target)
+        )
+        # Time is kept back for the certificate.
+        time, work = self._budget.share(0.6), _GUESSED_SHRINKING[self._budget.effort] if guessing else _SHRINKING
+        trail = shrinker.trail(point, work, time) if space.dimension else [point]
+        limit = landscape.meter.spent + work
+        while arithmetic is FLOATS and not guessing and landscape.meter.spent < limit and time.seconds_left:
+            if (smaller := self._at_smaller_size(space, trail[-1], target)) is None:
+                break
+            trail += shrinker.trail(smaller, work / 2, time)
+        chosen = dict.fromkeys([len(trail) - 1, max(len(trail) - 2, 0), len(trail) // 2, 0])
+        witnesses = [spell(landscape, space, trail[k]) for k in chosen]
+        used = landscape.in_use(space, trail[-1][:, None])[:, 0]
+        if (abs(landscape.margins(space, trail[-1][:, None])[[*target.needs, target.breaks]]) < SURE).any():
+            forms = closed_forms(space, trail[-1] * used, landscape.wanted(target))
+            witnesses.insert(1, spell(landscape, space, trail[-1], forms))
+        return Candidate(witnesses, target)
+
+    def _at_smaller_size(self, space: Space, point: Array, target: Target) -> Array | None:
+        """A hit with one size less, and other numbers."""
+        landscape = self._landscape
+        caps = {variable: int(abs(point[space.blocks[variable].rows.start])) for variable in space.caps}
+        for variable in sorted(caps, key=caps.__getitem__, reverse=True):
+            if caps[variable] <= self._least[variable] or space.whole.all():
+                continue
+            smaller = space.capped({**caps, variable: caps[variable] - 1})
+            count = min(200, 2 * _MAX_CELLS // space.dimension + 2)
+            drawn = smaller.draw(Dice(self._rng, count, (3, 2, 3, 1, 0), landscape.landmarks))
+            best = drawn[:, np.argsort(landscape.scores(landscape.margins(smaller, drawn), target))[:2]]
+            starts = np.hstack([smaller.repair(point[:, None])] * 2 + [best])
+            chains = Chains(landscape, smaller, starts, [target] * starts.shape[1], self._rng, relative=True)
+            for _ in range(0 if caps[variable] <= 2 else 12):
+                if chains.scores.min() >= 0:
+                    chains.advance(24)
+            if chains.scores.min() < 0:
+                return chains.points[:, chains.scores.argmin()]
+        return None
