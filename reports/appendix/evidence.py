@@ -4,14 +4,18 @@ import re
 from collections.abc import Sequence
 
 from lemmacheck.claims.syntax import Comparison, Expr, Name, Problem
+from lemmacheck.claims.traversal import free_names
 from lemmacheck.reports.appendix.document import Block, Bullets, Paragraph, Run, Styled
 from lemmacheck.reports.appendix.prose import agree, fill, joined, listed, paragraph, run, sentence
 from lemmacheck.reports.appendix.statements import Formulas, parsed, step_formula
-from lemmacheck.reports.appendix.triage import BADGES, Triage, is_prose
+from lemmacheck.reports.appendix.triage import BADGES, Triage, is_ours, is_prose
 from lemmacheck.reports.findings import ClaimFinding
 from lemmacheck.reports.outcome import Evaluation, Outcome, Reading
 
 _SUBJECTS = {"let": "The definition", "assume": "The assumption", "show": "The conclusion"}
+#: Topics of `Outcome.learned` that help whoever steers the search. An uncertified suspicion is not sent to authors.
+_FOR_THE_TERMINAL = frozenset({"goal", "closest", "suspect", "rejected"})
+_LONGEST_REMARK = 200
 
 
 def witness(problem: Problem, outcome: Outcome) -> Run:
@@ -53,7 +57,7 @@ def _evaluation(evaluation: Evaluation, outcome: Outcome, math: Formulas, repeat
             "In {}, the term {} has no value{}.", _SUBJECTS[evaluation.role].lower(), math(evaluation.culprit), reason
         )
     if evaluation.role == "let":
-        return readings and fill("This gives {}.", readings)
+        return readings and fill("By definition, {}.", readings)
     if evaluation.holds is None:
         return fill("{} has no value.", subject)
     verb = "holds" if evaluation.holds else Styled("strong", "fails")
@@ -67,7 +71,8 @@ def _in_numbers(evaluation: Evaluation) -> Comparison | None:
     clause = evaluation.clause
     if not isinstance(clause, Comparison) or not all(reading.exact for reading in evaluation.readings):
         return None
-    values = {reading.term: parsed(reading.value) for reading in evaluation.readings}
+    values: dict[Expr, Expr | None] = {side: side for side in clause.operands if not free_names(side)}
+    values |= {reading.term: parsed(reading.value) for reading in evaluation.readings}
     sides: list[Expr] = [value for side in clause.operands if (value := values.get(side)) is not None]
     is_complete = len(sides) == len(clause.operands) and tuple(sides) != clause.operands
     return Comparison(tuple(sides), clause.relations) if is_complete else None
@@ -110,18 +115,23 @@ def standing(found: ClaimFinding, triage: Triage) -> Run:
 
 
 def method(outcome: Outcome) -> Run:
-    return joined(map(sentence, outcome.explanation))
+    remarks = [remark for remark in outcome.explanation if len(remark) <= _LONGEST_REMARK]
+    return joined(["In outline:", *map(sentence, remarks)]) if remarks else ()
 
 
 def _undecided(found: ClaimFinding) -> Run:
     if is_prose(found):
         return ("We have this statement only in prose, so we could check no more than the steps of its proof.",)
+    learned = found.outcome.learned
+    sentences = ["We neither proved nor refuted this."]
+    if found.claim.kind == "cited":
+        sentences = ["We take this from the literature, and neither proved nor refuted it."]
+    sentences += [sentence(text) for topic, text in learned.items() if topic not in _FOR_THE_TERMINAL]
+    if "suspect" in learned and is_ours(found):
+        sentences.append("Floating-point tests cast a doubt on it that we could not confirm.")
     # What a crash reports may name a folder of this machine.
     reason = re.sub(r"(?<=crashed) \(.*", "", found.outcome.reason, flags=re.DOTALL)
-    opening = "We neither proved nor refuted this" + (
-        ", and take it from the literature." if found.claim.kind == "cited" else "."
-    )
-    return joined([opening, *map(sentence, (*found.outcome.learned.values(), reason))])
+    return joined([*sentences, sentence(reason)])
 
 
 def _rejected_witness(outcome: Outcome) -> Run:

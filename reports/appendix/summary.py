@@ -101,7 +101,7 @@ def results_table(triage: Triage) -> Table:
     rows = tuple(
         (run(triage.mention(found)), run(found.claim.title), _standing(found, triage)) for found in triage.results
     )
-    return Table(("Result", "In short", "Standing"), (0.18, 0.54, 0.28), rows)
+    return Table(("Result", "In short", "Standing"), (0.18, 0.57, 0.25), rows)
 
 
 def _standing(found: ClaimFinding, triage: Triage) -> Run:

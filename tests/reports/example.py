@@ -5,6 +5,7 @@ The outcomes are stored too, so that the test of the example needs no search and
 
 import json
 import re
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from handmade import findings, outcome_as_data, outcome_from_data
 
 import lemmacheck
 from lemmacheck.reports.appendix import composing, pdf, render
+from lemmacheck.reports.appendix.document import Figure, Heading
 
 ROOT = Path(__file__).resolve().parents[2]
 CLAIMS = ROOT / "claims/papers/attention.claims"
@@ -22,26 +24,29 @@ PICTURE = MARKDOWN.with_suffix(".png")
 
 
 def stored_findings():
-    outcomes = {name: outcome_from_data(data) for name, data in json.loads(OUTCOMES.read_bytes()).items()}
-    return findings(CLAIMS.read_text(encoding="utf-8"), CLAIMS.name, **outcomes)
+    stored = json.loads(OUTCOMES.read_bytes())
+    outcomes = {name: outcome_from_data(data) for name, data in stored["outcomes"].items()}
+    return replace(findings(CLAIMS.read_text(encoding="utf-8"), CLAIMS.name, **outcomes), timeout=stored["timeout"])
 
 
 def picture(found):
-    """The first objection and what stands before it, on one page that is as long as they are."""
+    """The verdict, and the first objection as far as its plot, on one page that is as long as they are."""
     whole = composing.compose(found, with_plots=True)
-    ends = [n for n, block in enumerate(whole.blocks) if getattr(block, "level", 0) == 3][1:2]
-    opening = replace(whole, blocks=whole.blocks[: min(ends, default=None)])
+    title, _, verdict, *rest = whole.blocks
+    start = next(n for n, block in enumerate(rest) if isinstance(block, Heading) and block.level == 3)
+    end = next(n for n, block in enumerate(rest) if isinstance(block, Figure))
+    excerpt = replace(whole, blocks=(title, verdict, *rest[start : end + 1]))
     # Links to the rest would have no target.
-    source = "#let link(target, body) = body\n" + pdf.source(opening)
-    page = "#set page(width: 18cm, height: auto, margin: 0.9cm)"
+    source = "#let link(target, body) = body\n" + pdf.source(excerpt)
+    page = "#set page(width: 18cm, height: auto, margin: 0.8cm)"
     return typst.compile(re.sub(r"#set page\(.*", page, source, count=1).encode(), format="png", ppi=110)
 
 
-def main():
-    checked = lemmacheck.check(CLAIMS)
+def main(timeout):
+    checked = lemmacheck.check(CLAIMS, timeout=timeout)
     outcomes = {part.name: outcome_as_data(part.outcome) for found in checked.claims for part in (found, *found.steps)}
     lines = (f"{json.dumps(name)}: {json.dumps(data, ensure_ascii=False)}" for name, data in outcomes.items())
-    OUTCOMES.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    OUTCOMES.write_text(f'{{"timeout": {timeout}, "outcomes": {{\n' + ",\n".join(lines) + "\n}}\n", encoding="utf-8")
     appendix = render(checked, ".md")
     assert appendix == render(stored_findings(), ".md"), "the stored outcomes lack something that the appendix shows"
     MARKDOWN.parent.mkdir(exist_ok=True)
@@ -50,4 +55,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(float(sys.argv[1]))

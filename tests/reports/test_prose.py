@@ -126,7 +126,7 @@ def test_the_witness_is_worked_through():
           show quarter(x) > exp(x)
     """
     outcome = refuted(
-        evaluation("assume", "0 < x <= 1", True, [("0", "0"), ("x", "1"), ("1", "1")]),
+        evaluation("assume", "0 < x <= 1", True, [("x", "1")]),
         evaluation("show", "quarter(x) > exp(x)", False, [("quarter(x)", "1/4"), ("exp(x)", "2.718", False)]),
         x="1",
         f="t => t^2",
@@ -148,7 +148,10 @@ def test_a_term_without_a_value_is_not_called_false():
 def test_proofs_name_their_assurance_axioms_and_doubts():
     outcome = Outcome("proved", "solver", axioms=("exp_tangent",), explanation=("by a tangent",), assumptions_met=False)
     text = markdown(step(expect="proved"), bad=outcome)
-    assert "By a tangent. The certificate trusts the solver z3, and rests on the axiom `exp_tangent`." in text
+    assert (
+        "In outline: By a tangent." in text
+    assert "The certificate trusts the solver z3, and rests on the axiom `exp_tangent`." in text
+    )
     assert "We found no input that meets its assumptions" in text
     assert "- `exp_tangent`: The exponential lies above its tangent" in section(text, "How to check")
 
@@ -159,6 +162,13 @@ def test_what_was_tried_and_what_was_not_read():
     assert "It holds for sizes 1 to 4. The search ran out of time." in section(text, "What we could not decide")
     assert "It uses `broken`, which an error in our encoding kept us from checking." in text
     assert "line 8 of `paper.claims`" in section(text, "What we did not check")
+
+
+@pytest.mark.parametrize("encoding", ["verbatim", "ours"])
+def test_an_uncertified_suspicion_is_cast_only_on_our_own_statements(encoding):
+    text = markdown(step(encoding=encoding, expect="open"), bad=Outcome(learned={"suspect": "It seems to fail."}))
+    assert "seems to fail" not in text
+    assert ("cast a doubt" in text) == (encoding == "ours")
 
 
 @pytest.mark.parametrize("ending", [".md", ".tex", ".html", ".pdf"])
