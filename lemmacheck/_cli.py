@@ -127,6 +127,24 @@ def verify(paths: tuple[str, ...], timeout: float, jobs: int | None) -> None:
     sys.exit(_commands.verify(paths, _options(timeout, jobs)))
 
 
+@main.command(short_help="Write claims as SMT-LIB, for other solvers.")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("-k", "select", default="", metavar="TEXT", help="Export only claims with TEXT in their names.")
+@click.option(
+    "-o",
+    "--output",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write one .smt2 file for each claim into DIR.  [default: standard output]",
+)
+def export(paths: tuple[str, ...], select: str, folder: Path | None) -> None:
+    """Write each claim in each PATH as an SMT-LIB script. If a solver answers `unsat`, the claim holds."""
+    from lemmacheck import _export
+
+    sys.exit(_export.export(paths, select, folder))
+
+
 @main.command(short_help="List the encoded papers, or copy some out.")
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--all", "everything", is_flag=True, help="Copy every paper.")

@@ -11,12 +11,14 @@ from pathlib import Path
 from lemmacheck.claims.errors import InputError, Place
 from lemmacheck.claims.reading import decode, read_file, read_text
 from lemmacheck.claims.reading.source import MAX_FILE_BYTES
+from lemmacheck.claims.smtlib import read_smt2
 from lemmacheck.claims.syntax import Document
 
 STANDARD_INPUT = "-"
 
 _READERS: dict[str, Callable[[Path], Document]] = {
     ".claims": read_file,
+    ".smt2": read_smt2,
 }
 
 

@@ -1,4 +1,4 @@
-"""Finds which of many summands add up to zero: HiGHS picks them in floats, and their weights are then solved exactly."""
+"""Finds which of many summands add up to zero: HiGHS picks them in floats, then their weights are solved exactly."""
 
 from collections.abc import Sequence
 from typing import Final
