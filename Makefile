@@ -16,7 +16,7 @@ demo: $(INSTALLED)
 	$(BIN)/lemmacheck report claims/papers/attention_review.claims -o build/review.md
 
 example: $(INSTALLED)
-	$(BIN)/python tests/reports/example.py
+	$(BIN)/python tests/reports/example.py $(or $(TIMEOUT),10)
 
 # Proves the lemmas of checkers/facts that have no valid certificate, or those named in ONLY.
 facts: $(INSTALLED)

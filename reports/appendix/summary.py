@@ -30,7 +30,8 @@ def _counts(triage: Triage) -> Run:
     tally = [(verdicts[key], agree(verdicts[key], words)) for key, words in _TALLIES.items() if verdicts[key]]
     outcome = run("of which ", listed([f"{spelled(count)} {words}" for count, words in tally]))
     if len(tally) == 1:
-        outcome = (f"{'all of ' * (len(checked) > 1)}which {tally[0][1]}",)
+        share = {1: "which", 2: "both of which"}.get(len(checked), "all of which")
+        outcome = (f"{share} {tally[0][1]}",)
     version = "reconstruction" if any(found.claim.encoding == "reconstructed" for found in checked) else "encoding"
     template = "In our {} of the paper we checked {}, {}. We raise {}."
     return fill(template, version, counted(len(checked), "statement"), outcome, raised)

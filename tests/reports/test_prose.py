@@ -148,10 +148,8 @@ def test_a_term_without_a_value_is_not_called_false():
 def test_proofs_name_their_assurance_axioms_and_doubts():
     outcome = Outcome("proved", "solver", axioms=("exp_tangent",), explanation=("by a tangent",), assumptions_met=False)
     text = markdown(step(expect="proved"), bad=outcome)
-    assert (
-        "In outline: By a tangent." in text
+    assert "In outline: By a tangent." in text
     assert "The certificate trusts the solver z3, and rests on the axiom `exp_tangent`." in text
-    )
     assert "We found no input that meets its assumptions" in text
     assert "- `exp_tangent`: The exponential lies above its tangent" in section(text, "How to check")
 
