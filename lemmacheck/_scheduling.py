@@ -38,9 +38,9 @@ class Statement:
         if outcome.verdict != "open":
             return outcome
         if self.task is None or self.task.end is None:
-            return replace(outcome, reason="the run was interrupted")
+            return replace(outcome, reason="The run was interrupted.")
         if self.task.end.trouble:
-            return replace(outcome, reason=f"the search {self.task.end.trouble}")
+            return replace(outcome, reason=f"The search {self.task.end.trouble}.")
         return outcome
 
     @property

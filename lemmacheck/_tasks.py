@@ -1,9 +1,10 @@
 """What workers run. The search and the kernel are imported here, late, so that the parent never pays for them."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from lemmacheck._cache import Cache
 from lemmacheck._jobs import Job
@@ -73,9 +74,24 @@ def _confirms(job: Job, outcome: Outcome) -> bool:
     certificate = outcome.certificate
     if certificate is None or certificate.get("statement") != job.problem.text:
         return False
+    if not (outcome.witness or {}).items() <= certificate.get("witness", {}).items():
+        return False
+    if not _assumed(certificate) <= _offered_unproved(job):
+        return False
     found = verify(certificate)
     kernel_says = (found.verdict, found.assurance, set(found.axioms), set(found.assumes))
     return kernel_says == (outcome.verdict, outcome.assurance, set(outcome.axioms), set(outcome.assumes))
+
+
+def _assumed(certificate: Mapping[str, Any]) -> set[str]:
+    return {lemma["statement"] for lemma in certificate["lemmas"] if "steps" not in lemma}
+
+
+def _offered_unproved(job: Job) -> set[str]:
+    """The open claims that a job may lean on: its own, and those that its premises lean on."""
+    return set[str]().union(
+        *(_assumed(premise.certificate) if premise.certificate else {premise.problem.text} for premise in job.premises)
+    )
 
 
 def _warm_up() -> None:

@@ -27,6 +27,7 @@ _LOOKS = {
     "vacuous": ("✗", "x", "red"),
     "not established": ("!", "!", "magenta"),
     "open": ("?", "?", "yellow"),
+    "verified": ("✓", "+", "green"),
     "rejected": ("✗", "x", "red"),
 }
 _TRUTH = {True: ("holds", "green"), False: ("fails", "bold red"), None: ("no value", "bold red")}
@@ -55,18 +56,17 @@ def print_findings(findings: Findings, out: Screen, err: Screen, verbose: bool =
 
 
 def print_replays(replays: Sequence[Replay], out: Screen) -> None:
-    labels = ["rejected" if replay.rejection else replay.verdict for replay in replays]
-    width = max(map(len, labels), default=0)
-    for replay, label in zip(replays, labels, strict=True):
-        name = (f"{replay.name}  " if replay.name else "", "bold")
-        out.line(name, (replay.file, "dim"), lead=(_badge(out, label, width),))
+    for replay in replays:
+        verdict = "" if replay.rejection else f"{replay.name} is {replay.verdict}  "
+        badge = _badge(out, "rejected" if replay.rejection else "verified", 0)
+        out.line((verdict, "bold"), (replay.file, "dim"), lead=(badge,))
         _topic(out, "reason", replay.rejection)
         _topic(out, "assumes", ", ".join(replay.assumes))
         _topic(out, "axioms", ", ".join(replay.axioms))
         if replay.assurance == "solver":
             _topic(out, "solver", "z3 was asked again, and its answer on a polynomial problem is trusted")
     out.line()
-    held = len(replays) - labels.count("rejected")
+    held = sum(not replay.rejection for replay in replays)
     out.line((f"{held} of {_count(len(replays), 'certificate')} verified", "bold"))
 
 

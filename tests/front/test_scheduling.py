@@ -89,8 +89,8 @@ def test_exit_status(scripted, text, status):
 
 def test_a_crash_or_a_kill_keeps_what_was_learned(scripted):
     claims = by_name(scripted("lemma a\n show 8 = 8\nlemma b\n show 9 = 9\nlemma c\n show 1 = 1", timeout=0.5))
-    assert claims["a"].outcome.reason.startswith("the search crashed (ZeroDivisionError")
-    assert claims["b"].outcome.reason == "the search was stopped at the time limit of 0.5 s"
+    assert claims["a"].outcome.reason.startswith("The search crashed (ZeroDivisionError")
+    assert claims["b"].outcome.reason == "The search was stopped at the time limit of 0.5 s."
     assert claims["a"].outcome.learned == claims["b"].outcome.learned == {"sampling": "no counterexample in 10 points"}
     assert claims["c"].verdict == "proved"
 
@@ -153,7 +153,7 @@ def test_ctrl_c_keeps_what_is_known(scripted):
 
     findings = scripted("lemma a\n show 3 = 3\nlemma b\n show 9 = 9\nlemma c\n uses a, b", watch=interrupt)
     assert [found.label for found in findings.claims] == ["refuted", "open", "not established"]
-    assert by_name(findings)["b"].outcome.reason == "the run was interrupted"
+    assert by_name(findings)["b"].outcome.reason == "The run was interrupted."
     assert findings.exit_status == 130
 
 
