@@ -10,6 +10,7 @@ from lemmacheck.checkers.verifying import verify
 from lemmacheck.claims.reading import parse_problem
 from lemmacheck.claims.syntax import Problem, Verdict
 from lemmacheck.claims.terms import Term
+from lemmacheck.claims.theories import files
 
 
 class Lemma(NamedTuple):
@@ -52,6 +53,9 @@ def certify(
     used = _lemma_records([lemma for formula, lemma in by_formula.items() if formula in premises])
     if verdict == "proved" and any("steps" not in record for record in used):
         verdict = "conditional"
+    enclosed = files.enclosures(*(lemma.problem for lemma in lemmas), problem)
+    for lemma in lemmas:
+        enclosed = {**(lemma.certificate or {}).get("files", {}), **enclosed}
     certificate = {
         "format": FORMAT,
         "claim": parse_problem(problem.text).claim.name,
@@ -59,6 +63,7 @@ def certify(
         "statement": problem.text,
         **({} if witness is None else {"witness": dict(witness)}),
         **({} if stage is None else {"stage": stage}),
+        **({"files": enclosed} if enclosed else {}),
         "lemmas": used,
         **records.write(theorem),
     }

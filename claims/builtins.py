@@ -5,7 +5,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Final, TypeVar
 
-from lemmacheck.claims.lowering import arrays, derivatives, properties, theories
+from lemmacheck.claims import theories
+from lemmacheck.claims.lowering import arrays, derivatives, properties
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.scalars import SCALARS
 from lemmacheck.claims.lowering.sets import Arrays, Interval, Range, Restricted, Set, Truths
@@ -35,7 +36,14 @@ def _simplex(context: Context, size: Value) -> Set:
     return Restricted(context, weights, lambda p: eq(fold_array("sum", context.array(p)), 1))
 
 
-_CONSTANTS: Final[dict[str, Value]] = {"pi": PI, "e": exp(1), "inf": INFINITY, "true": TRUE, "false": FALSE}
+_CONSTANTS: Final[dict[str, Value]] = {
+    "pi": PI,
+    "e": exp(1),
+    "inf": INFINITY,
+    "true": TRUE,
+    "false": FALSE,
+    **theories.CONSTANTS,
+}
 _FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
     **{name: _scalar(name) for name in SCALARS},
     "indicator": lambda context, proposition: ite(context.truth(proposition), 1, 0),
@@ -55,7 +63,7 @@ _DOMAINS: Final[dict[str, Callable[..., Set]]] = {
 _OBJECT_PROPERTIES: Final[dict[str, Callable[..., Value]]] = {**arrays.PROPERTIES, **theories.PROPERTIES}
 _ONLY_BINDERS: Final = ("count", "sup", "integral")
 
-NAMES: Final = frozenset([*_CONSTANTS, *_FUNCTIONS, *theories.CONSTANTS, *_ONLY_BINDERS])
+NAMES: Final = frozenset([*_CONSTANTS, *_FUNCTIONS, *_ONLY_BINDERS])
 DOMAINS: Final = frozenset(_DOMAINS)
 PROPERTIES: Final = frozenset([*properties.PROPERTIES, *_OBJECT_PROPERTIES])
 
@@ -78,8 +86,6 @@ def _call(name: str, implementation: Callable[..., _Result], *arguments: object)
 def value(context: Context, name: str) -> Value:
     if name in _CONSTANTS:
         return _CONSTANTS[name]
-    if name in theories.CONSTANTS:
-        return theories.CONSTANTS[name](context)
     if name not in _FUNCTIONS:
         hint = f"write {name}(t for i in D)" if name in _ONLY_BINDERS else "declare it earlier"
         raise Mismatch(f"{name} has no value here", hint)

@@ -70,6 +70,7 @@ def _decide(job: Job) -> Iterable[Outcome]:
 
 def _confirms(job: Job, outcome: Outcome) -> bool:
     from lemmacheck.checkers.verifying import verify
+    from lemmacheck.claims.theories import files
 
     certificate = outcome.certificate
     if certificate is None or certificate.get("statement") != job.problem.text:
@@ -77,6 +78,9 @@ def _confirms(job: Job, outcome: Outcome) -> bool:
     if not (outcome.witness or {}).items() <= certificate.get("witness", {}).items():
         return False
     if not _assumed(certificate) <= _offered_unproved(job):
+        return False
+    held, needed = certificate.get("files", {}), files.enclosures(job.problem, *(p.problem for p in job.premises))
+    if held != needed:  # A network's file has changed since.
         return False
     found = verify(certificate)
     kernel_says = (found.verdict, found.assurance, set(found.axioms), set(found.assumes))

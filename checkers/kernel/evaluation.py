@@ -26,6 +26,7 @@ from lemmacheck.claims.terms import (
     rational_power,
     uncurry,
 )
+from lemmacheck.claims.theories.operations import Uncomputable, compute
 
 Number: TypeAlias = int | Fraction | Term
 _MAX_RANGE: Final = 2_000_000
@@ -43,6 +44,11 @@ def decide(formula: Term) -> bool | None:
 def evaluate(term: Term) -> Term:
     """A ground term with the same value, and a numeral if no irrational number arises. Raises Undecided."""
     return _term(_value(term, _TOP))
+
+
+def evaluate_function(term: Term) -> Any:
+    """The curried function that a `lam` stands for. Its calls raise Undecided."""
+    return _value(term, _TOP)
 
 
 def enclose(term: Term, bits: int = 64) -> Interval:
@@ -273,6 +279,12 @@ def _compute(term: Term, frame: _Frame) -> Any:
             if found := list(_members(members.args[0], _Frame(None, frame), 0)):
                 return _extreme(found)
             raise Undecided("an empty set has no supremum")
+        case "theory", _:
+            try:
+                result = compute(term, lambda argument: _value(argument, frame))
+            except Uncomputable:
+                raise Undecided(f"{term.data[0]} cannot be computed") from None
+            return _value(result, _TOP) if isinstance(result, Term) else result
     return _strict(term, [_value(arg, frame) for arg in term.args])
 
 

@@ -14,6 +14,7 @@ from lemmacheck.claims.reading import parse_expression, parse_problem
 from lemmacheck.claims.signature import IllSorted
 from lemmacheck.claims.syntax import Problem, Verdict
 from lemmacheck.claims.terms import Term, not_
+from lemmacheck.claims.theories import files
 
 FORMAT: Final = 1
 
@@ -47,7 +48,8 @@ class _Debts:
 def replay(certificate: object, oracle: Oracle) -> Judgement:
     """Raises Rejected unless the certificate establishes the verdict that it states."""
     try:
-        problem, verdict, debts = _replay(certificate, oracle, ())
+        with files.only(certificate.get("files", {}) if isinstance(certificate, dict) else {}):
+            problem, verdict, debts = _replay(certificate, oracle, ())
     except InputError as error:
         raise Rejected(f"the statement cannot be read: {error.message}") from None
     except (IllSorted, TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:

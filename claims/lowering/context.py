@@ -32,6 +32,7 @@ from lemmacheck.claims.terms import (
     Term,
     and_,
     conjuncts,
+    eq,
     floor,
     forall,
     fresh,
@@ -41,6 +42,7 @@ from lemmacheck.claims.terms import (
     mul,
     plain,
     substitute,
+    subterms,
 )
 
 if TYPE_CHECKING:
@@ -91,6 +93,8 @@ class Context(ABC):
         self.equated: dict[Term, Term] = {}
         #: How many copies of the current expression are being written out.
         self.copies = 1
+        #: Whether each `relu` leaves its argument among the conditions, for `activation_regions` to find.
+        self.noting_relus = False
 
     @abstractmethod
     def lower(self, expression: syntax.Expr, scope: Scope) -> Value: ...
@@ -178,6 +182,11 @@ class Context(ABC):
             raise Mismatch(f"expected a function, but this is {describe(value)}", hint)
         return value
 
+    def string(self, value: Value) -> str:
+        if not isinstance(value, str):
+            raise Mismatch(f"expected a string, but this is {describe(value)}", "put it in double quotes")
+        return value
+
     def match_shapes(self, first: Shape, second: Shape, problem: str = "the shapes must be equal") -> Shape:
         if len(first) != len(second) or not all(map(self._same_size, first, second)):
             shown = [f"({', '.join(map(_size_text, shape))})" if shape else "a number" for shape in (first, second)]
@@ -188,6 +197,10 @@ class Context(ABC):
         if first is second or not (first.free | second.free).isdisjoint(self.unknowns):
             return True
         difference = plain(first - second)
+        # A size such as the number of a group's representations is known only case by case.
+        if any(part.op == "theory" for part in subterms(difference)):
+            self.require(eq(first, second))
+            return True
         for size, value in self.equated.items():
             difference = substitute(difference, {size: value})
         return not _expanded(difference)

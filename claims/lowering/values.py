@@ -87,8 +87,12 @@ class Function:
     domain: Set | None = None
 
 
+@dataclass(frozen=True)
 class Language:
-    """A regular language."""
+    """A regular language, as its minimal automaton: for each state, where each letter leads. State 0 is the start."""
+
+    moves: tuple[tuple[int, ...], ...]
+    accepting: frozenset[int]
 
 
 #: A bare Term is a finite number or a proposition, by its sort.

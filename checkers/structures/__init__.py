@@ -1,0 +1,1 @@
+"""Provers for claims about finite structures, networks and exact linear algebra."""

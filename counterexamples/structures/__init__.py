@@ -1,0 +1,1 @@
+"""Counterexamples among groups, graphs and the inputs of networks."""
