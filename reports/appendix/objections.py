@@ -55,9 +55,11 @@ def heading(objection: Objection, triage: Triage) -> Heading:
 def in_full(objection: Objection, triage: Triage, plots: Sequence[Figure], shown: set[str]) -> list[Block]:
     found, claim, statements = objection.found, objection.found.claim, Statements()
     introduction = fill(_INTRODUCTIONS[claim.encoding] + ".", run(noun(claim), " ", Styled("code", claim.name)))
+    # Even of a verbatim statement, the title is ours.
+    gist = run("In short: " * (claim.encoding == "verbatim" and bool(claim.title)), title(claim))
     blocks: list[Block] = [
         heading(objection, triage),
-        paragraph(quotes(claim), introduction, title(claim), *map(stopped, claim.notes)),
+        paragraph(quotes(claim), introduction, gist, *map(stopped, claim.notes)),
     ]
     if not is_prose(found):
         blocks.append(statements(found.problem))
