@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from lemmacheck.checkers.algebra.tactic import algebra
 from lemmacheck.checkers.analysis.tactic import analyse
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.general.attempt import Hints
@@ -11,7 +12,7 @@ from lemmacheck.checkers.sequents import Sequent, Tactic
 from lemmacheck.claims.terms import Term
 
 #: Tried in this order on each goal that the cheap general methods leave, when it is no conjunction or `forall`.
-TACTICS: Final[list[Tactic]] = [analyse]
+TACTICS: Final[list[Tactic]] = [algebra, analyse]
 
 
 def prover(hints: Hints | None = None) -> GeneralProver:

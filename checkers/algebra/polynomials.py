@@ -19,7 +19,7 @@ def ring(size: int) -> fmpq_mpoly_ctx:
 
 
 def placeholder(index: int) -> Term:
-    return var(f"%v{index}")
+    return var(f"%p{index}")
 
 
 def placeholders(context: fmpq_mpoly_ctx) -> list[Term]:
@@ -40,6 +40,15 @@ def coefficients(p: Poly) -> dict[Exponents, fmpq]:
 
 def degree(p: Poly) -> int:
     return int(p.total_degree())
+
+
+def direction(p: Poly) -> str:
+    """The same for all multiples of a polynomial by numbers other than zero."""
+    return str(p if p.is_zero() else p / p.leading_coefficient())
+
+
+def is_homogeneous(p: Poly) -> bool:
+    return p.is_zero() or sum(p.monomial(len(p) - 1)) == p.total_degree()
 
 
 def variables(*polynomials: Poly) -> list[int]:

@@ -1,12 +1,13 @@
 """Refutes a system by a sum of products of its constraints and of guessed squares, found by linear programming."""
 
+import math
 from collections.abc import Iterator
 from itertools import combinations, islice
 from typing import Final, TypeAlias
 
 from lemmacheck.checkers.algebra.constraints import Refutation, Summand, System, product
 from lemmacheck.checkers.algebra.order import signed_monomial, variable_signs
-from lemmacheck.checkers.algebra.polynomials import Exponents, Poly, coefficients, degree, monomial
+from lemmacheck.checkers.algebra.polynomials import Exponents, Poly, coefficients, degree, monomial, monomials
 from lemmacheck.checkers.algebra.programs import combine
 from lemmacheck.checkers.budget import Budget
 
@@ -14,6 +15,7 @@ Column: TypeAlias = tuple[Summand, Poly]
 
 #: Squares are guessed among at most this many monomials.
 _MAX_PAIRED: Final = 150
+_MAX_MONOMIALS: Final = 600
 
 
 def by_products(system: System, extra_degree: int, limit: int, budget: Budget) -> Refutation | None:
@@ -31,6 +33,23 @@ def by_products(system: System, extra_degree: int, limit: int, budget: Budget) -
     columns += [(s, s.polynomial) for m in present if any(m) and (s := signed_monomial(one, m, signs))]
     columns += islice(_squares(system, list(present)), limit)
     return combine(columns, budget)
+
+
+def by_multiples(system: System, budget: Budget) -> Refutation | None:
+    """For a homogeneous system on the orthant: all multiples of its constraints by monomials, at its own degree."""
+    context, signs = system[0].polynomial.context(), variable_signs(system)
+    one, top = context.constant(1), max(degree(constraint.polynomial) for constraint in system)
+    if math.comb(len(signs) + top - 1, top) > _MAX_MONOMIALS:
+        return None
+    positive = next((c for c in system if c.relation == ">" and degree(c.polynomial) == 1), None)
+    summands = []
+    for base in [Summand(one), *(product(c) for c in system if c not in signs.values())]:
+        room = top - degree(base.polynomial)
+        multipliers = (signed_monomial(one, exponents, signs) for exponents in monomials(context, list(signs), room))
+        summands += [multiplier.times(*base.factors) for multiplier in multipliers if multiplier]
+        summands += [base.times(*[positive] * room)] if positive and room else []
+    squares = _squares(system, monomials(context, list(signs), top))
+    return combine([*((summand, summand.polynomial) for summand in summands), *squares], budget)
 
 
 def _products(system: System, top: int) -> Iterator[Column]:

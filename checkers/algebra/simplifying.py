@@ -16,7 +16,7 @@ from lemmacheck.checkers.algebra.constraints import (
     product,
 )
 from lemmacheck.checkers.algebra.order import Order
-from lemmacheck.checkers.algebra.polynomials import Poly, by_powers, degree, variables
+from lemmacheck.checkers.algebra.polynomials import Poly, by_powers, degree, direction, variables
 from lemmacheck.checkers.algebra.simplex import Relation
 from lemmacheck.checkers.budget import Budget
 
@@ -26,26 +26,16 @@ _MAX_DEGREE: Final = 40
 
 def tidied(system: System) -> list[Constraint]:
     """Without true statements about numbers, and with one constraint for each polynomial up to a positive multiple."""
-    kept: dict[tuple[str, bool], Constraint] = {}
+    kept: dict[tuple[str, int], Constraint] = {}
     for constraint in system:
         p, relation = constraint.polynomial, constraint.relation
-        if p.is_zero() and relation != ">":
+        lead = p.leading_coefficient()
+        if p.is_constant() and (relation != "=" if lead > 0 else lead == 0 and relation != ">"):
             continue
-        lead = 1 if p.is_zero() else p.leading_coefficient()
-        if p.is_constant() and not p.is_zero() and lead > 0 and relation != "=":
-            continue
-        key = str(p / (lead if relation == "=" else abs(lead))), relation == "="
+        key = direction(p), 0 if relation == "=" else 1 if lead > 0 else -1
         if key not in kept or (kept[key].relation, relation) == (">=", ">"):
             kept[key] = constraint
-    return [
-        constraint
-        for constraint in kept.values()
-        if constraint.relation != ">=" or (str(_monic(constraint.polynomial)), True) not in kept
-    ]
-
-
-def _monic(p: Poly) -> Poly:
-    return p / p.leading_coefficient()
+    return [c for (line, _), c in kept.items() if c.relation != ">=" or (line, 0) not in kept]
 
 
 def simplified(system: System, budget: Budget, *, solving: bool = True) -> list[Constraint] | Refutation:

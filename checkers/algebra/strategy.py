@@ -1,0 +1,66 @@
+"""Proves an algebraic sequent: as it stands, after ordering its variables, or with its roots bounded by tangents."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import permutations
+from typing import Final
+
+from lemmacheck.checkers import facts
+from lemmacheck.checkers.algebra.conflicts import conflict
+from lemmacheck.checkers.algebra.tableau import prove_by_cases
+from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.checkers.explaining import describe, remark
+from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.normal import normal, root_degree
+from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.claims.signature import REAL
+from lemmacheck.claims.terms import Term, le, num, substitute, subterms
+
+_MAX_PERMUTED: Final = 5
+
+
+def prove_inequality(sequent: Sequent, budget: Budget) -> Theorem | None:
+    attempts = [(directly, 0)]
+    for effort in range(1, budget.effort + 1):
+        attempts += [(by_symmetry, effort), (directly, effort)]
+    for method, effort in attempts:
+        with suppress(OutOfTime):
+            if proof := method(sequent, budget.share(0.6, effort)):
+                return proof
+        budget.check()
+    return None
+
+
+def directly(sequent: Sequent, budget: Budget) -> Theorem | None:
+    return prove_by_cases(sequent.formula, list(_definitions(normal(sequent.formula))), conflict, budget)
+
+
+def _definitions(formula: Term) -> Iterator[Theorem]:
+    for atom in (part for part in subterms(formula) if part.op == "pow" and not part.loose):
+        if atom.args[1] is num(-1):
+            yield facts.instance("reciprocal", x=atom.args[0])
+        elif (degree := root_degree(atom)) and atom.args[0].op != "num":
+            yield facts.instance("root", x=atom.args[0], q=degree)
+
+
+def by_symmetry(sequent: Sequent, budget: Budget) -> Theorem | None:
+    """Each variable in turn is taken as the least of those to which the remaining symmetries can move it."""
+    names = sorted((v for v in sequent.goal.free if v.sort == REAL), key=lambda variable: variable.data)
+    if len(names) > _MAX_PERMUTED:
+        return None
+    meaning, symmetries = normal(sequent.formula), []
+    for images in permutations(names):
+        budget.check()
+        if normal(substitute(sequent.formula, dict(zip(names, images, strict=True)))) is meaning:
+            symmetries.append(images)
+    order, fixing = [], symmetries
+    for position, name in enumerate(names):
+        order += [
+            le(name, other) for other in dict.fromkeys(images[position] for images in fixing) if other is not name
+        ]
+        fixing = [images for images in fixing if images[position] is name]
+    if not order or not (proof := directly(sequent.assuming(*order), budget)):
+        return None
+    cases = [rules.substitution(proof, names, images) for images in symmetries]
+    whole = prove_by_cases(sequent.formula, cases, conflict, Budget.of(budget.seconds_left + 1))
+    return whole and remark(whole, f"By symmetry, {' and '.join(map(describe, order))}.")
