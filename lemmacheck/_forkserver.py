@@ -13,6 +13,9 @@ import socket
 import subprocess
 import sys
 import threading
+from collections import Counter
+from collections.abc import Iterable
+from importlib import import_module
 from multiprocessing.connection import Connection
 
 from lemmacheck._processes import (
@@ -98,13 +101,29 @@ def serve(descriptor: int) -> None:
         warm_up()
     gc.freeze()  # Or each worker's first collection would copy every page that it shares with the server.
     supervisor = Supervisor("fork", warm_up=lambda: None)
+    imports: Counter[str] = Counter()
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # From here on there are workers to end first.
     try:
         while True:  # Until the channel closes, which raises.
             for event in supervisor.events(wake_on=[channel]):
                 channel.send(event)
+                if isinstance(event, Ended):
+                    _preload_if_popular(event.imported, imports)
             while channel.poll():
                 supervisor.submit(channel.recv())
     finally:
         supervisor.close()
         os._exit(0)  # Unloading the libraries would take longer than an easy claim.
+
+
+def _preload_if_popular(modules: Iterable[str], imports: Counter[str]) -> None:
+    """Workers import a library only when they need it. Once two have, the server does, and later ones get it for free.
+
+    Our own modules are left out: they make terms, and a search must not depend on which claims came before it.
+    """
+    for name in modules:
+        imports[name] += 1
+        if imports[name] == 2 and not name.startswith("lemmacheck."):
+            with contextlib.suppress(Exception):
+                import_module(name)
+            gc.freeze()

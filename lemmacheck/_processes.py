@@ -59,6 +59,8 @@ class Ended:
     ticket: int
     seconds: float
     trouble: str = ""
+    #: The modules that the task had to import.
+    imported: tuple[str, ...] = ()
 
 
 Event = Yielded | Ended
@@ -180,7 +182,7 @@ def _work(request: Request, warm_up: WarmUp, sender: Connection) -> None:
         warm_up()
     _set_limits(request.seconds)
     sender.send(None)
-    started, trouble = time.monotonic(), ""
+    started, trouble, preloaded = time.monotonic(), "", set(sys.modules)
     try:
         task: Callable[[], Iterable[object]] = pickle.loads(request.task)
         for result in task():
@@ -192,7 +194,8 @@ def _work(request: Request, warm_up: WarmUp, sender: Connection) -> None:
             traceback.print_exc()
         frame = traceback.extract_tb(error.__traceback__)[-1]
         trouble = f"crashed ({type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}: {str(error)[:200]})"
-    sender.send(Ended(request.ticket, time.monotonic() - started, trouble))
+    imported = tuple(name for name in sys.modules if name not in preloaded)
+    sender.send(Ended(request.ticket, time.monotonic() - started, trouble, imported))
 
 
 def _isolate() -> None:

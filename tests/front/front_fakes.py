@@ -45,6 +45,11 @@ def surroundings():
     }
 
 
+def import_late():
+    yield "colorsys" in sys.modules
+    import colorsys  # noqa: F401
+
+
 def hang(pid_file=None):
     yield "before"
     if pid_file:

@@ -59,6 +59,10 @@ def test_a_crash_costs_one_task_and_loses_nothing(work, trouble):
     assert following.result == "fine"
 
 
+def test_a_library_that_two_tasks_imported_is_preloaded_for_the_rest():
+    assert [task.result for task in run(*[fakes.import_late] * 3)] == [False, False, True]
+
+
 def test_a_task_is_killed_at_its_limit():
     (task,) = run(fakes.hang, seconds=0.3)
     assert (task.result, task.end.trouble) == ("before", "was stopped at the time limit of 0.3 s")
