@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from itertools import product
-from typing import Any, Final
+from typing import Any, Final, TypeAlias
 
 import numpy as np
 import z3
@@ -32,7 +32,7 @@ _MOST_UNKNOWNS: Final = (0, 10, 24)
 #: z3's own units of work in a second.
 _WORK: Final = 1_500_000
 _MAX_DEGREE: Final = 12
-_PLAIN: Final = (0, 1, -1, 2, Fraction(1, 2), -2, 3)
+_PLAIN: Final = (0, 1, -1, 2, 0.5, -2, 3)
 
 _OPERATORS: Final[dict[str, Callable[..., Any]]] = {
     "add": z3.Sum, "mul": z3.Product, "and": z3.And, "or": z3.Or, "not": z3.Not, "ite": z3.If,
@@ -43,6 +43,10 @@ _OPERATORS: Final[dict[str, Callable[..., Any]]] = {
 }  # fmt: skip
 
 
+#: Whether a formula holds at a point, if z3 can tell.
+_Test: TypeAlias = Callable[[Array, Budget], bool | None]
+
+
 class _NotAlgebraic(Exception):
     pass
 
@@ -50,10 +54,11 @@ class _NotAlgebraic(Exception):
 class _Question:
     """Whether a written-out formula can hold."""
 
-    def __init__(self, formula: Term, budget: Budget) -> None:
-        self._budget, self._known, self._bound = budget, dict[Term, Any](), set[Term]()
+    def __init__(self, formula: Term) -> None:
+        self._known, self._bound = dict[Term, Any](), set[Term]()
         self._facts: list[Any] = []
-        self._facts.append(self._translated(_skolemised(formula)))
+        self._all = z3.And(self._translated(_skolemised(formula)), *self._facts)
+        self._has_integers = any(term.op in ("var", "floor") and term.sort == INT for term in self._known)
 
     def constant(self, variable: Term) -> Any:
         return {INT: z3.Int, BOOL: z3.Bool}.get(str(variable.sort), z3.Real)(variable.data)
@@ -93,31 +98,38 @@ class _Question:
         self._facts.append(z3.And(root >= 0, z3.Product(*[root] * degree) == z3.If(inside < 0, 0, inside)))
         return root
 
-    def ask(self, extra: Sequence[Any] = (), share: float = 1.0) -> tuple[bool | None, Any]:
-        """The answer, and a model if it is yes."""
-        self._budget.check()
-        seconds = min(_SECONDS[self._budget.effort] * share, self._budget.seconds_left)
-        solver = z3.Solver()
+    def ask(self, budget: Budget, pins: Mapping[Term, Fraction], share: float = 1.0) -> tuple[bool | None, Any]:
+        """With some variables pinned: the answer, and a model if it is yes."""
+        budget.check()
+        seconds = min(_SECONDS[budget.effort] * share, budget.seconds_left)
+        solver = z3.Solver() if self._bound or self._has_integers else z3.Tactic("qfnra-nlsat").solver()
         solver.set(rlimit=int(seconds * _WORK) + 1, timeout=int(seconds * 2000) + 1)
-        solver.add(*self._facts, *extra)
+        solver.add(self._all, *(self._translated(x) == z3.RealVal(str(value)) for x, value in pins.items()))
         try:
             status = solver.check()
         except z3.Z3Exception:
             return None, None
         return (True, solver.model()) if status == z3.sat else (False if status == z3.unsat else None, None)
 
-    def plain_model(self, variables: Sequence[Term]) -> Any:
+    def plain_model(self, variables: Sequence[Term], budget: Budget) -> Any:
         """A model in which one variable after another is a plain number, as far as they can be."""
-        answer, model = self.ask()
-        pinned: list[Any] = []
+        pins: dict[Term, Fraction] = {}
+        answer, model = self.ask(budget, pins)
         for variable in variables if answer else ():
-            for value in _PLAIN:
-                answer, simpler = self.ask([*pinned, pin := self._translated(variable) == z3.RealVal(str(value))], 0.2)
+            for value in map(Fraction, _PLAIN):
+                answer, simpler = self.ask(budget, {**pins, variable: value}, 0.2)
                 if answer:
-                    model, pinned = simpler, [*pinned, pin]
+                    model, pins[variable] = simpler, value
                 if answer is not False:
                     break
         return model
+
+
+def _coordinates(space: Space, sizes: Mapping[Term, int]) -> list[Term]:
+    coordinates = [fresh(INT if whole else REAL) for whole in space.whole]
+    for variable, size in sizes.items():
+        coordinates[space.blocks[variable].rows.start] = num(size)
+    return coordinates
 
 
 def _skolemised(formula: Term) -> Term:
@@ -140,7 +152,8 @@ def _value(value: Any) -> tuple[float, str | None]:
 class Algebra:
     def __init__(self, landscape: Landscape) -> None:
         self._landscape = landscape
-        self._hopeless: set[Term] = set()
+        self._not_algebraic, self._decided = set[Term](), set[Term]()
+        self._tests: dict[object, _Test | None] = {}
         exponents = [part.args[1] for part in subterms(*landscape.checks) if part.op == "pow"]
         #: These must be numerals before z3 can be asked.
         self.fixed = [
@@ -148,6 +161,11 @@ class Algebra:
             for variable in landscape.statement.variables
             if variable in landscape.counters or (variable.sort == INT and any(variable in e.free for e in exponents))
         ]
+
+    @property
+    def has_decided(self) -> bool:
+        """Whether z3 has settled any guess."""
+        return bool(self._decided)
 
     def choices(self, least: Mapping[Term, int], effort: int) -> list[dict[Term, int]]:
         """The least values of the fixed variables."""
@@ -161,20 +179,18 @@ class Algebra:
         self, space: Space, sizes: Mapping[Term, int], budget: Budget
     ) -> Iterator[tuple[Target, Array, dict[float, str]]]:
         """Points that hit a target at these sizes, with the exact terms that their floats stand for."""
-        coordinates = [fresh(INT if whole else REAL) for whole in space.whole]
-        for variable, size in sizes.items():
-            coordinates[space.blocks[variable].rows.start] = num(size)
+        coordinates = _coordinates(space, sizes)
         for target in self._landscape.targets[:8]:
             try:
                 formula = unrolled(at_point(space, coordinates, and_(*self._landscape.wanted(target))))
                 unknowns = [x for x in coordinates if x in formula.free]
                 if formula is FALSE or len(unknowns) > _MOST_UNKNOWNS[budget.effort]:
                     continue
-                question = _Question(formula, budget)
+                question = _Question(formula)
             except (TooLarge, _NotAlgebraic, RecursionError):
                 continue
             self._landscape.meter.charge(1, int(_SECONDS[budget.effort] * SECOND / 4))
-            if (model := question.plain_model(unknowns)) is not None:
+            if (model := question.plain_model(unknowns, budget)) is not None:
                 values = [
                     (float(x.data), None) if x.op == "num" else _value(model.eval(question.constant(x), True))
                     for x in coordinates
@@ -183,20 +199,40 @@ class Algebra:
                     yield target, point, {value: text for value, text in values if text}
 
     def objects(self, space: Space, point: Array, target: Target, budget: Budget) -> bool:
-        """Whether z3 finds that a guess was wrong: one of the formulas that floats only guess at is false here."""
-        landscape = self._landscape
-        coordinates = [num(Fraction(x).limit_denominator(10**9)) for x in point.tolist()]
-        for check, formula in zip((*target.needs, target.breaks), landscape.wanted(target), strict=True):
-            if not landscape.guessed[check] or formula in self._hopeless:
-                continue
-            try:
-                closed = unrolled(at_point(space, coordinates, formula))
-                negate = not any(part.op == "exists" for part in subterms(closed))
-                answer, _ = _Question(not_(closed) if negate else closed, budget).ask()
-            except (TooLarge, _NotAlgebraic, RecursionError):
-                self._hopeless.add(formula)
-                continue
-            landscape.meter.charge(1, SECOND // (200 if answer is not None else 10))
-            if answer is negate:
-                return True
+        """Whether z3 doubts one of the formulas that floats only guess at. What is not algebraic gets no objection."""
+        sizes = tuple(int(point[space.blocks[variable].rows.start]) for variable in self.fixed)
+        for check, formula in zip((*target.needs, target.breaks), self._landscape.wanted(target), strict=True):
+            if self._landscape.guessed[check] and formula not in self._not_algebraic:
+                if (key := (formula, sizes, space.dimension)) not in self._tests:
+                    self._tests[key] = self._test(space, dict(zip(self.fixed, sizes, strict=True)), formula)
+                holds = test(point, budget) if (test := self._tests[key]) else None
+                # Where z3 has decided other instances, one that it cannot decide will not be certified either.
+                if holds is False or (holds is None and formula in self._decided):
+                    return True
         return False
+
+    def _test(self, space: Space, sizes: Mapping[Term, int], formula: Term) -> _Test | None:
+        meter, coordinates = self._landscape.meter, _coordinates(space, sizes)
+        meter.charge(1, SECOND // 100)
+        try:
+            written = unrolled(at_point(space, coordinates, formula))
+            negate = not any(part.op == "exists" for part in subterms(written))
+            question = _Question(not_(written) if negate else written)
+        except _NotAlgebraic:
+            self._not_algebraic.add(formula)
+            return None
+        except (TooLarge, RecursionError):
+            return None
+        rows = [row for row, x in enumerate(coordinates) if x in written.free]
+        known: dict[bytes, bool | None] = {}
+
+        def test(point: Array, budget: Budget) -> bool | None:
+            if (key := point[rows].tobytes()) not in known:
+                pins = {coordinates[row]: Fraction(point[row]).limit_denominator(10**9) for row in rows}
+                answer, _ = question.ask(budget, pins)
+                known[key] = None if answer is None else answer != negate
+                meter.charge(1, int(SECOND * (0.002 if answer is not None else _SECONDS[budget.effort])))
+                self._decided |= set() if answer is None else {formula}
+            return known[key]
+
+        return test

@@ -16,7 +16,21 @@ from lemmacheck.checkers.numeric.space import Space
 from lemmacheck.claims.lowering.expressions import Lowering
 from lemmacheck.claims.lowering.scalars import SCALARS
 from lemmacheck.claims.reading import parse_expression
-from lemmacheck.claims.terms import PI, ZERO, Term, and_, exp, fresh, log, make, num, sqrt, substitute, subterms
+from lemmacheck.claims.terms import (
+    PI,
+    ZERO,
+    Term,
+    and_,
+    exp,
+    fresh,
+    log,
+    make,
+    num,
+    rebuild,
+    sqrt,
+    substitute,
+    subterms,
+)
 from lemmacheck.counterexamples import numbers
 from lemmacheck.counterexamples.unrolling import TooLarge, at_point, unrolled
 from lemmacheck.counterexamples.writing import Unwritable, write_term
@@ -31,8 +45,12 @@ def write_root(coefficients: Sequence[Fraction], near: float) -> str | None:
     if len(middle) == 1:
         centre = -middle[0] / leading / 2
         square = centre**2 - constant / leading
-        root = sqrt(square.numerator * square.denominator) / square.denominator
-        return write_term(num(centre) + (root if near > centre else -root)) if square > 0 else None
+        if square <= 0:
+            return None
+        outside = numbers.square_part(inside := square.numerator * square.denominator)
+        factor = Fraction(outside, square.denominator) * (1 if near > centre else -1)
+        common = math.lcm(centre.denominator, factor.denominator)
+        return write_term((num(centre * common) + num(factor * common) * sqrt(inside // outside**2)) / common)
     if any(middle):
         return None
     return write_term(num(abs(constant / leading)) ** Fraction(1, len(middle) + 1) * (1 if near > 0 else -1))
@@ -82,13 +100,21 @@ def _solutions(side: Term, other: Term, x: Term, near: float) -> Iterator[Term]:
         yield from _solutions(moving[0], value, x, near)
 
 
+def _ungrouped(term: Term) -> Term:
+    """Without the double negations and nested sums that undoing leaves."""
+    parts = [_ungrouped(part) for part in term.args]
+    if term.op in ("add", "mul"):
+        return make(term.op, *(piece for part in parts for piece in (part.args if part.op == term.op else (part,))))
+    return rebuild(term, parts)
+
+
 def _solved(formula: Term, x: Term, near: float) -> str | None:
     for part in subterms(formula):
         if part.op in ("le", "lt", "eq") and part.free == {x} and not part.loose:
             for solution in _solutions(part.args[0] - part.args[1], ZERO, x, near):
                 if abs(float(compile_term(solution, [])()) - near) <= _TOLERANCE * abs(near):
                     try:
-                        if len(text := write_term(evaluate(solution))) <= _LONGEST:
+                        if len(text := write_term(_ungrouped(evaluate(solution)))) <= _LONGEST:
                             return text
                     except (Rejected, Unwritable):
                         pass

@@ -14,6 +14,7 @@ from lemmacheck.checkers.numeric.frames import SECOND
 from lemmacheck.checkers.numeric.precise import precise
 from lemmacheck.checkers.numeric.space import Space
 from lemmacheck.claims.terms import Term
+from lemmacheck.counterexamples import numbers
 from lemmacheck.counterexamples.closed_forms import closed_forms
 from lemmacheck.counterexamples.descent import Chains
 from lemmacheck.counterexamples.landscape import Landscape, Target
@@ -25,10 +26,10 @@ if TYPE_CHECKING:
 
 #: By effort: how many hits of each kind are followed up. On a true claim they are all illusions.
 _FOLLOW_UPS: Final = (2, 4, 8)
-#: By effort: how many hits of one batch z3 may object to.
-_OBJECTIONS: Final = (3, 24, 48)
-#: By effort: the work of shrinking a hit that rests on guesses, which is wasted unless a prover can confirm it.
-_GUESSED_SHRINKING: Final = (SECOND // 30, SECOND // 8, SECOND // 3)
+#: By effort: the work of asking z3 about the hits of one batch.
+_OBJECTING: Final = (SECOND // 60, SECOND // 4, SECOND // 2)
+#: By effort: the work of shrinking a hit that rests on a guess or a tie, and so may come to nothing.
+_DOUBTFUL_SHRINKING: Final = (SECOND // 20, SECOND // 8, SECOND // 3)
 _SHRINKING: Final = SECOND // 2
 _MAX_CELLS: Final = 20_000
 
@@ -52,6 +53,10 @@ class Batch(NamedTuple):
         return Batch(*map(np.hstack, zip(self, other, strict=True)))
 
 
+def _moderate(points: Array) -> Array:
+    return np.asarray(((points == 0) | ((abs(points) > 1e-4) & (abs(points) < 1e4))).all(0))
+
+
 class Follower:
     def __init__(self, landscape: Landscape, rng: np.random.Generator, least: Mapping[Term, int]) -> None:
         self._landscape, self._rng, self._least = landscape, rng, least
@@ -60,6 +65,8 @@ class Follower:
 
     def renew(self, budget: Budget) -> None:
         self._budget, self._followed = budget, Counter[str]()
+        #: A hit that is as good as certain is worth shrinking even if that overruns the deadline.
+        self._grace = min(budget.seconds_left, 0.5)
 
     @cached_property
     def algebra(self) -> "Algebra":
@@ -74,8 +81,7 @@ class Follower:
             if not (margin < 0).any() or not (hits := landscape.hits(batch.margins, target)).any():
                 continue
             # Among numbers of very different sizes, an equation may hold only by rounding.
-            sizes = np.where(batch.points == 0, 1, abs(batch.points))
-            moderate = (sizes.max(0, initial=1) < 1e4) & (sizes.min(0, initial=1) > 1e-4)
+            moderate = _moderate(batch.points)
             clear = (batch.margins[list(target.needs)] >= SURE).all(0) & ~landscape.guessed[target.breaks]
             sure = hits & (margin <= -SURE) & (moderate | clear)
             if sure.any() or arithmetic is not FLOATS:
@@ -104,16 +110,26 @@ class Follower:
         """The simplest of the points that is new, unless too many of its kind have come to nothing."""
         if not points.shape[1] or self._followed[kind] >= _FOLLOW_UPS[self._budget.effort]:
             return None
-        objections = 0
-        for point in self._in_order(space, points).T:
-            key = (target.breaks, (point * self._landscape.in_use(space, point[:, None])[:, 0] + 0.0).tobytes())
-            if key not in self._seen:
-                self._seen.add(key)
-                if not self._is_objected_to(space, point, target):
-                    self._followed[kind] += 1
-                    return np.asarray(point)
-                if (objections := objections + 1) >= _OBJECTIONS[self._budget.effort]:
-                    break
+        points = self._in_order(space, points)
+        points = np.where(self._landscape.in_use(space, points), points, 0) + 0.0
+        meter, objections = self._landscape.meter, Counter[bytes]()
+        limit = meter.spent + _OBJECTING[self._budget.effort]
+        for point in points.T:
+            key, sizes = (
+                (target.breaks, point.tobytes()),
+                point[[space.blocks[v].rows.start for v in space.caps]].tobytes(),
+            )
+            # At the least sizes the claim may well be true, so they get only a part of the work.
+            if key in self._seen or objections[sizes] > _OBJECTING[self._budget.effort] / 2:
+                continue
+            self._seen.add(key)
+            before = meter.spent
+            if not self._is_objected_to(space, point, target):
+                self._followed[kind] += 1
+                return np.asarray(point)
+            objections[sizes] += int(meter.spent - before)
+            if meter.spent > limit:
+                break
         return None
 
     def _is_objected_to(self, space: Space, point: Array, target: Target) -> bool:
@@ -127,17 +143,26 @@ class Follower:
         ):
             return points[:, :0]
         points = self._in_order(space, points[:, :64])[:, :3]
-        if self._landscape.guessed[target.breaks]:
-            return points
-        return points[:, self._landscape.hits(self._landscape.margins(space, points, precise()), target)]
+        return points if self._landscape.guessed[target.breaks] else self._confirmed(space, points, target)
+
+    def _confirmed(self, space: Space, points: Array, target: Target) -> Array:
+        """Those that still hit in high precision. Long numbers that are not moderate must then do so without a tie."""
+        margins = self._landscape.margins(space, points, precise())
+        credible = _moderate(points) | (numbers.costs(points).max(0, initial=0) < numbers.LONG)
+        return points[:, self._landscape.hits(margins, target) & (credible | (margins[target.breaks] <= -SURE))]
 
     def shrunk(self, space: Space, point: Array, target: Target, arithmetic: Arithmetic = FLOATS) -> Candidate:
         landscape, guessing = self._landscape, bool(self._landscape.guessed.any())
-        shrinker = Shrinker(
-            landscape, space, target, self._rng, arithmetic, lambda x: self._is_objected_to(space, x, target)
-        )
-        # Time is kept back for the certificate.
-        time, work = self._budget.share(0.6), _GUESSED_SHRINKING[self._budget.effort] if guessing else _SHRINKING
+        is_tie = landscape.margins(space, point[:, None], arithmetic)[target.breaks, 0] > -SURE
+
+        def veto(simpler: Array) -> bool:
+            if is_tie and not guessing:
+                return not self._confirmed(space, simpler[:, None], target).size
+            return self._is_objected_to(space, simpler, target)
+
+        shrinker = Shrinker(landscape, space, target, self._rng, arithmetic, veto, ties_count=is_tie)
+        work = _DOUBTFUL_SHRINKING[self._budget.effort] if guessing or is_tie else _SHRINKING
+        time = self._budget.share(0.6) if guessing else Budget.of(max(self._budget.seconds_left, self._grace))
         trail = shrinker.trail(point, work, time) if space.dimension else [point]
         limit = landscape.meter.spent + work
         while arithmetic is FLOATS and not guessing and landscape.meter.spent < limit and time.seconds_left:

@@ -43,17 +43,18 @@ class Hunt:
         self._budget = Budget.of(0, 0)
         self._rounds = 0
         self._follower = Follower(landscape, self._rng, self._plans.least)
-        #: By effort: the methods that have not had their turn. One comes after every third round.
+        #: By effort: the methods that have not had their turn. One comes after each round, from the third on.
         self._interludes: list[list[Callable[[], Iterator[Candidate]]]] = [
             [],
-            [self._integers_in_order, self._by_algebra],
-            [self._by_algebra, self._integers_in_order, self._by_hypothesis],
+            [self._by_elimination, self._integers_in_order, self._by_algebra],
+            [self._by_elimination, self._by_algebra, self._integers_in_order, self._by_hypothesis],
         ]
 
     def candidates(self, budget: Budget, share: float = 1.0) -> Iterator[Candidate]:
         """Searches on, with that share of the usual work. To be run `quietly`; raises OutOfTime."""
         self._budget = budget
         self._follower.renew(budget)
+        self.landscape.meter.patience = 2 * _ROUND[budget.effort]
         limit = self._spent + share * _ALLOWANCE[budget.effort]
         if not self.landscape.targets:
             return
@@ -61,7 +62,7 @@ class Hunt:
             if space := self.landscape.space(caps, self._unknowns()):
                 yield from self._round(space, min(_ROUND[budget.effort], (limit - self._spent) * 0.7 + SECOND / 500))
                 self._rounds += 1
-                if self._rounds % 3 == 0 and self._interludes[budget.effort]:
+                if self._rounds >= 3 and self._interludes[budget.effort]:
                     yield from self._interludes[budget.effort].pop(0)()
             self.landscape.meter.charge(20, 0)
             if self._spent >= limit or (space and not space.dimension):
@@ -97,7 +98,7 @@ class Hunt:
             while self._spent < start + work * 0.85:
                 children = Batch(*chains.advance(brood))
                 yield from self._inspect(space, children)
-            yield from self._finish(space, chains, cost < work / 100)
+            yield from self._finish(space, chains, batch, cost < work / 100)
         if not space.dimension or (effort and self._rounds % 3 != 1 and space.dimension <= 64):
             yield from self._in_high_precision(space, batch)
         if effort and (self._rounds % 3 == 0 or not space.dimension):
@@ -119,6 +120,8 @@ class Hunt:
         count, start = 320 if is_cheap else 12, self._spent
         first = self._draw(space, count)
         cost = (self._spent - start) / count
+        if cost * count > self.landscape.meter.patience:  # One costly point may have spoiled it for the others.
+            return first.joined(self._evaluated(space, space.repair(np.zeros((space.dimension, 1))))), cost
         more = int(min(work / cost * (1 if is_cheap else 2) - count, 4000, _MAX_CELLS / space.dimension))
         if more < count:
             return first, cost / 2
@@ -148,12 +151,13 @@ class Hunt:
             starts.append(part[scores[target][part].argmin()])
         return Chains(self.landscape, space, batch.points[:, starts], chosen, self._rng, self._rounds % 3 != 2)
 
-    def _finish(self, space: Space, chains: Chains, is_cheap: bool) -> Iterator[Candidate]:
+    def _finish(self, space: Space, chains: Chains, batch: Batch, is_cheap: bool) -> Iterator[Candidate]:
         """From where the walks ended: solves for a failure outright, and tries the simple numbers nearby."""
         landscape, effort, ends = self.landscape, self._budget.effort, [chains.points]
         if is_cheap and space.dimension <= (200 if effort else 12):
             for target in list(dict.fromkeys(chains.targets))[: 4 if effort else 2]:
                 own = chains.points[:, [other is target for other in chains.targets]]
+                own = np.hstack([own, batch.points[:, : 24 // (1 + space.dimension // 4)]])
                 ends.append(newton.project(space, landscape.wanted(target), own, None, 12 if effort else 5, True))
         if effort and self._rounds >= 6 and self._rounds % 2 and is_cheap and space.dimension <= 120:
             walk = int(self._rng.choice(np.argsort(chains.scores)[:3]))
@@ -193,7 +197,7 @@ class Hunt:
         if space is None or not 0 < space.dimension <= 16 or not space.whole.all():
             return
         points, limit = discrete.in_order(space, _SWEEP[effort]), self._spent + 3 * _ROUND[effort]
-        start, count = 0, 32
+        start, count = 0, 1
         while start < points.shape[1] and self._spent < limit:
             batch = self._evaluated(space, points[:, start : start + count])
             yield from self._inspect(space, batch)
@@ -203,7 +207,7 @@ class Hunt:
                     return
                 if target := discrete.exact_hit(landscape, space, [int(x) for x in point], batch.margins[:, column]):
                     yield Candidate([spell(landscape, space, point)], target)
-            start, count = start + count, min(2 * count, 8192)
+            start, count = start + count, min(4 * count, 8192)
 
     def _by_algebra(self) -> Iterator[Candidate]:
         landscape, algebra = self.landscape, self._follower.algebra
@@ -215,6 +219,15 @@ class Hunt:
             for target, point, exact in algebra.models(space, sizes, self._budget):
                 simpler = self._follower.shrunk(space, point, target).witnesses[:1]
                 yield Candidate([*simpler, spell(landscape, space, point, exact)], target)
+
+    def _by_elimination(self) -> Iterator[Candidate]:
+        """Grids say little about nested quantifiers. So plain inputs are tested without them, and z3 weeds those."""
+        landscape = self.landscape
+        for reach in (2, 3)[: self._budget.effort] if landscape.guessed[list(landscape.hypotheses)].any() else ():
+            space = landscape.space(self._plans.reaching(reach))
+            if space and 0 < space.dimension <= 24 and self._follower.algebra.has_decided:
+                points = space.draw(Dice(self._rng, 3000, (3, 1, 0, 0, 0), ()))
+                yield from self._follower.hits(space, Batch(points, landscape.margins(space, points, guessing=False)))
 
     def _by_hypothesis(self) -> Iterator[Candidate]:
         landscape = self.landscape

@@ -164,11 +164,13 @@ class Landscape:
 
     # Scores
 
-    def margins(self, space: Space, points: Array, arithmetic: Arithmetic = FLOATS, relative: bool = True) -> Array:
+    def margins(
+        self, space: Space, points: Array, arithmetic: Arithmetic = FLOATS, relative: bool = True, guessing: bool = True
+    ) -> Array:
         """One row for each check."""
 
         def compute(part: Array) -> Array:
-            frame = space.frame(part, arithmetic=arithmetic, relative=relative, guessing=True)
+            frame = space.frame(part, arithmetic=arithmetic, relative=relative, guessing=guessing)
             rows = np.empty((len(self.checks), part.shape[1]))
             for row, check in zip(rows, self.checks, strict=True):
                 row[:] = np.ravel(frame[check])
@@ -184,7 +186,7 @@ class Landscape:
 
     def scores(self, margins: Array, target: Target) -> Array:
         margin, shortfall = margins[target.breaks], self.shortfall(margins, target.needs)
-        met = np.where(abs(margin) < SURE, SILENT, np.arcsinh(np.clip(margin, -1e300, 1e300)))
+        met = np.where((margin > -SURE) & (margin <= SURE), SILENT, np.arcsinh(np.clip(margin, -1e300, 1e300)))
         return np.where(shortfall > 0, INFEASIBLE + 30 + np.log(shortfall), met)
 
     def hits(self, margins: Array, target: Target) -> Array:

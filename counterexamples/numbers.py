@@ -47,6 +47,18 @@ def _power(exponent: str) -> Callable[[int, int], str]:
     return lambda top, bottom: f"{top if bottom == 1 else f'({top}/{bottom})'}^({exponent})"
 
 
+def square_part(n: int) -> int:
+    """A large number whose square divides n."""
+    return max(k for k in (*range(1, min(math.isqrt(n), 1000) + 1), max(math.isqrt(n), 1)) if n % k**2 == 0)
+
+
+def _root(top: int, bottom: int) -> str:
+    if top == 1:
+        return f"1/sqrt({bottom})"
+    outside = Fraction(square_part(top * bottom), bottom)
+    return _multiple(f"sqrt({top * bottom // square_part(top * bottom) ** 2})")(outside.numerator, outside.denominator)
+
+
 class _Form(NamedTuple):
     """A positive number has this form if `rational` takes it to a fraction, from which `write` gives it back."""
 
@@ -63,7 +75,7 @@ def _away_from_one(x: Array) -> Array:
 
 _FORMS: Final = (
     _Form(lambda x: x, _fraction, lambda r: r, 1),
-    _Form(np.square, lambda *r: f"sqrt({_fraction(*r)})", np.sqrt, 8),
+    _Form(np.square, _root, np.sqrt, 8),
     _Form(lambda x: x / math.pi, _multiple("pi"), lambda r: r * math.pi, 8),
     _Form(lambda x: _away_from_one(np.exp(x)), lambda *r: f"log({_fraction(*r)})", np.log, 10),
     _Form(lambda x: np.log(_away_from_one(x)), lambda *r: f"exp({_fraction(*r)})", np.exp, 10),

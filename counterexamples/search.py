@@ -110,7 +110,6 @@ class Search:
 
     def _confirm(self, proposal: _Proposal, budget: Budget) -> Counterexample | Miss | None:
         """None if it has had this much effort before."""
-        budget.check()
         if self._tried.get(key := tuple(proposal.witness.values()), -1) >= budget.effort:
             return None
         seconds = min(_PROOF_SECONDS[budget.effort], budget.seconds_left)

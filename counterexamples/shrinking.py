@@ -15,7 +15,7 @@ from lemmacheck.counterexamples.landscape import Landscape, Target
 
 #: One more unit of size outweighs any simplicity of numbers.
 _SIZE_COST: Final = 1e4
-_PLAIN: Final = np.array([0, 1, -1, 2, -2, 1 / 2, -1 / 2, 3, 4, 1 / 4, 10, 1 / 10])
+_PLAIN: Final = np.array([0, 1, -1, 2, -2, 1 / 2, -1 / 2, 3, 4, 1 / 4, 10, 1 / 10, 100, 1 / 100, 1 / 1000])
 _FINALISTS: Final = 8
 _MAX_ROWS: Final = 24
 _MAX_CELLS: Final = 60_000
@@ -52,20 +52,21 @@ class Shrinker:
         rng: np.random.Generator,
         arithmetic: Arithmetic,
         veto: Callable[[Array], bool],
+        ties_count: bool,
     ) -> None:
-        """`veto` is a dearer test of the points that seem to hit."""
+        """`veto` is a dearer test of the points that seem to hit. A tie may be one of rounding, so it should not count
+        when the start hits beyond doubt."""
         self._landscape, self._space, self._target, self._rng = landscape, space, target, rng
-        self._arithmetic, self._veto = arithmetic, veto
-        #: A tie may be one of rounding, so a point that hits beyond doubt does not give way to one.
-        self._ties_count = True
+        self._arithmetic, self._veto, self._ties_count = arithmetic, veto, ties_count
 
     def trail(self, point: Array, work: float, budget: Budget) -> list[Array]:
         """The point, and simpler and simpler ones."""
         meter, found = self._landscape.meter, [point]
-        margins = self._landscape.margins(self._space, point[:, None], self._arithmetic)
-        self._ties_count = bool(margins[self._target.breaks, 0] > -SURE)
         limit = meter.spent + work
-        while meter.spent < limit and budget.seconds_left and (simpler := self._simpler(found[-1])) is not None:
+        while meter.spent < limit and budget.seconds_left:
+            simpler = self._simpler(found[-1], found[max(len(found) - 3, 0)])
+            if simpler is None:
+                break
             found.append(simpler)
         return found
 
@@ -80,12 +81,13 @@ class Shrinker:
                 hit |= self._landscape.hits(margins, target) & (self._ties_count | (margins[target.breaks] <= -SURE))
         return hit
 
-    def _simpler(self, point: Array) -> Array | None:
+    def _simpler(self, point: Array, earlier: Array) -> Array | None:
         column = point[:, None]
         used = self._landscape.in_use(self._space, column)[:, 0]
         bits = numbers.costs(point) * used
-        broad = [column, *self._smaller(point), *self._wholesale(point, used), *self._random(point, used)]
-        single, rows = self._one_by_one(point, bits)
+        onward = column + (point - earlier)[:, None] * 2.0 ** np.arange(-1, 16)
+        broad = [column, onward, *self._smaller(point), *self._wholesale(point, used), *self._random(point, used)]
+        single, rows = self._one_by_one(point, bits * self._loose(point, used))
         tries = self._space.repair(np.concatenate([*broad, single], axis=1))
         rows = np.concatenate([np.full(tries.shape[1] - len(rows), -1), rows])
         costs, current = self._cost(tries), self._cost(column)[0] - 1e-9
@@ -198,6 +200,15 @@ class Shrinker:
         for variable in self._space.caps:
             replaced[self._space.blocks[variable].rows] = False
         yield np.where(replaced, np.where(dice.chance(0.6), fresh, near), point[:, None])
+
+    def _loose(self, point: Array, used: Array) -> Array:
+        """Which coordinates are not part of a pattern, which changing one alone would spoil."""
+        loose = np.ones(len(point), bool)
+        for block in self._space.blocks.values():
+            values, inside = point[block.rows, None], used[block.rows, None]
+            if len(block.axes) == 1 and inside.sum() > patterns.SHORT and patterns.followed(values, inside).any():
+                loose[block.rows] = False
+        return loose
 
     def _one_by_one(self, point: Array, bits: Array) -> tuple[Array, Array]:
         """Points that differ in one coordinate, and which that is."""

@@ -17,6 +17,8 @@ _MOST_CASES: Final = 4
 
 
 def _times(factor: str, text: str) -> str:
+    if re.fullmatch(r"1/\d+", factor):
+        return f"{text}{factor[1:]}"
     factor = f"({factor})" if " " in factor else factor
     return text if factor == "1" else f"-{text}" if factor == "-1" else f"{factor}*{text}"
 

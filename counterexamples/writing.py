@@ -25,7 +25,8 @@ def _written(term: Term) -> tuple[str, int]:
         case "pi", _:
             return "pi", _ATOM
         case "add", parts:
-            return " + ".join(write_term(part) for part in parts).replace(" + -", " - "), _SUM
+            texts = sorted(map(write_term, parts), key=lambda text: text.startswith("-"))
+            return " + ".join(texts).replace(" + -", " - "), _SUM
         case "mul", parts:
             return _product(parts), _PRODUCT
         case "pow", (base, exponent):

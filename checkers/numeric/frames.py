@@ -44,6 +44,8 @@ class Meter:
     """Counts work in cells, so that a search repeats exactly. A second holds about `SECOND` of them."""
 
     spent: float = 0
+    #: The most that the recursions of one evaluation may take.
+    patience: float = SECOND // 20
 
     def charge(self, operations: int, cells: int) -> None:
         self.spent += operations * (_OVERHEAD + cells)
@@ -62,11 +64,13 @@ class Run:
     relative: bool = True
     #: Whether to guess at what no finite computation settles, such as a quantifier over the reals.
     guessing: bool = False
-    #: The number of recursive calls that may still be made.
-    calls: int = 2000
     #: How many guessed quantifiers enclose the term in hand.
     depth: int = 0
     meter: Meter = field(default_factory=Meter)
+
+    def __post_init__(self) -> None:
+        #: The reading of the meter at which recursions are given up.
+        self.limit = self.meter.spent + self.meter.patience
 
 
 def unknown(sort: Sort) -> Any:

@@ -151,9 +151,9 @@ def _recursion(frame: Frame, term: Term) -> Closure:
 
     @_remembered
     def unfold(*arguments: Any) -> Any:
-        run.calls -= 1
-        if run.calls < 0:
+        if run.meter.spent > run.limit:
             return unknown(sort)
+        run.meter.charge(4, 0)
         old = run.arithmetic.floats(arguments[measure].value)
 
         def inner_call(*inner: Any) -> Any:

@@ -147,7 +147,7 @@ def _counters(term: Term) -> frozenset[Term]:
         case "det" | "inverse", (size, *_):
             own = size.free
         case "apply", (head, *arguments) if head.op == "fix":
-            own = arguments[head.data].free
+            own = arguments[head.data].free.union(*(argument.free for argument in arguments if argument.sort == INT))
         case "apply", (_, *arguments):
             own = frozenset[Term]().union(*(argument.free for argument in arguments if argument.sort == INT))
         case _:
