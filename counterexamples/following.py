@@ -153,6 +153,7 @@ class Follower:
 
     def shrunk(self, space: Space, point: Array, target: Target, arithmetic: Arithmetic = FLOATS) -> Candidate:
         landscape, guessing = self._landscape, bool(self._landscape.guessed.any())
+        space = space.capped(space.caps)
         is_tie = landscape.margins(space, point[:, None], arithmetic)[target.breaks, 0] > -SURE
 
         def veto(simpler: Array) -> bool:

@@ -16,7 +16,8 @@ from lemmacheck.claims.lowering.statement import Statement
 from lemmacheck.counterexamples import discrete, numbers
 from lemmacheck.counterexamples.descent import Chains, polished
 from lemmacheck.counterexamples.following import Batch, Candidate, Follower
-from lemmacheck.counterexamples.landscape import Landscape
+from lemmacheck.counterexamples.growing import Elites
+from lemmacheck.counterexamples.landscape import SILENT, Landscape
 from lemmacheck.counterexamples.sizes import Plans
 from lemmacheck.counterexamples.spelling import spell
 from lemmacheck.counterexamples.tally import Tally
@@ -41,6 +42,7 @@ class Hunt:
         self._plans = Plans(landscape)
         self._mix = _MODERATE_MIX if landscape.guessed.any() else _MIX
         self._budget = Budget.of(0, 0)
+        self._elites = Elites(landscape)
         self._rounds = 0
         self._follower = Follower(landscape, self._rng, self._plans.least)
         #: By effort: the methods that have not had their turn. One comes after each round, from the third on.
@@ -55,11 +57,13 @@ class Hunt:
         self._budget = budget
         self._follower.renew(budget)
         self.landscape.meter.patience = 2 * _ROUND[budget.effort]
-        limit = self._spent + share * _ALLOWANCE[budget.effort]
+        spare_time = budget.seconds_left * SECOND / 2 if budget.effort == 2 else 0
+        limit = self._spent + share * max(_ALLOWANCE[budget.effort], spare_time)
         if not self.landscape.targets:
             return
         for caps in self._plans.at(budget.effort, self._rng):
             if space := self.landscape.space(caps, self._unknowns()):
+                space = space.capped(caps, self._plans.floors(caps))
                 yield from self._round(space, min(_ROUND[budget.effort], (limit - self._spent) * 0.7 + SECOND / 500))
                 self._rounds += 1
                 if self._rounds >= 3 and self._interludes[budget.effort]:
@@ -89,6 +93,8 @@ class Hunt:
     def _round(self, space: Space, work: float) -> Iterator[Candidate]:
         effort, start = self._budget.effort, self._spent
         batch, cost = self._sample(space, work / 4)
+        if effort and (carried := self._elites.moved_to(space)[:, -int(work / cost / 10) - 3 :]).size:
+            batch = batch.joined(self._evaluated(space, carried))
         yield from self._inspect(space, batch)
         if space.dimension and self._spent < start + work:
             batch = self._made_feasible(space, batch, int(work / cost / 30))
@@ -98,6 +104,8 @@ class Hunt:
             while self._spent < start + work * 0.85:
                 children = Batch(*chains.advance(brood))
                 yield from self._inspect(space, children)
+            if space.caps and chains.scores[walk := self._rng.choice(np.argsort(chains.scores)[:2])] < SILENT:
+                self._elites.remember(space, chains.points[:, walk])
             yield from self._finish(space, chains, batch, cost < work / 100)
         if not space.dimension or (effort and self._rounds % 3 != 1 and space.dimension <= 64):
             yield from self._in_high_precision(space, batch)

@@ -77,6 +77,7 @@ class Space:
         self, unknowns: Sequence[Unknown], caps: Mapping[Term, int], axes: Mapping[Term, Sequence[Axis]], longest: int
     ) -> None:
         self.caps, self.longest, self.meter = caps, longest, Meter()
+        self.floors: Mapping[Term, int] = {}
         self.blocks: dict[Term, Block] = {}
         self.dimension = 0
         for unknown in unknowns:
@@ -89,10 +90,10 @@ class Space:
         for block in self.blocks.values():
             self.whole[block.rows] = block.whole
 
-    def capped(self, caps: Mapping[Term, int]) -> "Space":
-        """The same rows, under other caps."""
+    def capped(self, caps: Mapping[Term, int], floors: Mapping[Term, int] | None = None) -> "Space":
+        """The same rows, with the capped variables between other limits."""
         other = copy(self)
-        other.caps = caps
+        other.caps, other.floors = caps, floors or {}
         return other
 
     def frame(self, points: Array, **settings: Any) -> Frame:
@@ -174,7 +175,7 @@ class Space:
         low, high = ends[1], -ends[-1]
         if (cap := self.caps.get(unknown.variable)) is not None:
             high = np.minimum(high, cap)
-            low = np.minimum(np.maximum(low, -cap), high)
+            low = np.minimum(np.maximum(low, self.floors.get(unknown.variable, -cap)), high)
         if uncurry(unknown.variable.sort)[1] == BOOL:
             low, high = 0, 1
         return low, high, excluded[1], excluded[-1]
