@@ -1,18 +1,18 @@
-"""Reasoning under fixed hypotheses. Proofs are put off until they are needed, so a failed search costs the kernel nothing."""
+"""Reasoning under fixed hypotheses. Proofs are put off until needed, so a failed search costs the kernel nothing."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from lemmacheck.checkers import explaining
+from lemmacheck.checkers import explaining, facts
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.kernel import Theorem, library, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Prover, Sequent, for_all
-from lemmacheck.claims.signature import BOOL
+from lemmacheck.claims.signature import REAL, fits
 from lemmacheck.claims.terms import (
     FALSE,
     TRUE,
@@ -22,7 +22,6 @@ from lemmacheck.claims.terms import (
     conjuncts,
     eq,
     fresh,
-    implies,
     lam,
     lt,
     make,
@@ -67,10 +66,14 @@ def replaced(term: Term, old: Term, new: Term) -> Term:
     return visit(term)
 
 
-def rewriting(term: Term, old: Term, new: Term) -> Proof:
-    """That if `old` equals `new`, replacing it does not change the term."""
-    hole = fresh(old.sort if new.sort == old.sort else "real")
-    return cache(lambda: rules.congruence(lam([hole], replaced(term, old, hole)), old, new))
+def rewriting(term: Term, old: Term, new: Term, context: Callable[[Term], Term] = lambda term: term) -> Proof:
+    """That if `old` equals `new`, then replacing it in the term does not change `context(term)`."""
+
+    def build() -> Theorem:
+        hole = fresh(old.sort if fits(new.sort, old.sort) else REAL)
+        return rules.congruence(lam([hole], context(replaced(term, old, hole))), old, new)
+
+    return cache(build)
 
 
 _laws: dict[object, tuple[list[Term], Theorem]] = {}
@@ -87,6 +90,20 @@ def law(statement: Callable[..., Term], *values: Term) -> Proof:
         return rules.substitution(theorem, variables, values)
 
     return cache(build)
+
+
+def _bindings(name: str, values: Mapping[str, Operand]) -> dict[Term, Term]:
+    givens = library.statement(name).givens
+    return {givens[key].variables[0]: v if isinstance(v, Term) else num(v) for key, v in values.items()}
+
+
+def instance(name: str, /, **values: Operand) -> Proof:
+    """That the assumptions of a fact imply its conclusion, at these values."""
+    return cache(lambda: facts.instance(name, **values))
+
+
+def assumptions(name: str, /, **values: Operand) -> tuple[Term, ...]:
+    return conjuncts(substitute(library.statement(name).hypothesis, _bindings(name, values)))
 
 
 class Setting:
@@ -116,13 +133,8 @@ class Setting:
         """The conclusion of a fact at these values, given proofs of its assumptions."""
 
         def build() -> Theorem:
-            statement = library.statement(name)
-            terms = {
-                statement.givens[key].variables[0]: value if isinstance(value, Term) else num(value)
-                for key, value in values.items()
-            }
-            instance = later(rules.substitution, rules.fact(name), list(terms), list(terms.values()))
-            return self.follows(substitute(statement.conclusion, terms), instance, *premises)()
+            conclusion = substitute(library.statement(name).conclusion, _bindings(name, values))
+            return self.follows(conclusion, instance(name, **values), *premises)()
 
         return cache(build)
 
@@ -182,7 +194,6 @@ class Setting:
         raise Stuck
 
     def known_sign(self, term: Term) -> Sign | None:
-        assert term.sort != BOOL
         for sign in (1, -1, 0):
             if proof := self.attempt(has_sign(term, sign)):
                 return Sign(sign, proof)

@@ -1,18 +1,15 @@
-"""The way in. It finds the notions of analysis in a sequent, and imports the methods only if there are some."""
+"""The way in. It looks for the notions of analysis in a sequent, and imports the methods only if there are some."""
 
+from lemmacheck.checkers.analysis.notions import is_opaque, notions
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.sequents import Prover, Sequent
 
 
 def analyse(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
-    if sequent.goal.op not in ("measurable", "almost_all"):
+    found = [notion for formula in (sequent.goal, *sequent.hypotheses) for notion in notions(formula)]
+    if all(map(is_opaque, found)) and (sequent.goal.op != "exists" or is_opaque(sequent.goal)):
         return None
-    from lemmacheck.checkers.analysis import measure
-    from lemmacheck.checkers.analysis.setting import Setting, Stuck
+    from lemmacheck.checkers.analysis.sequents import prove
 
-    method = measure.measurable if sequent.goal.op == "measurable" else measure.almost_all
-    try:
-        return sequent.by(method(Setting(sequent.hypotheses, budget, prover), sequent.goal)())
-    except Stuck:
-        return None
+    return prove(sequent, budget, prover)

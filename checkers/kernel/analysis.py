@@ -1,26 +1,36 @@
 """Rules about the functions that are built from the core's elementary operators."""
 
+from collections.abc import Sequence
+
+from lemmacheck.checkers.kernel.envelopes import continuity
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.theorem import need, rule
 from lemmacheck.claims.binders import opened
-from lemmacheck.claims.calculus import derivative
+from lemmacheck.claims.calculus import Direction, derivative
 from lemmacheck.claims.signature import BOOL, FUNCTION, INT, REAL, Arrow, fits
 from lemmacheck.claims.terms import (
+    FALSE,
     ONE,
     TRUE,
-    ZERO,
     Term,
     absolute,
+    add,
     and_,
+    eq,
     exists,
     forall,
     fresh,
     implies,
+    is_integer,
     ite,
     lam,
     le,
     lt,
     make,
+    not_,
+    or_,
+    rebuild,
+    sqrt,
     substitute,
 )
 
@@ -36,7 +46,7 @@ def measurability(claim: Term) -> Term:
     """That a function is measurable on a set, if the parts of it that are not elementary are.
 
     The elementary operators are Borel functions, and binders over the integers are countable combinations. So is any
-    fixed function of integers. The set is measurable if it is elementary, or else if the constant 1 is measurable on it.
+    fixed function of integers. The set is measurable if it is elementary, or else if 1 is measurable on it.
     """
     need(claim.op == "measurable", "measurability: not a claim of measurability")
     region, function, *shape = claim.args
@@ -68,17 +78,84 @@ def _countable(family: Term) -> bool:
     return family.op == "lam" and family.data == INT
 
 
-@rule
-def taylor(function: Term, centre: Term, order: int) -> Term:
-    """Taylor's theorem: where a function is smooth, its polynomial of degree below `order` errs by O(h^order)."""
-    need(fits(function.sort, FUNCTION) and fits(centre.sort, REAL), "taylor: not a real function and a point")
-    need(type(order) is int and 1 <= order <= _MAX_ORDER, "taylor: the order is out of range")
-    x, h, radius, constant = fresh(), fresh(), fresh(), fresh()
-    coefficient, polynomial, smooth = function(x), ZERO, TRUE
+def taylor_coefficients(function: Term, centre: Term, order: int) -> tuple[list[Term], Term]:
+    """Those of the degrees below `order`, and a condition under which the function is smooth around the centre."""
+    x = fresh()
+    coefficient, found, smooth = function(x), [], TRUE
     for degree in range(order):
-        polynomial += coefficient * h**degree
+        found.append(substitute(coefficient, {x: centre}))
         slope = derivative(coefficient, x)
         coefficient, smooth = normal(slope.value / (degree + 1)), and_(smooth, slope.smooth)
-    error = function(centre + h) - substitute(polynomial, {x: centre})
+    return found, substitute(smooth, {x: centre})
+
+
+@rule
+def taylor_remainder(function: Term, centre: Term, order: int) -> Term:
+    """Taylor's theorem: where a function is smooth, its polynomial of degree below `order` errs by O(h^order)."""
+    need(fits(function.sort, FUNCTION) and fits(centre.sort, REAL), "taylor_remainder: no real function and point")
+    need(type(order) is int and 1 <= order <= _MAX_ORDER, "taylor_remainder: the order is out of range")
+    (coefficients, smooth), h, radius, constant = (
+        taylor_coefficients(function, centre, order),
+        fresh(),
+        fresh(),
+        fresh(),
+    )
+    error = function(centre + h) - add(*(c * h**degree for degree, c in enumerate(coefficients)))
     bound = forall([h], implies(lt(absolute(h), radius), le(absolute(error), constant * absolute(h) ** order)))
-    return implies(substitute(smooth, {x: centre}), exists([radius, constant], and_(lt(0, radius), bound)))
+    return implies(smooth, exists([radius, constant], and_(lt(0, radius), bound)))
+
+
+def continuous_where(term: Term, moving: Sequence[Term]) -> Term:
+    """A condition under which the term is continuous in the moving variables. Branches may meet, if they agree."""
+    if term.free.isdisjoint(moving) or term in moving:
+        return TRUE
+    match term.op, term.args:
+        case "named", (meaning, *_):
+            return continuous_where(meaning, moving)
+        case "ite", (condition, then, otherwise):
+            nearby = Direction(dict.fromkeys(moving, ONE)).nearby
+            first, second = continuous_where(then, moving), continuous_where(otherwise, moving)
+            pasted = and_(first, second, eq(then, otherwise))
+            return or_(and_(nearby(condition), first), and_(nearby(not_(condition)), second), pasted)
+        case "floor", (x,):
+            return and_(continuous_where(x, moving), not_(is_integer(x)))
+        case "sum" | "prod" | "largest", (low, high, entries) if (low.free | high.free).isdisjoint(moving):
+            index, entry = opened(entries)
+            return forall([index], implies(and_(le(low, index), le(index, high)), continuous_where(entry, moving)))
+    inner = {fresh(): arg for arg in term.args if not arg.free.isdisjoint(moving)}
+    if term.op == "apply" or not all(fits(arg.sort, REAL) for arg in term.args):
+        return FALSE
+    names = {arg: name for name, arg in inner.items()}
+    outer = continuity(rebuild(term, [names.get(arg, arg) for arg in term.args]), inner)
+    return and_(*(continuous_where(arg, moving) for arg in names), substitute(outer, inner))
+
+
+@rule
+def continuous_at(region: Term, function: Term, point: Sequence[Term]) -> Term:
+    """The definition of continuity at a point within a set, where the shape of the function shows that it holds."""
+    need(bool(point), "continuous_at: the point has no coordinates")
+    others, eps, delta = [fresh() for _ in point], fresh(), fresh()
+    condition = substitute(continuous_where(function(*others), others), dict(zip(others, point, strict=True)))
+    offsets = [x - y for x, y in zip(point, others, strict=True)]
+    distance = absolute(offsets[0]) if len(point) == 1 else sqrt(add(*(offset**2 for offset in offsets)))
+    close = implies(lt(distance, delta), lt(absolute(function(*point) - function(*others)), eps))
+    modulus = exists([delta], and_(lt(0, delta), forall(others, implies(region(*others), close))))
+    return implies(condition, forall([eps], implies(lt(0, eps), modulus)))
+
+
+def accumulates(region: Term, point: Term) -> Term:
+    """That other points of the set come arbitrarily close."""
+    y, radius = fresh(), fresh()
+    near = and_(region(y), lt(0, absolute(y - point)), lt(absolute(y - point), radius))
+    return forall([radius], implies(lt(0, radius), exists([y], near)))
+
+
+@rule
+def differentiation(region: Term, function: Term, point: Term) -> Term:
+    """Where a function is smooth, it has the derivative that calculus gives, within any set that accumulates there."""
+    x = fresh()
+    value, smooth = (substitute(part, {x: point}) for part in derivative(function(x), x))
+    interior = substitute(Direction({x: ONE}).nearby(region(x)), {x: point})
+    arguments = region, function, point
+    conclusion = and_(make("differentiable", *arguments), eq(make("deriv", *arguments), value))
+    return implies(and_(smooth, region(point), or_(interior, accumulates(region, point))), conclusion)

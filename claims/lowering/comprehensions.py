@@ -169,10 +169,14 @@ def _accumulation(context: Context, node: syntax.Binder, scope: Scope) -> Value:
     return build(shape_of(summand), total)
 
 
-def _series(context: Context, low: Term, terms: Term) -> Extended:
+def convergence(low: Term, terms: Term) -> Term:
     value, eps, start, n = make("series", low, terms), fresh(), fresh(), fresh(INT)
     close = forall([n], implies(lt(start, n), lt(absolute(make("sum", low, n, terms) - value), eps)))
-    converges = named("converges", forall([eps], implies(lt(0, eps), exists([start], close))), low, terms)
+    return named("converges", forall([eps], implies(lt(0, eps), exists([start], close))), low, terms)
+
+
+def _series(context: Context, low: Term, terms: Term) -> Extended:
+    value, converges, n = make("series", low, terms), convergence(low, terms), fresh(INT)
     context.require(or_(forall([n], implies(le(low, n), nonnegative(terms(n)))), converges))
     return Extended(value, above=not_(converges))
 
@@ -247,5 +251,6 @@ def _extremum(context: Context, node: syntax.Binder, scope: Scope) -> Value:
     if node.kind in ("max", "min"):
         context.require(exists([bound], and_(bounds_all, somewhere(lambda x: eq(bound, x)))))
         return sign * value
-    unbounded = not_(exists([bound], bounds_all))
+    bounded = exists([bound], bounds_all)
+    unbounded = not_(named("bounded above", bounded, *value.args[1:]) if value.op == "named" else bounded)
     return Extended(value, above=unbounded) if sign == 1 else Extended(-value, below=unbounded)

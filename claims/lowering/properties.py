@@ -147,6 +147,12 @@ def _differentiable(f: Restriction, order: Value = ONE) -> Term:
     return f.labelled("differentiable", p, and_(*claims), times)
 
 
+def _differentiable_at(f: Restriction, point: Value) -> Term:
+    germ = Germ(f.context, f.function, f.domain, f.context.numeric(point))
+    f.context.require(germ.has_values())
+    return germ.differentiable()
+
+
 def _almost_everywhere(f: Restriction) -> tuple[Region, Numeric]:
     region = Region(f.domain)
     return region, region.almost_everywhere(lambda x: f.context.numeric(f.function.call(x)))
@@ -180,6 +186,7 @@ PROPERTIES: Final[dict[str, Callable[..., Term]]] = {
     "continuous": partial(_continuous, False),
     "uniformly_continuous": partial(_continuous, True),
     "differentiable": _differentiable,
+    "differentiable_at": _differentiable_at,
     "lipschitz": _lipschitz,
     "bounded": _bounded,
     **{notion: partial(_convex, notion) for notion in ("convex", "concave")},

@@ -1,0 +1,47 @@
+"""Recognises the notions of analysis in a term. It runs on every goal, so it imports nothing heavy."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Final
+
+from lemmacheck.claims.signature import MEASURE
+from lemmacheck.claims.terms import Term
+
+PROPERTIES: Final = frozenset(
+    {"continuous", "uniformly_continuous", "lipschitz", "bounded", "differentiable", "convex", "concave"}
+    | {"increasing", "decreasing", "strictly_increasing", "strictly_decreasing"}
+)
+_LABELS: Final = PROPERTIES | {"converges", "sup", "bounded above"}
+
+
+def is_limit(term: Term) -> bool:
+    return term.op == "named" and " at " in term.data
+
+
+def is_notion(term: Term) -> bool:
+    if term.op == "named":
+        return term.data in _LABELS or is_limit(term)
+    return term.op in MEASURE or term.op in ("series", "differentiable")
+
+
+@cache
+def _outermost(term: Term) -> tuple[Term, ...]:
+    if is_notion(term):
+        return () if term.loose else (term,)
+    parts = () if term.op == "choice" else term.args[:1] if term.op == "named" else term.args
+    return tuple(dict.fromkeys(found for part in parts for found in _outermost(part)))
+
+
+def notions(term: Term) -> Iterator[Term]:
+    """Those that lie in no other, and that no binder around them reaches into."""
+    return iter(_outermost(term))
+
+
+@cache
+def is_opaque(term: Term) -> bool:
+    """Whether it applies an unknown function to a variable that it binds, and so is not about a concrete function."""
+    if term.op == "measurable":
+        return False
+    if term.op == "apply" and term.args[0].op in ("var", "choice") and term.loose:
+        return True
+    return term.op != "choice" and any(map(is_opaque, term.args))

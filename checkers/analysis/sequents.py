@@ -1,0 +1,103 @@
+"""Replaces the notions of a sequent by their values, and leaves the rest to the general prover."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Final
+
+from lemmacheck.checkers.analysis.branches import Rewriting
+from lemmacheck.checkers.analysis.notions import is_notion, is_opaque, notions
+from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, has_sign, law, replaced, rewriting
+from lemmacheck.checkers.analysis.settling import settle
+from lemmacheck.checkers.analysis.tails import trichotomy
+from lemmacheck.checkers.analysis.zeros import coefficients
+from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.kernel.normal import normal, polynomial
+from lemmacheck.checkers.sequents import Prover, Sequent
+from lemmacheck.claims.signature import BOOL, fits
+from lemmacheck.claims.terms import TRUE, Term, and_, disjuncts, implies, not_, or_, subterms
+
+#: By effort: how many times over the parameters may be split into cases.
+_MAX_SPLITS: Final = (1, 4, 6)
+
+
+def prove(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
+    is_plain = {h: not any(notions(h)) for h in sequent.hypotheses}
+    setting = Setting([h for h in sequent.hypotheses if is_plain[h]], budget, prover)
+    goal = implies(and_(*(h for h in sequent.hypotheses if not is_plain[h])), sequent.goal)
+    with suppress(Stuck):
+        return sequent.by(_by_cases(setting, goal, _MAX_SPLITS[budget.effort], frozenset())())
+    return None
+
+
+def _by_cases(setting: Setting, goal: Term, depth: int, split: frozenset[Term]) -> Proof:
+    """Where a method misses the sign of a parameter, each sign is a case."""
+    setting.doubts.clear()
+    try:
+        return _evaluated(setting, goal)
+    except Stuck:
+        known = goal.free.union(*(hypothesis.free for hypothesis in setting.hypotheses))
+        doubts = [normal(d) for d in setting.doubts if d.free and d.free <= known and not _is_chosen(d, goal)]
+        if not depth or not (doubts := [d for d in doubts if d not in split and normal(-d) not in split]):
+            raise
+    proofs, doubt = [], doubts[-1]
+    for sign in (0, 1, -1):
+        case = has_sign(doubt, sign)
+        if impossible := setting.attempt(not_(case)):
+            proofs.append(impossible)
+        elif sign == 0 and (solution := _solved(doubt)):
+            whole = implies(and_(*setting.hypotheses), goal)
+            inner = Setting([replaced(h, *solution) for h in setting.hypotheses], setting.budget, setting.prover)
+            proofs += [_by_cases(inner, replaced(goal, *solution), depth - 1, split), rewriting(whole, *solution)]
+        else:
+            proofs.append(_by_cases(setting.assuming(case), goal, depth - 1, split | {doubt}))
+    return setting.follows(goal, *proofs, law(trichotomy, doubt))
+
+
+def _is_chosen(doubt: Term, goal: Term) -> bool:
+    """Whether it mentions a constant that a method chose for itself."""
+    return any(part.op == "choice" and part not in set(subterms(goal)) for part in subterms(doubt))
+
+
+def _solved(vanishing: Term) -> tuple[Term, Term] | None:
+    for atom in polynomial(vanishing).atoms:
+        line = coefficients(vanishing, atom) if atom.op == "var" else None
+        if (
+            line
+            and len(line) == 2
+            and line[1].op == "num"
+            and fits((value := normal(-line[0] / line[1])).sort, atom.sort)
+        ):
+            return atom, value
+    return None
+
+
+def _literals(formula: Term) -> Iterator[tuple[Term, bool]]:
+    """The propositions that are notions, each with the truth value that helps the formula. The last come first."""
+    if formula.op in ("and", "or"):
+        for part in formula.args if formula.op == "and" else reversed(formula.args):
+            yield from _literals(part)
+    elif is_notion(atom := formula.args[0] if formula.op == "not" else formula):
+        yield atom, atom is formula
+
+
+def _evaluated(setting: Setting, goal: Term) -> Proof:
+    if goal is TRUE:
+        return setting.follows(goal)
+    if (last := disjuncts(goal)[-1]).op == "exists":
+        with suppress(Stuck):
+            return setting.follows(goal, settle(setting, last, True).proof)
+    values = Rewriting(goal)
+    for notion, hoped in dict.fromkeys(_literals(goal)):
+        if not is_opaque(notion) and (notion, hoped) in set(_literals(values.term)):
+            with suppress(Stuck):
+                values.replace(notion, *settle(setting, notion, hoped))
+    for notion in notions(values.term):
+        if notion.sort != BOOL and not is_opaque(notion):
+            with suppress(Stuck):
+                values.replace(notion, *settle(setting, notion))
+    if values.term is goal:
+        raise Stuck
+    # What was not settled is dropped, unless it is about unknown functions: other methods may use that.
+    rest = or_(*(case for case in disjuncts(values.term) if all(map(is_opaque, notions(case)))))
+    return setting.follows(goal, setting.show(rest, effort=2), *values.premises())
