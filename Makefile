@@ -1,25 +1,28 @@
 PYTHON ?= python3
+TIMEOUT ?= 10
 BIN := .venv/bin
 INSTALLED := .venv/installed
 LAYERS := claims checkers counterexamples reports
 TRUSTED = $(shell find claims checkers/kernel -name '*.py' -not -path 'claims/papers/*')
 
+.NOTPARALLEL:
 .PHONY: facts test demo example lint types links trusted
 
-test: lint types
+test: $(INSTALLED) lint types
 	$(BIN)/pytest -q -n 2
 	@$(MAKE) --no-print-directory trusted
 
 # The paper has false steps, so `check` would exit with 1. `report` shows the same verdicts and exits with 0.
 demo: $(INSTALLED)
-	$(BIN)/lemmacheck report claims/papers/attention.claims $(foreach ending,md tex html pdf,-o build/appendix.$(ending))
-	$(BIN)/lemmacheck report claims/papers/attention_review.claims -o build/review.md
+	$(BIN)/lemmacheck report claims/papers/attention.claims --timeout $(TIMEOUT) \
+		$(foreach ending,md tex html pdf,-o build/appendix.$(ending))
+	$(BIN)/lemmacheck report claims/papers/attention_review.claims --timeout $(TIMEOUT) -o build/review.md
 
-example: $(INSTALLED)
-	$(BIN)/python tests/reports/example.py $(or $(TIMEOUT),10)
+example: | .venv
+	$(BIN)/python tests/reports/example.py $(TIMEOUT)
 
 # Proves the lemmas of checkers/facts that have no valid certificate, or those named in ONLY.
-facts: $(INSTALLED)
+facts: | .venv
 	$(BIN)/python -m lemmacheck._facts $(ONLY)
 
 lint: links
@@ -31,7 +34,7 @@ types: links
 	cd build/links && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p lemmacheck
 
 # mypy and import-linter cannot follow setuptools' package-dir, so they get the installed layout as a folder of links.
-links: $(INSTALLED)
+links: | .venv
 	@mkdir -p build/links/lemmacheck
 	@find build/links/lemmacheck -maxdepth 1 -type l ! -exec test -e {} \; -delete
 	@for path in lemmacheck/*.py lemmacheck/py.typed $(LAYERS); do \
@@ -40,7 +43,10 @@ links: $(INSTALLED)
 trusted:
 	@echo "Trusted lines (claims/ and checkers/kernel/): $$(cat $(TRUSTED) | wc -l)"
 
-$(INSTALLED):
+.venv:
+	@$(MAKE) --no-print-directory $(INSTALLED)
+
+$(INSTALLED): pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -e ".[all,dev]"
 	@touch $@

@@ -63,11 +63,10 @@ class ForkServer:
         search_path = os.pathsep.join(folder for folder in sys.path if folder)
         with far_end:
             self._server = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({far_end.fileno()})"],
-                stdin=subprocess.DEVNULL,
+                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+                stdin=far_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=None if is_debugging() else subprocess.DEVNULL,
-                pass_fds=[far_end.fileno()],
                 env={**os.environ, **SINGLE_THREADED, "PYTHONHASHSEED": "0", "PYTHONPATH": search_path},
                 start_new_session=True,
             )
@@ -92,9 +91,11 @@ def _forward(channel: Connection, inbox: queue.SimpleQueue[Event | None]) -> Non
     inbox.put(None)
 
 
-def serve(descriptor: int) -> None:
-    """The server's main function."""
-    channel = Connection(descriptor)
+def serve() -> None:
+    """The server's main function. Its standard input is the channel, which no worker may hold open."""
+    channel = Connection(os.dup(0))
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
     os.register_at_fork(after_in_child=channel.close)
     warm_up: WarmUp = channel.recv()
     with contextlib.suppress(Exception):  # Each task meets the same failure, and reports it.

@@ -45,6 +45,7 @@ def find_claims(document: Document, checks: Mapping[str, Check]) -> list[ClaimFi
                 unchecked_uses=tuple(dict.fromkeys(u.name for u in problem.claim.uses if u.name not in listed)),
                 affects=tuple(affects[name]),
                 repaired_by=tuple(repaired_by[name]),
+                interrupted=not checks[name].is_finished and statement.outcome.verdict == "open",
             )
         )
     return findings

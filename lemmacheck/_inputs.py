@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
+from glob import glob
 from pathlib import Path
 
 from lemmacheck.claims.errors import InputError, Place
@@ -93,6 +94,6 @@ def _read_standard_input() -> Input:
 
 
 def _suggest_neighbour(path: Path) -> str:
-    names = [neighbour.name for ending in _READERS for neighbour in path.parent.glob(f"*{ending}")]
+    names = [name for ending in _READERS for name in glob(f"*{ending}", root_dir=path.parent)]
     nearest = get_close_matches(path.name, names, n=1, cutoff=0.5)
     return f"did you mean {path.with_name(nearest[0])}?" if nearest else "check the path"

@@ -72,6 +72,8 @@ class ClaimFinding:
     affects: tuple[str, ...] = ()
     #: The checked claims that name it in `repairs`, whatever their verdicts.
     repaired_by: tuple[str, ...] = ()
+    #: Whether Ctrl-C came before its verdict.
+    interrupted: bool = False
 
     @property
     def claim(self) -> Claim:
@@ -114,8 +116,8 @@ class ClaimFinding:
 
     @property
     def meets_expect(self) -> bool | None:
-        """None for a claim without `expect`."""
-        return None if self.claim.expect is None else self.claim.expect == self.verdict
+        """None for a claim without `expect`, and for one that was interrupted."""
+        return None if self.claim.expect is None or self.interrupted else self.claim.expect == self.verdict
 
     @property
     def exit_status(self) -> ExitStatus:

@@ -94,7 +94,7 @@ class _DocumentPrinter:
     def _print_claims(self, claims: Sequence[ClaimFinding]) -> None:
         """Claims of one line stand together, and each longer one stands apart."""
         after_short_claim = False
-        for found in claims:
+        for found in filter(_has_news, claims):
             is_short = not self._has_details(found)
             if after_short_claim and not is_short:
                 self._out.line()
@@ -201,6 +201,12 @@ class _DocumentPrinter:
         return self._out.symbol(" · ", " | ").join(filter(None, parts))
 
 
+def _has_news(found: ClaimFinding) -> bool:
+    """After Ctrl-C, the claims of which nothing is known would bury the others."""
+    has_decided_step = any(step.outcome.verdict != "open" for step in found.steps)
+    return not found.interrupted or bool(found.gaps or found.outcome.learned or has_decided_step)
+
+
 def _print_error(found: ErrorFinding, err: Screen) -> None:
     error, place, line = found.error, found.error.place, found.source_line
     is_about_file = not line and place == Place(place.file)
@@ -237,7 +243,8 @@ def _print_summary(findings: Findings, out: Screen) -> None:
     if missed:
         out.line(", ".join(missed), lead=(("Not as expected: ", "bold red"),))
     if findings.interrupted:
-        out.line(("Interrupted: the claims that were not finished are listed as open.", "bold yellow"))
+        unfinished = _count(sum(found.interrupted for found in claims), "claim")
+        out.line((f"Interrupted, with {unfinished} unfinished and counted as open.", "bold yellow"))
 
 
 def _badge(out: Screen, label: str, width: int) -> Piece:

@@ -80,12 +80,13 @@ def test_a_closed_pipe_is_quiet_and_keeps_the_status(options):
 
 
 def test_ctrl_c_prints_what_is_known_and_writes_no_appendix():
-    Path("a.claims").write_text(FALSE + "lemma b\n show 9 = 0")
+    Path("a.claims").write_text(FALSE + "lemma b\n show 9 = 0\n expect proved\nlemma unreached\n show 1 = 0")
     call = fakes.command("report", "a.claims", "-o", "a.md", "--jobs", "1", "--timeout", "60")
     with subprocess.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8") as run:
         assert fakes.eventually(Path("hanging").exists)
         run.send_signal(signal.SIGINT)
         out, err = run.communicate()
     assert (run.returncode, err) == (130, "No appendix was written.\n")
-    assert "1 refuted, 1 open\nInterrupted" in out
+    assert "1 refuted, 2 open\nInterrupted, with 2 claims unfinished" in out
+    assert "unreached" not in out
     assert not Path("a.md").exists()

@@ -168,6 +168,7 @@ def test_a_deep_term_reaches_its_worker_and_comes_back(scripted):
     ("path", "message", "hint"),
     [
         ("aa.claims", "there is no such file or folder", "did you mean a.claims?"),
+        pytest.param("x" * 300 + "/a.claims", "there is no such file or folder", "check the path", id="long"),
         ("paper.pdf", "this is not a .claims", "if it is in the claim language"),
         ("empty", "this folder holds no .claims", "`lemmacheck examples`"),
     ],
