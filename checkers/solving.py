@@ -78,7 +78,7 @@ def confirms(problem: str) -> bool:
         solver = _solver(
             ("linearising", "cells")[attempt % 2], min(QUICK * 3 ** (attempt // 2), 2**31), budget, z3.main_ctx()
         )
-        solver.set(random_seed=attempt // 2)
+        solver.set("seed" if attempt % 2 else "random_seed", attempt // 2)
         solver.from_string(problem)
         if (status := solver.check()) == z3.sat:
             return False

@@ -1,5 +1,7 @@
 """Looking inside binders: opening them, reading the range of a quantifier, unfolding a recursion."""
 
+from functools import cache
+
 from lemmacheck.claims.signature import BOOL, INT, IllSorted
 from lemmacheck.claims.terms import (
     FALSE,
@@ -28,6 +30,7 @@ def opened(abstraction: Term) -> tuple[Term, Term]:
     return variable, abstraction(variable)
 
 
+@cache
 def integer_range(quantified: Term) -> tuple[Term, Term] | None:
     """Bounds outside which the body of a `forall` is true, or that of an `exists` false, where its guard gives them."""
     if quantified.args[0].data != INT:

@@ -7,6 +7,7 @@ arbitrary one that depends only on the arguments), and lowering records a condit
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 
@@ -38,6 +39,7 @@ def arrow(sources: Sequence[Sort], target: Sort) -> Sort:
     return target
 
 
+@cache
 def fits(sort: Sort, expected: Sort) -> bool:
     """Whether every value of `sort` is one of `expected`: the integers are reals."""
     if isinstance(sort, Arrow) and isinstance(expected, Arrow):

@@ -104,7 +104,7 @@ def _lift(operand: Operand) -> Term:
 
 
 def _expect(op: str, args: Sequence[Term], sorts: Sequence[Sort]) -> None:
-    if len(args) != len(sorts) or not all(fits(arg.sort, sort) for arg, sort in zip(args, sorts, strict=True)):
+    if len(args) != len(sorts) or not all(map(fits, [arg.sort for arg in args], sorts)):
         raise IllSorted(f"{op} does not take arguments of the sorts {[arg.sort for arg in args]}")
 
 
@@ -116,7 +116,12 @@ def _number_sort(parts: Iterable[Term]) -> Sort:
 
 
 def num(value: Fraction | int) -> Term:
-    return _intern("num", (), INT if value.denominator == 1 else REAL, Fraction(value))
+    return _numeral(value.numerator, value.denominator)
+
+
+@cache
+def _numeral(numerator: int, denominator: int) -> Term:
+    return _intern("num", (), INT if denominator == 1 else REAL, Fraction(numerator, denominator))
 
 
 def var(name: str, sort: Sort = REAL) -> Term:
@@ -150,7 +155,8 @@ def _fold(op: str, parts: Sequence[Term], combine: Callable[[list[Fraction]], An
     _expect(op, parts, [REAL] * len(parts))
     rest = [part for part in parts if part.op != "num"]
     if len(rest) < len(parts) or not parts:
-        constant = num(combine([part.data for part in parts if part.op == "num"]))
+        numerals = [part for part in parts if part.op == "num"]
+        constant = numerals[0] if len(numerals) == 1 else num(combine([part.data for part in numerals]))
         if not rest or (op == "mul" and constant is ZERO):
             return constant
         if constant is not unit:

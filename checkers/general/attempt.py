@@ -49,7 +49,7 @@ class Attempt:
         return self.prover.steering.plausible(sequent)
 
     def deeper(self) -> Attempt:
-        return replace(self, depth=max(self.depth - 1, ROUTINE), banned=self.banned - {"simplified", "cleared"})
+        return replace(self, depth=max(self.depth - 1, ROUTINE), banned=self.banned - {"_simplified", "cleared"})
 
     def banning(self, *ban: str) -> Attempt:
         return replace(self, banned=self.banned.union(ban))

@@ -198,7 +198,7 @@ def logarithms(ground: Ground) -> Iterator[Offer]:
         comparison = comparison_in(leaf)
         if (
             comparison is None
-            or age > 1
+            or age > 2
             or not ground.first("logarithms", frozenset(gap(comparison).atoms), len(gap(comparison)))
         ):
             continue
@@ -226,7 +226,7 @@ def _same_arguments(ground: Ground, first: Term, second: Term) -> bool:
 
 def congruences(ground: Ground) -> Iterator[Offer]:
     """Where the model gives two atoms equal arguments, they are equal."""
-    if (model := ground.model) is None:
+    if ground.model is None:
         return
     calls = [leaf.args[0] if leaf.op == "not" else leaf for leaf in ground.leaves if not comparison_in(leaf)]
     compound = [

@@ -6,13 +6,14 @@ from itertools import count
 from typing import Final
 
 from lemmacheck.checkers.budget import Budget, OutOfTime
-from lemmacheck.checkers.general import isolating
+from lemmacheck.checkers.general import chaining, isolating
 from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Hints
-from lemmacheck.checkers.general.induction import inductive, terminating
+from lemmacheck.checkers.general.induction import inductive, is_recurrence, terminating
 from lemmacheck.checkers.general.pointwise import pointwise
-from lemmacheck.checkers.general.saturation import routine, saturated
-from lemmacheck.checkers.general.shapes import COMPARISONS, atoms, gap, solved
-from lemmacheck.checkers.general.simplifier import Simplifier, simplified
+from lemmacheck.checkers.general.positivity import by_signs
+from lemmacheck.checkers.general.saturation import at_a_glance, routine, saturated
+from lemmacheck.checkers.general.shapes import COMPARISONS, FOLDS, atoms, comparison_in, gap, solved
+from lemmacheck.checkers.general.simplifier import Simplifier, simplification
 from lemmacheck.checkers.general.steering import Steering
 from lemmacheck.checkers.general.witnesses import witnessed
 from lemmacheck.checkers.kernel import Rejected, Theorem, rules
@@ -106,9 +107,15 @@ class GeneralProver:
             "logged",
             "exponentiated",
             "saturated",
+            "at_maximum",
+            "peeled",
+            "chained",
         )
         return (
-            replace(attempt, depth=1).banning(*algebraic, "both_ways").unbanning("simplified", "cleared").prove(sequent)
+            replace(attempt, depth=1)
+            .banning(*algebraic, "both_ways")
+            .unbanning("_simplified", "cleared")
+            .prove(sequent)
         )
 
     def _by_logic(self, sequent: Sequent, attempt: Attempt) -> Theorem | None:
@@ -178,29 +185,40 @@ class GeneralProver:
         return self._leaf(sequent, attempt)
 
     def _leaf(self, sequent: Sequent, attempt: Attempt) -> Theorem | None:
-        if proof := _evident(sequent):
+        if proof := _evident(sequent) or self._guarded(by_signs, sequent, replace(attempt, depth=ROUTINE)):
             return proof
         if attempt.depth == ROUTINE:
             return self._guarded(routine, sequent, attempt) if attempt.plausible(sequent) else None
-        if proof := attempt.routinely(sequent):
+        if _is_small(sequent) and (proof := attempt.routinely(sequent)):
             return proof
         if not attempt.plausible(sequent):
             return None
-        informed = (
-            _informed(sequent, self.hints.steps) if self._nesting == 0 or "inductive" in attempt.banned else sequent
-        )
-        if informed != sequent and (proof := attempt.routinely(informed)):
-            return sequent.by(proof, *self.hints.steps)
+        informed = _informed(sequent, self.hints.steps if self._nesting == 0 or "inductive" in attempt.banned else ())
         self._nesting += 1
         try:
-            for method in self._methods(sequent, attempt):
-                target = sequent if method in (inductive, terminating) else informed
-                if method.__name__ not in attempt.banned and (proof := self._guarded(method, target, attempt)):
-                    return proof if target == sequent else sequent.by(proof, *self.hints.steps)
+            proof = self._by_methods(sequent, informed, attempt)
         finally:
             self._nesting -= 1
             if not proof and self._nesting == 0:
                 self.stuck = self.stuck or sequent
+        return proof
+
+    def _by_methods(self, sequent: Sequent, informed: Sequent, attempt: Attempt) -> Theorem | None:
+        for method in self._methods(informed, attempt):
+            if method.__name__ in attempt.banned:
+                continue
+            # The steps hold for every value of the variable of an induction, so they are no part of its hypothesis.
+            target, theorems = (sequent if method in (inductive, terminating) else informed), list(self.hints.steps)
+            if method is _simplified:
+                target, equivalences = simplification(informed, attempt)
+                if not equivalences:
+                    continue
+                theorems += equivalences
+            share = 0.6 if self._nesting == 1 and method is not _simplified else 0.85
+            if proof := self._guarded(method, target, attempt, share):
+                return proof if target == sequent else sequent.by(proof, *theorems)
+            if method is _simplified and attempt.budget.effort < 2:
+                break
         return None
 
     def _methods(self, sequent: Sequent, attempt: Attempt) -> list[Method]:
@@ -210,33 +228,28 @@ class GeneralProver:
 
             for tactic in self._tactics:
                 method: Method = lambda s, a, tactic=tactic: tactic(s, a.budget, general)  # noqa: E731
-                if proof := self._guarded(method, sequent, attempt, share=0.7):
+                if proof := self._guarded(method, sequent, attempt):
                     return proof
             return None
 
-        def unlabelled(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-            meaning = _meaning(sequent.goal)
-            proof = attempt.prove(sequent.showing(meaning)) if meaning is not sequent.goal else None
-            return proof and sequent.by(proof)
-
-        if _meaning(sequent.goal) is not sequent.goal:
-            return [specialised, unlabelled]
-        trades = [
-            simplified,
-            isolating.by_cases,
-            pointwise,
-            isolating.squared,
-            isolating.exponentiated,
-            isolating.logged,
-        ]
-        last: list[Method] = [isolating.cleared, inductive, isolating.both_ways]
-        if self.hints.induct and self._nesting == 1:
-            return [terminating, saturated, inductive, witnessed, *trades, specialised, *last]
-        if any(atom.op in ("sum", "prod") for atom in atoms(sequent.goal)):
-            return [witnessed, *trades, saturated, specialised, *last]
-        if sequent.goal.op == "eq":
-            return [simplified, isolating.cleared, saturated, specialised, *trades[1:], *last[1:]]
-        return [terminating, witnessed, isolating.by_cases, specialised, simplified, saturated, *trades[2:], *last]
+        goal = sequent.goal
+        if _meaning(goal) is not goal:
+            return [specialised, _unlabelled]
+        first: list[Method] = [at_a_glance, terminating, witnessed]
+        if self.hints.lemmas or self.hints.steps:
+            first += [saturated] if self._nesting == 1 or "inductive" in attempt.banned else []
+        if (self.hints.induct and self._nesting == 1) or is_recurrence(sequent):
+            first += [inductive]
+        last: list[Method] = [chaining.peeled, chaining.chained, inductive, isolating.both_ways]
+        if any(atom.op in FOLDS for atom in atoms(goal)):
+            freeing = [isolating.by_cases, pointwise, isolating.squared, isolating.cleared, isolating.exponentiated]
+            methods = [_simplified, chaining.at_maximum, *freeing, saturated, isolating.logged, specialised, *last]
+        elif goal.op == "eq":
+            methods = [_simplified, isolating.cleared, saturated, isolating.logged, specialised, *last]
+        else:
+            freeing = [isolating.logged, isolating.exponentiated, isolating.cleared]
+            methods = [_routinely, specialised, _simplified, saturated, *freeing, *last]
+        return list(dict.fromkeys([*first, *methods]))
 
     def _guarded(self, method: Method, sequent: Sequent, attempt: Attempt, share: float = 0.8) -> Theorem | None:
         """A method that runs out of its share of the time, or proposes a step that the kernel rejects, has failed."""
@@ -250,11 +263,39 @@ class GeneralProver:
             if DEBUG:
                 import traceback
 
-                traceback.print_exc()
+                print(
+                    "REJECTED",
+                    method.__name__,
+                    traceback.format_exc().splitlines()[-1],
+                    [f.name for f in traceback.extract_tb(__import__("sys").exc_info()[2])][-5:],
+                )
         return None
 
 
 DEBUG = bool(__import__("os").environ.get("LC_DEBUG"))
+
+
+def _simplified(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    return attempt.banning("_simplified").prove(sequent)
+
+
+def _routinely(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    return attempt.routinely(sequent)
+
+
+def _unlabelled(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    proof = attempt.prove(sequent.showing(_meaning(sequent.goal)))
+    return proof and sequent.by(proof)
+
+
+def _is_small(sequent: Sequent) -> bool:
+    """Whether it looks like a condition of definedness."""
+    comparison = comparison_in(sequent.goal)
+    return (
+        comparison is not None
+        and len(gap(comparison).atoms) <= 2
+        and len(gap(comparison)) <= 2 + (ZERO in comparison.args)
+    )
 
 
 def _meaning(goal: Term) -> Term:

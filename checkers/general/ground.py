@@ -13,7 +13,7 @@ from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.polynomial import Polynomial
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.terms import Operand, Term, conjuncts, not_
+from lemmacheck.claims.terms import Operand, Term, and_, conjuncts, not_
 
 
 class Ground:
@@ -28,11 +28,10 @@ class Ground:
         self.atoms: dict[Term, int] = {}
         self.polynomials: dict[Polynomial, int] = {}
         self._done: set[Hashable] = set()
-        for formula in self.inputs:
-            self._register(formula, 0)
+        self._register(leaves(normal(and_(*self.inputs))), 0)
 
-    def _register(self, formula: Term, age: int) -> None:
-        for leaf in leaves(normal(formula)):
+    def _register(self, new: Iterable[Term], age: int) -> None:
+        for leaf in new:
             self.leaves.setdefault(leaf, age)
             for p in polynomials(leaf):
                 self.polynomials.setdefault(p, age)
@@ -41,7 +40,9 @@ class Ground:
 
     def add(self, theorem: Theorem, age: int) -> None:
         self.facts.append(theorem)
-        self._register(theorem.formula, age)
+        # A quantifier that is there only as the guard of an implication has nothing to offer.
+        new = leaves(normal(theorem.formula))
+        self._register([leaf for leaf in new if not_(leaf) not in self.leaves], age)
 
     def first(self, *key: Hashable) -> bool:
         """True only the first time that it is asked."""

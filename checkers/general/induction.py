@@ -40,8 +40,8 @@ def _counters(goal: Term) -> dict[Term, list[Term]]:
             counting, starts = part.args[1], [part.args[0] - 1]
         elif is_recursive_call(part):
             counting, starts = part.args[1 + part.args[0].data], [ZERO]
-        elif part.op in ("pow", "gamma"):
-            counting, starts = part.args[-1], []
+        elif part.op in ("pow", "gamma") or (part.op == "apply" and part.args[1].op == "add"):
+            counting, starts = part.args[1 if part.op == "apply" else -1], []
         else:
             continue
         for variable in (v for v in subterms(counting) if v.op == "var" and v.sort == INT):
@@ -53,6 +53,16 @@ def _lower_bounds(sequent: Sequent, n: Term) -> list[Term]:
     bounding = (h for h in sequent.hypotheses if h.op in ("le", "lt") and h.args[1] is n and n not in h.args[0].free)
     bounds = [ceil(h.args[0]) if h.op == "le" else floor(h.args[0]) + 1 for h in bounding]
     return sorted(bounds, key=lambda bound: (bound.op == "num", -bound.data if bound.op == "num" else 0))
+
+
+def is_recurrence(sequent: Sequent) -> bool:
+    """Whether induction is the likeliest way: the goal has a recursion, or a fold or a term that a formula gives."""
+    for part in subterms(sequent.goal):
+        if part.op in ("sum", "prod") and part.args[1].free and not any(p.op == "apply" for p in subterms(part)):
+            return True
+        if is_recursive_call(part) and part.args[1 + part.args[0].data].free:
+            return True
+    return False
 
 
 def inductive(sequent: Sequent, attempt: Attempt) -> Theorem | None:

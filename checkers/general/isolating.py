@@ -34,6 +34,7 @@ from lemmacheck.claims.terms import (
 )
 
 _MAX_CLEARED_TERMS: Final = 3000
+_MAX_PIECES: Final = 3
 _X, _Y = var("x"), var("y")
 
 
@@ -76,11 +77,11 @@ def cleared(sequent: Sequent, attempt: Attempt) -> Theorem | None:
 
 def _piecewise(sequent: Sequent) -> Iterator[Term]:
     """The absolute values and indicators that hide a sum or a transcendental term from the other methods."""
-    for atom in gap(sequent.goal).atoms if sequent.goal.op in COMPARISONS else ():
-        if (atom.op == "abs" and any(part.op in ("sum", "prod") for part in atoms(le(0, atom.args[0])))) or (
-            atom.op == "ite" and atom.args[0].op == "eq" and atom.args[0].args[0].sort != REAL
-        ):
-            yield atom
+    present = gap(sequent.goal).atoms if sequent.goal.op in COMPARISONS else []
+    if sum(atom.op in ("abs", "ite") for atom in present) <= _MAX_PIECES and _has_sums(sequent):
+        for atom in present:
+            if atom.op == "ite" or (atom.op == "abs" and _has_sums(sequent.showing(le(0, atom.args[0])))):
+                yield atom
 
 
 def by_cases(sequent: Sequent, attempt: Attempt) -> Theorem | None:
@@ -131,16 +132,18 @@ def _through(op: str, theorems: list[Theorem], x: Term, y: Term, *images: Term) 
 
 
 def exponentiated(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-    """Undoes the logarithm of a sum."""
+    """Undoes the logarithms, where they are only added."""
     if (op := sequent.goal.op) not in COMPARISONS:
         return None
     p = gap(sequent.goal)
-    logs = [a for a in p.atoms if a.op == "log" and any(part.op == "sum" for part in atoms(le(0, a.args[0])))]
+    logs = [a for a in p.atoms if a.op == "log" and a.free]
     if not logs or not all(by_powers(p, a).keys() <= {0, 1} and by_powers(p, a)[1].is_constant for a in logs):
         return None
     x, y = (side.scaled(1 / abs(by_powers(p, logs[0])[1].constant)).term() for side in sides(p))
     theorems = _through(op, known("exp_monotone", x=x, y=y), x, y, exp(x), exp(y))
-    return _traded(sequent, attempt, and_(), make(op, exp(x), exp(y)), *theorems) if theorems else None
+    return (
+        _traded(sequent, attempt.banning("logged"), and_(), make(op, exp(x), exp(y)), *theorems) if theorems else None
+    )
 
 
 def logged(sequent: Sequent, attempt: Attempt) -> Theorem | None:
@@ -153,7 +156,11 @@ def logged(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     x, y = small.term(), large.term()
     theorems = _through(op, known("log_monotone", x=x, y=y), x, y, log(x), log(y))
     return (
-        _traded(sequent, attempt, and_(lt(0, x), lt(0, y)), make(op, log(x), log(y)), *theorems) if theorems else None
+        _traded(
+            sequent, attempt.banning("exponentiated"), and_(lt(0, x), lt(0, y)), make(op, log(x), log(y)), *theorems
+        )
+        if theorems
+        else None
     )
 
 

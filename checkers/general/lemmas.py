@@ -70,6 +70,12 @@ def _applications(ground: Ground, theorem: Theorem, strict: bool) -> Iterator[Of
                 yield [instance, *filter(None, proofs)], 1
 
 
+def candidates(ground: Ground) -> Iterator[Offer]:
+    """The instances of all the lemmas that speak of some atom of the problem, however little else of them is in it."""
+    for theorem in [*ground.attempt.prover.hints.lemmas, *_of_library(ground)]:
+        yield from _applications(ground, theorem, strict=False)
+
+
 def of_claim(ground: Ground) -> Iterator[Offer]:
     if ground.first("lemmas of the claim", min(len(ground.facts) // 25, 2)):
         for theorem in ground.attempt.prover.hints.lemmas:
@@ -88,9 +94,13 @@ def _operators(*formulas: Term) -> frozenset[str]:
     return frozenset(part.op for part in subterms(*map(normal, formulas)) if part.op in telling)
 
 
-def of_library(ground: Ground) -> Iterator[Offer]:
+def _of_library(ground: Ground) -> list[Theorem]:
     present = _operators(*ground.inputs)
-    if not present.isdisjoint(("sum", "prod", "opnorm", "det", "rank")) and ground.first("lemmas of the library"):
-        for name, operators in _library():
-            if operators <= present and facts.available(name):
-                yield from _applications(ground, rules.fact(name), strict=True)
+    if present.isdisjoint(("sum", "prod", "opnorm", "det", "rank")):
+        return []
+    return [rules.fact(name) for name, needed in _library() if needed - {"sum"} <= present and facts.available(name)]
+
+
+def of_library(ground: Ground) -> Iterator[Offer]:
+    for theorem in _of_library(ground) if ground.first("lemmas of the library") else ():
+        yield from _applications(ground, theorem, strict=True)

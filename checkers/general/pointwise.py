@@ -95,7 +95,7 @@ def pointwise(sequent: Sequent, attempt: Attempt) -> Theorem | None:
         index = attempt.prover.variable_for(sequent, INT)
         inside = sequent.assuming(between(ends[0], index, ends[1]))
         guesses = dict.fromkeys(islice(_guesses(sequent, ends, index), _MAX_GUESSES))
-        for guess in islice((g for g in guesses if attempt.plausible(inside.showing(g))), _MAX_PROOFS):
+        for guess in attempt.prover.steering.likeliest(inside, guesses, _MAX_PROOFS):
             if proof := _by_adding(sequent, attempt, index, ends, guess):
                 return proof
     return None

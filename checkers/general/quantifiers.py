@@ -5,11 +5,11 @@ from functools import cache
 from typing import Final
 
 from lemmacheck.checkers.general.ground import Ground, Offer
-from lemmacheck.checkers.general.shapes import COMPARISONS, gap, leaves, solved
+from lemmacheck.checkers.general.shapes import COMPARISONS, closed_parts, gap, leaves, solved
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.claims.binders import integer_range, opened
-from lemmacheck.claims.signature import BOOL, INT, REAL, SEQUENCE, Arrow, Sort, fits
+from lemmacheck.claims.signature import BOOL, INT, MATRIX, REAL, SEQUENCE, Arrow, Sort, fits
 from lemmacheck.claims.terms import FALSE, ONE, TRUE, ZERO, Term, loose_indices, make, num, subterms
 
 _MAX_ENUMERATED: Final = 70
@@ -80,9 +80,14 @@ def guesses(ground: Ground, sort: Sort) -> list[Term]:
         return list(
             dict.fromkeys([*map(normal, found), *(r for f in (*ground.inputs, *ground.leaves) for r in _rows(f))])
         )
+    if sort == MATRIX:
+        tables = [part.args[-1] for part in closed_parts(*ground.leaves) if part.op in ("opnorm", "det", "rank")]
+        return list(dict.fromkeys([*tables, *map(normal, found)]))
     if not isinstance(sort, Arrow):
         chosen = [atom for atom, age in ground.atoms.items() if age <= 1 and atom.op in ("choice", "apply", "floor")]
-        found = [t for t in (*found, *chosen) if t.sort == sort] + ([TRUE, FALSE] if sort == BOOL else [ZERO, ONE])
+        compared = [side for part in subterms(ground.sequent.goal) if part.op == "lt" for side in part.args[1:]]
+        found = [t for t in (*compared, *found, *chosen) if t.sort == sort and t.free and not t.loose]
+        found += [TRUE, FALSE] if sort == BOOL else [ZERO, ONE]
     return list(dict.fromkeys(found))
 
 
@@ -104,7 +109,7 @@ def _offer(ground: Ground, universal: Term, values: dict[Term, int]) -> Iterator
         if ground.first("instance", universal, value):
             theorem = rules.instance(universal, value)
             nested = any(leaf.op == "forall" for leaf in leaves(_opened(universal)[1]))
-            yield [theorem], max(age, ground.leaves[universal]) + (not nested and bool(value.free))
+            yield [theorem], max(age, ground.leaves[universal] - (age < 0)) + (not nested)
 
 
 def instances(ground: Ground) -> Iterator[Offer]:
@@ -115,7 +120,7 @@ def instances(ground: Ground) -> Iterator[Offer]:
         elif leaf.op == "forall":
             low, high = integer_range(leaf) or (ZERO, leaf)
             if low.op == high.op == "num" and high.data - low.data < _MAX_ENUMERATED * min(ground.attempt.depth, 1):
-                yield from _offer(ground, leaf, {num(k): 0 for k in range(int(low.data), int(high.data) + 1)})
+                yield from _offer(ground, leaf, {num(k): -1 for k in range(int(low.data), int(high.data) + 1)})
             else:
                 yield from _offer(ground, leaf, matches(ground, *_opened(leaf), max_age=1))
 

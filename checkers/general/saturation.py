@@ -1,5 +1,6 @@
 """Closes a sequent with z3, feeding it the instances of facts that its models break."""
 
+from dataclasses import replace
 from typing import Final
 
 from lemmacheck.checkers.general import elementary, folds, lemmas, quantifiers
@@ -45,9 +46,9 @@ class Saturation:
         self._waiting: list[list[Offer]] = [[] for _ in self._tiers]
         self._seen: set[Term] = {TRUE}
 
-    def refute(self) -> Theorem | None:
+    def refute(self, rounds: int) -> Theorem | None:
         ground, doubts = self._ground, 0
-        for _ in range(6 if self._routine else 14 + 6 * ground.attempt.budget.effort):
+        for left in range(rounds, 0, -1):
             self._add_eagerly()
             answer = solve(
                 [*ground.inputs, *(fact.formula for fact in ground.facts)], ground.attempt.budget, self._work
@@ -58,7 +59,7 @@ class Saturation:
                 return ground.sequent.by(rules.solver(not_(and_(*used)), premises))
             ground.model = Model(answer.model) if answer.status == "sat" else None
             doubts += answer.status == "unknown"
-            if doubts > (1 if self._routine else 3) or not self._refine():
+            if left == 1 or doubts > (1 if self._routine else 3) or not self._refine():
                 break
         return None
 
@@ -103,7 +104,9 @@ class Saturation:
 
 
 def saturated(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-    return Saturation(sequent, attempt, QUICK * 4 ** min(attempt.budget.effort, attempt.depth)).refute()
+    return Saturation(sequent, attempt, QUICK * 4 ** min(attempt.budget.effort, attempt.depth)).refute(
+        14 + 6 * attempt.budget.effort
+    )
 
 
 def routine(sequent: Sequent, attempt: Attempt) -> Theorem | None:
@@ -111,4 +114,8 @@ def routine(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     near = relevant(sequent)
     if len(near.hypotheses) < len(sequent.hypotheses) and (proof := attempt.routinely(near)):
         return sequent.by(proof)
-    return Saturation(sequent, attempt).refute()
+    return Saturation(sequent, attempt).refute(6)
+
+
+def at_a_glance(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    return Saturation(sequent, replace(attempt, depth=ROUTINE)).refute(1)

@@ -8,12 +8,13 @@ from typing import Final
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial
 from lemmacheck.claims.signature import BOOL, INT, REAL
-from lemmacheck.claims.terms import Term, add, num, subterms
+from lemmacheck.claims.terms import Term, add, fresh, lam, num, rebuild, subterms
 
 COMPARISONS: Final = ("le", "lt", "eq")
 FOLDS: Final = ("sum", "prod", "largest")
 
 
+@cache
 def gap(comparison: Term) -> Polynomial:
     """The right side less the left."""
     return polynomial(comparison.args[1]) - polynomial(comparison.args[0])
@@ -76,13 +77,25 @@ def by_powers(p: Polynomial, atom: Term) -> dict[int | Fraction, Polynomial]:
     return {exponent: Polynomial(part) for exponent, part in grouped.items()}
 
 
+@cache
 def solved(p: Polynomial, variable: Term, value: Term) -> Term | None:
     """The value of the variable at which p equals the given one, if p is that variable times a number, plus a rest."""
     powers = by_powers(p, variable)
-    rest = powers.get(0, Polynomial()).term()
-    if not powers.keys() <= {0, 1} or 1 not in powers or not powers[1].is_constant or variable in rest.free:
+    rest = powers.get(0, Polynomial())
+    if not powers.keys() <= {0, 1} or 1 not in powers or not powers[1].is_constant or variable in rest.term().free:
         return None
-    return normal((value - rest) / powers[1].constant)
+    return (polynomial(value) - rest).scaled(1 / powers[1].constant).term()
+
+
+def abstracted(term: Term, part: Term) -> Term:
+    """The function that gives the term at the part, which is a number free of bound variables."""
+    hole = fresh(part.sort)
+
+    @cache
+    def replaced(inner: Term) -> Term:
+        return hole if inner is part else rebuild(inner, map(replaced, inner.args))
+
+    return lam([hole], replaced(term))
 
 
 def closed_parts(*roots: Term) -> Iterator[Term]:

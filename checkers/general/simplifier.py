@@ -45,6 +45,7 @@ class Simplifier:
     def __init__(self, attempt: Attempt, hypotheses: tuple[Term, ...]) -> None:
         self.attempt, self._sequent = attempt, Sequent(hypotheses, ONE)
         self._rewrites: dict[Monomial, Rewrite | None] = {}
+        self._active: set[Monomial] = set()
 
     def _holds(self, condition: Term) -> Theorem | None:
         return self.attempt.routinely(self._sequent.showing(condition))
@@ -83,13 +84,17 @@ class Simplifier:
         )
 
     def _rewrite(self, pattern: Monomial) -> Rewrite | None:
-        if pattern not in self._rewrites:
+        if pattern not in self._rewrites and pattern not in self._active:
             self.attempt.budget.check()
-            self._rewrites[pattern] = None
-            found = self._product(pattern) if pattern[0][1] != 1 or len(pattern) > 1 else self._atom(pattern[0][0])
-            if found and normal(eq(monomial_term(pattern), found.result)).op == "eq":
-                self._rewrites[pattern] = found
-        return self._rewrites[pattern]
+            self._active.add(pattern)
+            try:
+                single = len(pattern) == 1 and pattern[0][1] == 1
+                found = self._atom(pattern[0][0]) if single else self._product(pattern)
+            finally:
+                self._active.remove(pattern)
+            changes = found and normal(eq(monomial_term(pattern), found.result)).op == "eq"
+            self._rewrites[pattern] = found if changes else None
+        return self._rewrites.get(pattern)
 
     def _by_fact(self, result: Term, condition: Term, name: str, **values: Term) -> Rewrite | None:
         proof = self._holds(condition) if facts.available(name) else None
@@ -218,11 +223,9 @@ def _selected(entry: Polynomial, index: Term) -> Iterator[Term]:
     return (k for atom in entry.atoms if (k := _selects(atom, index)))
 
 
-def simplified(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-    """Proves the sequent in its simplified form, if that is another."""
+def simplification(sequent: Sequent, attempt: Attempt) -> tuple[Sequent, list[Theorem]]:
+    """The sequent in simplified form, and the theorems by which that gives the original."""
     simplifier = attempt.prover.simplifier(attempt, sequent.hypotheses)
     goal, *hypotheses = rewrites = [simplifier.formula(f) for f in (sequent.goal, *sequent.hypotheses)]
-    if not (theorems := [theorem for rewrite in rewrites for theorem in rewrite.theorems]):
-        return None
-    proof = attempt.banning("simplified").prove(Sequent((), goal.result).assuming(*(h.result for h in hypotheses)))
-    return proof and sequent.by(proof, *theorems)
+    theorems = [theorem for rewrite in rewrites for theorem in rewrite.theorems]
+    return Sequent((), goal.result).assuming(*(h.result for h in hypotheses)), theorems

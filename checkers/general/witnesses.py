@@ -1,7 +1,7 @@
 """Proves an `exists` by guessing its witness: one that was suggested, one that solves a comparison, or one in sight."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import combinations
 from typing import Final
 
 from lemmacheck.checkers.explaining import describe, remark
@@ -115,8 +115,9 @@ def witnessed(sequent: Sequent, attempt: Attempt) -> Theorem | None:
         for v in dict.fromkeys([*attempt.prover.hints.witnesses, *made, *in_sight, *constants])
         if fits(v.sort, variable.sort)
     ]
-    plausible = (value for value in options[:_MAX_GUESSES] if attempt.plausible(sequent.showing(predicate(value))))
-    for value in islice(plausible, _MAX_PROOFS * (1 + attempt.budget.effort)):
-        if proof := attempt.sharing(0.5, sequent.showing(predicate(value))):
-            return remark(sequent.by(proof, rules.instance(not_(sequent.goal), value)), f"Take {describe(value)}.")
+    goals = {predicate(value): value for value in options[:_MAX_GUESSES]}
+    for goal in attempt.prover.steering.likeliest(sequent, goals, _MAX_PROOFS * (1 + attempt.budget.effort)):
+        if proof := attempt.sharing(0.6, sequent.showing(goal)):
+            theorem = sequent.by(proof, rules.instance(not_(sequent.goal), goals[goal]))
+            return remark(theorem, f"The witness is {describe(goals[goal])}.") if goals[goal].free else theorem
     return None

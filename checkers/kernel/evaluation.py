@@ -167,7 +167,6 @@ class _Frame:
 
 
 _TOP: Final = _Frame(None, None)
-_integer_range: Final = cache(integer_range)
 
 
 @cache
@@ -198,7 +197,7 @@ def _range(low: Number, high: Number) -> range:
 
 
 def _instances(quantified: Term, frame: _Frame) -> Iterator[tuple[Term, _Frame]]:
-    if (ends := _integer_range(quantified)) is None:
+    if (ends := integer_range(quantified)) is None:
         raise Undecided("a quantifier has infinitely many cases")
     body = quantified.args[0].args[0]
     return ((body, _Frame(k, frame)) for k in _range(*(_value(end, frame) for end in ends)))

@@ -1,0 +1,102 @@
+"""Proves a comparison through a term between its sides."""
+
+from collections.abc import Iterator
+from typing import Final
+
+from lemmacheck.checkers.general import lemmas
+from lemmacheck.checkers.general.attempt import Attempt
+from lemmacheck.checkers.general.ground import Ground, known
+from lemmacheck.checkers.general.saturation import saturated
+from lemmacheck.checkers.general.shapes import COMPARISONS, abstracted, by_powers, closed_parts, gap
+from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.claims.signature import INT
+from lemmacheck.claims.terms import Term, absolute, and_, between, conjuncts, disjuncts, eq, exists, le, make, num
+
+_MAX_PROOFS: Final = 2
+
+
+def _via(sequent: Sequent, attempt: Attempt, stronger: Term) -> Theorem | None:
+    """Proves a goal from which the sequent's follows by routine."""
+    finish = attempt.routinely(sequent.assuming(stronger))
+    proof = finish and attempt.prove(sequent.showing(stronger))
+    return sequent.by(finish, proof) if finish and proof else None
+
+
+def at_maximum(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """A maximum that must be small is one of its entries. One that must be large may be any."""
+    if sequent.goal.op not in ("le", "lt"):
+        return None
+    p = gap(sequent.goal)
+    maxima = [part for part in closed_parts(sequent.goal) if part.op == "largest" and normal(part) in p.atoms]
+    slopes = {top: by_powers(p, normal(top)) for top in maxima}
+    for top in (top for top in maxima if all(c < 0 for k, q in slopes[top].items() if k for _, c in q)):
+        low, high, entry = top.args
+        index, context = attempt.prover.variable_for(sequent, INT), abstracted(sequent.goal, top)
+        attained = exists([index], and_(between(low, index, high), eq(entry(index), top)))
+        if nonempty := attempt.routinely(sequent.showing(le(low, high))):
+            inside = sequent.assuming(between(low, index, high)).showing(context(entry(index)))
+            if attempt.plausible(inside) and (proof := attempt.prove(inside)):
+                at_index = sequent.assuming(attained.args[0](index)).by(
+                    proof, rules.congruence(context, entry(index), top)
+                )
+                chosen = rules.substitution(at_index, [index], [make("choice", attained.args[0])])
+                return sequent.by(
+                    chosen, rules.choice(attained), nonempty, *known("maximum", a=entry, low=low, high=high)
+                )
+    indices = [v for v in closed_parts(sequent.goal) if v.op == "var" and v.sort == INT]
+    for top in (top for top in maxima if all(c > 0 for k, q in slopes[top].items() if k for _, c in q)):
+        low, high, entry = top.args
+        within = [k for k in indices if k is not high and le(k, high) in sequent.hypotheses]
+        goals = (abstracted(sequent.goal, top)(entry(k)) for k in within)
+        for goal in attempt.prover.steering.likeliest(sequent, goals, 1):
+            if proof := _via(sequent, attempt, goal):
+                return proof
+    return None
+
+
+def _differences(first: Term, second: Term) -> Iterator[Term]:
+    """Of the arguments of one chain of functions that is applied to two terms, innermost first."""
+    pairs = [(a, b) for a, b in zip(first.args, second.args, strict=False) if a is not b][first.op == "named" :]
+    if first.op == second.op and first.data == second.data and len(pairs) == 1 and pairs[0][0].sort != "bool":
+        if first.op not in ("sum", "prod", "largest", "apply"):
+            yield from _differences(*pairs[0])
+            yield pairs[0][0] - pairs[0][1]
+
+
+def peeled(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """|f(a) - f(b)| goes through |a - b|, for an activation f."""
+    if sequent.goal.op not in ("le", "lt"):
+        return None
+    for part in closed_parts(sequent.goal.args[0]):
+        if part.op == "add" and len(part.args) == 2 and part.args[1].op == "mul":
+            first, (sign, *second) = part.args[0], part.args[1].args
+            for difference in _differences(first, second[0]) if sign is num(-1) and len(second) == 1 else ():
+                bound = le(absolute(part), absolute(difference))
+                goal = abstracted(sequent.goal, part)(difference)
+                if attempt.plausible(sequent.showing(and_(bound, goal))):
+                    lipschitz = attempt.banning("peeled").prove(Sequent((), bound))
+                    if lipschitz and (proof := _via(sequent.assuming(bound), attempt.banning("peeled"), goal)):
+                        return sequent.by(proof, lipschitz)
+    return None
+
+
+def chained(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """Replaces an atom of the goal by a bound on it, from a lemma or a hypothesis, where the bound has sums in it."""
+    if sequent.goal.op not in COMPARISONS or attempt.depth < 2:
+        return None
+    offers = [theorems for theorems, _ in lemmas.candidates(Ground(sequent, attempt))]
+    bounds = {part: theorems for theorems in offers for part in conjuncts(disjuncts(theorems[0].formula)[-1])}
+    bounds |= {hypothesis: [] for hypothesis in sequent.hypotheses}
+    own, goals = gap(sequent.goal).atoms, dict[Term, list[Theorem]]()
+    for bound in (bound for bound in bounds if bound.op in COMPARISONS):
+        for side, other in (bound.args, bound.args[::-1]):
+            if normal(side) in own and side.args and any(part.op == "sum" for part in closed_parts(other)):
+                goals[abstracted(normal(sequent.goal), normal(side))(other)] = bounds[bound]
+    for goal in attempt.prover.steering.likeliest(sequent, [g for g in goals if g.op in COMPARISONS], _MAX_PROOFS):
+        helped = sequent.assuming(*(theorem.formula for theorem in goals[goal]))
+        if finish := saturated(helped.assuming(goal), attempt.deeper()):
+            if proof := attempt.deeper().prove(sequent.showing(goal)):
+                return sequent.by(finish, proof, *goals[goal])
+    return None
