@@ -8,11 +8,12 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.general.attempt import Hints
 from lemmacheck.checkers.general.goals import GeneralProver
 from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.scalar.tactic import scalar_inequality
 from lemmacheck.checkers.sequents import Sequent, Tactic
 from lemmacheck.claims.terms import Term
 
 #: Tried in this order on each goal that the cheap general methods leave, when it is no conjunction or `forall`.
-TACTICS: Final[list[Tactic]] = [algebra, analyse]
+TACTICS: Final[list[Tactic]] = [algebra, analyse, scalar_inequality]
 
 
 def prover(hints: Hints | None = None) -> GeneralProver:

@@ -57,6 +57,19 @@ class Interval(NamedTuple):
     def of(number: Fraction | int) -> Interval:
         return Interval.around(arb(fmpq(number.numerator, number.denominator)))
 
+    @staticmethod
+    def between(low: Fraction | None, high: Fraction | None) -> Interval:
+        """None is infinite."""
+        return Interval(
+            MINUS_INFINITY if low is None else Interval.of(low).low,
+            INFINITY if high is None else Interval.of(high).high,
+        )
+
+    @property
+    def centre(self) -> arb:
+        """An exact member near the middle of a bounded interval."""
+        return min(max(((self.low + self.high) / 2).mid(), self.low), self.high)
+
     @property
     def is_bounded(self) -> bool:
         return bool(self.low.is_finite() and self.high.is_finite())

@@ -1,0 +1,102 @@
+"""Changes of scale and of variable: comparing logarithms, and putting one variable for a ratio, sum or product."""
+
+from collections.abc import Iterator
+from itertools import permutations
+from typing import Final
+
+from lemmacheck.checkers.explaining import describe, remark
+from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.normal import polynomial
+from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial_term
+from lemmacheck.checkers.kernel.taylor import margin
+from lemmacheck.checkers.scalar.factoring import roots
+from lemmacheck.checkers.scalar.regions import Region
+from lemmacheck.checkers.scalar.rewriting import equation, factored
+from lemmacheck.checkers.scalar.sampling import Points, sign, vanishes
+from lemmacheck.checkers.scalar.steps import Stuck, is_transcendental, order, variables
+from lemmacheck.claims.terms import Term, fresh, lam, le, log, lt, not_, substitute, subterms, var
+
+_SMALLER, _LARGER = var("a"), var("b")
+_NUDGE: Final = 1 + 2**-10
+
+
+def by_logarithms(region: Region, goal: Term) -> Theorem | None:
+    """Where one side is a single product with an exponential in it."""
+    p = polynomial(margin(goal))
+    signs = [region.sign(c * monomial_term(m)) for m, c in p]
+    above, below = (
+        Polynomial(term for term, s in zip(p, signs, strict=True) if s == side).scaled(side) for side in (1, -1)
+    )
+    single = [side for side in (above, below) if len(side) == 1]
+    if not all(signs) or not above or not below or not any(a.op == "exp" and a.free for s in single for a in s.atoms):
+        return None
+    small, large, strict = below.term(), above.term(), goal.op == "lt"
+    reasons = [region.show(lt(0, side)) for side in (small, large)]
+    reasons.append(region.show(order(log(small), log(large), strict)))
+    # If the goal failed, the logarithms would stand the other way round.
+    ordered = region.search.region([lt(0, _SMALLER), order(_SMALLER, _LARGER, not strict)])
+    law = ordered.show(order(log(_SMALLER), log(_LARGER), not strict))
+    theorem = region.by(goal, *reasons, rules.substitution(law, [_SMALLER, _LARGER], [large, small]))
+    return remark(theorem, f"{describe(order(small, large, strict))} by taking logarithms")
+
+
+def _combinations(goal: Term) -> Iterator[Term]:
+    yield from (part.args[0] for part in subterms(goal) if is_transcendental(part) and len(part.args[0].free) > 1)
+    for x, y in permutations(variables(goal), 2) if len(goal.free) <= 4 else ():
+        yield from (x / y, x - y, x * y, x + y) if x.digest < y.digest else ()
+
+
+def _separates(region: Region, f: Term, t: Term, combination: Term) -> bool:
+    """Whether f seems to be a function of t times one that is free of some other variable of the combination."""
+    columns = map(region.points.at(t, combination).values, (f, *f.free))
+    sample = next((k for k, row in enumerate(zip(*columns, strict=True)) if all(map(sign, row))), None)
+    if sample is None:
+        return False
+    at = {y: region.points.values(combination if y is t else y)[sample] for y in f.free}
+
+    def splits_off(y: Term) -> bool:
+        columns = {z: [at[z]] * 4 for z in at} | {t: [at[t], at[t] * _NUDGE] * 2, y: [at[y]] * 2 + [at[y] * _NUDGE] * 2}
+        a, b, c, d = Points(columns, 4).values(f)
+        return vanishes((a * d - b * c) / (a * d))
+
+    return t in at and any(splits_off(y) for y in combination.free & f.free)
+
+
+def by_new_variable(region: Region, goal: Term) -> Theorem | None:
+    """The margin depends on two variables only through one combination, up to a factor."""
+    for combination in dict.fromkeys(_combinations(goal)) if len(goal.free) > 1 else ():
+        t = fresh()
+        level = combination - t
+        for x, value in ((x, found[0]) for x in variables(combination) if len(found := roots(level, x)) == 1):
+            changed = substitute(goal, {x: value})
+            if _separates(region, margin(changed), t, combination):
+                return _changed(region, goal, x, value, t, combination)
+            break
+    return None
+
+
+def _changed(region: Region, goal: Term, x: Term, value: Term, t: Term, combination: Term) -> Theorem:
+    others = region.keeping(lambda hypothesis: x not in hypothesis.free)
+    bounds, reasons = list[Term](), list[Theorem]()
+    for bound in dict.fromkeys(_bounds(region, others, x, value, t)):
+        there = substitute(bound, {t: combination})
+        if theorem := region.shows(there):
+            bounds.append(bound)
+            reasons.append(theorem)
+    theorem = others.assuming(*bounds).show(substitute(goal, {x: value}))
+    back = substitute(value, {t: combination})
+    reasons += [equation(region, back, x), rules.congruence(lam([x], goal), back, x)]
+    proved = region.by(goal, rules.substitution(theorem, [t], [combination]), *reasons)
+    return remark(proved, f"up to a factor, only {describe(combination)} matters")
+
+
+def _bounds(region: Region, others: Region, x: Term, value: Term, t: Term) -> Iterator[Term]:
+    """What the hypotheses may say of the new variable."""
+    for h in (h for h in region.hypotheses if x in h.free and h.op in ("le", "lt")):
+        try:
+            product, _ = factored(others.assuming(lt(0, t)), margin(substitute(h, {x: value})))
+        except Stuck:
+            continue
+        for factor in (base for base in product.powers if base.free == {t}):
+            yield from (order(0, side * factor, h.op == "lt") for side in (1, -1))
+    yield from (bound for point in (0, 1) for bound in (lt(point, t), le(point, t), not_(le(point, t)), le(t, point)))

@@ -1,0 +1,134 @@
+"""Removes one of several variables: the margin is least at a bound on it, or on a curve where its slope vanishes."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import combinations
+
+from lemmacheck.checkers.explaining import describe, remark
+from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.kernel.normal import normal, polynomial
+from lemmacheck.checkers.kernel.taylor import margin
+from lemmacheck.checkers.scalar.ascending import ascend, beyond, divided, everywhere_before
+from lemmacheck.checkers.scalar.cases import by_sign_of
+from lemmacheck.checkers.scalar.factoring import factors, roots
+from lemmacheck.checkers.scalar.regions import Region
+from lemmacheck.checkers.scalar.rewriting import numerator_of
+from lemmacheck.checkers.scalar.sampling import sign
+from lemmacheck.checkers.scalar.steps import (
+    Stuck,
+    conflict,
+    is_transcendental,
+    isolating_divisors,
+    order,
+    size,
+    variables,
+)
+from lemmacheck.claims.calculus import derivative
+from lemmacheck.claims.terms import FALSE, ONE, ZERO, Term, and_, fresh, le, lt, not_, substitute
+
+Plan = Callable[[], Theorem]
+
+
+def plans(region: Region, goal: Term) -> Iterator[Plan]:
+    """Those that the samples bear out, starting with the variables whose derivatives are simplest."""
+    f = margin(goal)
+    movable = []
+    for x in sorted(variables(goal), key=lambda x: _difficulty(f, x)):
+        loose = region.without(*region.awkward(x))
+        if derivative(f, x).smooth is not FALSE and loose.points.count and loose.seems(goal):
+            movable.append((x, loose))
+    for find in (_from_anchors, _from_both_bounds, _after_dividing, _after_splitting):
+        for x, loose in movable:
+            yield from find(loose, goal, x)
+
+
+def _difficulty(f: Term, x: Term) -> tuple[int, int]:
+    slope = polynomial(derivative(f, x).value)
+    return sum(is_transcendental(atom) and x in atom.free for atom in slope.atoms), size(slope.term())
+
+
+def _anchors(region: Region, f: Term, x: Term) -> Iterator[Term]:
+    yield from (bound.term for side in (1, -1) for bound in region.bounds(x, side))
+    others = [y for y in variables(f) if y is not x]
+    yield from (ZERO, ONE, *others, *(guess for y in others for guess in (-y, 1 - y)))
+    try:
+        yield from roots(numerator_of(region, derivative(f, x).value), x)
+    except Stuck:
+        return
+
+
+def _holds_at(region: Region, f: Term, x: Term, point: Term) -> bool:
+    values = region.points.at(x, point).values(f)
+    return not any(value < 0 for value in values) and 2 * sum(value.is_finite() for value in values) > len(values)
+
+
+def _from_anchors(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
+    f, seen = margin(goal), set[Term]()
+    slopes = list(map(sign, region.points.values(derivative(f, x).value)))
+    for anchor in _anchors(region, f, x):
+        offsets = list(map(sign, region.points.values(x - anchor)))
+        falls = any(slope * offset < 0 for slope, offset in zip(slopes, offsets, strict=True))
+        if normal(anchor) not in seen and not falls and _holds_at(region, f, x, anchor):
+            seen.add(normal(anchor))
+            yield partial(_on_both_sides, region, goal, x, anchor)
+
+
+def _on_both_sides(region: Region, goal: Term, x: Term, anchor: Term) -> Theorem:
+    if (side := region.sign(x - anchor)) and region.shows(beyond(anchor, x, side, strict=False)):
+        return ascend(region, goal, x, anchor, side)
+    cases = {1: region.assuming(le(anchor, x)), -1: region.assuming(lt(x, anchor))}
+    proofs = (ascend(case, goal, x, anchor, d) if case.points.count else case.show(goal) for d, case in cases.items())
+    return region.by(goal, *proofs)
+
+
+def _from_both_bounds(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
+    f = margin(goal)
+    if region.sign(derivative(derivative(f, x).value, x).value) in (0, -1):
+        ends = [[b.term for b in region.bounds(x, side) if _holds_at(region, f, x, b.term)] for side in (1, -1)]
+        if all(ends):
+            yield partial(_by_concavity, region, goal, x, {1: ends[0][0], -1: ends[1][0]})
+
+
+def _by_concavity(region: Region, goal: Term, x: Term, ends: dict[int, Term]) -> Theorem:
+    """Where a concave function still rises, it has risen all the way from the bound behind."""
+    f = margin(goal)
+    (slope, smooth), t = derivative(f, x), fresh()
+
+    def rises(direction: int) -> Theorem:
+        behind, earlier = beyond(ends[direction], x, direction), substitute(direction * slope, {x: t})
+        passed = region.assuming(substitute(behind, {x: t}), beyond(t, x, direction))
+        steeper = passed.show(and_(le(direction * slope, earlier), substitute(smooth, {x: t})))
+        summed = conflict(le(0, direction * slope), le(direction * slope, earlier), lt(earlier, 0))
+        case = region.assuming(le(0, direction * slope))
+        return everywhere_before(case, f, x, t, behind, direction, False, steeper, summed)
+
+    proofs = [ascend(region, goal, x, ends[d], d, (le(0, d * slope), partial(rises, d))) for d in ends]
+    theorem = region.by(goal, *proofs, conflict(lt(slope, 0), lt(0, slope)))
+    return remark(theorem, f"{describe(normal(f))} is concave in {describe(x)}, so it is least at a bound")
+
+
+def _after_dividing(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
+    f = margin(goal)
+    for coefficient in isolating_divisors(polynomial(f), x):
+        if side := region.sign(coefficient.term()):
+            divisor = side * coefficient.term()
+            for plan in _from_anchors(region, order(0, f / divisor, goal.op == "lt"), x):
+                yield partial(divided, region, goal, divisor, f / divisor, lambda _, plan=plan: plan())  # type: ignore[misc]
+
+
+def _after_splitting(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
+    """Which bound matters, or which way the margin falls, may depend on the other variables."""
+    slope = derivative(margin(goal), x).value
+    if side := region.sign(slope):
+        for a, b in combinations(region.bounds(x, side), 2):
+            wider = beyond(a.term, b.term, side, strict=False)
+            cases = region.without(a.hypothesis).assuming(wider), region.without(b.hypothesis).assuming(not_(wider))
+            yield lambda cases=cases: region.by(goal, *(case.show(goal) for case in cases))  # type: ignore[misc]
+        return
+    try:
+        parts = factors(numerator_of(region, slope)).powers
+    except Stuck:
+        return
+    for factor in (part for part, power in parts.items() if power % 2 and x not in part.free):
+        if region.sign(factor) is None:
+            yield partial(by_sign_of, region, factor, lambda case: case.show(goal), goal)

@@ -1,0 +1,34 @@
+"""The way in. It declines at once where there is nothing transcendental and no box, and loads the search only then."""
+
+from functools import cache
+from typing import Final
+
+from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.scalar.steps import is_transcendental
+from lemmacheck.checkers.sequents import Prover, Sequent
+from lemmacheck.claims.terms import Term
+
+_QUANTITIES: Final = frozenset({"integral", "integrable", "series"})
+#: Holds a mark while the search hands a polynomial goal to the general prover, which must not hand it back.
+_searching: list[bool] = []
+
+
+@cache
+def _interests(term: Term) -> bool:
+    if term.op in _QUANTITIES and not term.free:
+        return True
+    curved = is_transcendental(term) or (term.op == "pow" and bool(term.free))
+    return (curved and not term.loose) or any(map(_interests, term.args))
+
+
+def scalar_inequality(sequent: Sequent, budget: Budget, general: Prover) -> Theorem | None:
+    if _searching or not any(map(_interests, (sequent.goal, *sequent.hypotheses))):
+        return None
+    from lemmacheck.checkers.scalar.problems import solve
+
+    _searching.append(True)
+    try:
+        return solve(sequent, budget, general)
+    finally:
+        _searching.pop()

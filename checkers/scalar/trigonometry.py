@@ -1,0 +1,72 @@
+"""Writes sines and cosines of sums and multiples in those of the simplest angles, by the addition formulas."""
+
+import math
+from fractions import Fraction
+from typing import Final
+
+from lemmacheck.checkers import facts
+from lemmacheck.checkers.explaining import remark
+from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.kernel.normal import polynomial
+from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
+from lemmacheck.checkers.kernel.taylor import margin
+from lemmacheck.checkers.scalar.products import with_margin
+from lemmacheck.checkers.scalar.regions import Region
+from lemmacheck.checkers.scalar.rewriting import Equal, Quotient
+from lemmacheck.checkers.scalar.steps import order
+from lemmacheck.claims.terms import Term, make, subterms
+
+_MAX_MULTIPLE: Final = 16
+
+
+def _units(term: Term) -> dict[Monomial, Fraction]:
+    """For each monomial in an angle, the greatest amount of it of which all the angles hold whole multiples."""
+    amounts: dict[Monomial, list[Fraction]] = {}
+    for wave in (part for part in subterms(term) if part.op in ("sin", "cos")):
+        for powers, amount in polynomial(wave.args[0]):
+            amounts.setdefault(powers, []).append(amount)
+    return {
+        powers: Fraction(math.gcd(*(a.numerator for a in found)), math.lcm(*(a.denominator for a in found)))
+        for powers, found in amounts.items()
+    }
+
+
+def _added(wave: Term, units: dict[Monomial, Fraction]) -> Equal | None:
+    angle = polynomial(wave.args[0])
+    powers, amount = max(angle, key=lambda summand: bool(monomial_term(summand[0]).free))
+    multiple = int(amount / units[powers]) if monomial_term(powers).free else 1
+    if len(angle) > 1:
+        x = amount * monomial_term(powers)
+    elif 1 < multiple <= _MAX_MULTIPLE:
+        x = multiple // 2 * units[powers] * monomial_term(powers)
+    else:
+        return None
+    y = wave.args[0] - x
+    (sin_x, sin_y), (cos_x, cos_y) = ((make(op, x), make(op, y)) for op in ("sin", "cos"))
+    if wave.op == "sin":
+        return Equal(sin_x * cos_y + cos_x * sin_y, [facts.instance("sine_of_sum", x=x, y=y)])
+    return Equal(cos_x * cos_y - sin_x * sin_y, [facts.instance("cosine_of_sum", x=x, y=y)])
+
+
+def expanded(region: Region, term: Term) -> Quotient | None:
+    """None if there is nothing to expand."""
+    units, quotient, changed = _units(term), Quotient(region, term), False
+    while units:
+        waves = [atom for atom in quotient.settle().numerator.atoms if atom.op in ("sin", "cos")]
+        units = _units(quotient.numerator.term()) | units
+        if not (found := next(((wave, new) for wave in waves if (new := _added(wave, units))), None)):
+            break
+        quotient.replace(*found)
+        changed = True
+    return quotient if changed else None
+
+
+def by_addition_formulas(region: Region, goal: Term) -> Theorem | None:
+    if not (quotient := expanded(region, margin(goal))):
+        return None
+    simpler = quotient.over_denominators(quotient.numerator.term())
+    if goal.op == "eq":
+        theorem = None if quotient.numerator else region.by(goal, *quotient.reasons)
+    else:
+        theorem = with_margin(region, goal, simpler, *quotient.reasons, region.show(order(0, simpler, goal.op == "lt")))
+    return theorem and remark(theorem, "by the addition formulas of sin and cos")
