@@ -10,6 +10,7 @@ from lemmacheck.checkers.general.goals import GeneralProver
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.scalar.tactic import scalar_inequality
 from lemmacheck.checkers.sequents import Sequent, Tactic
+from lemmacheck.checkers.structures.tactic import structures
 from lemmacheck.claims.terms import Term
 
 #: Tried in this order on each goal that the cheap general methods leave, when it is no conjunction or `forall`.
@@ -17,7 +18,7 @@ TACTICS: Final[list[Tactic]] = [algebra, analyse, scalar_inequality]
 
 
 def prover(hints: Hints | None = None) -> GeneralProver:
-    return GeneralProver(TACTICS, hints or Hints())
+    return GeneralProver(TACTICS, hints or Hints(), opener=structures)
 
 
 def prove_sequent(sequent: Sequent, budget: Budget) -> Theorem | None:

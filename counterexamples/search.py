@@ -15,13 +15,16 @@ from lemmacheck.claims.printing import show
 from lemmacheck.counterexamples.confirming import Counterexample, Miss, confirm
 from lemmacheck.counterexamples.hunt import Hunt
 from lemmacheck.counterexamples.landscape import is_table
+from lemmacheck.counterexamples.structures.search import Structures
 from lemmacheck.counterexamples.tally import summary
-from lemmacheck.counterexamples.templates import Instance, Template, elementary_templates
+from lemmacheck.counterexamples.templates import Instance, Template, elementary_templates, formula_templates
 
 __all__ = ["Counterexample", "Search"]
 
 #: By effort: the seconds that the provers get for one witness that evaluation cannot confirm.
 _PROOF_SECONDS: Final = (0.25, 1.0, 3.0)
+_REPHRASING_SECONDS: Final = 1.5
+_LINE: Final = 80
 
 
 class _Proposal(NamedTuple):
@@ -44,6 +47,7 @@ class Search:
 
     def __init__(self, problem: syntax.Problem, statement: Statement) -> None:
         self._problem, self._statement = problem, statement
+        self._structures = Structures(statement)
         self._families: dict[str, _Family | None] = {}
         #: For each witness that came to nothing: the highest effort that it got, or 3 if it is no counterexample.
         self._tried: dict[tuple[str, ...], int] = {}
@@ -54,7 +58,7 @@ class Search:
     @property
     def assumptions_met(self) -> bool:
         """Whether some input was found that meets all the hypotheses beyond doubt."""
-        return any(hunt.tally.assumptions_met for hunt in self._hunts())
+        return self._structures.assumptions_met or any(hunt.tally.assumptions_met for hunt in self._hunts())
 
     @property
     def learned(self) -> dict[str, str]:
@@ -69,8 +73,10 @@ class Search:
         """Searches on from where the last call stopped, with as much work as the budget's effort stands for."""
         if self._statement.unsupported or not any(stage.role == "show" for stage in self._statement.stages):
             return None
+        patience = min(budget.seconds_left, _REPHRASING_SECONDS)
         with suppress(OutOfTime), quietly():
-            return next(filter(None, self._attempts(budget)), None)
+            found = next(filter(None, self._attempts(budget)), None)
+            return found and self._on_one_line(found, Budget.of(patience, 1))
         return None
 
     def among(self, templates: Mapping[str, Template], budget: Budget, share: float = 1.0) -> Counterexample | None:
@@ -93,9 +99,27 @@ class Search:
             yield self._check_clause(budget)
         for proposal in self._undecided[:2]:
             yield self._first_confirmed([proposal], budget.share(0.3), worth_telling=False)
+        for values, share in self._structures.suggestions(budget):
+            if values.keys() == self._statement.givens.keys():
+                witness = {name: values[name] for name in self._statement.givens}
+                yield self._first_confirmed([_Proposal(witness, None)], budget, worth_telling=False)
+            else:
+                yield self.among({name: Template(text) for name, text in values.items()}, budget, share)
+        if self._structures.covers_everything:
+            return
         families = [{}, *elementary_templates(self._statement)]
         for templates in families:
             yield self.among(templates, budget, 1 if len(families) == 1 else 0.4)
+
+    def _on_one_line(self, found: Counterexample, budget: Budget) -> Counterexample:
+        """A larger witness that follows a formula is easier to check than a long list."""
+        long = [name for name, text in found.witness.items() if len(text) > _LINE]
+        with suppress(OutOfTime):
+            for templates in formula_templates(self._statement, long) if not self._problem.claim.witness else ():
+                other = self.among(templates, budget, 0.7)
+                if other and len(str(other.witness)) < len(str(found.witness)):
+                    return other
+        return found
 
     def _family(self, templates: Mapping[str, Template]) -> _Family | None:
         if (key := repr(templates)) not in self._families:

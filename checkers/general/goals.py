@@ -1,6 +1,7 @@
 """Takes a goal apart by logic, and tries the methods on what is left, from the cheap to the dear."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from typing import Final
@@ -44,7 +45,8 @@ _MAX_CASES: Final = 4
 class GeneralProver:
     """Remembers its results, so that a later attempt with more effort starts where the last one stopped."""
 
-    def __init__(self, tactics: Sequence[Tactic], hints: Hints) -> None:
+    def __init__(self, tactics: Sequence[Tactic], hints: Hints, opener: Tactic) -> None:
+        self._opener = opener
         self.hints, self.steering, self._tactics = hints, Steering(), tactics
         #: The first goal, below the connectives and quantifiers, that the last attempt could not prove.
         self.stuck: Sequent | None = None
@@ -56,8 +58,15 @@ class GeneralProver:
 
     def run(self, sequent: Sequent, budget: Budget) -> Theorem | None:
         self.stuck = None
+
+        def general(goal: Sequent, share: Budget) -> Theorem | None:
+            return self.prove(goal, Attempt(self, share, share.effort + 2))
+
         try:
-            return self.prove(sequent, Attempt(self, budget, budget.effort + 2))
+            with suppress(Rejected):
+                if proof := self._opener(sequent, budget, general):
+                    return proof
+            return general(sequent, budget)
         except OutOfTime:
             return None
 

@@ -49,11 +49,11 @@ def graph_cases(formula: Term, variables: Sequence[Term], orders: Sequence[int])
     A case fixes each variable, a relation, at the pairs i < j up to its order, and leaves it alone elsewhere. So the
     labelled cases cover every value, whatever the orders are.
     """
-    return _graph_cases(formula, tuple(variables), tuple(orders))
+    return implies(and_(*open_cases(formula, tuple(variables), tuple(orders))), formula)
 
 
 @cache
-def _graph_cases(formula: Term, variables: tuple[Term, ...], orders: tuple[int, ...]) -> Term:
+def open_cases(formula: Term, variables: tuple[Term, ...], orders: tuple[int, ...]) -> list[Term]:
     need(all(v.sort == graphs.RELATION for v in variables), "graph_cases: a variable is no relation")
     need(len(set(variables)) == len(variables), "graph_cases: a variable is repeated")
     need(all(type(n) is int and 1 <= n <= MAX_ORDER for n in orders), "graph_cases: an order is out of range")
@@ -64,7 +64,7 @@ def _graph_cases(formula: Term, variables: tuple[Term, ...], orders: tuple[int, 
         if truth is None:
             need(len(left) < _MAX_OPEN_CASES, "graph_cases: too many cases are left open")
             left.append(substitute(formula, dict(zip(variables, map(_fixed, variables, orders, case), strict=True))))
-    return implies(and_(*left), formula)
+    return left
 
 
 def _fixed(variable: Term, order: int, code: int) -> Term:
@@ -111,6 +111,7 @@ def _choices(
     return (pair for sides in alike.values() for pair in product(*sides))
 
 
+@cache
 def sufficient_codes(formula: Term, variable: Term, order: int) -> Sequence[int]:
     """One graph of each isomorphism class if the formula cannot tell isomorphic ones apart, and otherwise all."""
     same, swap, shift = list(range(order)), [*range(order)[1::-1], *range(2, order)], [*range(1, order), 0]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from importlib.util import find_spec
+from itertools import pairwise
 from typing import Final, Protocol
 
 from lemmacheck.claims import syntax
@@ -33,14 +34,14 @@ class _Layers:
         self._lines = ((number, line) for number, line in lines if line.strip() and not line.lstrip().startswith("//"))
         depth = self._sizes(4)[0]
         sizes = self._sizes(depth + 1)
-        if sum(a * b for a, b in zip(sizes, sizes[1:], strict=False)) > MAX_PRODUCTS:
+        if sum(a * b for a, b in pairwise(sizes)) > MAX_PRODUCTS:
             raise Mismatch(f"it has more than {MAX_PRODUCTS} weights", "check a smaller network")
         self.width = sizes[0]
         for _ in range(5):
             next(self._lines, None)
         self._layers = [
             ([self._row(before) for _ in range(after)], [self._row(1)[0] for _ in range(after)])
-            for before, after in zip(sizes, sizes[1:], strict=False)
+            for before, after in pairwise(sizes)
         ]
         if extra := next(self._lines, None):
             raise Mismatch(f"line {extra[0]} comes after the last bias", "check the layer sizes in its header")

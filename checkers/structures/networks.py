@@ -1,0 +1,101 @@
+"""Bounds on networks and their equality: goals that are piecewise linear, with too many kinks for the general prover."""
+
+from functools import cache
+from itertools import product
+from math import prod
+from typing import Final
+
+from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.explaining import remark
+from lemmacheck.checkers.kernel import Theorem, piecewise, rules, structures
+from lemmacheck.checkers.kernel.circuits import Circuit, circuit_of
+from lemmacheck.checkers.sequents import Prover, Sequent
+from lemmacheck.checkers.structures.shapes import copies
+from lemmacheck.claims.terms import Term, not_, subterms
+from lemmacheck.claims.theories.operations import written_out
+
+System = tuple[Term, ...]
+
+_KINKS: Final = ("max", "min", "abs", "ite")
+_OPERATORS: Final = frozenset(
+    [*_KINKS, "num", "var", "add", "mul", "le", "lt", "eq", "not", "and", "or", "named"]
+    + ["sum", "largest", "forall", "exists", "lam", "bound", "apply", "fix", "floor"]
+)
+_MAX_SYSTEMS: Final = 256
+_MAX_COPIES: Final = 100_000
+#: By effort: the fewest units that are worth taking from the general prover.
+_LEAST_UNITS: Final = (12, 4, 4)
+_MAX_UNBOUNDED_INPUTS: Final = 4
+
+
+def _disjunctive(formula: Term) -> list[System] | None:
+    if formula.op not in ("and", "or"):
+        is_comparison = (formula.args[0] if formula.op == "not" else formula).op in ("le", "lt", "eq")
+        return [(formula,) if is_comparison else ()]
+    parts = [found for part in formula.args if (found := _disjunctive(part)) is not None]
+    if len(parts) < len(formula.args) or (prod if formula.op == "and" else sum)(map(len, parts)) > _MAX_SYSTEMS:
+        return None
+    if formula.op == "or":
+        return [system for part in parts for system in part]
+    return [tuple(literal for system in choice for literal in system) for choice in product(*parts)]
+
+
+def _is_plain(circuit: Circuit) -> bool:
+    """Whether each input is a variable or one entry of an array."""
+    heads = (t.args if t.op == "apply" else (t,) for t in circuit.inputs.values())
+    return all(head.op == "var" and all(index.op == "num" for index in indices) for head, *indices in heads)
+
+
+@cache
+def failures(formula: Term) -> list[System]:
+    """Systems of piecewise-linear comparisons, one of which holds wherever the formula fails. Empty if it is not such."""
+    operators = {part.op for part in subterms(formula)}
+    if not formula.free or not operators <= _OPERATORS or operators.isdisjoint(_KINKS) or copies(formula) > _MAX_COPIES:
+        return []
+    systems = _disjunctive(not_(written_out(formula))) or []
+    return systems if all(system and _is_plain(circuit_of(system)) for system in systems) else []
+
+
+def is_a_network(formula: Term, effort: int) -> bool:
+    return any(len(circuit_of(system).units) >= _LEAST_UNITS[effort] for system in failures(formula))
+
+
+def has_few_inputs(circuit: Circuit) -> bool:
+    is_boxed = len({bound[:2] for bound in piecewise.input_bounds(circuit)}) == 2 * len(circuit.inputs)
+    return len(circuit.inputs) <= (piecewise.MAX_CELL_INPUTS if is_boxed else _MAX_UNBOUNDED_INPUTS)
+
+
+def by_kinks(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
+    if not is_a_network(sequent.formula, budget.effort):
+        return None
+    proofs = []
+    for system in failures(sequent.formula):
+        if not (proof := _refutation(system, budget, prover)):
+            return None
+        proofs.append(proof)
+    if written_out(sequent.formula) is sequent.formula:
+        return sequent.by(*proofs)
+    return sequent.by(rules.tautology(written_out(sequent.formula), proofs), structures.writing_out(sequent.formula))
+
+
+def _refutation(system: System, budget: Budget, prover: Prover) -> Theorem | None:
+    from lemmacheck.checkers.structures.relaxations import net_of, tree_of
+
+    circuit = circuit_of(system)
+    if not circuit.units:
+        return prover(Sequent(system[:-1], not_(system[-1])), budget)
+    if (net := net_of(circuit)).is_boxed and net.margins and not net.inequations:
+        (tree := tree_of(circuit)).advance(budget)
+        if tree.is_complete:
+            cases = sum(step[0] == "conflict" for step in tree.steps)
+            text = f"Linear bounds on the {len(circuit.units)} relus settle it in {cases} case{'s' * (cases > 1)}."
+            return remark(piecewise.branching(system, tuple(tree.steps)), text)
+    if not has_few_inputs(circuit):
+        return None
+    cells = 0
+    for satisfying in piecewise.satisfying_cells(circuit):
+        budget.check()
+        cells += 1
+        if satisfying:
+            return None
+    return remark(piecewise.every_cell(system), f"It holds on each of {cells} cells on which all relus are linear.")
