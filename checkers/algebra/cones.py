@@ -33,12 +33,13 @@ from lemmacheck.checkers.algebra.polynomials import (
     variables,
 )
 from lemmacheck.checkers.algebra.products import by_multiples
-from lemmacheck.checkers.algebra.simplifying import tidied
+from lemmacheck.checkers.algebra.simplifying import tidied, without_evident
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem, rules
 
 _MAX_VARIABLES: Final = 7
 _MAX_DEPTH: Final = 24
+_MAX_COMBINED: Final = 100
 _ACCOUNT: Final = "The region is cut into cones, on each of which a linear change of variables makes the sign evident."
 
 _Refuter: TypeAlias = Callable[[System], Refutation | None]
@@ -121,15 +122,18 @@ class _Search:
 
     def _on_orthant(self, system: System, indices: Sequence[int], depth: int) -> Refutation | None:
         self._budget.check()
-        signs = variable_signs(system := tidied(system))
-        system = [c for c in system if c in signs.values() or not _is_evident(c, signs)]
+        signs = variable_signs(system := without_evident(tidied(system)))
         if evident := next(filter(None, (_evidently_false(c, signs) for c in system)), None):
             return evident
         self._left -= 10 + sum(len(constraint.polynomial) for constraint in system)
         if self._left < 0 or depth > _MAX_DEPTH or _has_evident_model(system):
             return None
         doubtful = [c for c in system if c.relation == "=" or min(c.polynomial.coeffs()) < 0]
-        if found := by_multiples(system, self._budget):
+        # With one large inequality, another cut or two cost less than a linear program.
+        worth_combining = (
+            len(doubtful) != 1 or doubtful[0].relation != ">" or len(doubtful[0].polynomial) <= _MAX_COMBINED
+        )
+        if worth_combining and (found := by_multiples(system, self._budget)):
             return found
         if not doubtful or len(indices) < 2:
             return None
@@ -142,16 +146,6 @@ class _Search:
             return _in_basis([*system, case], basis, indices, lambda cone: self._on_orthant(cone, indices, depth + 1))
 
         return by_cases(Constraint(cut, ">="), refute)
-
-
-def _is_evident(constraint: Constraint, signs: dict[int, Constraint]) -> bool:
-    p = constraint.polynomial
-    if constraint.relation == "=" or p.is_zero() or min(p.coeffs()) < 0:
-        return False
-    strict = {index for index, sign in signs.items() if sign.relation == ">"}
-    return constraint.relation == ">=" or any(
-        all(index in strict for index, power in enumerate(exponents) if power) for exponents in p.monoms()
-    )
 
 
 def _evidently_false(constraint: Constraint, signs: dict[int, Constraint]) -> Refutation | None:

@@ -16,17 +16,17 @@ from lemmacheck.claims.terms import Term, mul
 _MAX_QUOTED = 160
 
 
-def conflict(comparisons: Sequence[Term], budget: Budget) -> Theorem | None:
-    """The dear methods get only those comparisons that z3 needs, if it can tell."""
+def conflict(comparisons: Sequence[Term], budget: Budget, trusting: bool = False) -> Theorem | None:
+    """The dear methods get only those comparisons that z3 needs, if it can tell. `trusting` allows a `solver` step."""
     if found := _refuted(comparisons, Budget(0, budget.deadline)):
         return found
-    if (core := _core(comparisons, budget)) is None:
+    if not budget.effort or (core := _core(comparisons, budget)) is None:
         return None
     if len(core) < len(comparisons):
         with suppress(OutOfTime):
-            if found := _refuted(core, budget.share(0.6)):
+            if found := _refuted(core, budget.share(0.6), trusting):
                 return found
-    return _refuted(comparisons, budget) if budget.effort else None
+    return _refuted(comparisons, budget, trusting)
 
 
 def _core(comparisons: Sequence[Term], budget: Budget) -> list[Term] | None:
@@ -42,9 +42,9 @@ def _core(comparisons: Sequence[Term], budget: Budget) -> list[Term] | None:
     return core
 
 
-def _refuted(comparisons: Sequence[Term], budget: Budget) -> Theorem | None:
+def _refuted(comparisons: Sequence[Term], budget: Budget, trusting: bool = False) -> Theorem | None:
     translation = Translation(comparisons)
-    if (refutation := refute(translation.system, budget)) is None:
+    if (refutation := refute(translation.system, translation.reciprocals, budget, trusting=trusting)) is None:
         return None
     theorem = translation.theorem(refutation)
     return remark(theorem, text) if (text := _account(refutation, translation.atoms)) else theorem

@@ -1,52 +1,84 @@
 """The methods that refute a system of polynomial constraints, from the cheap to the dear."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import partial
-from typing import TypeAlias
+from collections.abc import Callable, Collection, Iterator
+from typing import Final, NamedTuple
 
 from lemmacheck.checkers.algebra.cones import by_cones
-from lemmacheck.checkers.algebra.constraints import Constraint, Refutation, System, by_cases
-from lemmacheck.checkers.algebra.polynomials import degree, direction, variables
+from lemmacheck.checkers.algebra.constraints import Constraint, Refutation, System, by_cases, denied
+from lemmacheck.checkers.algebra.homogenising import homogenised
+from lemmacheck.checkers.algebra.order import Order
+from lemmacheck.checkers.algebra.polynomials import degree, variables
 from lemmacheck.checkers.algebra.products import by_products
-from lemmacheck.checkers.algebra.simplifying import simplified
-from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.checkers.algebra.simplifying import Equations, simplified
+from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.kernel import rules
+from lemmacheck.checkers.solving import QUICK, solve
 
-_Method: TypeAlias = Callable[[Budget], Refutation | None]
+_MAX_SPLITS: Final = 3
+#: Later tries have more effort, and must not spend it on the rungs that failed before.
+_failures: set[tuple[object, ...]] = set()
 
 
-def refute(system: System, budget: Budget, splits: int | None = None) -> Refutation | None:
-    """`splits` is how many cases on signs may be nested."""
-    light = simplified(system, budget, solving=False)
-    if isinstance(light, Refutation) or not light:
-        return light or None
-    solved = simplified(light, budget)
-    if isinstance(solved, Refutation) or not solved:
-        return solved or None
-    for method in _methods(light, solved, budget.effort, 1 + budget.effort if splits is None else splits):
-        with suppress(OutOfTime):
-            if found := method(budget.share(0.7)):
+class _Rung(NamedTuple):
+    method: Callable[..., Refutation | None]
+    system: System
+    sizes: tuple[int, ...]
+
+    def climb(self, budget: Budget) -> Refutation | None:
+        key = (self.method, self.sizes, *((str(c.polynomial), c.relation) for c in self.system))
+        if key in _failures:
+            return None
+        if (found := self.method(self.system, *self.sizes, budget)) is None:
+            budget.check()
+            _failures.add(key)
+        return found
+
+
+def refute(
+    system: System, reciprocals: Collection[int], budget: Budget, *, trusting: bool = False, splits: int = _MAX_SPLITS
+) -> Refutation | None:
+    """`reciprocals` are the variables that stand for some 1/x. If `trusting`, z3 is the last rung."""
+    forms: list[System] = []
+    for start, kinds in ((None, Equations.LINEAR), (None, Equations.RECIPROCAL), (1, ~Equations(0))):
+        form = simplified(system if start is None else forms[start], kinds, reciprocals, budget)
+        if isinstance(form, Refutation) or not form:
+            return form or None
+        forms.append(form)
+    light, cleared, solved = forms
+    # Solving equations leaves fewer variables but a higher degree, so neither form is always the better.
+    small = [*homogenised(cleared), solved]
+    for rung in _rungs(small, light, 0):
+        if found := rung.climb(budget):
+            return found
+    if splits and (case := _doubtful_sign(solved)):
+        quick = Budget(0, budget.deadline)
+        if found := by_cases(case, lambda side: refute([*solved, side], reciprocals, quick, splits=splits - 1)):
+            return found
+    for effort in range(1, budget.effort + 1):
+        last = [_Rung(_by_solver, form, (QUICK * 3**effort,)) for form in small if trusting]
+        for rung in [*_rungs(small, light, effort), *last]:
+            if found := rung.climb(budget):
                 return found
-        budget.check()
     return None
 
 
-def _methods(light: System, solved: System, effort: int, splits: int) -> Iterator[_Method]:
-    """Solving equations leaves fewer variables but a higher degree, so both forms are tried."""
-    forms = [solved] if solved == light else [solved, light]
-    yield from (partial(by_products, form, 0, 300) for form in forms)
-    yield partial(by_cones, solved, 200)
-    if splits and (case := _doubtful_sign(solved)):
-        yield partial(_split, solved, case, splits - 1)
-    yield from (partial(by_products, form, 1, 600) for form in forms)
-    if effort > 0:
-        yield from (partial(_by_squares, form, 0, 30_000) for form in forms)
-        yield partial(by_cones, solved, 2000)
-        yield from (partial(by_products, form, 2, 2000) for form in forms)
-        yield from (partial(_by_squares, form, extra, 100_000) for extra in (1, 2) for form in forms)
-    if effort > 1:
-        yield partial(by_cones, solved, 10_000)
-        yield from (partial(_by_squares, form, extra, 1_500_000) for extra in (0, 1, 2) for form in forms)
+def _rungs(small: list[System], light: System, effort: int) -> Iterator[_Rung]:
+    forms = [*small, light]
+    ladder: list[tuple[Callable[..., Refutation | None], list[System], tuple[int, ...]]] = [
+        [(by_products, forms, (0, 300)), (by_cones, small, (200,)), (by_products, forms, (1, 500))],
+        [
+            (_by_squares, forms, (0, 20_000)),
+            (by_cones, small, (3000,)),
+            (_by_squares, forms, (1, 20_000)),
+            (_by_squares, forms, (2, 20_000)),
+        ],
+        [
+            (by_cones, small, (20_000,)),
+            (by_products, forms, (2, 2000)),
+            *((_by_squares, forms, (extra, 1_000_000)) for extra in range(3)),
+        ],
+    ][effort]
+    return (_Rung(method, system, sizes) for method, systems, sizes in ladder for system in systems)
 
 
 def _by_squares(system: System, extra_degree: int, limit: int, budget: Budget) -> Refutation | None:
@@ -55,21 +87,23 @@ def _by_squares(system: System, extra_degree: int, limit: int, budget: Budget) -
     return by_squares(system, extra_degree, limit, budget)
 
 
+def _by_solver(system: System, work: int, budget: Budget) -> Refutation | None:
+    if solve([constraint.literal for constraint in system], budget, work, ["cells"]).status != "unsat":
+        return None
+    account = "With its denominators cleared and its equations solved, z3 decides the inequality."
+    return Refutation(system, lambda: rules.solver(denied(system), []), account)
+
+
 def _doubtful_sign(system: System) -> Constraint | None:
     """A case in which the system simplifies: on a factor of a constraint, or on a coefficient in an equation."""
-    known = {direction(constraint.polynomial): constraint for constraint in system}
+    order = Order(system)
     for constraint in sorted(system, key=lambda c: c.relation != "="):
-        factors = [factor for factor, _ in constraint.polynomial.factor()[1]]
+        p = constraint.polynomial
+        factors = [factor for factor, _ in p.factor()[1]]
         if len(factors) == 1:
-            p = constraint.polynomial
             solvable = [index for index in variables(p) if p.degrees()[index] == 1 and constraint.relation == "="]
             factors = [p.derivative(index) for index in solvable]
         for factor in sorted((f for f in factors if degree(f) > 0), key=lambda f: (degree(f), len(f))):
-            if (sign := known.get(direction(factor))) is None or sign.relation == ">=":
+            if (sign := order.sign(factor, strict=False)) is None or sign.relation == ">=":
                 return Constraint(sign.polynomial if sign else factor, ">")
     return None
-
-
-def _split(system: System, case: Constraint, splits: int, budget: Budget) -> Refutation | None:
-    quick = Budget(0, budget.deadline)
-    return by_cases(case, lambda side: refute([*system, side], quick, splits))

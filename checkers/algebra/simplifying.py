@@ -1,7 +1,8 @@
 """Makes a system smaller without losing anything: solves its equations, and divides out factors of known sign."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from enum import Flag, auto
 from typing import Final, NamedTuple, cast
 
 from lemmacheck.checkers.algebra.constraints import (
@@ -15,13 +16,38 @@ from lemmacheck.checkers.algebra.constraints import (
     opposite,
     product,
 )
-from lemmacheck.checkers.algebra.order import Order
-from lemmacheck.checkers.algebra.polynomials import Poly, by_powers, degree, direction, variables
+from lemmacheck.checkers.algebra.order import Order, signed_monomial, variable_signs
+from lemmacheck.checkers.algebra.polynomials import Poly, by_powers, coefficients, degree, direction, variables
 from lemmacheck.checkers.algebra.simplex import Relation
 from lemmacheck.checkers.budget import Budget
 
 _MAX_TERMS: Final = 4000
 _MAX_DEGREE: Final = 40
+
+
+class Equations(Flag):
+    """The kinds, in the order in which they are solved."""
+
+    RECIPROCAL = auto()
+    LINEAR = auto()
+    PRODUCT = auto()
+    POLYNOMIAL = auto()
+    QUOTIENT = auto()
+
+
+def without_evident(system: System) -> list[Constraint]:
+    signs = variable_signs(system)
+
+    def is_evident(constraint: Constraint) -> bool:
+        one, relations = constraint.polynomial**0, set[Relation]()
+        for exponents, c in coefficients(constraint.polynomial).items():
+            part = signed_monomial(one, exponents, signs)
+            if part is None or part.polynomial.leading_coefficient() * c < 0:
+                return False
+            relations.add(part.relation)
+        return constraint.relation == ">=" or ">" in relations
+
+    return [c for c in system if c.relation == "=" or c in signs.values() or not is_evident(c)]
 
 
 def tidied(system: System) -> list[Constraint]:
@@ -38,8 +64,10 @@ def tidied(system: System) -> list[Constraint]:
     return [c for (line, _), c in kept.items() if c.relation != ">=" or (line, 0) not in kept]
 
 
-def simplified(system: System, budget: Budget, *, solving: bool = True) -> list[Constraint] | Refutation:
-    """The result states the signs of its variables. Unless `solving`, only linear equations are solved."""
+def simplified(
+    system: System, kinds: Equations, reciprocals: Collection[int], budget: Budget
+) -> list[Constraint] | Refutation:
+    """The result states the signs of its variables, and nothing that those alone make evident."""
     irreducible: set[Constraint] = set()
     while system := tidied(system):
         budget.check()
@@ -49,9 +77,9 @@ def simplified(system: System, budget: Budget, *, solving: bool = True) -> list[
         system = tidied([*system, *order.signs.values()])
         changed = tidied([part for constraint in system for part in _reduced(constraint, order, irreducible)])
         if changed == system:
-            solved = _solved(system, order, solving)
+            solved = _solved(system, order, kinds, reciprocals)
             if solved is None:
-                return system
+                return without_evident(system)
             changed = solved
         system = changed
     return []
@@ -121,12 +149,12 @@ class _Solution(NamedTuple):
             result, cleared = result * self.above + part * cleared, cleared * self.below
         return result
 
-    @property
-    def rank(self) -> int:
-        """Linear equations come first, then reciprocals, then other polynomials, and then quotients."""
+    def kind(self, reciprocals: Collection[int]) -> Equations:
         if degree(self.equation.polynomial) == 1:
-            return 0
-        return 1 if self.above.is_constant() else 2 if self.below.is_constant() else 3
+            return Equations.LINEAR
+        if self.above.is_constant():
+            return Equations.RECIPROCAL if self.variable in reciprocals else Equations.PRODUCT
+        return Equations.POLYNOMIAL if self.below.is_constant() else Equations.QUOTIENT
 
 
 def _solutions(system: System) -> Iterator[_Solution]:
@@ -136,7 +164,7 @@ def _solutions(system: System) -> Iterator[_Solution]:
                 yield _Solution(equation, index, -parts[0], parts[1])
 
 
-def _solved(system: System, order: Order, solving: bool) -> list[Constraint] | None:
+def _solved(system: System, order: Order, kinds: Equations, reciprocals: Collection[int]) -> list[Constraint] | None:
     """With one variable fewer."""
 
     def growth(solution: _Solution) -> float:
@@ -150,8 +178,8 @@ def _solved(system: System, order: Order, solving: bool) -> list[Constraint] | N
         return sum(len(new) * degree(new) - len(old) * degree(old) for old, new in results)
 
     solutions = list(_solutions(system))
-    for rank in range(4 if solving else 1):
-        costs = [(growth(solution), solution) for solution in solutions if solution.rank == rank]
+    for kind in kinds:
+        costs = [(growth(solution), solution) for solution in solutions if solution.kind(reciprocals) is kind]
         for cost, solution in sorted(costs, key=lambda pair: pair[0]):
             if cost < math.inf and (sign := order.sign(solution.below)):
                 if sign.polynomial != solution.below:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import permutations
 from typing import Final
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.algebra.conflicts import conflict
 from lemmacheck.checkers.algebra.tableau import prove_by_cases
+from lemmacheck.checkers.algebra.tangents import reductions
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.explaining import describe, remark
+from lemmacheck.checkers.general.steering import Steering
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.sequents import Sequent
@@ -22,17 +25,33 @@ _MAX_PERMUTED: Final = 5
 def prove_inequality(sequent: Sequent, budget: Budget) -> Theorem | None:
     attempts = [(directly, 0)]
     for effort in range(1, budget.effort + 1):
-        attempts += [(by_symmetry, effort), (directly, effort)]
+        attempts += [(by_tangents, effort), (by_symmetry, effort), (directly, effort)]
     for method, effort in attempts:
         with suppress(OutOfTime):
-            if proof := method(sequent, budget.share(0.6, effort)):
+            if proof := method(sequent, budget.share(0.8, effort)):
                 return proof
         budget.check()
     return None
 
 
 def directly(sequent: Sequent, budget: Budget) -> Theorem | None:
-    return prove_by_cases(sequent.formula, list(_definitions(normal(sequent.formula))), conflict, budget)
+    definitions = list(_definitions(normal(sequent.formula)))
+    return prove_by_cases(sequent.formula, definitions, partial(conflict, trusting=True), budget)
+
+
+def by_tangents(sequent: Sequent, budget: Budget) -> Theorem | None:
+    for goal, conditions, steps, point in reductions(sequent):
+        if not all(Steering().plausible(sequent.showing(part)) for part in [*conditions, goal]):
+            continue
+        if not (main := prove_inequality(sequent.showing(goal), budget)):
+            continue
+        proofs: list[Theorem | None] = [main, *(directly(sequent.showing(part), budget) for part in conditions)]
+        for step, values in steps:
+            generic = directly(step, budget)
+            proofs.append(generic and rules.substitution(generic, list(values), list(values.values())))
+        if whole := prove_by_cases(sequent.formula, list(filter(None, proofs)), conflict, budget):
+            return remark(whole, f"Each root is bounded by a quotient that touches it where all variables are {point}.")
+    return None
 
 
 def _definitions(formula: Term) -> Iterator[Theorem]:

@@ -13,7 +13,7 @@ from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Exponent, Polynomial, is_unit
 from lemmacheck.claims.signs import NONNEGATIVE, POSITIVE, signs
-from lemmacheck.claims.terms import ONE, Term, not_, or_
+from lemmacheck.claims.terms import ONE, Term, not_, num, or_
 
 #: As in the kernel's problems for z3: powers of a unit share a variable only while their degrees in it stay this low.
 _MAX_UNIT_DEGREE: Final = 12
@@ -34,6 +34,7 @@ class Translation:
         self._indices = {base: k for k, base in enumerate(dict.fromkeys(self._base(*factor) for factor in factors))}
         self._ring = ring(len(self._indices))
         self.atoms = [*(atom**step for atom, step in self._indices), ONE]
+        self.reciprocals = [k for k, (atom, step) in enumerate(self._indices) if step < 0 or _is_reciprocal(atom)]
         self.comparisons = {
             Constraint(self._polynomial(p), RELATIONS[strong.op]): comparison
             for p, strong, comparison in zip(margins, tight, comparisons, strict=True)
@@ -76,6 +77,10 @@ class Translation:
         evident = [rules.sign(self._signed[constraint]) for constraint in used if constraint in self._signed]
         clause = or_(*(not_(self.comparisons[constraint]) for constraint in used if constraint in self.comparisons))
         return rules.tautology(clause, [instance, *evident])
+
+
+def _is_reciprocal(atom: Term) -> bool:
+    return atom.op == "pow" and atom.args[1] is num(-1)
 
 
 def _radicands(margins: Sequence[Polynomial]) -> dict[Term, Polynomial]:
