@@ -32,7 +32,7 @@ class Chains:
         rng: np.random.Generator,
         relative: bool,
     ) -> None:
-        self._landscape, self._space, self._rng, self._relative = landscape, space, rng, relative
+        self._landscape, self._space, self._rng, self.relative = landscape, space, rng, relative
         self.points, self.targets = starts.copy(), targets
         self.scores = self._scored(landscape.margins(space, starts, relative=relative), 1)[:, 0]
         self._steps = np.full(len(targets), 0.3)
@@ -40,9 +40,11 @@ class Chains:
         self._trails = [starts.copy(), starts.copy()]
         #: For each row: the number of its variable, and how far along that variable's table it lies.
         self._owners, self._positions = np.zeros(space.dimension, int), np.zeros(space.dimension)
+        self._offsets = np.zeros(space.dimension, int)
         for number, block in enumerate(space.blocks.values()):
             size = block.rows.stop - block.rows.start
             self._owners[block.rows], self._positions[block.rows] = number, np.log1p(np.arange(size)) / np.log1p(size)
+            self._offsets[block.rows] = np.arange(size) + (size == 1) * block.rows.start
 
     def _scored(self, margins: Array, brood: int) -> Array:
         scores = np.empty((len(self.targets), brood))
@@ -51,11 +53,15 @@ class Chains:
             scores[own] = self._landscape.scores(margins, target).reshape(-1, brood)[own]
         return scores
 
+    def ranking(self) -> Array:
+        """The walks, best first, and those towards a refutation before the others."""
+        return np.lexsort((self.scores, [target.verdict != "refuted" for target in self.targets]))
+
     def advance(self, brood: int) -> tuple[Array, Array]:
         """One generation of that many children a walk. Returns them with their margins."""
         steps = np.repeat(self._steps, brood) * 10 ** self._rng.uniform(-1.2, 0.9, len(self.targets) * brood)
         children = self._space.repair(self._children(brood, steps))
-        margins = self._landscape.margins(self._space, children, relative=self._relative)
+        margins = self._landscape.margins(self._space, children, relative=self.relative)
         scores = self._scored(margins, brood)
         best = scores.argmin(1) + np.arange(len(scores)) * brood
         better = scores.ravel()[best] < self.scores
@@ -74,11 +80,15 @@ class Chains:
         (dimension, count), owners = parents.shape, self._owners[:, None]
         self._landscape.meter.charge(25, parents.size // 4)
         dice = Dice(rng, count, (2, 2, 2, 1, 0), ())
-        row = rng.integers(dimension, size=count)
+        row, other_row = rng.integers(dimension, size=(2, count))
         one, block = np.arange(dimension)[:, None] == row, owners == rng.integers(owners.max() + 1, size=count)
+        # Two arrays that must stay close can only move together.
+        coupled = dice.chance(0.2)
+        one |= coupled & (self._offsets[:, None] == self._offsets[row])
         several = one | (rng.random(parents.shape) < 2 / dimension)
         some = np.where(dice.chance(0.4), ~whole | several, np.where(dice.chance(0.5), several, block))
         noise, push = rng.standard_normal(parents.shape) * steps, rng.standard_normal(count) * np.sqrt(steps)
+        noise = np.where(coupled, noise[self._offsets], noise)
         noise = np.where(dice.chance(0.2), np.cos(self._positions[:, None] * rng.uniform(0, 9, count)) * push, noise)
         typical = np.median(abs(parents), 0)
         units = np.maximum(abs(parents), np.where(typical > 0, typical, 1) * dice.chance(0.5))
@@ -92,7 +102,7 @@ class Chains:
             parents * np.where(np.where(dice.chance(0.6), block, ~whole), np.exp(push * 2), 1),
             parents * np.where(several, np.exp(noise / np.sqrt(steps) * 3), 1),
             parents + np.where(dice.chance(0.7), block, ~whole) * push * units[row, np.arange(count)],
-            np.where(one, np.where(dice.chance(0.4), rng.permuted(parents, axis=0), dice.numbers()), parents),
+            np.where(one, np.where(dice.chance(0.4), parents[other_row, np.arange(count)], dice.numbers()), parents),
         ]
         children = np.choose(np.searchsorted(np.cumsum(_MOVES)[:-1], rng.random(count)), moves)
         return np.where(np.isfinite(children), children, parents)

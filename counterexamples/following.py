@@ -169,7 +169,10 @@ class Follower:
         while arithmetic is FLOATS and not guessing and landscape.meter.spent < limit and time.seconds_left:
             if (smaller := self._at_smaller_size(space, trail[-1], target)) is None:
                 break
-            trail += shrinker.trail(smaller, work / 2, time)
+            onward = shrinker.trail(smaller, work / 2, time)
+            if np.diff(complexity(landscape, space, np.stack([trail[-1], onward[-1]], axis=1))) >= 0:
+                break
+            trail += onward
         chosen = dict.fromkeys([len(trail) - 1, max(len(trail) - 2, 0), len(trail) // 2, 0])
         witnesses = [spell(landscape, space, trail[k]) for k in chosen]
         used = landscape.in_use(space, trail[-1][:, None])[:, 0]

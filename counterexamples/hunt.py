@@ -1,5 +1,6 @@
 """The numeric search for one statement whose free names are numbers and tables. It only proposes witnesses."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Final
 
@@ -17,7 +18,7 @@ from lemmacheck.counterexamples import discrete, numbers
 from lemmacheck.counterexamples.descent import Chains, polished
 from lemmacheck.counterexamples.following import Batch, Candidate, Follower
 from lemmacheck.counterexamples.growing import Elites
-from lemmacheck.counterexamples.landscape import SILENT, Landscape
+from lemmacheck.counterexamples.landscape import SILENT, Landscape, Target
 from lemmacheck.counterexamples.sizes import Plans
 from lemmacheck.counterexamples.spelling import spell
 from lemmacheck.counterexamples.tally import Tally
@@ -43,7 +44,8 @@ class Hunt:
         self._mix = _MODERATE_MIX if landscape.guessed.any() else _MIX
         self._budget = Budget.of(0, 0)
         self._elites = Elites(landscape)
-        self._rounds = 0
+        self._rounds = self._precise_rounds = 0
+        self._walks = Counter[Target]()
         self._follower = Follower(landscape, self._rng, self._plans.least)
         #: By effort: the methods that have not had their turn. One comes after each round, from the third on.
         self._interludes: list[list[Callable[[], Iterator[Candidate]]]] = [
@@ -104,10 +106,8 @@ class Hunt:
             while self._spent < start + work * 0.85:
                 children = Batch(*chains.advance(brood))
                 yield from self._inspect(space, children)
-            if space.caps and chains.scores[walk := self._rng.choice(np.argsort(chains.scores)[:2])] < SILENT:
-                self._elites.remember(space, chains.points[:, walk])
             yield from self._finish(space, chains, batch, cost < work / 100)
-        if not space.dimension or (effort and self._rounds % 3 != 1 and space.dimension <= 64):
+        if not space.dimension or (effort and self._rounds % 3 != 1 and space.dimension <= 40):
             yield from self._in_high_precision(space, batch)
         if effort and (self._rounds % 3 == 0 or not space.dimension):
             yield from self._follower.blind(space, batch)
@@ -150,32 +150,45 @@ class Hunt:
     def _chains(self, space: Space, batch: Batch, walks: int) -> Chains:
         """Each walk starts from the best of a part of the batch, so that they do not all go the same way."""
         targets = self.landscape.targets
-        weights = np.array([3.0 if target.verdict == "refuted" else 1.0 for target in targets])
+        # Most terms do have a value, so the hunt for those without one soon takes second place.
+        weights = np.array(
+            [1 if target.verdict == "refuted" else 1 / (2 + self._walks[target]) ** 2 * 2 for target in targets]
+        )
         chosen = [targets[k] for k in self._rng.choice(len(targets), walks, p=weights / weights.sum())]
+        self._walks.update(chosen)
         scores = {target: self.landscape.scores(batch.margins, target) for target in dict.fromkeys(chosen)}
         count, starts = batch.points.shape[1], []
         for number, target in enumerate(chosen):
             part = self._rng.permutation(count)[: max(count >> (number % 8), 4)]
             starts.append(part[scores[target][part].argmin()])
-        return Chains(self.landscape, space, batch.points[:, starts], chosen, self._rng, self._rounds % 3 != 2)
+        return Chains(self.landscape, space, batch.points[:, starts], chosen, self._rng, self._rounds % 6 != 5)
 
     def _finish(self, space: Space, chains: Chains, batch: Batch, is_cheap: bool) -> Iterator[Candidate]:
         """From where the walks ended: solves for a failure outright, and tries the simple numbers nearby."""
         landscape, effort, ends = self.landscape, self._budget.effort, [chains.points]
-        if is_cheap and space.dimension <= (200 if effort else 12):
+        if is_cheap and space.dimension <= (
+            200 if effort and (landscape.has_equations or self._rounds % 3 == 0) else 12
+        ):
             for target in list(dict.fromkeys(chains.targets))[: 4 if effort else 2]:
                 own = chains.points[:, [other is target for other in chains.targets]]
                 own = np.hstack([own, batch.points[:, : 24 // (1 + space.dimension // 4)]])
                 ends.append(newton.project(space, landscape.wanted(target), own, None, 12 if effort else 5, True))
-        if effort and self._rounds >= 6 and self._rounds % 2 and is_cheap and space.dimension <= 120:
-            walk = int(self._rng.choice(np.argsort(chains.scores)[:3]))
-            iterates = polished(landscape, space, chains.points[:, walk], chains.targets[walk], 25 * effort)
+        # SciPy is slow to import, so it waits until the cheaper methods have had a few rounds.
+        if effort and self._rounds >= 4 and (self._rounds % 2 or space.dimension > 8) and space.dimension <= 150:
+            walk = int(self._rng.choice(chains.ranking()[: 1 + len(chains.targets) // 4]))
+            iterates = polished(
+                landscape, space, chains.points[:, walk], chains.targets[walk], (30 if is_cheap else 6) * effort
+            )
             ends += [point[:, None] for point in iterates]
         points = np.hstack(ends)
-        if space.dimension <= 40:
+        if space.dimension <= 20:
             tolerances = (1e-2, 1e-4, 1e-7) if effort else (1e-5,)
             points = np.hstack([points, *(numbers.snapped(points, tolerance) for tolerance in tolerances)])
-        yield from self._inspect(space, self._evaluated(space, space.repair(points)))
+        last = self._evaluated(space, space.repair(points))
+        yield from self._inspect(space, last)
+        scores = landscape.scores(last.margins, chains.targets[chains.ranking()[0]])
+        if space.caps and chains.relative and scores.min() < SILENT:
+            self._elites.remember(space, last.points[:, scores.argmin()])
 
     def _in_high_precision(self, space: Space, batch: Batch) -> Iterator[Candidate]:
         """Looks again at points where floats saw a tie or nothing at all."""
@@ -184,8 +197,11 @@ class Hunt:
             if not landscape.guessed[target.breaks]:
                 possible = (batch.margins[list(target.needs)] >= 0).all(0)
                 doubtful |= possible & (abs(batch.margins[target.breaks]) < SURE)
+        if doubtful.mean() < 0.3 and self._rounds < 3 * self._precise_rounds**2:
+            return
+        self._precise_rounds += 1
         columns, limit = self._rng.permutation(np.flatnonzero(doubtful)), self._spent + _ROUND[self._budget.effort] / 2
-        arithmetic = precise(2048 if self._rounds % 2 else 512)
+        arithmetic = precise(2048 if self._precise_rounds % 2 else 512)
         for start in range(0, len(columns), 8):
             points = numbers.rounded(batch.points[:, columns[start : start + 8]], 3)
             points = space.repair(points) if space.dimension else points

@@ -117,11 +117,11 @@ def snapped(values: Array, tolerance: float) -> Array:
     return np.asarray(np.where(sizes <= tolerance, 0, best).reshape(values.shape) * np.sign(values))
 
 
-def rounded(values: Array, digits: Array | int) -> Array:
+def rounded(values: Array, digits: Array | int, whole: Callable[[Array], Array] = np.rint) -> Array:
     """To that many significant digits."""
     exponents = np.where(values == 0, 0, np.floor(np.log10(abs(values)))) + 1 - digits
     units = 10.0 ** abs(exponents)
-    return np.where(exponents < 0, np.rint(values * units) / units, np.rint(values / units) * units)
+    return np.where(exponents < 0, whole(values * units) / units, whole(values / units) * units)
 
 
 def neighbours(values: Array) -> Array:
@@ -134,7 +134,8 @@ def neighbours(values: Array) -> Array:
     parts = [
         np.floor(values * grids) / grids,
         np.ceil(values * grids) / grids,
-        rounded(values, digits),
+        rounded(values, digits, np.floor),
+        rounded(values, digits, np.ceil),
         np.sign(values) * 10.0 ** np.rint(np.log10(abs(decade)) * np.array([0.5, 0.75, 0.9]).reshape(column)),
         [decade, decade * 10, decade / 10, -values, values / 2, values * 2, values - np.sign(values)],
         [1 / np.floor(inverse), 1 / np.ceil(inverse), 1 / rounded(inverse, 1)],

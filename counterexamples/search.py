@@ -1,6 +1,6 @@
 """The way in to the search for counterexamples."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Final, NamedTuple
 
@@ -107,9 +107,26 @@ class Search:
                 yield self.among({name: Template(text) for name, text in values.items()}, budget, share)
         if self._structures.covers_everything:
             return
-        families = [{}, *elementary_templates(self._statement)]
-        for templates in families:
-            yield self.among(templates, budget, 1 if len(families) == 1 else 0.4)
+        yield from self._in_turn(self._plain_families(budget.effort), budget)
+
+    def _plain_families(self, effort: int) -> list[tuple[dict[str, Template], float]]:
+        """Each with its share of the usual work."""
+        statement = self._statement
+        functions = list(elementary_templates(statement))
+        families = [({}, 0.4 if functions else 1.0), *((templates, 0.4) for templates in functions)]
+        if effort == 2 and not functions:
+            families += [(templates, 0.08) for templates in formula_templates(statement, statement.givens)]
+        return [
+            (templates, share) for templates, share in families if (family := self._family(templates)) and family.hunt
+        ]
+
+    def _in_turn(
+        self, families: Sequence[tuple[Mapping[str, Template], float]], budget: Budget
+    ) -> Iterator[Counterexample | None]:
+        """None of them may take the time of those after it."""
+        for position, (templates, share) in enumerate(families):
+            with suppress(OutOfTime):
+                yield self.among(templates, budget.share(share / sum(later for _, later in families[position:])), share)
 
     def _on_one_line(self, found: Counterexample, budget: Budget) -> Counterexample:
         """A larger witness that follows a formula is easier to check than a long list."""

@@ -13,8 +13,8 @@ from lemmacheck.checkers.numeric.space import Block, Space
 from lemmacheck.counterexamples import numbers, patterns
 from lemmacheck.counterexamples.landscape import Landscape, Target
 
-#: One more unit of size outweighs any simplicity of numbers.
-_SIZE_COST: Final = 1e4
+#: While a size is small, one more unit outweighs two ugly numbers. Past that, plain numbers matter more.
+_SIZE_COST: Final = 100
 _PLAIN: Final = np.array([0, 1, -1, 2, -2, 1 / 2, -1 / 2, 3, 4, 1 / 4, 10, 1 / 10, 100, 1 / 100, 1 / 1000])
 _FINALISTS: Final = 8
 _MAX_ROWS: Final = 24
@@ -31,7 +31,7 @@ def complexity(landscape: Landscape, space: Space, points: Array) -> Array:
         own, values, inside = bits[block.rows], points[block.rows], used[block.rows]
         cost = own.sum(0)
         if variable in space.caps:
-            cost += _SIZE_COST * abs(values[0])
+            cost = _SIZE_COST * np.minimum(abs(values[0]), patterns.SHORT) + abs(values[0]) / 2
         elif len(own) > patterns.SHORT:
             short = np.where(values[1:] == values[:-1], 0, own[1:] + 2 * inside[1:]).sum(0)
             if len(block.axes) == 1:

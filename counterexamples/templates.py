@@ -1,6 +1,6 @@
 """Values with parameters, which let the search treat a family of functions as a few more numbers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Final
 
@@ -9,11 +9,16 @@ from lemmacheck.claims.lowering import sets
 from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.printing import show
 from lemmacheck.claims.reading import parse_domain, parse_expression
-from lemmacheck.claims.traversal import NodeT, rewrite
+from lemmacheck.claims.traversal import NodeT, free_names, rewrite
 from lemmacheck.counterexamples.landscape import is_table
 
 _ZERO: Final = parse_expression("0")
 _ONE: Final = parse_expression("1")
+_FORMULAS: Final = (
+    ("{a} * ({i} - {s})^{p}", {"a": "real", "s": "[-4, 1)", "p": "[-4, 4]"}),
+    ("{a} * sin({w} * ({i} - {s}))", {"a": "real", "w": "(0, 4)", "s": "real"}),
+    ("{a} * {r}^{i} + {b}", {"a": "real", "r": "[-2, 2]", "b": "real"}),
+)
 
 
 @dataclass(frozen=True)
@@ -122,6 +127,30 @@ def _elementary(domain: sets.Set, body: str, depth: int = 0) -> str | None:
                 body = f"[{body} for i in 1..{size}]"
             return body if len(sizes) == len(domain.shape) else None
     return None if isinstance(domain, sets.Truths) else body
+
+
+def formula_templates(statement: Statement, names: Collection[str]) -> Iterator[dict[str, Template]]:
+    """Vectors whose entries follow a formula, for those of the names that are vectors of any length."""
+    vectors: dict[str, tuple[str, bool]] = {}
+    for stage in statement.stages:
+        match stage.node:
+            case syntax.Binding(name, syntax.Power(_, (size,))) if name in names and free_names(size):
+                vectors[name] = show(size), False
+            case syntax.Binding(name, syntax.NamedDomain("simplex", (size,))) if name in names and free_names(size):
+                vectors[name] = show(size), True
+    for entry, parameters in _FORMULAS if vectors else ():
+        chosen = {}
+        for name, (length, is_normalised) in vectors.items():
+            # Parameters get names that the length does not use.
+            fresh = {key: _unused(key, length) for key in ("i", *parameters)}
+            body = f"{entry.format(**fresh)} for {fresh['i']} in 1..{length}"
+            text = f"[{body}] / sum({body})" if is_normalised else f"[{body}]"
+            chosen[name] = Template(text, {fresh[key]: domain for key, domain in parameters.items()})
+        yield chosen
+
+
+def _unused(name: str, text: str) -> str:
+    return next(other for other in (name + "_" * count for count in range(len(text) + 1)) if other not in text)
 
 
 def elementary_templates(statement: Statement) -> Iterator[dict[str, Template]]:

@@ -6,6 +6,7 @@ Nothing here is rigorous. The error estimates only keep a search from chasing no
 import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import cache
 from typing import Any, Final, NamedTuple, TypeAlias
 
 import numpy as np
@@ -30,6 +31,24 @@ class Estimate(NamedTuple):
 
 def exact(value: Any) -> Estimate:
     return Estimate(value, abs(value))
+
+
+def everywhere(truths: Any) -> bool:
+    """`np.all` and `np.any` cost more than most of the arithmetic on a small batch."""
+    return bool(np.count_nonzero(truths) == getattr(truths, "size", 1))
+
+
+def somewhere(truths: Any) -> bool:
+    return bool(np.count_nonzero(truths))
+
+
+@cache
+def _rounded(top: int, bottom: int) -> Estimate:
+    try:
+        value = np.float64(top / bottom)
+    except OverflowError:
+        value = np.float64(math.inf if top > 0 else -math.inf)
+    return Estimate(value, abs(value) + _UNDERFLOW if top else value)
 
 
 def _gamma(x: float) -> float:
@@ -67,11 +86,7 @@ class Arithmetic:
     }  # fmt: skip
 
     def number(self, value: Fraction) -> Estimate:
-        try:
-            rounded = np.float64(value)
-        except OverflowError:
-            rounded = np.float64(math.inf if value > 0 else -math.inf)
-        return Estimate(rounded, abs(rounded) + _UNDERFLOW if value else rounded)
+        return _rounded(value.numerator, value.denominator)
 
     def inputs(self, values: Any) -> Estimate:
         """Coordinates of points."""
@@ -90,7 +105,10 @@ class Arithmetic:
     # The operators of the core
 
     def multiply(self, a: Estimate, b: Estimate) -> Estimate:
-        return Estimate(a.value * b.value, a.noise * (abs(b.value) + b.noise * self.tolerance) + abs(a.value) * b.noise)
+        noise = a.noise * (abs(b.value) + b.noise * self.tolerance) + abs(a.value) * b.noise
+        if not everywhere(noise):  # No noise means an exact zero, which an underflow is not.
+            noise = noise + ((a.noise > 0) & (b.noise > 0)) * self.tiny
+        return Estimate(a.value * b.value, noise)
 
     def floor(self, x: Estimate) -> Estimate:
         """What is an integer but for rounding is taken to be that integer."""
@@ -102,6 +120,14 @@ class Arithmetic:
         reach = abs(x.value) + x.noise * self.tolerance
         return Estimate(x.value**exponent, x.noise * reach ** (exponent - 1) * exponent + (reach > 0) * self.tiny)
 
+    def reciprocal(self, x: Estimate) -> Estimate:
+        value = self.divide(1, x.value)
+        result = Estimate(value, abs(value * x.noise * value) + self.tiny)
+        if everywhere(clear := abs(x.value) > x.noise * self.tolerance):
+            return result
+        at_zero = np.where(x.noise == 0, 0, math.nan)
+        return Estimate(np.where(clear, value, at_zero), np.where(clear, result.noise, at_zero))
+
     def power(self, x: Estimate, y: Estimate) -> Estimate:
         raised, size = self.functions["pow"], abs(x.value)
         error = x.noise * self.tolerance
@@ -110,12 +136,12 @@ class Arithmetic:
         value = raised(safe, y.value)
         drift = abs(y.value) * self.divide(x.noise, safe) + abs(self.functions["log"](safe)) * y.noise
         noise = value * (1 + drift) + self.tiny
-        if np.any(negative := x.value < 0):
+        if somewhere(negative := x.value < 0):
             whole = self.floor(y).value
             integral = abs(y.value - whole) <= y.noise * self.tolerance
             odd = whole - 2 * self.functions["floor"](whole / 2) != 0
             value = np.where(negative, np.where(integral, np.where(odd, -value, value), 0), value)
-        if np.any(vanishes):
+        if somewhere(vanishes):
             at_zero = np.where(y.value == 0, 1, np.where((y.value > 0) | (error == 0), 0, math.nan))
             value = np.where(vanishes, at_zero, value)
             noise = np.where(vanishes, raised(error, abs(y.value)) * (y.value != 0) / self.tolerance + at_zero, noise)
@@ -142,7 +168,7 @@ class Arithmetic:
         size = abs(gap)
         margin = np.fmax(self.floats(size if scale is None else self.divide(size, scale)), SURE)
         margin = np.where(gap > 0, margin, -margin)
-        if np.all(clear := size > error):
+        if everywhere(clear := size > error):
             return margin
         # An overflow, an underflow and an error as large as the sides all leave the question open.
         tied = (size <= error) & (error < math.inf) & (error > self.tiny * 1e-10)

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Final, NamedTuple
 
-from lemmacheck.checkers.numeric.frames import opened_fully
-from lemmacheck.checkers.numeric.shapes import Span, affine, degree, examples, is_finite
+from lemmacheck.checkers.numeric.shapes import Span, affine, by_cases, degree, examples, is_finite
 from lemmacheck.claims.signature import BOOL, INT, REAL
 from lemmacheck.claims.terms import (
     FALSE,
@@ -104,30 +103,10 @@ def _atoms(formula: Term, loops: tuple[Span, ...] = (), guard: Term = TRUE) -> I
                 yield Atom(loops, guard, "in", last.args[0], formula)
             else:
                 yield from _atoms(last, loops, and_(guard, *map(not_, others)))
-        case "le" | "lt", (left, right):
-            yield from _comparisons(Atom(loops, guard, formula.op, left, right))
-        case "eq", (left, right):
-            yield Atom(loops, guard, "eq", left, right)
-
-
-def _comparisons(atom: Atom) -> Iterator[Atom]:
-    """A bound on an absolute value or a maximum is a bound on each of its cases."""
-    left, right = atom.left, atom.right
-    if left.op in ("abs", "max"):
-        for case in left.args if left.op == "max" else (left.args[0], -left.args[0]):
-            yield from _comparisons(atom._replace(left=case))
-    elif left.op == "largest":
-        (index,), entry = opened_fully(left.args[2])
-        loop = Span(index, left.args[0], left.args[1], TRUE)
-        yield from _comparisons(atom._replace(loops=(*atom.loops, loop), left=entry))
-    elif right.op == "min":
-        for case in right.args:
-            yield from _comparisons(atom._replace(right=case))
-    elif right.op == "mul" and right.args[0] is num(-1) and right.args[1].op in ("largest", "max"):
-        if len(right.args) == 2:
-            yield from _comparisons(atom._replace(left=right.args[1], right=-left))
-    else:
-        yield atom
+        case "le" | "lt", _ if by_cases(formula) is not formula:
+            yield from _atoms(by_cases(formula), loops, guard)
+        case "le" | "lt" | "eq", (left, right):
+            yield Atom(loops, guard, formula.op, left, right)
 
 
 def _entries(variable: Term, term: Term) -> list[Term]:

@@ -92,6 +92,11 @@ def shape_of(value: Any) -> Shape:
     return value.shape if isinstance(value, Closure) else np.shape(value)
 
 
+@cache
+def _broadcast(*shapes: Shape) -> Shape:
+    return np.broadcast_shapes(*shapes)
+
+
 def along(axis: int, values: Array) -> Array:
     """A list of values laid along an axis, which counts from the end."""
     return values.reshape(-1, *[1] * (-axis - 1))
@@ -160,7 +165,7 @@ class Frame:
             if frame._variable in term.free:
                 shapes.append(shape_of(frame._known[id(frame._variable)]))  # type: ignore[arg-type]
             frame = frame._parent
-        return np.broadcast_shapes(*shapes) if len(shapes) > 1 else shapes[0]
+        return _broadcast(*shapes)
 
     def spare_axis(self, term: Term, length: int) -> int:
         """An axis along which the term does not vary, for a binder in it to take that many values."""
@@ -174,7 +179,7 @@ class Frame:
         start = self.floats(low)
         lengths = self.floats(high) - start + 1
         too_long = ~(lengths <= self.run.longest)
-        length = int(np.max(lengths, where=~too_long, initial=1))
+        length = int(np.maximum.reduce(lengths, None, where=~too_long, initial=1))
         axis = self.spare_axis(term, length)
         steps = along(axis, np.arange(length, dtype=float))
         positions = start + steps

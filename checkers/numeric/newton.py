@@ -7,7 +7,7 @@ import numpy as np
 
 from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.checkers.numeric.frames import Frame, TooWide
-from lemmacheck.checkers.numeric.shapes import examples
+from lemmacheck.checkers.numeric.shapes import by_cases, examples
 from lemmacheck.checkers.numeric.space import Space
 from lemmacheck.claims.signature import INT
 from lemmacheck.claims.terms import Term, not_
@@ -33,6 +33,8 @@ def _rows(frame: Frame, formula: Term, inside: Array) -> list[tuple[Array, str]]
             loop = frame.loop(formula, region.variable, region.low, region.high)
             if loop.inside.ndim > inside.ndim:
                 return _rows(loop.frame, not_(region.rest), inside & loop.inside)
+        case "le" | "lt", _ if by_cases(formula) is not formula:
+            return _rows(frame, by_cases(formula), inside)
         case "le" | "lt" | "eq", (left, right):
             if left.sort == right.sort == INT and "floor" not in (left.op, right.op):
                 return []

@@ -7,7 +7,7 @@ from typing import Any, Final
 
 import numpy as np
 
-from lemmacheck.checkers.numeric.arithmetic import Array, Estimate, exact
+from lemmacheck.checkers.numeric.arithmetic import Array, Estimate, everywhere, exact, somewhere
 from lemmacheck.checkers.numeric.frames import (
     UNKNOWN_NUMBER,
     Closure,
@@ -55,18 +55,20 @@ def _power(frame: Frame, term: Term) -> Estimate:
     base, exponent = term.args
     if exponent.op == "num" and exponent.sort == INT and 0 < exponent.data <= 64:
         return frame.run.arithmetic.natural_power(frame[base], int(exponent.data))
+    if exponent.op == "num" and exponent.data == -1:
+        return frame.run.arithmetic.reciprocal(frame[base])
     return frame.run.arithmetic.power(frame[base], frame[exponent])
 
 
 def _conditional(frame: Frame, term: Term) -> Any:
     condition, then, otherwise = term.args
     margin = frame[condition]
-    if np.all(holds := margin > 0):
+    if everywhere(holds := margin > 0):
         return frame[then]
-    if np.all(margin < 0):
+    if everywhere(margin < 0):
         return frame[otherwise]
     result = choose(holds, frame[then], frame[otherwise])
-    return result if np.all(margin) else choose(margin == 0, UNKNOWN_NUMBER, result)
+    return result if everywhere(margin) else choose(margin == 0, UNKNOWN_NUMBER, result)
 
 
 def _compare(frame: Frame, term: Term) -> Array:
@@ -105,8 +107,8 @@ def _accumulate(frame: Frame, term: Term) -> Any:
     (index,), entry = opened_fully(body)
     inner, axis, inside, too_long = frame.loop(term, index, low, high)
     arithmetic, unit = frame.run.arithmetic, {"sum": 0, "prod": 1, "largest": -math.inf}[term.op]
-    values, noises = np.where(inside, inner[entry].value, unit), np.where(inside, inner[entry].noise, 0)
-    values, noises = np.broadcast_arrays(values, noises)
+    values, noises = inner[entry]
+    values, noises = np.where(inside, values, unit), np.where(inside, noises, 0)
     if term.op == "sum":
         value, noise = values.sum(axis, keepdims=True), noises.sum(axis, keepdims=True)
     elif term.op == "prod":
@@ -118,7 +120,7 @@ def _accumulate(frame: Frame, term: Term) -> Any:
         value, noise = values.max(axis, keepdims=True), noises.max(axis, keepdims=True)
         value = np.where(inside.any(axis, keepdims=True), value, 0)
     result = Estimate(_squeezed(value), _squeezed(noise))
-    return choose(too_long, UNKNOWN_NUMBER, result) if too_long.any() else result
+    return choose(too_long, UNKNOWN_NUMBER, result) if somewhere(too_long) else result
 
 
 def _key(value: Any) -> object:
@@ -231,7 +233,7 @@ def _normal_cdf(frame: Frame, term: Term) -> Estimate:
 def _binomial(frame: Frame, term: Term) -> Any:
     arithmetic, (_, n, k) = frame.run.arithmetic, term.args
     direct = frame[term.args[0]]
-    if not np.any(large := (frame[n].value > 150) & (frame[k].value >= 0) & (frame[k].value <= frame[n].value)):
+    if not somewhere(large := (frame[n].value > 150) & (frame[k].value >= 0) & (frame[k].value <= frame[n].value)):
         return direct
     top, first, second = (arithmetic.smooth("log_gamma", frame[part + 1]) for part in (n, k, n - k))
     exponent = Estimate(top.value - first.value - second.value, top.noise + first.noise + second.noise)

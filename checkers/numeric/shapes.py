@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.numeric.frames import opened_fully
@@ -13,9 +13,14 @@ from lemmacheck.claims.terms import (
     Term,
     add,
     and_,
+    between,
     ceil,
     conjuncts,
     floor,
+    forall,
+    fresh,
+    implies,
+    make,
     maximum,
     minimum,
     mul,
@@ -63,6 +68,24 @@ def examples(quantified: Term) -> Span:
     """The values that make an `exists` true or a `forall` false."""
     (variable,), body = opened_fully(quantified.args[0])
     return span(variable, body if quantified.op == "exists" else not_(body))
+
+
+@cache
+def by_cases(comparison: Term) -> Term:
+    """An upper bound on an absolute value or a maximum, or a lower one on a minimum, as a bound on each case."""
+    (left, right), relation = comparison.args, partial(make, comparison.op)
+    if left.op in ("abs", "max"):
+        return and_(
+            *(relation(case, right) for case in (left.args if left.op == "max" else (left.args[0], -left.args[0])))
+        )
+    if left.op == "largest":
+        (low, high, entry), index = left.args, fresh(INT)
+        return forall([index], implies(between(low, index, high), relation(entry(index), right)))
+    if right.op == "min":
+        return and_(*(relation(left, case) for case in right.args))
+    if right.op == "mul" and len(right.args) == 2 and right.args[0] is -ONE and right.args[1].op in ("largest", "max"):
+        return relation(right.args[1], -left)
+    return comparison
 
 
 @cache
