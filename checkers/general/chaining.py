@@ -11,7 +11,7 @@ from lemmacheck.checkers.general.shapes import COMPARISONS, abstracted, by_power
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signature import INT
+from lemmacheck.claims.signature import INT, REAL
 from lemmacheck.claims.terms import Term, absolute, and_, between, conjuncts, disjuncts, eq, exists, le, make, num
 
 _MAX_PROOFS: Final = 2
@@ -59,7 +59,7 @@ def at_maximum(sequent: Sequent, attempt: Attempt) -> Theorem | None:
 def _differences(first: Term, second: Term) -> Iterator[Term]:
     """Of the arguments of one chain of functions that is applied to two terms, innermost first."""
     pairs = [(a, b) for a, b in zip(first.args, second.args, strict=False) if a is not b][first.op == "named" :]
-    if first.op == second.op and first.data == second.data and len(pairs) == 1 and pairs[0][0].sort != "bool":
+    if first.op == second.op and first.data == second.data and len(pairs) == 1 and pairs[0][0].sort in (REAL, INT):
         if first.op not in ("sum", "prod", "largest", "apply"):
             yield from _differences(*pairs[0])
             yield pairs[0][0] - pairs[0][1]

@@ -101,7 +101,11 @@ def unfoldings(ground: Ground) -> Iterator[Offer]:
 
 
 def _exponents(ground: Ground, max_age: int) -> list[Term]:
-    written = (exponent_of(m) for p, age in ground.polynomials.items() if age <= max_age for m, _ in p)
+    """Those of the monomials, and for a comparison of two monomials, that of their quotient."""
+    written = []
+    for p in (p for p, age in ground.polynomials.items() if age <= max_age):
+        own = [exponent_of(m) for m, _ in p]
+        written += [*own, own[0] - own[1], own[1] - own[0]] if len(own) == 2 and ZERO not in own else own
     return [u for u in dict.fromkeys(map(normal, written)) if u is not ZERO]
 
 
@@ -115,20 +119,18 @@ def _at_bounds(ground: Ground, term: Term) -> Iterator[Term]:
 
 
 def orders(ground: Ground) -> Iterator[Offer]:
-    """Monotonicity between atoms of one kind, and the tangents at 0 and 1."""
+    """Monotonicity between atoms of one kind."""
     exponents = _exponents(ground, 1)
     for u in exponents:
-        if ground.first("tangent", u):
-            yield known("exp_tangent", x=u), 2
+        if ground.first("exp", u):
             for v in (ZERO, *_at_bounds(ground, u)):
-                yield known("exp_monotone", x=u, y=v), 2
+                yield known("exp_monotone", x=u, y=v), 3
     for u, v in islice(combinations(exponents, 2), _MAX_PAIRS):
         if ground.first("exp", u, v):
-            yield known("exp_monotone", x=u, y=v), 2
+            yield known("exp_monotone", x=u, y=v), 3
     logged = [atom.args[0] for atom in ground.with_op("log", 2)]
     for x in logged:
         if x.free and ground.first("log", x):
-            yield known("log_tangent", x=x, y=1), 3
             for y in (ONE, *_at_bounds(ground, x)):
                 yield known("log_monotone", x=x, y=y), 3
     for x, y in islice(combinations(logged, 2), _MAX_PAIRS):
@@ -141,6 +143,15 @@ def orders(ground: Ground) -> Iterator[Offer]:
                 from lemmacheck.checkers.scalar import facts_about_pair
 
                 yield from (([theorem], 2) for theorem in facts_about_pair(a, b))
+
+
+def tangents(ground: Ground) -> Iterator[Offer]:
+    for u in _exponents(ground, 0):
+        if ground.first("tangent", u):
+            yield known("exp_tangent", x=u), 3
+    for atom in ground.with_op("log", 2):
+        if atom.free and ground.first("tangent", atom):
+            yield known("log_tangent", x=atom.args[0], y=1), 3
 
 
 def _small_step(low: Term, high: Term) -> int:
@@ -204,10 +215,12 @@ def logarithms(ground: Ground) -> Iterator[Offer]:
             continue
         small, large = sides(gap(comparison))
         atoms = gap(comparison).atoms
-        multiplicative = any(atom.op in ("exp", "pow", "prod") for atom in atoms) or (
-            age == 0 and len(small) == len(large) == 1
-        )
-        if not multiplicative or min(len(small), len(large)) != 1 or any(atom.op == "log" for atom in atoms):
+        monomials = len(small) == len(large) == 1
+        multiplicative = any(atom.op in ("exp", "pow", "prod") for atom in atoms) and min(len(small), len(large)) == 1
+        plain_product = monomials and not gap(comparison).has_integer_atoms and len(atoms) > 1
+        if not (multiplicative and (monomials or age == 0)) and not (plain_product and age == 0):
+            continue
+        if any(atom.op == "log" for atom in atoms):
             continue
         x, y = small.term(), large.term()
         if positive := ground.holds(and_(lt(0, x), lt(0, y))):

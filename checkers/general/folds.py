@@ -1,12 +1,20 @@
 """Facts about the finite sums, products and maxima of a ground problem."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice, permutations, product
 from typing import Final
 
 from lemmacheck.checkers.general.attempt import throughout
 from lemmacheck.checkers.general.ground import Ground, Offer, known
-from lemmacheck.checkers.general.shapes import COMPARISONS, atoms, closed_parts, gap
+from lemmacheck.checkers.general.shapes import (
+    COMPARISONS,
+    abstracted,
+    atoms,
+    closed_parts,
+    gap,
+    opened_normally,
+    solved,
+)
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial_term
@@ -21,6 +29,7 @@ from lemmacheck.claims.terms import (
     and_,
     conjuncts,
     disjuncts,
+    eq,
     fresh,
     function,
     lam,
@@ -152,6 +161,26 @@ def summed_hypotheses(ground: Ground) -> Iterator[Offer]:
                         yield [proof, *summed(low, high, index, comparison)], 1
 
 
+def rewritten(ground: Ground) -> Iterator[Offer]:
+    """Substitutes an equation that holds at every index into the sums, where that leads to sums that the problem has."""
+    sums = ground.with_op("sum", 1)
+    for leaf in [leaf for leaf, age in ground.leaves.items() if leaf.op == "forall" and leaf.args[0].data == INT]:
+        index, body = opened_normally(leaf)
+        equations = [gap(case) for case in disjuncts(body) if case.op == "eq"]
+        for p, total in product(equations, sums):
+            low, high, entry = total.args
+            for atom in (a for a in polynomial(entry(index)).atoms if a.op == "apply" and a in p.atoms):
+                if ground.first("rewritten", leaf, total, atom) and (value := solved(p, atom, ZERO)) is not None:
+                    other = lam([index], abstracted(normal(entry(index)), atom)(value))
+                    reached = [
+                        a in ground.atoms for a in polynomial(make("sum", low, high, other)).atoms if a.op == "sum"
+                    ]
+                    if 2 * sum(reached) >= len(reached):
+                        guard = throughout(low, high, lam([index], eq(entry(index), other(index))))
+                        if proof := ground.holds(guard):
+                            yield [proof, *known("equal_terms", a=entry, b=other, low=low, high=high)], 2
+
+
 def _squares(total: Term) -> Iterator[tuple[Term, Term]]:
     """The ways to read a sum's term as a weight times a square."""
     index, entry = opened(total.args[2])
@@ -169,7 +198,7 @@ def cauchy_schwarz(ground: Ground) -> Iterator[Offer]:
     """For two sums of squares with one weight, where the problem also has the sum of their products."""
     groups: dict[tuple[Term, ...], list[Term]] = {}
     for total in dict.fromkeys(
-        [*_written_sums(*ground.inputs, *(t.formula for t in ground.facts)), *ground.with_op("sum", 1)]
+        [*_written_sums(*ground.inputs, *(t.formula for t in ground.theorems)), *ground.with_op("sum", 1)]
     ):
         for weight, base in _squares(total):
             groups.setdefault((*total.args[:2], weight), [function([INT], lambda _: ONE)]).append(base)

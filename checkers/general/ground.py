@@ -2,47 +2,86 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import ChainMap
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.general.attempt import Attempt
 from lemmacheck.checkers.general.models import Model
-from lemmacheck.checkers.general.shapes import leaves, polynomials
-from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.general.shapes import Slot, arguments, leaves, polynomials
+from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.polynomial import Polynomial
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.terms import Operand, Term, and_, conjuncts, not_
+from lemmacheck.claims.terms import Operand, Term, and_, conjuncts, disjuncts, not_, or_
 
 
 class Ground:
-    """Each leaf and atom has an age: 0 in the sequent, and one more than its source's in a fact."""
+    """Each leaf and atom has an age: 0 in the sequent, and one more than its source's in a fact.
+
+    `formulas` are normal. A fact enters without the cases that are already known to fail, such as its guards.
+    """
 
     def __init__(self, sequent: Sequent, attempt: Attempt) -> None:
         self.sequent, self.attempt = sequent, attempt
         self.inputs = [*conjuncts(not_(sequent.goal)), *sequent.hypotheses]
-        self.facts: list[Theorem] = []
+        self.formulas: list[Term] = []
+        self.theorems: list[Theorem] = []
         self.model: Model | None = None
         self.leaves: dict[Term, int] = {}
         self.atoms: dict[Term, int] = {}
         self.polynomials: dict[Polynomial, int] = {}
+        self.arguments: dict[Slot, dict[Term, int]] = {}
+        #: For each known formula, the theorems from which it follows with the inputs.
+        self._support: dict[Term, tuple[Theorem, ...]] = {}
         self._done: set[Hashable] = set()
-        self._register(leaves(normal(and_(*self.inputs))), 0)
+        for formula in conjuncts(normal(and_(*self.inputs))):
+            self._support[formula] = ()
+            self._register(formula, 0)
 
-    def _register(self, new: Iterable[Term], age: int) -> None:
-        for leaf in new:
+    def _register(self, formula: Term, age: int, guards: Container[Term] = ()) -> None:
+        self.formulas.append(formula)
+        for leaf in (leaf for leaf in leaves(formula) if leaf not in guards):
             self.leaves.setdefault(leaf, age)
+            # What stands under a quantifier counts as one step older.
+            argument_age = age + (leaf.op in ("forall", "exists"))
+            for slot, args in arguments(leaf).items():
+                ages = self.arguments.setdefault(slot, {})
+                ages |= {arg: min(argument_age, ages.get(arg, argument_age)) for arg in args}
             for p in polynomials(leaf):
                 self.polynomials.setdefault(p, age)
                 for atom in p.atoms:
                     self.atoms.setdefault(atom, age)
 
-    def add(self, theorem: Theorem, age: int) -> None:
-        self.facts.append(theorem)
-        # A quantifier that is there only as the guard of an implication has nothing to offer.
-        new = leaves(normal(theorem.formula))
-        self._register([leaf for leaf in new if not_(leaf) not in self.leaves], age)
+    def reduced(self, theorems: Sequence[Theorem]) -> dict[Term, tuple[Theorem, ...]]:
+        """What the theorems add, each part with its support. A part that only unlocks a later one is left out."""
+        found: dict[Term, tuple[Theorem, ...]] = {}
+        known, unlocking = ChainMap(found, self._support), set()
+        for theorem in theorems:
+            cases = disjuncts(normal(theorem.formula))
+            failing = [not_(case) for case in cases if not_(case) in known]
+            if not any(case in known for case in cases):
+                support = (*dict.fromkeys(earlier for formula in failing for earlier in known[formula]), theorem)
+                live = or_(*(case for case in cases if not_(case) not in known))
+                found |= {part: support for part in conjuncts(live) if part not in known}
+                unlocking |= {formula for formula in failing if formula.op == "forall"}
+        return {part: support for part, support in found.items() if part not in unlocking}
+
+    def add(self, theorems: Sequence[Theorem], age: int) -> bool:
+        """Whether anything was new."""
+        parts = self.reduced(theorems)
+        self.theorems += theorems
+        self._support |= parts
+        for part in parts:
+            # A quantifier that is there only as the guard of an implication has nothing to offer.
+            self._register(part, age, guards={leaf for leaf in leaves(part) if not_(leaf) in self.leaves})
+        return bool(parts)
+
+    def refuted_by(self, formulas: Sequence[Term]) -> Theorem:
+        """The sequent, given that z3 finds these formulas contradictory."""
+        support = dict.fromkeys(theorem for formula in formulas for theorem in self._support[formula])
+        return self.sequent.by(rules.solver(not_(and_(*formulas)), []), *support)
 
     def first(self, *key: Hashable) -> bool:
         """True only the first time that it is asked."""

@@ -68,6 +68,13 @@ def is_recurrence(sequent: Sequent) -> bool:
 def inductive(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     counters, asked = _counters(sequent.goal), attempt.prover.hints.induct
     candidates = [asked] if asked in sequent.formula.free else list(counters)[:2]
+    hopeful = (
+        asked
+        or is_recurrence(sequent)
+        or any(part.op in ("prod", "pow") and part.args[1].free for part in subterms(sequent.goal))
+    )
+    if not hopeful and attempt.budget.effort == 0:
+        return None
     for n in filter(None, candidates):
         starts = _lower_bounds(sequent, n) or counters.get(n, [])
         varying = [v for v in subterms(sequent.goal) if v.op == "var" and v is not n and v.sort in (REAL, INT)]

@@ -77,7 +77,7 @@ def candidates(ground: Ground) -> Iterator[Offer]:
 
 
 def of_claim(ground: Ground) -> Iterator[Offer]:
-    if ground.first("lemmas of the claim", min(len(ground.facts) // 25, 2)):
+    if ground.first("lemmas of the claim", min(len(ground.theorems) // 25, 2)):
         for theorem in ground.attempt.prover.hints.lemmas:
             yield from _applications(ground, theorem, strict=False)
 

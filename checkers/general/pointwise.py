@@ -52,7 +52,9 @@ def _weights(sequent: Sequent, ends: tuple[Term, ...], index: Term) -> list[Term
     everything = [*atoms(sequent.goal), *(atom for h in sequent.hypotheses for atom in atoms(h))]
     inner = [part for part in closed_parts(normal(sequent.goal)) if part.op == "sum"]
     sums = [total for total in dict.fromkeys([*inner, *everything]) if total.op == "sum" and total.args[:2] == ends]
-    found += [total.args[2](index) / total for total in sums[:4] if total.args[2].free]
+    # To share in proportion to the goal's only sum would just restate the goal.
+    own = [atom for atom in gap(sequent.goal).atoms if atom in sums]
+    found += [total.args[2](index) / total for total in sums[:4] if total.args[2].free and own != [total]]
     return list(dict.fromkeys([*found, 1 / (high - low + 1)]))
 
 

@@ -5,39 +5,29 @@ from functools import cache
 from typing import Final
 
 from lemmacheck.checkers.general.ground import Ground, Offer
-from lemmacheck.checkers.general.shapes import COMPARISONS, closed_parts, gap, leaves, solved
+from lemmacheck.checkers.general.shapes import (
+    COMPARISONS,
+    TRIGGERS,
+    Slot,
+    arguments,
+    closed_parts,
+    gap,
+    leaves,
+    opened_normally,
+    solved,
+)
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
-from lemmacheck.claims.binders import integer_range, opened
+from lemmacheck.claims.binders import integer_range
 from lemmacheck.claims.signature import BOOL, INT, MATRIX, REAL, SEQUENCE, Arrow, Sort, fits
 from lemmacheck.claims.terms import FALSE, ONE, TRUE, ZERO, Term, loose_indices, make, num, subterms
 
 _MAX_ENUMERATED: Final = 70
 _MAX_GUESSES: Final = 8
-_TRIGGERS: Final = ("apply", "abs", "exp", "log", "pow", "sin", "cos", "floor", "sum", "prod", "largest")
-
-Slot = tuple[object, int]
-
-
-@cache
-def arguments(formula: Term) -> dict[Slot, list[Term]]:
-    """What stands in each argument of each function and operator, under binders too, but free of their variables."""
-    found: dict[Slot, list[Term]] = {}
-    for part in subterms(formula):
-        if part.op in _TRIGGERS:
-            head = ("fix" if part.args[0].op == "fix" else part.args[0]) if part.op == "apply" else part.op
-            for position, arg in enumerate(part.args):
-                if not arg.loose and arg.sort in (REAL, INT):
-                    found.setdefault((head, position), []).append(arg)
-    return found
 
 
 def in_sight(ground: Ground, slot: Slot, max_age: int) -> dict[Term, int]:
-    found: dict[Term, int] = {}
-    for leaf, age in ground.leaves.items():
-        for arg in arguments(leaf).get(slot, ()) if age <= max_age else ():
-            found.setdefault(arg, age)
-    return found
+    return {arg: age for arg, age in ground.arguments.get(slot, {}).items() if age <= max_age}
 
 
 def matches(ground: Ground, variable: Term, body: Term, max_age: int) -> dict[Term, int]:
@@ -46,7 +36,7 @@ def matches(ground: Ground, variable: Term, body: Term, max_age: int) -> dict[Te
     The arguments of functions come first, and those of operators count only if there are none.
     """
     slots = {slot: [arg for arg in args if variable in arg.free] for slot, args in arguments(body).items()}
-    of_functions = {slot: args for slot, args in slots.items() if args and slot[0] not in _TRIGGERS}
+    of_functions = {slot: args for slot, args in slots.items() if args and slot[0] not in TRIGGERS}
     found: dict[Term, int] = {}
     for slot, patterns in (of_functions or slots).items():
         for pattern in patterns:
@@ -98,37 +88,35 @@ def ends(variable: Term, body: Term) -> list[Term]:
     return [value for value in dict.fromkeys(values) if value is not None and fits(value.sort, variable.sort)]
 
 
-@cache
-def _opened(universal: Term) -> tuple[Term, Term]:
-    variable, body = opened(universal.args[0])
-    return variable, normal(body)
-
-
 def _offer(ground: Ground, universal: Term, values: dict[Term, int]) -> Iterator[Offer]:
     for value, age in values.items():
         if ground.first("instance", universal, value):
-            theorem = rules.instance(universal, value)
-            nested = any(leaf.op == "forall" for leaf in leaves(_opened(universal)[1]))
-            yield [theorem], max(age, ground.leaves[universal] - (age < 0)) + (not nested)
+            yield [rules.instance(universal, value)], age + 1
 
 
 def instances(ground: Ground) -> Iterator[Offer]:
-    """A name for whatever exists, and each `forall` at the arguments in sight, or at all its values if they are few."""
+    """A name for whatever exists, and each `forall` at the sequent's own arguments, or at all its values if they are few."""
     for leaf, age in list(ground.leaves.items()):
         if leaf.op == "exists" and age <= 2 + ground.attempt.depth and ground.first("choice", leaf):
-            yield [rules.choice(leaf)], max(age - 1, 0)
+            yield [rules.choice(leaf)], age
         elif leaf.op == "forall":
             low, high = integer_range(leaf) or (ZERO, leaf)
             if low.op == high.op == "num" and high.data - low.data < _MAX_ENUMERATED * min(ground.attempt.depth, 1):
                 yield from _offer(ground, leaf, {num(k): -1 for k in range(int(low.data), int(high.data) + 1)})
             else:
-                yield from _offer(ground, leaf, matches(ground, *_opened(leaf), max_age=1))
+                yield from _offer(ground, leaf, matches(ground, *opened_normally(leaf), max_age=0))
+
+
+def later_instances(ground: Ground) -> Iterator[Offer]:
+    """Each `forall` at the arguments that the first instances brought in."""
+    for leaf in [leaf for leaf in ground.leaves if leaf.op == "forall"]:
+        yield from _offer(ground, leaf, matches(ground, *opened_normally(leaf), max_age=1))
 
 
 def guessed_instances(ground: Ground) -> Iterator[Offer]:
     """Each `forall` at the ends and the middle of its range, and at the terms of the problem."""
     for leaf in [leaf for leaf, age in ground.leaves.items() if leaf.op == "forall" and age <= 2]:
-        variable, body = _opened(leaf)
+        variable, body = opened_normally(leaf)
         values = ends(variable, body)
         if variable.sort == REAL and len(values) == 2:
             values.append(normal((values[0] + values[1]) / 2))

@@ -8,22 +8,23 @@ from lemmacheck.checkers.general.attempt import ROUTINE, Attempt
 from lemmacheck.checkers.general.ground import Ground, Offer, Source
 from lemmacheck.checkers.general.models import Model
 from lemmacheck.checkers.general.shapes import atoms
-from lemmacheck.checkers.kernel import Theorem, rules
-from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.checkers.solving import QUICK, solve
-from lemmacheck.claims.terms import TRUE, Term, and_, not_
+from lemmacheck.claims.terms import Term, and_, not_
 
 #: Added without asking a model, until they give nothing new.
 _EAGER: Final[list[Source]] = [elementary.definitions, folds.definitions, quantifiers.instances]
 #: A tier is asked only when the model satisfies all that the earlier ones offer.
 _TIERS: Final[list[list[Source]]] = [
     [folds.signs_in_goal, elementary.unfoldings, elementary.congruences, folds.ranges, elementary.orders],
-    [quantifiers.guessed_instances, elementary.roundings],
-    [lemmas.of_claim, folds.signs_everywhere, folds.summed_hypotheses, folds.cauchy_schwarz, elementary.logarithms],
+    [quantifiers.later_instances, elementary.tangents, elementary.roundings],
+    [lemmas.of_claim, folds.rewritten, folds.summed_hypotheses, folds.signs_everywhere, folds.cauchy_schwarz],
+    [elementary.logarithms, quantifiers.guessed_instances],
     [elementary.finer_bounds, lemmas.of_library],
 ]
 _ROUTINE_TIERS: Final = 2
+_ENOUGH: Final = 3
 _MAX_FACTS: Final = 400
 _PER_ROUND: Final = 30
 
@@ -44,32 +45,19 @@ class Saturation:
         self._routine = attempt.depth == ROUTINE
         self._tiers = _TIERS[:_ROUTINE_TIERS] if self._routine else _TIERS
         self._waiting: list[list[Offer]] = [[] for _ in self._tiers]
-        self._seen: set[Term] = {TRUE}
 
     def refute(self, rounds: int) -> Theorem | None:
         ground, doubts = self._ground, 0
         for left in range(rounds, 0, -1):
             self._add_eagerly()
-            answer = solve(
-                [*ground.inputs, *(fact.formula for fact in ground.facts)], ground.attempt.budget, self._work
-            )
+            answer = solve(ground.formulas, ground.attempt.budget, self._work)
             if answer.status == "unsat":
-                used = [ground.inputs[k] for k in answer.core if k < len(ground.inputs)]
-                premises = [ground.facts[k - len(ground.inputs)] for k in answer.core if k >= len(ground.inputs)]
-                return ground.sequent.by(rules.solver(not_(and_(*used)), premises))
+                return ground.refuted_by([ground.formulas[k] for k in answer.core])
             ground.model = Model(answer.model) if answer.status == "sat" else None
             doubts += answer.status == "unknown"
             if left == 1 or doubts > (1 if self._routine else 3) or not self._refine():
                 break
         return None
-
-    def _add(self, offer: Offer) -> bool:
-        theorems, age = offer
-        new = [theorem for theorem in theorems if theorem.formula not in self._seen]
-        for theorem in new:
-            self._seen.add(theorem.formula)
-            self._ground.add(theorem, age)
-        return bool(new)
 
     def _add_eagerly(self) -> None:
         progress = True
@@ -77,35 +65,40 @@ class Saturation:
             progress = False
             for offer in (offer for source in _EAGER for offer in source(self._ground)):
                 self._ground.attempt.budget.check()
-                if len(self._ground.facts) > _MAX_FACTS:
+                if len(self._ground.formulas) > _MAX_FACTS:
                     return
-                progress |= self._add(offer)
+                progress |= self._ground.add(*offer)
+
+    def _truth(self, offer: Offer) -> bool | None:
+        parts, model = self._ground.reduced(offer[0]), self._ground.model
+        if not parts or model is None:
+            return None if parts else True
+        # That an integer is not between two whole numbers is a tautology to the model, but not to z3.
+        return False if any(map(_is_excluded_middle, parts)) else model.truth(and_(*parts))
 
     def _refine(self) -> bool:
-        """Adds the offers of the first tier that has any which the model does not satisfy."""
-        model = self._ground.model
+        """Adds the offers that the model does not satisfy, tier by tier until there are enough for another round."""
+        added = 0
         for sources, waiting in zip(self._tiers, self._waiting, strict=True):
             for offer in (offer for source in sources for offer in source(self._ground)):
                 self._ground.attempt.budget.check()
-                waiting += [offer] if any(theorem.formula not in self._seen for theorem in offer[0]) else []
-            truths = [model and model.truth(normal(and_(*(t.formula for t in theorems)))) for theorems, _ in waiting]
-            whole = [
-                k
-                for k, (theorems, _) in enumerate(waiting)
-                if theorems[0].rule == "tautology" and not theorems[0].premises
-            ]
-            broken = [k for k, truth in enumerate(truths) if truth is False or k in whole]
-            chosen = (broken + [k for k, truth in enumerate(truths) if truth is None])[:_PER_ROUND]
-            added = [self._add(waiting[k]) for k in chosen]
+                waiting.append(offer)
+            truths = list(map(self._truth, waiting))
+            chosen = [k for wanted in (False, None) for k, truth in enumerate(truths) if truth is wanted][:_PER_ROUND]
+            added += sum(self._ground.add(*waiting[k]) for k in chosen)
             waiting[:] = [offer for k, offer in enumerate(waiting) if k not in chosen]
-            if any(added):
-                return True
-        return False
+            if added >= _ENOUGH:
+                break
+        return added > 0
+
+
+def _is_excluded_middle(formula: Term) -> bool:
+    return formula.op == "or" and len(formula.args) == 2 and formula.args[0] is not_(formula.args[1])
 
 
 def saturated(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     return Saturation(sequent, attempt, QUICK * 4 ** min(attempt.budget.effort, attempt.depth)).refute(
-        14 + 6 * attempt.budget.effort
+        16 + 8 * attempt.budget.effort
     )
 
 

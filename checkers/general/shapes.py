@@ -7,11 +7,17 @@ from typing import Final
 
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial
+from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import BOOL, INT, REAL
 from lemmacheck.claims.terms import Term, add, fresh, lam, num, rebuild, subterms
 
 COMPARISONS: Final = ("le", "lt", "eq")
 FOLDS: Final = ("sum", "prod", "largest")
+
+
+TRIGGERS: Final = ("apply", "abs", "exp", "log", "pow", "sin", "cos", "floor", "sum", "prod", "largest")
+
+Slot = tuple[object, int]
 
 
 @cache
@@ -82,9 +88,15 @@ def solved(p: Polynomial, variable: Term, value: Term) -> Term | None:
     """The value of the variable at which p equals the given one, if p is that variable times a number, plus a rest."""
     powers = by_powers(p, variable)
     rest = powers.get(0, Polynomial())
-    if not powers.keys() <= {0, 1} or 1 not in powers or not powers[1].is_constant or variable in rest.term().free:
+    if not powers.keys() <= {0, 1} or 1 not in powers or not powers[1].is_constant or variable in subterms(rest.term()):
         return None
     return (polynomial(value) - rest).scaled(1 / powers[1].constant).term()
+
+
+@cache
+def opened_normally(quantified: Term) -> tuple[Term, Term]:
+    variable, body = opened(quantified.args[0])
+    return variable, normal(body)
 
 
 def abstracted(term: Term, part: Term) -> Term:
@@ -100,3 +112,16 @@ def abstracted(term: Term, part: Term) -> Term:
 
 def closed_parts(*roots: Term) -> Iterator[Term]:
     return (part for part in subterms(*roots) if not part.loose)
+
+
+@cache
+def arguments(formula: Term) -> dict[Slot, list[Term]]:
+    """What stands in each argument of each function and operator, under binders too, but free of their variables."""
+    found: dict[Slot, list[Term]] = {}
+    for part in subterms(formula):
+        if part.op in TRIGGERS:
+            head = ("fix" if part.args[0].op == "fix" else part.args[0]) if part.op == "apply" else part.op
+            for position, arg in enumerate(part.args):
+                if not arg.loose and arg.sort in (REAL, INT):
+                    found.setdefault((head, position), []).append(arg)
+    return found

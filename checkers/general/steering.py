@@ -5,24 +5,49 @@ from itertools import islice
 from typing import Final
 
 from lemmacheck.checkers.numeric.samples import Samples
+from lemmacheck.checkers.numeric.shapes import is_finite
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.terms import Term
+from lemmacheck.claims.terms import TRUE, Term, and_, exists, forall, implies
 
 _POINTS: Final = 96
 
 
 class Steering:
     def __init__(self) -> None:
-        self._samples: dict[tuple[tuple[Term, ...], frozenset[Term]], Samples] = {}
+        self._drawn: list[tuple[frozenset[Term], frozenset[Term], Samples]] = []
+        self._chosen: dict[tuple[tuple[Term, ...], frozenset[Term]], tuple[Samples, list[Term], Term]] = {}
         self._verdicts: dict[Sequent, tuple[bool, bool]] = {}
+
+    def _choose(self, sequent: Sequent, variables: frozenset[Term]) -> tuple[Samples, list[Term], Term]:
+        """Samples, the indices that they lack, and the hypotheses that they were not drawn for.
+
+        Drawing is dear, so earlier samples serve if enough of them meet the further hypotheses.
+        """
+        for hypotheses, known, samples in reversed(self._drawn):
+            if hypotheses.issubset(sequent.hypotheses):
+                indices = sorted(variables - known, key=hash)
+                further = and_(*(h for h in sequent.hypotheses if h not in hypotheses))
+                met = exists(indices, further)
+                if is_finite(met) and indices == [k for k in indices if k in further.free]:
+                    if further is TRUE or (samples.margins(met) > 0).sum() >= max(len(samples) // 3, 1):
+                        return samples, indices, further
+                break
+        self._drawn.append(
+            (frozenset(sequent.hypotheses), variables, Samples.of(sequent.hypotheses, [sequent.goal], _POINTS))
+        )
+        return self._drawn[-1][2], [], TRUE
 
     def _violated(self, sequent: Sequent) -> tuple[bool, bool]:
         """Whether the goal fails at a sample, and whether the samples meet all the hypotheses."""
         if sequent not in self._verdicts:
             variables = sequent.goal.free.union(*(hypothesis.free for hypothesis in sequent.hypotheses))
-            if (key := (sequent.hypotheses, variables)) not in self._samples:
-                self._samples[key] = Samples.of(sequent.hypotheses, [sequent.goal], _POINTS, 0)
-            self._verdicts[sequent] = self._samples[key].violates(sequent.goal), self._samples[key].reliable
+            if (key := (sequent.hypotheses, variables)) not in self._chosen:
+                self._chosen[key] = self._choose(sequent, variables)
+            samples, indices, further = self._chosen[key]
+            self._verdicts[sequent] = (
+                samples.violates(forall(indices, implies(further, sequent.goal))),
+                samples.reliable,
+            )
         return self._verdicts[sequent]
 
     def plausible(self, sequent: Sequent) -> bool:
