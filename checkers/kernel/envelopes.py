@@ -1,4 +1,4 @@
-"""How a term behaves on the way to an end of an interval, where boxes cannot reach: between two powers of the distance."""
+"""How a term behaves on the way to an end of an interval, which no box reaches: between two powers of the distance."""
 
 from __future__ import annotations
 
@@ -181,8 +181,8 @@ class Approach:
 
     def _at_zero(self, term: Term) -> Envelope | None:
         """Taylor's theorem, for a term that is smooth on [0, 1] and vanishes at 0 with its first derivatives."""
-        order, term = 0, normal(term)
-        while order < _MAX_ORDER_OF_ZERO:
+        order, term, origin = 0, normal(term), Box({self._y: _ZERO})
+        while order < _MAX_ORDER_OF_ZERO and self._box.range(term).is_bounded and not origin.range(term).sign:
             slope, smooth = derivative(term, self._y)
             if not self._box.holds(smooth) or not decide(eq(substitute(term, {self._y: ZERO}), 0)):
                 break

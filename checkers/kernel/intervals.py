@@ -96,6 +96,11 @@ class Interval(NamedTuple):
         return Interval(_down(self.low + other.low), _up(self.high + other.high))
 
     def times(self, other: Interval) -> Interval:
+        if self.low > 0 and self.high.is_finite() and other.is_bounded:  # The usual case needs two corners only.
+            low, high = other.low * (self.low if other.low > 0 else self.high), other.high
+            return Interval(_down(low), _up(high * (self.high if high > 0 else self.low)))
+        if self.high < 0:
+            return self.negated().times(other.negated())
         corners = [_corner(a, b) for a in self for b in other]
         return Interval(min(corner.low for corner in corners), max(corner.high for corner in corners))
 

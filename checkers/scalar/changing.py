@@ -6,15 +6,16 @@ from typing import Final
 
 from lemmacheck.checkers.explaining import describe, remark
 from lemmacheck.checkers.kernel import Theorem, rules
-from lemmacheck.checkers.kernel.normal import polynomial
+from lemmacheck.checkers.kernel.normal import polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial_term
 from lemmacheck.checkers.kernel.taylor import margin
 from lemmacheck.checkers.scalar.factoring import roots
+from lemmacheck.checkers.scalar.products import splits
 from lemmacheck.checkers.scalar.regions import Region
 from lemmacheck.checkers.scalar.rewriting import equation, factored
 from lemmacheck.checkers.scalar.sampling import Points, sign, vanishes
-from lemmacheck.checkers.scalar.steps import Stuck, is_transcendental, order, variables
-from lemmacheck.claims.terms import Term, fresh, lam, le, log, lt, not_, substitute, subterms, var
+from lemmacheck.checkers.scalar.steps import Stuck, is_transcendental, linear_in, order, variables
+from lemmacheck.claims.terms import ONE, Term, fresh, lam, le, log, lt, not_, num, substitute, subterms, var
 
 _SMALLER, _LARGER = var("a"), var("b")
 _NUDGE: Final = 1 + 2**-10
@@ -38,6 +39,24 @@ def by_logarithms(region: Region, goal: Term) -> Theorem | None:
     law = ordered.show(order(log(_SMALLER), log(_LARGER), not strict))
     theorem = region.by(goal, *reasons, rules.substitution(law, [_SMALLER, _LARGER], [large, small]))
     return remark(theorem, f"{describe(order(small, large, strict))} by taking logarithms")
+
+
+def by_squaring(region: Region, goal: Term, root: Term) -> Theorem | None:
+    """Where the square root stands on one side, and the rest on the other."""
+    if not (parts := linear_in(polynomial(margin(goal)), root)):
+        return None
+    sides = [parts[0].term() * root, parts[1].term()]
+    if {region.sign(side) for side in sides} != {1, -1}:
+        return None
+    large, other = sides[:: region.sign(sides[0])]
+    squares = order(other**2, large**2, goal.op == "lt")
+    literals = [not_(goal), le(0, large), squares]
+    law = rules.combination(literals, [(ONE, [0, 0]), (num(2), [0, 1]), (ONE, [2])])
+    return region.by(goal, law, region.show(le(0, large)), region.show(squares))
+
+
+def square_roots(goal: Term) -> list[Term]:
+    return [atom for atom in polynomial(margin(goal)).atoms if root_degree(atom) == 2 and atom.args[0].args]
 
 
 def _combinations(goal: Term) -> Iterator[Term]:
@@ -83,7 +102,10 @@ def _changed(region: Region, goal: Term, x: Term, value: Term, t: Term, combinat
         if theorem := region.shows(there):
             bounds.append(bound)
             reasons.append(theorem)
-    theorem = others.assuming(*bounds).show(substitute(goal, {x: value}))
+    there, changed = others.assuming(*bounds), substitute(goal, {x: value})
+    if not splits(there, changed):
+        raise Stuck
+    theorem = there.show(changed)
     back = substitute(value, {t: combination})
     reasons += [equation(region, back, x), rules.congruence(lam([x], goal), back, x)]
     proved = region.by(goal, rules.substitution(theorem, [t], [combination]), *reasons)

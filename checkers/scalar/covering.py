@@ -45,7 +45,9 @@ def cover(region: Region, goal: Term) -> Theorem:
         if holds_on(formula, sides := waiting.pop()):
             tree.append(())
             continue
-        if len(tree) > 2 * _MAX_BOXES[region.search.budget.effort] or _fails_at_centre(formula, sides):
+        if len(tree) > 2 * _MAX_BOXES[region.search.budget.effort]:
+            raise Stuck
+        if len(tree) % 4 == 0 and _fails_at_centre(formula, sides):
             raise Stuck
         axis = _axis(goal, sides, root, by_slope=formula is goal or len(tree) % 3 > 0)
         tree.append((axis, num(cut := _cut(sides, root, axis))))

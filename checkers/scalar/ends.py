@@ -1,8 +1,9 @@
 """One variable on its way to 0 from above, or to infinity, where the margin may have no value."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import Final
 
 from flint import arb
@@ -16,12 +17,14 @@ from lemmacheck.checkers.kernel.taylor import margin, working_precision
 from lemmacheck.checkers.scalar.ascending import ascend, ascend_from_limit, beyond, divided
 from lemmacheck.checkers.scalar.regions import Region, constant_value
 from lemmacheck.checkers.scalar.sampling import Points, ball, sign
-from lemmacheck.checkers.scalar.steps import Stuck, as_function, isolating_divisors, merged, replace
+from lemmacheck.checkers.scalar.steps import Stuck, as_function, isolating_divisors, merged, replace, size
 from lemmacheck.claims.calculus import derivative
 from lemmacheck.claims.terms import ONE, ZERO, Term, add, fresh, log, mul, num, substitute, subterms
 
 #: The distances from which a way to infinity is tried; a way to 0 starts at their reciprocals.
 _REACHES: Final = tuple(Fraction(2) ** k for k in (*range(-3, 9), 12, 16, 24, 32, 64, 128, 512, 2048))
+
+Method = Callable[[Region, Term], Theorem]
 
 
 class End:
@@ -53,18 +56,25 @@ class End:
     def _way(self, cut: Term) -> list[Term]:
         return [cut] if self._outward > 0 else [cut, ZERO]
 
-    def _by_envelope(self, f: Term, relation: str) -> tuple[Term, Callable[[Region, Term], Theorem]] | None:
-        for cut in self._cuts:
+    def _by_envelope(self, f: Term, relation: str) -> tuple[Term, Method] | None:
+        @cache
+        def tail(cut: Term) -> Theorem | None:
+            self._region.search.spend(size(f) / 30)
             try:
-                tail = inequalities.tail(as_function(f, self._x), self._way(cut), self._x, relation)
+                return inequalities.tail(as_function(f, self._x), self._way(cut), self._x, relation)
             except Rejected:
-                continue
-            remark(tail, f"the leading term of {describe(f)} outweighs the rest past {describe(cut)}")
-            passes = Approach(self._way(cut)).passes(self._x)
-            return cut, lambda near, goal: near.by(goal, tail, near.show(passes))
-        return None
+                return None
 
-    def _by_slope(self, f: Term, _: str) -> tuple[Term, Callable[[Region, Term], Theorem]] | None:
+        working = next((k for k in (len(self._cuts) - 6, len(self._cuts) - 1) if k >= 0 and tail(self._cuts[k])), None)
+        if working is None:
+            return None
+        cut = self._cuts[bisect_left(self._cuts, True, hi=working, key=lambda cut: tail(cut) is not None)]
+        if not (theorem := tail(cut)):
+            return None
+        remark(theorem, f"the leading term of {describe(f)} outweighs the rest past {describe(cut)}")
+        return cut, lambda near, goal: near.by(goal, theorem, near.show(Approach(self._way(cut)).passes(self._x)))
+
+    def _by_slope(self, f: Term, _: str) -> tuple[Term, Method] | None:
         """On the last stretch f is monotone: it rises from the cut, or it falls to a limit."""
         places = [constant_value(cut) for cut in self._cuts]
         slopes = list(map(sign, Points.on_line(self._x, places).values(self._outward * derivative(f, self._x).value)))
@@ -80,7 +90,7 @@ class End:
                     Approach(way).limit(as_function(f, self._x))
             except Rejected:
                 continue
-            return cut, lambda near, goal: ascend_from_limit(near, goal, self._x, way)
+            return cut, partial(ascend_from_limit, x=self._x, way=way)
         return None
 
     # Ways to write the margin in which nothing large cancels
@@ -89,11 +99,12 @@ class End:
         """Pairs of a divisor that is positive near the end, and the quotient."""
         small: dict[Term, Term] = {}
         p = polynomial(self._separated(f, small))
-        shapes = [(monomial_term(top := self._dominant(p)), _over(p, top))]
+        shapes = []
         for coefficient in isolating_divisors(p, self._x, small):
             top = self._dominant(coefficient)
             side = 1 if coefficient.coefficients.get(top, 1) > 0 else -1
             shapes.append((side * coefficient.term(), _over(p, top) / (side * _over(coefficient, top))))
+        shapes.append((monomial_term(top := self._dominant(p)), _over(p, top)))
         for divisor, quotient in dict.fromkeys([*shapes, (ONE, _over(p, ()))]):
             yield substitute(divisor, small), substitute(quotient, small)
 

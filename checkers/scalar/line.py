@@ -1,21 +1,26 @@
 """One variable on an interval: boxes where there is slack, the derivative at tight points, envelopes at the ends."""
 
+from contextlib import suppress
 from fractions import Fraction
-from typing import Literal
+from typing import Final, Literal
 
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.inequalities import continuous_at
+from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.kernel.taylor import margin
 from lemmacheck.checkers.scalar.ascending import ascend, beyond
 from lemmacheck.checkers.scalar.covering import Pinched, cover
 from lemmacheck.checkers.scalar.ends import End
 from lemmacheck.checkers.scalar.recognising import exact_zero
 from lemmacheck.checkers.scalar.regions import Region, constant_value
+from lemmacheck.checkers.scalar.rewriting import is_reciprocal
 from lemmacheck.checkers.scalar.sampling import Points, fraction, grid, sign, simplest_between, vanishes
 from lemmacheck.checkers.scalar.steps import Stuck, as_function
 from lemmacheck.claims.calculus import derivative
-from lemmacheck.claims.terms import ZERO, Term, le, lt, num, substitute
+from lemmacheck.claims.terms import ZERO, Term, le, lt, not_, num, substitute
+
+_MODERATE: Final = 16
 
 
 def _kind(f: Term, x: Term, end: Term | None) -> Literal["slack", "tight", "singular"]:
@@ -56,6 +61,21 @@ def on_line(region: Region, goal: Term) -> Theorem | None:
     return _moved(region, goal, x, end or ZERO, inward if end else -1)
 
 
+def by_middle_as_written(region: Region, goal: Term) -> Theorem | None:
+    """Boxes do best before denominators are cleared, so they get the moderate values of an unbounded variable first."""
+    if len(goal.free) != 1 or not set(region.variables) <= goal.free or region.awkward():
+        return None
+    (x,) = goal.free
+    outer = [beyond(x, num(-side * _MODERATE), side, strict=False) for side in (1, -1) if not region.bounds(x, side)]
+    middle = region.assuming(*map(not_, outer))
+    if not outer or not any(map(is_reciprocal, polynomial(margin(goal)).atoms)) or not middle.points.count:
+        return None
+    if not all(value > 0 for value in middle.line(x).values(margin(goal))):
+        return None
+    tails = [region.assuming(case).show(goal) for case in outer]
+    return region.by(goal, cover(middle, goal), *tails)
+
+
 def _middle(places: list[Fraction]) -> Fraction:
     if places[0] < 0 < places[-1]:
         return Fraction(0)
@@ -79,12 +99,11 @@ def _with_slack_ends(region: Region, goal: Term, x: Term) -> Theorem:
 def _from_tight_end(region: Region, goal: Term, x: Term, end: Term, inward: int, places: list[Fraction]) -> Theorem:
     slope = inward * derivative(margin(goal), x).value
     slopes = list(map(sign, Points.on_line(x, [constant_value(num(place)) for place in places]).values(slope)))
-    if -1 not in slopes:
-        try:
+    other = _end(region, x, -inward)
+    if -1 not in slopes and other and Points.on_line(x, [constant_value(other)]).values(slope)[0] > 0:
+        with suppress(Stuck):
             return ascend(region, goal, x, end, inward)
-        except Stuck:
-            slopes[len(slopes) // 3] = -1
-    if (turn := slopes.index(-1)) < 3:
+    if (turn := slopes.index(-1) if -1 in slopes else len(slopes) // 2) < 3:
         raise Stuck
     cut = num(simplest_between(*sorted(places[turn - 3 : turn - 1])))
     near, rest = region.assuming(beyond(x, cut, inward)), region.assuming(beyond(cut, x, inward, strict=False))

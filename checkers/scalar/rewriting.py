@@ -17,9 +17,11 @@ from lemmacheck.checkers.scalar.regions import Region, signed
 from lemmacheck.checkers.scalar.steps import Stuck, by_size, for_positives, replace, transitivity
 from lemmacheck.claims.terms import (
     ONE,
+    PI,
     ZERO,
     Term,
     add,
+    and_,
     eq,
     exp,
     fresh,
@@ -230,8 +232,13 @@ def _split(region: Region, atom: Term) -> Equal | None:
 
 
 def _uncovered(region: Region, atom: Term) -> Equal | None:
-    """exp(log(u)), and a power of zero."""
+    """exp(log(u)), a power of zero, and the arctangent of a tangent."""
     inner = atom.args[0]
+    if atom.op == "atan":
+        angles = [PI / 4, PI / 3, PI / 6, *(wave.args[0] for wave in polynomial(inner).atoms if wave.op == "sin")]
+        for angle in (angle for angle in angles if normal(make("sin", angle) / make("cos", angle)) is inner):
+            principal = and_(lt(-PI / 2, angle), lt(angle, PI / 2), ne(make("cos", angle), 0))
+            return Equal(angle, [region.show(principal), facts.instance("atan_of_tan", x=angle)])
     if atom.op == "exp" and inner.op == "log":
         return Equal(inner.args[0], [region.show(lt(0, inner.args[0])), facts.instance("exp_of_log", x=inner.args[0])])
     if atom.op == "pow" and inner is ZERO:

@@ -1,4 +1,4 @@
-"""Values at sample points. They are balls of high precision, since floats cannot tell tight from false, or reach far."""
+"""Values at sample points. They are precise balls, since floats cannot tell tight from false, or reach far."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -120,7 +120,7 @@ def draw(low: arb | None, high: arb | None, generator: Random) -> arb:
 
 
 def grid(low: arb | None, high: arb | None) -> list[arb]:
-    """Increasing points strictly inside an interval, which crowd towards finite ends and thin out towards the others."""
+    """Increasing points strictly inside an interval, which crowd towards a finite end and thin out far away."""
     if low is not None and high is not None:
         near = [arb(2) ** -k for k in (24, 16, 12, 9, 7, 5)]
         shares = [*near, *(arb(k) / 16 for k in range(1, 16)), *(1 - share for share in reversed(near))]

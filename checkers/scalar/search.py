@@ -7,14 +7,14 @@ from typing import Final
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Rejected, Theorem, rules
 from lemmacheck.checkers.kernel.evaluation import decide
-from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.kernel.taylor import margin
 from lemmacheck.checkers.scalar import cases, changing, covering, descent, products, trigonometry
-from lemmacheck.checkers.scalar.line import on_line
+from lemmacheck.checkers.scalar.line import by_middle_as_written, on_line
 from lemmacheck.checkers.scalar.regions import Region, tidy
 from lemmacheck.checkers.scalar.rewriting import equation
-from lemmacheck.checkers.scalar.sampling import vanishes
-from lemmacheck.checkers.scalar.steps import Stuck, by_size, is_transcendental, reflexivity, trichotomy
+from lemmacheck.checkers.scalar.sampling import Points, vanishes
+from lemmacheck.checkers.scalar.steps import Stuck, by_size, is_curved, is_transcendental, reflexivity, trichotomy
 from lemmacheck.checkers.sequents import Prover, Sequent
 from lemmacheck.claims.terms import FALSE, TRUE, Term, le, lt, not_, or_, subterms
 
@@ -135,18 +135,27 @@ def _comparison(region: Region, goal: Term) -> Iterator[tuple[Method, bool]]:
         yield cases.by_contraposition, False
         yield cases.by_turning_points, False
     yield cases.by_vanishing_base, True
-    yield changing.by_new_variable, False
-    if len(goal.free) > 1 and _is_transcendental(goal) and not products.splits(region, goal):
+    if len(goal.free) > 1 and is_curved(goal) and not products.splits(region, goal):
+        yield changing.by_new_variable, False
+        if _has_compound_exponent(goal):
+            yield changing.by_logarithms, False
         # Clearing denominators would multiply back in what a derivative removes.
-        yield from _descents(region, goal)
+        yield from _descents(region, goal) if _is_transcendental(goal) else ()
+    yield by_middle_as_written, False
     yield products.by_factors, True
-    if any(part.op == "exp" and _is_transcendental(part.args[0]) for part in subterms(goal)):
+    if _has_compound_exponent(goal):
         yield changing.by_logarithms, False
+    roots = changing.square_roots(goal)
+    # At a zero of its argument a root is not smooth, and its derivatives only get worse.
+    alone = len(roots) == 1 == sum(bool(part.free and root_degree(part)) for part in subterms(normal(goal)))
+    if alone and any(map(vanishes, _closure(region, goal).values(roots[0].args[0]))):
+        yield partial(changing.by_squaring, root=roots[0]), False
     yield on_line, False
     if len(goal.free) > 1 and not _is_transcendental(goal) and _degree_above_one(goal):
         yield region.search.delegate, False
     yield from _descents(region, goal)
     yield changing.by_logarithms, False
+    yield from ((partial(changing.by_squaring, root=root), False) for root in roots)
     yield trigonometry.by_addition_formulas, False
     if len(goal.free) > 1:
         yield _by_boxes, False
@@ -164,16 +173,24 @@ def _is_transcendental(term: Term) -> bool:
     return any(part.free and is_transcendental(part) for part in subterms(term))
 
 
+def _has_compound_exponent(goal: Term) -> bool:
+    return any(part.op == "exp" and _is_transcendental(part.args[0]) for part in subterms(goal))
+
+
 def _degree_above_one(goal: Term) -> bool:
     return any(part.op == "pow" and part.free for part in subterms(normal(goal)))
+
+
+def _closure(region: Region, goal: Term) -> Points:
+    """The samples, with the ends of an interval even where they are open."""
+    on_interval = len(goal.free) == 1 == len(region.variables) and not region.awkward()
+    return region.line(*goal.free) if on_interval else region.points
 
 
 def _by_boxes(region: Region, goal: Term, if_bounded: bool = False) -> Theorem | None:
     """Only where the samples show some slack."""
     bounded = all(None not in side for side in region.sides(goal))
-    values = region.points.values(margin(goal))
-    if len(goal.free) == 1 and len(region.variables) == 1 and not region.awkward():
-        values = region.line(*goal.free).values(margin(goal))
+    values = _closure(region, goal).values(margin(goal))
     if (if_bounded and not bounded) or any(vanishes(value) or not value.is_finite() for value in values):
         return None
     return covering.cover(region, goal)
