@@ -30,8 +30,11 @@ class Chains:
         starts: Array,
         targets: Sequence[Target],
         rng: np.random.Generator,
-        relative: bool,
+        relative: bool = True,
+        wild: bool = False,
     ) -> None:
+        """Unless they are `wild`, the walks keep away from huge and tiny numbers."""
+        self._wild = wild
         self._landscape, self._space, self._rng, self.relative = landscape, space, rng, relative
         self.points, self.targets = starts.copy(), targets
         self.scores = self._scored(landscape.margins(space, starts, relative=relative), 1)[:, 0]
@@ -105,7 +108,7 @@ class Chains:
             np.where(one, np.where(dice.chance(0.4), parents[other_row, np.arange(count)], dice.numbers()), parents),
         ]
         children = np.choose(np.searchsorted(np.cumsum(_MOVES)[:-1], rng.random(count)), moves)
-        return np.where(np.isfinite(children), children, parents)
+        return np.where(np.isfinite(children) if self._wild else self._landscape.moderate(children), children, parents)
 
 
 def polished(landscape: Landscape, space: Space, start: Array, target: Target, rounds: int) -> Iterator[Array]:

@@ -14,7 +14,6 @@ from lemmacheck.checkers.numeric.frames import SECOND
 from lemmacheck.checkers.numeric.precise import precise
 from lemmacheck.checkers.numeric.space import Space
 from lemmacheck.claims.terms import Term
-from lemmacheck.counterexamples import numbers
 from lemmacheck.counterexamples.closed_forms import closed_forms
 from lemmacheck.counterexamples.descent import Chains
 from lemmacheck.counterexamples.landscape import Landscape, Target
@@ -31,18 +30,19 @@ _OBJECTING: Final = (SECOND // 60, SECOND // 4, SECOND // 2)
 #: By effort: the work of shrinking a hit that rests on a guess or a tie, and so may come to nothing.
 _DOUBTFUL_SHRINKING: Final = (SECOND // 20, SECOND // 8, SECOND // 3)
 _SHRINKING: Final = SECOND // 2
+_TIES_SHARE: Final = 0.1
 _MAX_CELLS: Final = 20_000
 
 
 class Candidate(NamedTuple):
     """Witnesses for one target, of which the first is the simplest and the last the least tampered with.
 
-    It is `blind` if the numbers only say nothing against it.
+    It is `doubtful` if the numbers only say nothing against it.
     """
 
     witnesses: Sequence[Mapping[str, str]]
     target: Target
-    blind: bool = False
+    doubtful: bool = False
 
 
 class Batch(NamedTuple):
@@ -53,14 +53,11 @@ class Batch(NamedTuple):
         return Batch(*map(np.hstack, zip(self, other, strict=True)))
 
 
-def _moderate(points: Array) -> Array:
-    return np.asarray(((points == 0) | ((abs(points) > 1e-4) & (abs(points) < 1e4))).all(0))
-
-
 class Follower:
     def __init__(self, landscape: Landscape, rng: np.random.Generator, least: Mapping[Term, int]) -> None:
         self._landscape, self._rng, self._least = landscape, rng, least
         self._seen: set[tuple[int, bytes]] = set()
+        self._spent_on_ties = 0.0
         self.renew(Budget.of(0, 0))
 
     def renew(self, budget: Budget) -> None:
@@ -81,7 +78,7 @@ class Follower:
             if not (margin < 0).any() or not (hits := landscape.hits(batch.margins, target)).any():
                 continue
             # Among numbers of very different sizes, an equation may hold only by rounding.
-            moderate = _moderate(batch.points)
+            moderate = landscape.moderate(batch.points).all(0)
             clear = (batch.margins[list(target.needs)] >= SURE).all(0) & ~landscape.guessed[target.breaks]
             sure = hits & (margin <= -SURE) & (moderate | clear)
             if sure.any() or arithmetic is not FLOATS:
@@ -100,7 +97,7 @@ class Follower:
             if len(margin) and silent.mean() > 0.9 and (target.verdict == "refuted" or not space.dimension):
                 point = self._simplest(space, batch.points[:, feasible], target, "blind")
                 if point is not None:
-                    yield Candidate([spell(self._landscape, space, point)], target, blind=True)
+                    yield Candidate([spell(self._landscape, space, point)], target, doubtful=True)
 
     def _in_order(self, space: Space, points: Array) -> Array:
         points = points[:, : max(_MAX_CELLS // max(space.dimension, 1), 4)]
@@ -137,24 +134,24 @@ class Follower:
 
     def _real_ties(self, space: Space, points: Array, target: Target) -> Array:
         """Most ties are of rounding only. The simplest few are looked at closely."""
-        self._followed["look"] += 1
-        if not points.shape[1] or (
-            self._followed["look"] > 4 * _FOLLOW_UPS[self._budget.effort] and self._followed["look"] % 16
-        ):
+        meter = self._landscape.meter
+        if not points.shape[1] or self._spent_on_ties > _TIES_SHARE * meter.spent + SECOND / 100:
             return points[:, :0]
-        points = self._in_order(space, points[:, :64])[:, :3]
-        return points if self._landscape.guessed[target.breaks] else self._confirmed(space, points, target)
+        before, points = meter.spent, self._in_order(space, points[:, :64])[:, :3]
+        points = points if self._landscape.guessed[target.breaks] else self._confirmed(space, points, target)
+        self._spent_on_ties += meter.spent - before
+        return points
 
     def _confirmed(self, space: Space, points: Array, target: Target) -> Array:
-        """Those that still hit in high precision. Long numbers that are not moderate must then do so without a tie."""
+        """Those that still hit in high precision. Only moderate ones may then do so by a tie."""
         margins = self._landscape.margins(space, points, precise())
-        credible = _moderate(points) | (numbers.costs(points).max(0, initial=0) < numbers.LONG)
+        credible = self._landscape.moderate(points).all(0)
         return points[:, self._landscape.hits(margins, target) & (credible | (margins[target.breaks] <= -SURE))]
 
     def shrunk(self, space: Space, point: Array, target: Target, arithmetic: Arithmetic = FLOATS) -> Candidate:
         landscape, guessing = self._landscape, bool(self._landscape.guessed.any())
         space = space.capped(space.caps)
-        is_tie = landscape.margins(space, point[:, None], arithmetic)[target.breaks, 0] > -SURE
+        is_tie = bool(landscape.margins(space, point[:, None], arithmetic)[target.breaks, 0] > -SURE)
 
         def veto(simpler: Array) -> bool:
             if is_tie and not guessing:
@@ -179,7 +176,7 @@ class Follower:
         if (abs(landscape.margins(space, trail[-1][:, None])[[*target.needs, target.breaks]]) < SURE).any():
             forms = closed_forms(space, trail[-1] * used, landscape.wanted(target))
             witnesses.insert(1, spell(landscape, space, trail[-1], forms))
-        return Candidate(witnesses, target)
+        return Candidate(witnesses, target, doubtful=is_tie)
 
     def _at_smaller_size(self, space: Space, point: Array, target: Target) -> Array | None:
         """A hit with one size less, and other numbers."""
@@ -193,7 +190,7 @@ class Follower:
             drawn = smaller.draw(Dice(self._rng, count, (3, 2, 3, 1, 0), landscape.landmarks))
             best = drawn[:, np.argsort(landscape.scores(landscape.margins(smaller, drawn), target))[:2]]
             starts = np.hstack([smaller.repair(point[:, None])] * 2 + [best])
-            chains = Chains(landscape, smaller, starts, [target] * starts.shape[1], self._rng, relative=True)
+            chains = Chains(landscape, smaller, starts, [target] * starts.shape[1], self._rng)
             for _ in range(0 if caps[variable] <= 2 else 12):
                 if chains.scores.min() >= 0:
                     chains.advance(24)

@@ -23,9 +23,9 @@ from lemmacheck.counterexamples.sizes import Plans
 from lemmacheck.counterexamples.spelling import spell
 from lemmacheck.counterexamples.tally import Tally
 
-#: The shares of plain, simple, ordinary, scaled and extreme numbers. Guesses only hold for moderate ones.
-_MIX: Final = (3, 2, 3, 2, 1)
-_MODERATE_MIX: Final = (4, 3, 3, 0, 0)
+#: The shares of plain, simple, ordinary, scaled and extreme numbers.
+_MIX: Final = (3, 2, 3, 2, 0)
+_WILD_MIX: Final = (3, 2, 3, 2, 1)
 #: By effort: the work of a whole call, and that of one round at one choice of sizes.
 _ALLOWANCE: Final = (0.02 * SECOND, 0.7 * SECOND, 4 * SECOND)
 _ROUND: Final = (0.012 * SECOND, 0.05 * SECOND, 0.2 * SECOND)
@@ -41,7 +41,6 @@ class Hunt:
         self.tally = Tally(landscape)
         self._rng = np.random.default_rng(seed)
         self._plans = Plans(landscape)
-        self._mix = _MODERATE_MIX if landscape.guessed.any() else _MIX
         self._budget = Budget.of(0, 0)
         self._elites = Elites(landscape)
         self._rounds = self._precise_rounds = 0
@@ -117,8 +116,13 @@ class Hunt:
         self.tally.approach(space, *batch)
         return batch
 
+    def _is_wild(self, space: Space) -> bool:
+        """Whether this round tries huge and tiny numbers. Guesses fail there, and with many variables they are noise."""
+        return not self.landscape.guessed.any() and (space.dimension <= 4 or self._rounds % 4 == 2)
+
     def _draw(self, space: Space, count: int) -> Batch:
-        return self._evaluated(space, space.draw(Dice(self._rng, count, self._mix, self.landscape.landmarks)))
+        mix = _WILD_MIX if self._is_wild(space) else _MIX
+        return self._evaluated(space, space.draw(Dice(self._rng, count, mix, self.landscape.landmarks)))
 
     def _sample(self, space: Space, work: float) -> tuple[Batch, float]:
         """As many points as the work pays for, and the work for each."""
@@ -161,7 +165,8 @@ class Hunt:
         for number, target in enumerate(chosen):
             part = self._rng.permutation(count)[: max(count >> (number % 8), 4)]
             starts.append(part[scores[target][part].argmin()])
-        return Chains(self.landscape, space, batch.points[:, starts], chosen, self._rng, self._rounds % 6 != 5)
+        relative = self._rounds % 6 != 5
+        return Chains(self.landscape, space, batch.points[:, starts], chosen, self._rng, relative, self._is_wild(space))
 
     def _finish(self, space: Space, chains: Chains, batch: Batch, is_cheap: bool) -> Iterator[Candidate]:
         """From where the walks ended: solves for a failure outright, and tries the simple numbers nearby."""

@@ -111,6 +111,11 @@ class Landscape:
         """What holds at a hit."""
         return [*self.formulas(target.needs), not_(self.checks[target.breaks])]
 
+    def moderate(self, values: Array) -> Array:
+        """Which values are not far larger or smaller than 1 and the numbers of the claim, so that rounding is mild."""
+        least, most = min([1e-4, *self.landmarks[:1]]), max([1e4, *self.landmarks[-1:]])
+        return np.asarray((values == 0) | ((abs(values) >= least / 4) & (abs(values) <= most * 4)))
+
     # Spaces
 
     def space(self, caps: Mapping[Term, int], unknowns: list[bounds.Unknown] | None = None) -> Space | None:

@@ -66,7 +66,9 @@ class Search:
         learned = summary([hunt.tally for hunt in self._hunts()])
         if likely := [proposal.witness for proposal in self._undecided if proposal.verdict and proposal.witness]:
             values = ", ".join(f"{name} = {value}" for name, value in likely[0].items())
-            learned["suspect"] = f"Numerically it seems to fail at {values}, but that could not be certified."
+            learned["suspect"] = (
+                f"Rough numerical estimates pointed to {values}, which was neither confirmed nor ruled out."
+            )
         return learned
 
     def run(self, budget: Budget) -> Counterexample | None:
@@ -88,9 +90,9 @@ class Search:
         if family is None or family.hunt is None:
             return None
         with quietly():
-            for witnesses, target, blind in family.hunt.candidates(budget, share):
+            for witnesses, target, doubtful in family.hunt.candidates(budget, share):
                 proposals = (_Proposal(family.instance.witness(found), target.verdict) for found in witnesses)
-                if counterexample := self._first_confirmed(proposals, budget, worth_telling=not blind):
+                if counterexample := self._first_confirmed(proposals, budget, worth_telling=not doubtful):
                     return counterexample
         return None
 

@@ -13,7 +13,7 @@ from lemmacheck.checkers.kernel.intervals import Interval
 from lemmacheck.checkers.kernel.reals import Undecided
 from lemmacheck.checkers.kernel.theorem import Rejected
 from lemmacheck.claims.binders import integer_range
-from lemmacheck.claims.signature import BOOL, INT
+from lemmacheck.claims.signature import BOOL, INT, REAL
 from lemmacheck.claims.terms import (
     ZERO,
     Term,
@@ -22,6 +22,7 @@ from lemmacheck.claims.terms import (
     ite,
     loose_indices,
     make,
+    not_,
     num,
     rational_power,
     uncurry,
@@ -143,6 +144,17 @@ def _inverse(size: int, table: Callable[[int], Any]) -> list[list[Number]]:
     return [row[size:] for row in rows]
 
 
+def _semidefinite(rows: list[list[Number]]) -> bool:
+    """Of a symmetric matrix, by Schur complements. A zero pivot needs a zero row."""
+    while rows:
+        (pivot, *top), *others = rows
+        if (side := _compare(pivot)) < 0 or (side == 0 and any(_compare(x) for x in top)):
+            return False
+        factor = _mul([-1, _power(pivot, -1)])
+        rows = [[_add([x, _mul([factor, first, y])]) for x, y in zip(row, top, strict=True)] for first, *row in others]
+    return True
+
+
 def _spectral_norm(rows: list[list[Number]]) -> Number:
     rational = [[Fraction(x) for x in row if not isinstance(x, Term)] for row in rows]
     if all(len(row) == len(rows[0]) for row in rational) and (radical := reals.spectral_radical(rational)):
@@ -235,6 +247,39 @@ def _members(formula: Term, frame: _Frame, depth: int) -> Iterator[Number]:
         raise Undecided("a set is not finite")
 
 
+def _degree(term: Term, count: int) -> int:
+    """Of a homogeneous polynomial in the innermost `count` bound variables."""
+    if not term.loose or _innermost(term) >= count:
+        return 0
+    if term.op == "bound":
+        return 1
+    if term.op == "mul":
+        return sum(_degree(part, count) for part in term.args)
+    if term.op == "pow" and term.args[1] is num(2):
+        return 2 * _degree(term.args[0], count)
+    if term.op == "add" and len(degrees := {_degree(part, count) for part in term.args}) == 1:
+        return degrees.pop()
+    raise Undecided("a quantifier has infinitely many cases")
+
+
+def _quadratic_form(formula: Term, frame: _Frame) -> list[list[Number]]:
+    """Twice the symmetric matrix of q, if the formula says that a quadratic form q is nowhere negative."""
+    count = 0
+    while formula.op == "forall" and formula.args[0].data == REAL:
+        formula, count = formula.args[0].args[0], count + 1
+    if formula.op != "le" or formula.args[0] is not ZERO or _degree(form := formula.args[1], count) != 2:
+        raise Undecided("a quantifier has infinitely many cases")
+
+    @cache
+    def at(*axes: int) -> Number:
+        """The form at a sum of unit vectors."""
+        inner = reduce(lambda outer, k: _Frame(axes.count(k), outer), range(count), frame)
+        value: Number = _value(form, inner)
+        return value
+
+    return [[_add([at(i, j), _mul([-1, at(i)]), _mul([-1, at(j)])]) for j in range(count)] for i in range(count)]
+
+
 def _curried(arity: int, call: Callable[..., Any], *taken: Any) -> Any:
     return call(*taken) if len(taken) == arity else cache(lambda x: _curried(arity, call, *taken, x))
 
@@ -270,6 +315,10 @@ def _compute(term: Term, frame: _Frame) -> Any:
             return not _finds(False, ((part, frame) for part in parts))
         case "or", parts:
             return _finds(True, ((part, frame) for part in parts))
+        case "forall" | "exists", (predicate,) if predicate.data == REAL:
+            return _semidefinite(_quadratic_form(term if term.op == "forall" else not_(term), frame)) == (
+                term.op == "forall"
+            )
         case "forall", _:
             return not _finds(False, _instances(term, frame))
         case "exists", _:

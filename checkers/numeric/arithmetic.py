@@ -106,7 +106,7 @@ class Arithmetic:
 
     def multiply(self, a: Estimate, b: Estimate) -> Estimate:
         noise = a.noise * (abs(b.value) + b.noise * self.tolerance) + abs(a.value) * b.noise
-        if not everywhere(noise):  # No noise means an exact zero, which an underflow is not.
+        if not everywhere(noise > self.tiny):  # An underflow is not exact, but a product with an exact zero is.
             noise = noise + ((a.noise > 0) & (b.noise > 0)) * self.tiny
         return Estimate(a.value * b.value, noise)
 
