@@ -6,6 +6,7 @@ Run it with the Python in which lemmacheck is installed. Memory is measured on L
 import argparse
 import contextlib
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -48,8 +49,13 @@ def tree_kilobytes(pid: int) -> int:
     return total
 
 
+def cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def time_many(file: Path, jobs: int) -> str:
-    peak, started = 0, time.perf_counter()
+    peak, started, cpu_before = 0, time.perf_counter(), cpu_seconds()
     with tempfile.TemporaryFile() as output:
         run = subprocess.Popen([*COMMAND, "check", str(file), "--no-cache", "--json", f"--jobs={jobs}"], stdout=output)
         while run.poll() is None:
@@ -58,7 +64,7 @@ def time_many(file: Path, jobs: int) -> str:
         seconds = time.perf_counter() - started
         output.seek(0)
         verdicts = Counter(claim["verdict"] for claim in json.load(output)["claims"])
-    return f"{seconds:.1f} s, peak {peak / 1024:.0f} MB, {dict(verdicts)}"
+    return f"{seconds:.1f} s ({cpu_seconds() - cpu_before:.1f} s of CPU), peak {peak / 1024:.0f} MB, {dict(verdicts)}"
 
 
 def main() -> None:
