@@ -1,6 +1,7 @@
 """Turns a job's premises into hints for the prover."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from lemmacheck._jobs import Job
 from lemmacheck.checkers.budget import Budget
@@ -12,9 +13,9 @@ from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims import syntax
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Statement, lower
-from lemmacheck.claims.lowering.values import Array
-from lemmacheck.claims.signature import fits
-from lemmacheck.claims.terms import Term, conjuncts, implies, make
+from lemmacheck.claims.lowering.values import Array, Function, Mismatch
+from lemmacheck.claims.signature import BOOL, INT, REAL, fits
+from lemmacheck.claims.terms import Term, conjuncts, fresh, implies, lam, make
 
 
 class Proof:
@@ -35,6 +36,8 @@ class Proof:
                 hints.induct = next(iter(statement.givens[clause.name].variables), None)
             elif isinstance(clause, syntax.Take) and steps:
                 hints.witnesses += _terms(steps[-1].stages[-1].scope.get(clause.name))
+        if hints.steps:
+            hints.abbreviations = list(_abbreviations(statement))
         self._obtained = dict(_obtained(statement, steps))
         self.prover = prover(hints)
 
@@ -61,6 +64,19 @@ def _usable(problem: syntax.Problem) -> Statement | None:
 
 def _terms(value: object) -> list[Term]:
     return [value] if isinstance(value, Term) else [value.as_term()] if isinstance(value, Array) else []
+
+
+def _abbreviations(statement: Statement) -> Iterator[Term]:
+    scope = statement.stages[-1].scope
+    for value in (scope.get(stage.node.name) for stage in statement.stages if isinstance(stage.node, syntax.Let)):
+        terms = _terms(value)
+        # A function that is called on integers reads differently there, without its roundings.
+        for argument in (fresh(INT), fresh(REAL)) if isinstance(value, Function) else ():
+            with suppress(InputError, Mismatch), statement.lowering.captured():
+                terms += [
+                    lam([argument], result) for result in _terms(statement.lowering.function(value).call(argument))
+                ]
+        yield from (term for term in terms if term.args and term.sort != BOOL)
 
 
 def _obtained(statement: Statement, steps: list[Statement]) -> Iterator[tuple[Term, Term]]:

@@ -23,12 +23,14 @@ ROUTINE: Final = 0
 class Hints:
     """What a claim offers besides its statement.
 
-    `steps` hold as they stand, `lemmas` are to be instantiated, and `witnesses` are values for an `exists`.
+    `steps` hold as they stand, `lemmas` are to be instantiated, `witnesses` are values for an `exists`, and
+    `abbreviations` are those of the `let` names.
     """
 
     steps: list[Theorem] = field(default_factory=list)
     lemmas: list[Theorem] = field(default_factory=list)
     witnesses: list[Term] = field(default_factory=list)
+    abbreviations: list[Term] = field(default_factory=list)
     induct: Term | None = None
 
 

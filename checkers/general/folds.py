@@ -27,6 +27,7 @@ from lemmacheck.claims.terms import (
     Term,
     absolute,
     and_,
+    between,
     conjuncts,
     disjuncts,
     eq,
@@ -96,7 +97,17 @@ def merged(p: Polynomial) -> Iterator[Term]:
     return (make("sum", *ends, lam([index], make("add", *parts))) for ends, parts in entries.items() if len(parts) > 1)
 
 
+def _ordered_products(ground: Ground) -> Iterator[Offer]:
+    for first, second in permutations(ground.with_op("prod", 0), 2):
+        low, high, a = first.args
+        if first.args[:2] == second.args[:2] and ground.first("products", first, second):
+            index = fresh(INT)
+            if proof := ground.holds(throughout(low, high, lam([index], between(0, a(index), second.args[2](index))))):
+                yield [proof, *known("product_monotone", a=a, b=second.args[2], low=low, high=high)], 1
+
+
 def signs_everywhere(ground: Ground) -> Iterator[Offer]:
+    yield from _ordered_products(ground)
     folds = [*_written_sums(*ground.inputs), *ground.with_op("sum", 1), *ground.with_op("prod", 1)]
     for p in (p for p, age in list(ground.polynomials.items()) if age == 0 and ground.first("merged", p)):
         folds += [*merged(p), *merged(p.scaled(-1))]
@@ -133,6 +144,23 @@ def _meeting(first: Term, second: Term) -> Iterator[list[Theorem]]:
                 yield known("shift_range", a=body, low=low, high=high, step=step)
 
 
+def telescopes(ground: Ground) -> Iterator[Offer]:
+    """For the part of a sum's term that is a difference of neighbours."""
+    for total in _written_sums(*ground.inputs, *(theorem.formula for theorem in ground.theorems)):
+        if ground.first("telescope", total):
+            low, high, body = total.args
+            index = fresh(INT)
+            p = polynomial(body(index))
+            parts = [lam([index], c * monomial_term(m)) for m, c in p if index in monomial_term(m).free]
+            upper = [
+                part(index)
+                for part in parts
+                if all(p.coefficients.get(m) == -c for m, c in polynomial(part(index - 1)))
+            ]
+            if upper:
+                yield known("telescope", a=lam([index], make("add", *upper)), low=low, high=high), 0
+
+
 def _evidently_below(first: Term, second: Term) -> bool:
     return (difference := polynomial(second - first)).is_constant and difference.constant > 0
 
@@ -148,17 +176,20 @@ def summed(low: Term, high: Term, index: Term, comparison: Term) -> list[Theorem
 def summed_hypotheses(ground: Ground) -> Iterator[Offer]:
     """Adds up what is known of every index, where that speaks of a sum in the problem."""
     sums = ground.with_op("sum", 1)
-    for hypothesis in map(plain, ground.sequent.hypotheses):
-        if hypothesis.op != "forall" or hypothesis.args[0].data != INT:
-            continue
-        index, body = opened(hypothesis.args[0])
-        for low, high in dict.fromkeys([*(s.args[:2] for s in sums)]):
-            for comparison in conjuncts(disjuncts(body)[-1]) if ground.first("summed", hypothesis, low, high) else ():
-                if comparison.op in COMPARISONS:
-                    total = polynomial(make("sum", low, high, lam([index], gap(comparison).term())))
-                    everywhere = throughout(low, high, lam([index], comparison))
-                    if any(s in sums and s.args[2].free for s in total.atoms) and (proof := ground.holds(everywhere)):
-                        yield [proof, *summed(low, high, index, comparison)], 1
+    ranges_in_sight = dict.fromkeys(total.args[:2] for total in (*_written_sums(*ground.inputs), *sums))
+    for universal in [leaf for leaf in ground.formulas if leaf.op == "forall" and leaf.args[0].data == INT]:
+        index, body = opened_normally(universal)
+        comparisons = [c for case in disjuncts(body) for c in conjuncts(case) if c.op in COMPARISONS]
+        for comparison, (low, high) in product(comparisons, ranges_in_sight):
+            if gap(comparison).has_integer_atoms and not any(atom.args for atom in gap(comparison).atoms):
+                continue
+            if ground.leaves.get(universal) == 0 and ground.first("summed", comparison, low, high):
+                total = polynomial(make("sum", low, high, lam([index], gap(comparison).term())))
+                if any(s in sums and s.args[2].free for s in total.atoms):
+                    proof = ground.attempt.routinely(
+                        ground.premises.showing(throughout(low, high, lam([index], comparison)))
+                    )
+                    yield ([proof, *summed(low, high, index, comparison)] if proof else []), 1
 
 
 def rewritten(ground: Ground) -> Iterator[Offer]:

@@ -8,6 +8,7 @@ from typing import Final
 
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.general import chaining, isolating
+from lemmacheck.checkers.general.abbreviations import abbreviated
 from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Hints
 from lemmacheck.checkers.general.induction import inductive, is_recurrence, terminating
 from lemmacheck.checkers.general.pointwise import pointwise
@@ -245,6 +246,10 @@ class GeneralProver:
         if _meaning(goal) is not goal:
             return [specialised, _unlabelled]
         first: list[Method] = [at_a_glance, terminating, witnessed]
+        if self._nesting == 1:
+            first += [abbreviated]
+        if len({atom.args[:2] for atom in atoms(goal) if atom.op in FOLDS}) > 1:
+            first += [_routinely]
         if self.hints.lemmas or self.hints.steps:
             first += [saturated] if self._nesting == 1 or "inductive" in attempt.banned else []
         if (self.hints.induct and self._nesting == 1) or is_recurrence(sequent):

@@ -98,6 +98,11 @@ class Ground:
     def age(self, *atoms: Term) -> int:
         return max(self.atoms.get(atom, 0) for atom in atoms)
 
+    @property
+    def premises(self) -> Sequent:
+        """The hypotheses, and for a goal that says that something exists, that nothing does."""
+        return self.sequent.assuming(not_(self.sequent.goal)) if self.sequent.goal.op == "exists" else self.sequent
+
     def holds(self, condition: Term) -> Theorem | None:
         """That the hypotheses routinely give the condition."""
         return self.attempt.routinely(self.sequent.showing(condition))

@@ -17,28 +17,44 @@ from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial
 from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import ZERO, Term, between, eq, ite, lam, le, make
+from lemmacheck.claims.terms import ZERO, Term, between, eq, ite, lam, le, make, mul
 
 _MAX_READINGS: Final = 8
 _MAX_GUESSES: Final = 150
 _MAX_PROOFS: Final = 3
 
 
+def _entry(atom: Term, ends: tuple[Term, ...], index: Term) -> Term | None:
+    """The term at the index, if the atom is a sum over the range. The normal form may have put another sum outside it."""
+    if atom.op != "sum":
+        return None
+    if atom.args[:2] == ends:
+        return atom.args[2](index)
+    outer, body = opened(atom.args[2])
+    factors = body.args if body.op == "mul" else (body,)
+    for position, factor in enumerate(factors):
+        if (inner := _entry(factor, ends, index)) is not None:
+            return make("sum", *atom.args[:2], lam([outer], mul(*factors[:position], inner, *factors[position + 1 :])))
+    return None
+
+
 def _readings(p: Polynomial, ends: tuple[Term, ...], index: Term) -> Iterator[tuple[Polynomial, Polynomial]]:
     """The ways to write p as the sum of a term over the range, and a rest. In each monomial, one sum is opened."""
+    terms = {atom: entry for atom in p.atoms if (entry := _entry(atom, ends, index)) is not None}
 
     def options(factors: Monomial) -> list[Term | None]:
-        return [atom for atom, _ in factors if atom.op == "sum" and atom.args[:2] == ends] or [None]
+        return [atom for atom, _ in factors if atom in terms] or [None]
 
-    for opened in islice(product(*(options(factors) for factors, _ in p)), _MAX_READINGS):
+    for choice in islice(product(*(options(factors) for factors, _ in p)), _MAX_READINGS):
         entries, rest = [], []
-        for (factors, coefficient), total in zip(p, opened, strict=True):
+        for (factors, coefficient), total in zip(p, choice, strict=True):
             if total is None:
                 rest.append((factors, coefficient))
             else:
                 others = Polynomial([(monomial([*factors, (total, -1)]), coefficient)])
-                entries.append(multiply(others, polynomial(total.args[2](index))))
+                entries.append(multiply(others, polynomial(terms[total])))
         yield Polynomial.total(entries), Polynomial(rest)
 
 
@@ -93,7 +109,12 @@ def _guesses(sequent: Sequent, ends: tuple[Term, ...], index: Term) -> Iterator[
 def pointwise(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     if sequent.goal.op not in COMPARISONS:
         return None
-    for ends in dict.fromkeys(atom.args[:2] for atom in gap(sequent.goal).atoms if atom.op == "sum"):
+    written = [part for part in closed_parts(sequent.goal) if part.op == "sum"][::-1]
+    for ends in dict.fromkeys(
+        tuple(map(normal, s.args[:2])) for s in (*written, *gap(sequent.goal).atoms) if s.op == "sum"
+    ):
+        if not any(_entry(atom, ends, ZERO) for atom in gap(sequent.goal).atoms):
+            continue
         index = attempt.prover.variable_for(sequent, INT)
         inside = sequent.assuming(between(ends[0], index, ends[1]))
         guesses = dict.fromkeys(islice(_guesses(sequent, ends, index), _MAX_GUESSES))

@@ -17,7 +17,14 @@ from lemmacheck.claims.terms import Term, and_, not_
 _EAGER: Final[list[Source]] = [elementary.definitions, folds.definitions, quantifiers.instances]
 #: A tier is asked only when the model satisfies all that the earlier ones offer.
 _TIERS: Final[list[list[Source]]] = [
-    [folds.signs_in_goal, elementary.unfoldings, elementary.congruences, folds.ranges, elementary.orders],
+    [
+        folds.signs_in_goal,
+        elementary.unfoldings,
+        elementary.congruences,
+        folds.ranges,
+        folds.telescopes,
+        elementary.orders,
+    ],
     [quantifiers.later_instances, elementary.tangents, elementary.roundings],
     [lemmas.of_claim, folds.rewritten, folds.summed_hypotheses, folds.signs_everywhere, folds.cauchy_schwarz],
     [elementary.logarithms, quantifiers.guessed_instances],

@@ -6,12 +6,13 @@ from typing import Final
 
 from lemmacheck.checkers.explaining import describe, remark
 from lemmacheck.checkers.general.attempt import Attempt
-from lemmacheck.checkers.general.ground import Ground
+from lemmacheck.checkers.general.ground import Ground, known
 from lemmacheck.checkers.general.quantifiers import guesses
+from lemmacheck.checkers.general.saturation import saturated
 from lemmacheck.checkers.general.shapes import COMPARISONS
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.binders import opened
+from lemmacheck.claims.binders import integer_range, opened
 from lemmacheck.claims.signature import INT, REAL, SEQUENCE, fits
 from lemmacheck.claims.terms import (
     ONE,
@@ -23,6 +24,7 @@ from lemmacheck.claims.terms import (
     exp,
     floor,
     function,
+    lam,
     log,
     maximum,
     minimum,
@@ -102,6 +104,20 @@ def _numbers(sequent: Sequent, variable: Term, body: Term) -> Iterator[Term]:
     yield from _scales(sequent)
 
 
+def _at_extreme(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """An index of a finite range is often one at which a side of its comparison is largest, or least."""
+    if (ends := integer_range(sequent.goal)) is None:
+        return None
+    index, body = opened(plain(sequent.goal.args[0]))
+    for part in subterms(body):
+        for sign, side in zip((-1, 1), part.args, strict=True) if part.op in ("le", "lt") else ():
+            if index in side.free and side.args and not side.loose:
+                (extreme,) = known("maximum", a=lam([index], sign * side), low=ends[0], high=ends[1])
+                if proof := saturated(sequent.assuming(extreme.formula), attempt.deeper()):
+                    return sequent.by(proof, extreme)
+    return None
+
+
 def witnessed(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     if sequent.goal.op != "exists":
         return None
@@ -120,4 +136,4 @@ def witnessed(sequent: Sequent, attempt: Attempt) -> Theorem | None:
         if proof := attempt.sharing(0.6, sequent.showing(goal)):
             theorem = sequent.by(proof, rules.instance(not_(sequent.goal), goals[goal]))
             return remark(theorem, f"The witness is {describe(goals[goal])}.") if goals[goal].free else theorem
-    return None
+    return _at_extreme(sequent, attempt)

@@ -1,0 +1,66 @@
+"""Forgets what a claim's `let` names stand for. A step of a proof often needs only what earlier steps said of them."""
+
+from functools import cache
+
+from lemmacheck.checkers.general.attempt import Attempt
+from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.claims.signature import INT, fits
+from lemmacheck.claims.signs import NONNEGATIVE, signs
+from lemmacheck.claims.terms import ZERO, Term, fresh, loose_indices, make, plain, rebuild, uncurry, var
+
+
+def _matches(pattern: Term, term: Term, holes: dict[Term, Term | None], depth: int = 0) -> bool:
+    """Fills the holes so that the pattern is the term, which may stand under binders of its own."""
+    if pattern in holes:
+        if not fits(term.sort, pattern.sort) or (value := _outside(term, depth)) is None:
+            return False
+        holes[pattern] = holes[pattern] or value
+        return holes[pattern] is value
+    if pattern.free.isdisjoint(holes):
+        return pattern is term
+    inner = depth + (pattern.op == "lam")
+    same_head = (pattern.op, pattern.data, len(pattern.args)) == (term.op, term.data, len(term.args))
+    return same_head and all(_matches(a, b, holes, inner) for a, b in zip(pattern.args, term.args, strict=True))
+
+
+def _outside(term: Term, depth: int) -> Term | None:
+    """The term as it reads outside that many binders, if it does not mention them."""
+    if any(index < depth for index in loose_indices(term)):
+        return None
+    for _ in range(depth):
+        term = make("lam", term, data=INT)(ZERO)
+    return term
+
+
+def folded(formula: Term, value: Term, name: Term) -> Term:
+    """The formula with the name in place of each instance of the value, a number or a function."""
+    parameters = [fresh(sort) for sort in uncurry(value.sort)[0]]
+    pattern = value(*parameters)
+
+    @cache
+    def visit(term: Term) -> Term:
+        holes = dict.fromkeys(parameters, None)
+        if _matches(pattern, term, holes) and None not in holes.values():
+            return name(*(visit(argument) for argument in holes.values() if argument))
+        return rebuild(term, map(visit, term.args))
+
+    return visit(formula)
+
+
+def abbreviated(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """Forgets all the names, then all but the last, and so on, since later ones are made of earlier ones."""
+    values, tried = [plain(value) for value in attempt.prover.hints.abbreviations], {sequent.goal, plain(sequent.goal)}
+    for count in range(len(values), 0, -1):
+        formulas, names = [plain(formula) for formula in (sequent.goal, *sequent.hypotheses)], dict[Term, Term]()
+        for position, value in reversed(list(enumerate(values[:count]))):
+            names[name := var(f"%let{position}", value.sort)] = value
+            formulas = [folded(formula, value, name) for formula in formulas]
+        evident = {name: rules.sign(value) for name, value in names.items() if signs(value) <= NONNEGATIVE}
+        known = [rebuild(theorem.formula, [ZERO, name]) for name, theorem in evident.items() if theorem.formula.args]
+        general = Sequent((), formulas[0]).assuming(*formulas[1:], *known)
+        if general.goal not in tried:
+            tried.add(general.goal)
+            if proof := attempt.banning("abbreviated").sharing(0.5, general):
+                return sequent.by(rules.substitution(proof, list(names), list(names.values())), *evident.values())
+    return None
