@@ -14,17 +14,20 @@ from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.certifying import Certified, certify
 from lemmacheck.checkers.explaining import describe, explanation
 from lemmacheck.checkers.kernel import Rejected, Theorem, library
+from lemmacheck.checkers.numeric.arithmetic import SURE
+from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.proving import prove
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.reading import make_problem
 from lemmacheck.claims.syntax import Binding, Clause, Given, Induct, Let, NamedDomain, Number, Problem, Verdict
-from lemmacheck.claims.terms import TRUE
+from lemmacheck.claims.terms import TRUE, subterms
 from lemmacheck.counterexamples.search import Search
 from lemmacheck.reports.outcome import Outcome
 
 #: For each effort, the shares of the time that is left for refuting, and then for proving.
 _SHARES: Final = ((0.12, 0.2), (0.2, 0.45), (0.35, 0.9))
+_SMALL: Final = 300
 _SMALL_SIZES: Final = (1, 2, 3)
 
 
@@ -62,6 +65,9 @@ class _Decision:
         self._learned: dict[str, str] = {}
 
     def outcomes(self, budget: Budget) -> Iterator[Outcome]:
+        if outcome := self._routine(budget):
+            yield outcome
+            return
         for effort, (refuting, proving) in enumerate(_SHARES):
             if found := self._search.run(budget.share(refuting, effort)):
                 yield self._noted(
@@ -82,6 +88,22 @@ class _Decision:
             yield self._open(
                 "No method found a proof or a counterexample." if budget.seconds_left else "The time limit was reached."
             )
+
+    def _routine(self, budget: Budget) -> Outcome | None:
+        """Most claims are easy, and a few samples show that it is worth trying to prove one before all else."""
+        statement = self._statement
+        if statement.unsupported or self._problem.claim.witness or len(list(subterms(statement.proved()))) > _SMALL:
+            return None
+        samples = Samples.of([statement.hypothesis], [statement.conclusion], count=64)
+        if (
+            not (samples.margins(statement.hypothesis) >= SURE).any()
+            or not samples.reliable
+            or samples.violates(statement.proved())
+        ):
+            return None
+        theorem = self._proof.find(statement.proved(), Budget.of(min(budget.seconds_left / 10, 0.1), 0), routinely=True)
+        outcome = theorem and self._judged("proved", theorem, budget)
+        return outcome and replace(outcome, assumptions_met=True)
 
     def _noted(self, outcome: Outcome) -> Outcome:
         return replace(outcome, witness_failure=self._search.witness_failure)

@@ -41,11 +41,11 @@ class Proof:
         self._obtained = dict(_obtained(statement, steps))
         self.prover = prover(hints)
 
-    def find(self, goal: Term, budget: Budget) -> Theorem | None:
+    def find(self, goal: Term, budget: Budget, routinely: bool = False) -> Theorem | None:
         """Each obtained name is assumed to be a witness if there is one, and in the end is replaced by a `choice`."""
         naming = [implies(claim, claim.args[0](name)) for name, claim in self._obtained.items()]
         sequent = Sequent(tuple(naming), goal)
-        if not (theorem := self.prover.run(sequent, budget)):
+        if not (theorem := self.prover.run(sequent, budget, routinely)):
             return None
         for name, claim in reversed(self._obtained.items()):
             sequent = Sequent(sequent.hypotheses[:-1], goal)

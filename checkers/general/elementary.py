@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice, pairwise, permutations
 from typing import Final
 
 from lemmacheck.checkers.general.ground import Ground, Offer, known
@@ -36,6 +36,7 @@ from lemmacheck.claims.terms import (
     le,
     log,
     lt,
+    make,
     or_,
     rebuild,
     substitute,
@@ -105,7 +106,11 @@ def _exponents(ground: Ground, max_age: int) -> list[Term]:
     written = []
     for p in (p for p, age in ground.polynomials.items() if age <= max_age):
         own = [exponent_of(m) for m, _ in p]
-        written += [*own, own[0] - own[1], own[1] - own[0]] if len(own) == 2 and ZERO not in own else own
+        written += (
+            [*own, own[0] - own[1], own[1] - own[0]]
+            if len(own) == 2 and ZERO not in own and ground.polynomials[p] == 0
+            else own
+        )
     return [u for u in dict.fromkeys(map(normal, written)) if u is not ZERO]
 
 
@@ -118,24 +123,28 @@ def _at_bounds(ground: Ground, term: Term) -> Iterator[Term]:
                     yield normal(substitute(term, {variable: end}))
 
 
+def _disordered(ground: Ground, op: str, arguments: list[Term]) -> Iterator[tuple[Term, Term]]:
+    """New pairs at which the model does not show the operator as increasing. Only neighbours, where it has values."""
+    valued, unvalued = [], []
+    for x in arguments:
+        point = [ground.model and ground.model.number(polynomial(term)) for term in (x, make(op, x))]
+        if point[0] is None or point[1] is None:
+            unvalued.append(x)
+        else:
+            valued.append((point[0], point[1], x))
+    valued.sort(key=lambda entry: entry[:2])
+    pairs = [(x, y) for (a, fa, x), (b, fb, y) in pairwise(valued) if (a < b) != (fa < fb)]
+    pairs += [(x, y) for k, x in enumerate(unvalued) for y in (*unvalued[:k], *(entry[2] for entry in valued))]
+    return ((x, y) for x, y in pairs[:_MAX_PAIRS] if (x.free or y.free) and ground.first(op, frozenset((x, y))))
+
+
 def orders(ground: Ground) -> Iterator[Offer]:
     """Monotonicity between atoms of one kind."""
-    exponents = _exponents(ground, 1)
-    for u in exponents:
-        if ground.first("exp", u):
-            for v in (ZERO, *_at_bounds(ground, u)):
-                yield known("exp_monotone", x=u, y=v), 3
-    for u, v in islice(combinations(exponents, 2), _MAX_PAIRS):
-        if ground.first("exp", u, v):
-            yield known("exp_monotone", x=u, y=v), 3
-    logged = [atom.args[0] for atom in ground.with_op("log", 2)]
-    for x in logged:
-        if x.free and ground.first("log", x):
-            for y in (ONE, *_at_bounds(ground, x)):
-                yield known("log_monotone", x=x, y=y), 3
-    for x, y in islice(combinations(logged, 2), _MAX_PAIRS):
-        if (x.free or y.free) and ground.first("log", x, y):
-            yield known("log_monotone", x=x, y=y), 3
+    logged = [atom.args[0] for atom in ground.with_op("log", 3)]
+    for op, origin, arguments in (("exp", ZERO, _exponents(ground, 2)), ("log", ONE, logged)):
+        anchored = [(x, y) for x in arguments if ground.first("anchors", op, x) for y in _at_bounds(ground, x)]
+        for x, y in [*anchored, *_disordered(ground, op, [origin, *arguments])]:
+            yield known(f"{op}_monotone", x=x, y=y), 4
     yield from _powers(ground)
     for op in _TRANSCENDENTAL:
         for a, b in islice(combinations(ground.with_op(op, 1), 2), _MAX_PAIRS):

@@ -57,7 +57,7 @@ class GeneralProver:
         self._simplifiers: dict[tuple[Term, ...], Simplifier] = {}
         self._nesting = 0
 
-    def run(self, sequent: Sequent, budget: Budget) -> Theorem | None:
+    def run(self, sequent: Sequent, budget: Budget, routinely: bool = False) -> Theorem | None:
         self.stuck = None
 
         def general(goal: Sequent, share: Budget) -> Theorem | None:

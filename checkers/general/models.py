@@ -13,6 +13,7 @@ from lemmacheck.claims.terms import Term
 class Model:
     def __init__(self, values: Mapping[Term, Fraction]) -> None:
         self._values = values
+        self._numbers: dict[Polynomial, Fraction | None] = {}
         self._powers: dict[Term, list[tuple[Fraction, Fraction]]] = {}
         for term, value in values.items():
             unit, step = (
@@ -33,6 +34,11 @@ class Model:
         return None if value is None else value ** int(exponent)
 
     def number(self, p: Polynomial) -> Fraction | None:
+        if p not in self._numbers:
+            self._numbers[p] = self._total(p)
+        return self._numbers[p]
+
+    def _total(self, p: Polynomial) -> Fraction | None:
         total = Fraction(0)
         for factors, coefficient in p:
             powers = [value for atom, exponent in factors if (value := self._power(atom, exponent)) is not None]

@@ -7,6 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import cache
 from typing import Final
 
 from lemmacheck.checkers.kernel.normal import normal, polynomial
@@ -17,6 +18,12 @@ from lemmacheck.claims.terms import Term, not_
 #: Powers of a unit share one variable only while their degrees in it stay this low. Other high powers are opaque.
 _MAX_DEGREE: Final = 12
 _MAX_WRITTEN_POWER: Final = 200
+_RELATIONS: Final = {"le": ">=", "lt": ">", "eq": "="}
+
+
+@cache
+def _difference(left: Term, right: Term) -> Polynomial:
+    return polynomial(left) - polynomial(right)
 
 
 def _numeral(value: Fraction) -> str:
@@ -103,10 +110,10 @@ class Abstraction:
                 )
                 return self._declared(formula, "Bool", text) if len(text) > 200 else text
             case "le" | "lt" | "eq", (left, right):
-                p = polynomial(right) - polynomial(left)
-                if formula.op == "lt" and p.term().sort == INT:
+                p = _difference(right, left)
+                if formula.op == "lt" and left.sort == right.sort == INT:
                     return f"(>= {self._polynomial(p)} 1.0)"
-                return f"({dict(le='>=', lt='>', eq='=')[formula.op]} {self._polynomial(p)} 0.0)"
+                return f"({_RELATIONS[formula.op]} {self._polynomial(p)} 0.0)"
             case "not", (inner,) if inner.op == "eq" and inner.args[0].sort == inner.args[1].sort == INT:
                 text = self._polynomial(polynomial(inner.args[0] - inner.args[1]))
                 return f"(or (>= {text} 1.0) (<= {text} (- 1.0)))"
