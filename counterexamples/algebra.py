@@ -149,6 +149,12 @@ def _value(value: Any) -> tuple[float, str | None]:
     return (float(exact) if abs(exact) < 1e300 else math.nan), numbers.write_fraction(exact)
 
 
+def _ease(formula: Term) -> int:
+    """A linear problem may have many more unknowns."""
+    products = (part for part in subterms(formula) if part.op in ("mul", "pow"))
+    return 8 if all(part.op == "mul" and sum(bool(x.free) for x in part.args) <= 1 for part in products) else 1
+
+
 class Algebra:
     def __init__(self, landscape: Landscape) -> None:
         self._landscape = landscape
@@ -184,7 +190,7 @@ class Algebra:
             try:
                 formula = unrolled(at_point(space, coordinates, and_(*self._landscape.wanted(target))))
                 unknowns = [x for x in coordinates if x in formula.free]
-                if formula is FALSE or len(unknowns) > _MOST_UNKNOWNS[budget.effort]:
+                if formula is FALSE or len(unknowns) > _MOST_UNKNOWNS[budget.effort] * _ease(formula):
                     continue
                 question = _Question(formula)
             except (TooLarge, _NotAlgebraic, RecursionError):

@@ -55,7 +55,7 @@ def is_table(domain: sets.Set) -> bool:
     """Whether a point can hold the members of the domain. Other functions need templates."""
     if isinstance(hull := sets.unrestricted(domain), sets.Functions):
         return isinstance(sets.unrestricted(hull.source), sets.Range) and is_table(hull.target)
-    return True
+    return isinstance(hull, sets.Interval | sets.Finite | sets.Arrays | sets.Truths)
 
 
 class Landscape:

@@ -69,7 +69,7 @@ def satisfying_cells(circuit: Circuit) -> Iterator[Cone | None]:
 
 
 class _Range(NamedTuple):
-    """What is known of a variable: bounds on its argument, which for an input is itself, and forms below and above it."""
+    """Bounds on a variable's argument, which for an input is itself, and forms below and above the variable."""
 
     low: fmpq | None = None
     high: fmpq | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lemmacheck.checkers.kernel import analysis, inequalities, library, piecewise, quadrature, structures  # noqa: F401 (for replay)
+from lemmacheck.checkers.kernel import analysis, inequalities, library, piecewise, quadrature, ranks, structures  # noqa: F401 (for replay)
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial

@@ -4,6 +4,9 @@ A variable over groups is an integer, its position in the list, so it is split l
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from math import prod
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.budget import Budget, OutOfTime
@@ -18,6 +21,7 @@ from lemmacheck.claims.signature import INT
 from lemmacheck.claims.terms import (
     Term,
     and_,
+    between,
     disjuncts,
     eq,
     exists,
@@ -28,39 +32,81 @@ from lemmacheck.claims.terms import (
     num,
     or_,
     substitute,
+    subterms,
 )
 from lemmacheck.claims.theories import adjacency, graphs
 from lemmacheck.claims.theories.operations import written_out
 
 _MAX_SPLIT: Final = 256
 _MAX_COPIES: Final = 200_000
+#: By effort: how many parts of terms may be evaluated, at worst.
+_WORK: Final = (500_000, 5_000_000, 30_000_000)
 
 
 class _Finite(NamedTuple):
-    """The values that some hypotheses leave to an integer. `is_range` if these are plain bounds."""
+    """The values that some hypotheses leave to an integer. `is_range` if these hypotheses are plain bounds."""
 
     variable: Term
     values: Sequence[int]
     reasons: tuple[Term, ...]
     is_range: bool
 
+    @property
+    def bounds(self) -> Term:
+        return and_(*self.reasons) if self.is_range else between(min(self.values), self.variable, max(self.values))
+
+    def why_bounded(self) -> Theorem:
+        context = lam([self.variable], self.bounds)
+        steps = [] if self.is_range else [rules.congruence(context, self.variable, num(k)) for k in self.values]
+        return rules.tautology(implies(and_(*self.reasons), self.bounds), steps)
+
+    def why_listed(self) -> Theorem:
+        steps = [trichotomy(num(value), self.variable) for value in self.values if self.is_range]
+        return rules.tautology(implies(and_(*self.reasons), or_(*(eq(self.variable, k) for k in self.values))), steps)
+
 
 def _finite(variable: Term, hypotheses: Sequence[Term]) -> _Finite | None:
     own = [h for h in hypotheses if h.free == {variable}]
     for hypothesis in own:
-        cases = disjuncts(hypothesis)
-        if all(case.op == "eq" and case.args[0] is variable and case.args[1].op == "num" for case in cases):
-            return _Finite(
-                variable, [int(c.args[1].data) for c in cases if c.args[1].sort == INT], (hypothesis,), False
-            )
+        cases = [case.args[1] for case in disjuncts(hypothesis) if case.op == "eq" and case.args[0] is variable]
+        if len(cases) == len(disjuncts(hypothesis)) and all(k.op == "num" and k.sort == INT for k in cases):
+            return _Finite(variable, [int(k.data) for k in cases], (hypothesis,), False)
     bounds = tuple(h for h in own if h.op in ("le", "lt") and {side.op for side in h.args} == {"var", "num"})
-    if bounds and (ends := integer_range(exists([variable], and_(*bounds)))):
+    if bounds and (ends := integer_range(exists([variable], and_(*bounds)))) and (ends[1] - ends[0]).data < 2**40:
         return _Finite(variable, range(int(ends[0].data), int(ends[1].data) + 1), bounds, True)
     return None
 
 
 def by_cases(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
-    return _Cases(budget, prover).prove(sequent) if structural_parts(sequent.formula) else None
+    """A formula about no structure is taken only if it can be computed, or if it looks things up in tables."""
+    formula = sequent.formula
+    if structural_parts(formula):
+        return _Cases(budget, prover).prove(sequent)
+    if formula.free and all(v.sort == INT for v in formula.free):
+        with suppress(OutOfTime):
+            if proof := _Cases(budget.share(0.5), lambda *_: None).prove(sequent):
+                return proof
+    if budget.effort and (indices := _table_indices(formula)):
+        finite = [_finite(v, _hypotheses(formula)) for v in indices]
+        if all(finite) and prod(len(case.values) for case in finite if case) <= _MAX_SPLIT:
+            with suppress(OutOfTime):
+                return _Cases(budget.share(0.5), prover).prove(sequent)
+    return None
+
+
+@cache
+def _table_indices(formula: Term) -> frozenset[Term]:
+    """The integers that choose between terms."""
+    conditions = (part.args[0] for part in subterms(formula) if part.op == "ite")
+    return frozenset[Term]().union(*(c.free for c in conditions if all(v.sort == INT for v in c.free)))
+
+
+def _hypotheses(formula: Term) -> list[Term]:
+    found: list[Term] = []
+    while formula.op in ("and", "or") and formula.args:
+        found += map(not_, formula.args[:-1] if formula.op == "or" else ())
+        formula = formula.args[-1]
+    return found
 
 
 class _Cases:
@@ -71,11 +117,9 @@ class _Cases:
         """Walks down the clauses of a statement, in which the last part of each connective holds the later ones."""
         self._budget.check()
         goal = sequent.goal
-        if not structural_parts(sequent.formula) or not sequent.formula.free:
-            return self._settled(sequent)
-        if goal.op == "or" and goal.args:
+        if goal.op == "or" and goal.free:
             return _via(sequent, self.prove(sequent.assuming(not_(or_(*goal.args[:-1]))).showing(goal.args[-1])))
-        if goal.op == "and" and goal.args and goal.args[-1].op == "or":
+        if goal.op == "and" and goal.free and goal.args[-1].op == "or":
             first = self._settled(sequent.showing(and_(*goal.args[:-1])))
             return _via(sequent, first, first and self.prove(sequent.showing(goal.args[-1])))
         return self._settled(sequent)
@@ -85,8 +129,6 @@ class _Cases:
         formula, goal = sequent.formula, sequent.goal
         if not formula.free and (truth := decide(formula)) is not None:
             return rules.evaluation(formula) if truth else None
-        if not structural_parts(formula):
-            return self._prover(sequent, self._budget)
         if bounds := [h for h in sequent.hypotheses if h.op == "le" and _has_computable_side(h)]:
             renewed = Sequent((), goal).assuming(*(written_out(h) if h in bounds else h for h in sequent.hypotheses))
             return _via(sequent, self._settled(renewed), *map(structures.writing_out, bounds))
@@ -94,20 +136,28 @@ class _Cases:
         integers = sorted((v for v in formula.free if v.sort == INT), key=lambda v: v.data)
         finite = [found for v in integers if (found := _finite(v, sequent.hypotheses))]
         orders = graph_orders(formula)
-        in_bounds = {v for h in sequent.hypotheses if h.op in ("le", "lt") and len(h.free) > 1 for v in h.free}
-        sizes = in_bounds.union(*(order.free for order in orders.values()))
-        ranges = [case for case in finite if case.is_range and case.variable not in sizes]
-        if formula.free == {*orders, *(case.variable for case in ranges)} and (ranges or orders):
-            closed = _closure(formula, ranges)
-            if orders and (proof := self._every_graph(closed, orders)):
-                return _instantiated(sequent, proof, ranges)
-            if not orders and (truth := decide(closed)) is not None:
-                return _instantiated(sequent, rules.evaluation(closed), ranges) if truth else None
-        essential = sizes.union(*(part.free for part in structural_parts(formula)))
-        wanted = [case for case in finite if case.variable in essential or orders]
-        if wanted := sorted(wanted, key=lambda case: (case.variable not in sizes, len(case.values))):
-            return self._split(sequent, wanted[0])
-        return self._without_integers(sequent)
+        loose = set(integers) - {case.variable for case in finite}
+        bounding = (h.free for h in sequent.hypotheses if h.op in ("le", "lt") and not loose.isdisjoint(h.free))
+        sizes = set[Term]().union(*bounding, *(order.free for order in orders.values()))
+        if formula.free and formula.free == {*orders, *(case.variable for case in finite)} - sizes:
+            if orders and (proof := self._every_graph(_closure(formula, finite), orders)):
+                return _instantiated(sequent, proof, finite)
+            if not orders and self._affords(formula, finite):
+                if truth := decide(closed := _closure(formula, finite)):
+                    return _instantiated(sequent, rules.evaluation(closed), finite)
+                if truth is False:
+                    return None
+        essential = sizes.union(_table_indices(formula), *(part.free for part in structural_parts(formula)))
+        if wanted := [
+            case for case in finite if (case.variable in essential or orders) and len(case.values) <= _MAX_SPLIT
+        ]:
+            return self._split(sequent, min(wanted, key=lambda case: (case.variable not in sizes, len(case.values))))
+        return self._without_integers(sequent) if structural_parts(formula) else self._prover(sequent, self._budget)
+
+    def _affords(self, formula: Term, finite: Sequence[_Finite]) -> bool:
+        """The kernel's evaluator cannot be interrupted."""
+        cases = prod(len(case.values) if case.is_range else max(case.values) - min(case.values) + 1 for case in finite)
+        return cases * copies(formula) * sum(1 for _ in subterms(formula)) <= _WORK[self._budget.effort]
 
     def _without_integers(self, sequent: Sequent) -> Theorem | None:
         formula, goal = sequent.formula, sequent.goal
@@ -145,8 +195,6 @@ class _Cases:
 
     def _split(self, sequent: Sequent, finite: _Finite) -> Theorem | None:
         variable, formula = finite.variable, sequent.formula
-        if len(finite.values) > _MAX_SPLIT:
-            return None
         context, proofs = lam([variable], formula), []
         for value in map(num, finite.values):
             hypotheses = (substitute(h, {variable: value}) for h in sequent.hypotheses)
@@ -155,10 +203,8 @@ class _Cases:
                 return None
             premises = [proof, rules.congruence(context, variable, value)]
             proofs.append(rules.tautology(implies(eq(variable, value), formula), premises))
-        some_value = implies(and_(*finite.reasons), or_(*(eq(variable, value) for value in finite.values)))
-        steps = [trichotomy(num(value), variable) for value in finite.values if finite.is_range]
         text = f"Each of the {len(proofs)} cases of {variable.data} is checked."
-        return remark(sequent.by(rules.tautology(some_value, steps), *proofs), text)
+        return remark(sequent.by(finite.why_listed(), *proofs), text)
 
     def _every_graph(self, formula: Term, orders: dict[Term, Term]) -> Theorem | None:
         if not all(order.op == "num" and 1 <= order.data <= structures.MAX_ORDER for order in orders.values()):
@@ -214,13 +260,13 @@ def _via(sequent: Sequent, *proofs: Theorem | None) -> Theorem | None:
 
 def _closure(formula: Term, ranges: Sequence[_Finite]) -> Term:
     for case in reversed(ranges):
-        formula = forall([case.variable], implies(and_(*case.reasons), formula))
+        formula = forall([case.variable], implies(case.bounds, formula))
     return formula
 
 
 def _instantiated(sequent: Sequent, closure: Theorem, ranges: Sequence[_Finite]) -> Theorem:
     steps = [rules.instance(_closure(sequent.formula, ranges[k:]), case.variable) for k, case in enumerate(ranges)]
-    proof = sequent.by(closure, *steps)
+    proof = sequent.by(closure, *steps, *(case.why_bounded() for case in ranges))
     names = ", ".join(case.variable.data for case in ranges if not case.variable.data.startswith("%"))
     return remark(proof, f"It is computed for every value of {names}.") if names else proof
 

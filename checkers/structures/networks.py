@@ -1,4 +1,4 @@
-"""Bounds on networks and their equality: goals that are piecewise linear, with too many kinks for the general prover."""
+"""Bounds on networks and their equality: piecewise-linear goals with too many kinks for the general prover."""
 
 from functools import cache
 from itertools import product
@@ -18,8 +18,8 @@ System = tuple[Term, ...]
 
 _KINKS: Final = ("max", "min", "abs", "ite")
 _OPERATORS: Final = frozenset(
-    [*_KINKS, "num", "var", "add", "mul", "le", "lt", "eq", "not", "and", "or", "named"]
-    + ["sum", "largest", "forall", "exists", "lam", "bound", "apply", "fix", "floor"]
+    {*_KINKS, "num", "var", "add", "mul", "le", "lt", "eq", "not", "and", "or", "named"}
+    | {"sum", "largest", "forall", "exists", "lam", "bound", "apply", "fix", "floor"}
 )
 _MAX_SYSTEMS: Final = 256
 _MAX_COPIES: Final = 100_000
@@ -48,7 +48,7 @@ def _is_plain(circuit: Circuit) -> bool:
 
 @cache
 def failures(formula: Term) -> list[System]:
-    """Systems of piecewise-linear comparisons, one of which holds wherever the formula fails. Empty if it is not such."""
+    """Systems of comparisons, one of which holds wherever the formula fails. Empty unless it is piecewise linear."""
     operators = {part.op for part in subterms(formula)}
     if not formula.free or not operators <= _OPERATORS or operators.isdisjoint(_KINKS) or copies(formula) > _MAX_COPIES:
         return []

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.lowering.context import Context, Scope
@@ -52,15 +52,12 @@ from lemmacheck.claims.terms import (
     or_,
 )
 
-#: Nested binders are written out only while that makes at most this many copies of their body.
-_MAX_COPIES: Final = 1024
-
 
 @contextmanager
 def _elements(context: Context, domain: Set) -> Iterator[list[Element]]:
     """The members one by one if they are few, and else a generic one."""
     listed = domain.listed()
-    too_many = isinstance(unrestricted(domain), Range) and context.copies * len(listed or ()) > _MAX_COPIES
+    too_many = isinstance(unrestricted(domain), Range) and context.copies * len(listed or ()) > context.max_copies
     elements = listed if listed and not too_many else [domain.element()]
     context.copies *= len(elements)
     try:

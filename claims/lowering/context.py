@@ -93,6 +93,8 @@ class Context(ABC):
         self.equated: dict[Term, Term] = {}
         #: How many copies of the current expression are being written out.
         self.copies = 1
+        #: Nested binders are written out only while that makes at most this many copies of their body.
+        self.max_copies = 1024
         #: Whether each `relu` leaves its argument among the conditions, for `activation_regions` to find.
         self.noting_relus = False
 

@@ -9,9 +9,9 @@ from typing import Any, Final, TypeAlias
 
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.sets import Element, Set
-from lemmacheck.claims.lowering.values import Array, Value, everywhere
+from lemmacheck.claims.lowering.values import UNROLL, Array, Value, everywhere, literal_range, select
 from lemmacheck.claims.signature import BOOL, INT, MATRIX, Sort
-from lemmacheck.claims.terms import TRUE, Term, and_, between, eq, floor, ite, le, num
+from lemmacheck.claims.terms import ONE, TRUE, Term, and_, between, eq, floor, ite, le, num
 from lemmacheck.claims.theories.operations import Operation, Uncomputable, literal, rational, within
 
 #: Here elements count from 0.
@@ -93,20 +93,30 @@ _PERMUTED: Final = Operation("permutation_product", (INT,) * 4, INT, _permutatio
 _PERMUTATIONS: Final = Operation("permutations", (INT, INT), INT, _permutation_count)
 
 
+def _computed(order: Term, product: Callable[[Term, Term], Term]) -> Group:
+    """A small table is looked up in plain core terms, which every prover and search can read."""
+    elements = literal_range(ONE, order)
+
+    def lookup(index: Term, entry: Callable[[Term], Term]) -> Term:
+        return select(index, list(map(entry, elements))) if elements and index.op != "num" else entry(index)
+
+    return Group(order, lambda g, h: lookup(g, lambda a: lookup(h, lambda b: product(a, b))))
+
+
 def _dihedral(n: Term) -> Group:
-    return Group(2 * n, partial(_TWISTED, n, num(0)))
+    return _computed(2 * n, partial(_TWISTED, n, num(0)))
 
 
 def _dicyclic(n: Term) -> Group:
-    return Group(4 * n, partial(_TWISTED, 2 * n, n))
+    return _computed(4 * n, partial(_TWISTED, 2 * n, n))
 
 
 def _symmetric(n: Term) -> Group:
-    return Group(_PERMUTATIONS(n, num(0)), partial(_PERMUTED, n, num(0)))
+    return _computed(_PERMUTATIONS(n, num(0)), partial(_PERMUTED, n, num(0)))
 
 
 def _alternating(n: Term) -> Group:
-    return Group(_PERMUTATIONS(n, num(1)), partial(_PERMUTED, n, num(1)))
+    return _computed(_PERMUTATIONS(n, num(1)), partial(_PERMUTED, n, num(1)))
 
 
 @cache
@@ -184,6 +194,8 @@ def _as_group(table: Array) -> tuple[Group, Term]:
 def group(context: Context, value: Value) -> Group:
     result, is_group = _as_group(context.square(value))
     context.require(is_group)
+    # Sums over triples of elements are common, and the kernel runs through them faster than lowering does.
+    context.max_copies = min(context.max_copies, UNROLL**2)
     return result
 
 
@@ -233,7 +245,10 @@ def _compose(context: Context, value: Value, g: Value, h: Value) -> Term:
 
 def _invert(context: Context, value: Value, g: Value) -> Term:
     table = group(context, value)
-    return _INVERSE(*table.arguments, _element(context, table, g))
+    element, elements = _element(context, table, g), literal_range(ONE, table.order)
+    if elements and element.op != "num" and not table.arguments[1].free:
+        return select(element, [_INVERSE(*table.arguments, h) for h in elements])
+    return _INVERSE(*table.arguments, element)
 
 
 def _abelian(context: Context, value: Value) -> Term:

@@ -82,7 +82,7 @@ def _by_branching(circuit: Circuit, budget: Budget) -> Iterator[_Point]:
 
 
 def _roundings(circuit: Circuit, point: Floats, digits: Sequence[int] = (0, 1, 2, 3, 4, 6, 9, 12)) -> Iterator[_Point]:
-    """The point in the box with few decimals, and then with more, leaving out those at which the claim plainly holds."""
+    """The point in the box with few decimals, and then with more, unless the claim plainly holds there."""
     net, bounds = net_of(circuit), list(piecewise.input_bounds(circuit))
     for count in digits:
         values = {v: round(Fraction(x), count) for v, x in zip(circuit.inputs, point, strict=True)}
