@@ -1,37 +1,65 @@
 """Changes of scale and of variable: comparing logarithms, and putting one variable for a ratio, sum or product."""
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import islice, permutations
 from typing import Final
 
+from flint import arb
+
+from lemmacheck.checkers import facts
 from lemmacheck.checkers.explaining import describe, remark
 from lemmacheck.checkers.kernel import Theorem, rules
-from lemmacheck.checkers.kernel.normal import polynomial, root_degree
-from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial_term
+from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
+from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
 from lemmacheck.checkers.kernel.taylor import margin
 from lemmacheck.checkers.scalar.factoring import roots
 from lemmacheck.checkers.scalar.products import splits
 from lemmacheck.checkers.scalar.regions import Region
 from lemmacheck.checkers.scalar.rewriting import equation, factored
 from lemmacheck.checkers.scalar.sampling import Points, sign, vanishes
-from lemmacheck.checkers.scalar.steps import Stuck, is_transcendental, linear_in, order, variables
-from lemmacheck.claims.terms import ONE, Term, fresh, lam, le, log, lt, not_, num, substitute, subterms, var
+from lemmacheck.checkers.scalar.steps import Stuck, is_transcendental, linear_in, order, replace, variables
+from lemmacheck.claims.terms import (
+    ONE,
+    Term,
+    disjuncts,
+    fresh,
+    lam,
+    le,
+    log,
+    lt,
+    make,
+    not_,
+    num,
+    substitute,
+    subterms,
+    var,
+)
 
 _SMALLER, _LARGER = var("a"), var("b")
 _NUDGE: Final = 1 + 2**-10
 
 
+def _sides(region: Region, p: Polynomial) -> tuple[Term, Term] | None:
+    """The margin as the larger less the smaller of two positive terms, of which one is a product with an exponential."""
+
+    def exponentials(powers: Monomial) -> Monomial:
+        return tuple((atom, e) for atom, e in powers if atom.op == "exp" and atom.free)
+
+    kinds = list(dict.fromkeys(exponentials(m) for m, _ in p))
+    if len(kinds) == 2:
+        groups = [Polynomial((m, c) for m, c in p if exponentials(m) == kind) for kind in kinds]
+    else:
+        groups = [Polynomial((m, c) for m, c in p if region.sign(c * monomial_term(m)) == side) for side in (1, -1)]
+        if sum(map(len, groups)) < len(p) or not any(len(g) == 1 and exponentials(*g.coefficients) for g in groups):
+            return None
+    signed = {region.sign(group.term()): group.term() for group in groups}
+    return (signed[1], -signed[-1]) if signed.keys() == {1, -1} else None
+
+
 def by_logarithms(region: Region, goal: Term) -> Theorem | None:
-    """Where one side is a single product with an exponential in it."""
-    p = polynomial(margin(goal))
-    signs = [region.sign(c * monomial_term(m)) for m, c in p]
-    above, below = (
-        Polynomial(term for term, s in zip(p, signs, strict=True) if s == side).scaled(side) for side in (1, -1)
-    )
-    single = [side for side in (above, below) if len(side) == 1]
-    if not all(signs) or not above or not below or not any(a.op == "exp" and a.free for s in single for a in s.atoms):
+    if not (sides := _sides(region, polynomial(margin(goal)))):
         return None
-    small, large, strict = below.term(), above.term(), goal.op == "lt"
+    (large, small), strict = sides, goal.op == "lt"
     reasons = [region.show(lt(0, side)) for side in (small, large)]
     reasons.append(region.show(order(log(small), log(large), strict)))
     # If the goal failed, the logarithms would stand the other way round.
@@ -53,6 +81,18 @@ def by_squaring(region: Region, goal: Term, root: Term) -> Theorem | None:
     literals = [not_(goal), le(0, large), squares]
     law = rules.combination(literals, [(ONE, [0, 0]), (num(2), [0, 1]), (ONE, [2])])
     return region.by(goal, law, region.show(le(0, large)), region.show(squares))
+
+
+def by_stirling(region: Region, goal: Term) -> Theorem | None:
+    """A value of the gamma function becomes a variable between Stirling's bounds."""
+    if not (atom := next((part for part in subterms(goal) if part.op == "gamma" and part.free), None)):
+        return None
+    x, value = normal(atom.args[0] - 1), fresh()
+    law = facts.instance("stirling", x=x)
+    bounds = replace(disjuncts(law.formula)[-1], {make("gamma", x + 1): value})
+    theorem = region.assuming(bounds).show(replace(goal, {atom: value}))
+    proved = region.by(goal, region.show(lt(0, x)), law, rules.substitution(theorem, [value], [atom]))
+    return remark(proved, f"{describe(atom)} lies between Stirling's bounds")
 
 
 def square_roots(goal: Term) -> list[Term]:
@@ -86,11 +126,11 @@ def by_new_variable(region: Region, goal: Term) -> Theorem | None:
     for combination in dict.fromkeys(_combinations(goal)) if len(goal.free) > 1 else ():
         t = fresh()
         level = combination - t
-        for x, value in ((x, found[0]) for x in variables(combination) if len(found := roots(level, x)) == 1):
-            changed = substitute(goal, {x: value})
-            if _separates(region, margin(changed), t, combination):
+        solutions = ((x, found[0]) for x in variables(combination) if len(found := roots(level, x)) == 1)
+        moved = region.points.at(t, combination)
+        for x, value in islice(((x, v) for x, v in solutions if all(map(arb.is_finite, moved.values(v)))), 1):
+            if _separates(region, margin(substitute(goal, {x: value})), t, combination):
                 return _changed(region, goal, x, value, t, combination)
-            break
     return None
 
 

@@ -62,13 +62,17 @@ def _holds_at(region: Region, f: Term, x: Term, point: Term) -> bool:
     return not any(value < 0 for value in values) and 2 * sum(value.is_finite() for value in values) > len(values)
 
 
+def _is_valley(region: Region, slope: Term, x: Term, point: Term) -> bool:
+    """Whether the margin seems never to fall as x moves away from the point."""
+    pairs = zip(region.points.values(slope), region.points.values(x - point), strict=True)
+    return not any(sign(rate) * sign(offset) < 0 for rate, offset in pairs)
+
+
 def _from_anchors(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
     f, seen = margin(goal), set[Term]()
-    slopes = list(map(sign, region.points.values(derivative(f, x).value)))
+    slope = derivative(f, x).value
     for anchor in _anchors(region, f, x):
-        offsets = list(map(sign, region.points.values(x - anchor)))
-        falls = any(slope * offset < 0 for slope, offset in zip(slopes, offsets, strict=True))
-        if normal(anchor) not in seen and not falls and _holds_at(region, f, x, anchor):
+        if normal(anchor) not in seen and _is_valley(region, slope, x, anchor) and _holds_at(region, f, x, anchor):
             seen.add(normal(anchor))
             yield partial(_on_both_sides, region, goal, x, anchor)
 
@@ -126,9 +130,12 @@ def _after_splitting(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
             yield lambda cases=cases: region.by(goal, *(case.show(goal) for case in cases))  # type: ignore[misc]
         return
     try:
-        parts = factors(numerator_of(region, slope)).powers
+        numerator = numerator_of(region, slope)
     except Stuck:
         return
-    for factor in (part for part, power in parts.items() if power % 2 and x not in part.free):
+    deciding = [part for part, power in factors(numerator).powers.items() if power % 2 and x not in part.free]
+    valleys = (root for root in roots(numerator, x) if _is_valley(region, slope, x, root))
+    deciding += [root - bound.term for root in valleys for side in (1, -1) for bound in region.bounds(x, side)]
+    for factor in deciding:
         if region.sign(factor) is None:
             yield partial(by_sign_of, region, factor, lambda case: case.show(goal), goal)

@@ -1,6 +1,5 @@
 """Factors and roots of polynomials in atoms. These are proposals: nothing here is proved."""
 
-import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
@@ -10,7 +9,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, is_unit, monomial
-from lemmacheck.checkers.scalar.steps import by_size, linear_in
+from lemmacheck.checkers.scalar.steps import by_size, common_step, linear_in
 from lemmacheck.claims.terms import PI, ZERO, Term, exp, log, make, mul, num, sqrt
 
 _MAX_DEGREE: Final = 40
@@ -50,7 +49,7 @@ def factors(term: Term) -> Product:
     atoms = list(dict.fromkeys(atom for row, _ in rows for atom in row))
     lowest = {atom: min(row.get(atom, 0) for row, _ in rows) for atom in atoms}
     excess = [[Fraction(row.get(atom, 0) - lowest[atom]) for atom in atoms] for row, _ in rows]
-    steps = [_common_step([row[k] for row in excess]) if is_unit(atom) else 1 for k, atom in enumerate(atoms)]
+    steps = [common_step([row[k] for row in excess]) if is_unit(atom) else 1 for k, atom in enumerate(atoms)]
     table = {
         tuple(int(e / step) for e, step in zip(row, steps, strict=True)): fmpq(c.numerator, c.denominator)
         for row, (_, c) in zip(excess, rows, strict=True)
@@ -79,10 +78,6 @@ def factors(term: Term) -> Product:
     return product
 
 
-def _common_step(exponents: list[Fraction]) -> Fraction:
-    return Fraction(math.gcd(*(e.numerator for e in exponents)) or 1, math.lcm(*(e.denominator for e in exponents)))
-
-
 def _in_roots(powers: Monomial, roots: dict[Term, Term]) -> Monomial:
     return monomial((roots[a], e * (root_degree(roots[a]) or 1)) if a in roots else (a, e) for a, e in powers)
 
@@ -109,10 +104,21 @@ def _roots(factor: Term, x: Term, depth: int) -> Iterator[Term]:
     if len(moving) == 1:
         for value in _values_of(p, moving[0]):
             yield from _inverted(moving[0], value, x, depth)
+    elif depth and (split := _linear_in_logs(p, moving)):
+        weights, rest = split
+        above, below = (mul(*(a.args[0] ** abs(w) for a, w in weights.items() if w * side > 0)) for side in (1, -1))
+        yield from roots(above * exp(rest) - below, x, depth - 1)
     elif len(p) == 2 and depth:
         (m, a), (n, b) = p
         logs = [sum((e * _log(atom) for atom, e in side), ZERO) for side in (m, n)]
         yield from roots(logs[0] - logs[1] + log(num(abs(a / b))), x, depth - 1) if a * b < 0 else ()
+
+
+def _linear_in_logs(p: Polynomial, atoms: list[Term]) -> tuple[dict[Term, Fraction], Term] | None:
+    weights = {atom: p.coefficients.get(((atom, 1),), Fraction(0)) for atom in atoms}
+    rest = Polynomial((m, c) for m, c in p if not (len(m) == 1 and m[0][1] == 1 and m[0][0] in weights))
+    simple = all(atom.op == "log" and abs(weight) <= _MAX_DEGREE for atom, weight in weights.items())
+    return (weights, rest.term()) if simple and weights.keys().isdisjoint(rest.atoms) else None
 
 
 def _log(atom: Term) -> Term:

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 from typing import Final
 
 from lemmacheck.checkers.scalar.factoring import roots
 from lemmacheck.checkers.scalar.regions import constant_value
 from lemmacheck.checkers.scalar.sampling import Points, ball, fraction, sign, simplest_between, vanishes
 from lemmacheck.claims.calculus import derivative
-from lemmacheck.claims.terms import PI, Term, exp, log, num, sqrt
+from lemmacheck.claims.terms import PI, Term, exp, log, num, sqrt, substitute
 
 _MAX_DENOMINATOR: Final = 1000
+_MAX_COEFFICIENT: Final = 30
 _CLOSE: Final = 1e-5
 _RESOLUTION: Final = Fraction(1, 2**32)
 
@@ -25,6 +27,18 @@ def _candidates(f: Term, x: Term, near: Fraction) -> Iterator[Term]:
     yield from (side * exp(simple(log(side * point))), simple(point / PI) * PI, side * sqrt(simple(point**2)))
     yield from (log(simple(exp(point))), simple(point / exp(1)) * exp(1), exp(simple(log(point + 1))) - 1)
     yield from roots(derivative(f, x).value, x) + roots(f, x)
+    for inner in (x, exp(x), exp(2 * x)):
+        for value in _quadratic_irrationals(float(constant_value(substitute(inner, {x: point})))):
+            yield from roots(inner - value, x)
+
+
+def _quadratic_irrationals(value: float) -> Iterator[Term]:
+    for a, b in (
+        product(range(1, _MAX_COEFFICIENT), range(-_MAX_COEFFICIENT, _MAX_COEFFICIENT)) if abs(value) < 1e3 else ()
+    ):
+        c = -a * value**2 - b * value
+        if abs(c - round(c)) < 1e-7:
+            yield ((1 if 2 * a * value > -b else -1) * sqrt(b * b - 4 * a * round(c)) - b) / (2 * a)
 
 
 def exact_zero(f: Term, x: Term, near: Fraction) -> Term | None:

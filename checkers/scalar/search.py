@@ -7,7 +7,7 @@ from typing import Final
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Rejected, Theorem, rules
 from lemmacheck.checkers.kernel.evaluation import decide
-from lemmacheck.checkers.kernel.normal import normal, root_degree
+from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.taylor import margin
 from lemmacheck.checkers.scalar import cases, changing, covering, descent, products, trigonometry
 from lemmacheck.checkers.scalar.line import by_middle_as_written, on_line
@@ -134,8 +134,10 @@ def _comparison(region: Region, goal: Term) -> Iterator[tuple[Method, bool]]:
     if region.awkward():
         yield cases.by_contraposition, False
         yield cases.by_turning_points, False
+    yield changing.by_stirling, True
+    yield trigonometry.by_period, True
     yield cases.by_vanishing_base, True
-    if len(goal.free) > 1 and is_curved(goal) and not products.splits(region, goal):
+    if len(goal.free) > 1 and is_curved(goal) and not _compares_powers(goal) and not products.splits(region, goal):
         yield changing.by_new_variable, False
         if _has_compound_exponent(goal):
             yield changing.by_logarithms, False
@@ -171,6 +173,12 @@ def _following(plan: descent.Plan, region: Region, goal: Term) -> Theorem:
 
 def _is_transcendental(term: Term) -> bool:
     return any(part.free and is_transcendental(part) for part in subterms(term))
+
+
+def _compares_powers(goal: Term) -> bool:
+    """Of two products of real powers, which become exponentials once they are simplified."""
+    p = polynomial(margin(goal))
+    return len(p) == 2 and any(atom.op == "pow" and is_transcendental(atom) for atom in p.atoms)
 
 
 def _has_compound_exponent(goal: Term) -> bool:

@@ -1,5 +1,6 @@
 """Small derived rules, and ways to take terms apart."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
@@ -74,6 +75,11 @@ def is_curved(*terms: Term) -> bool:
 
 def is_elementary(part: Term) -> bool:
     return part.op in ELEMENTARY or part.op in ("num", "var", "ite", "le", "lt", "eq", "and", "or", "not")
+
+
+def common_step(numbers: Sequence[Fraction]) -> Fraction:
+    """The greatest rational of which all are whole multiples."""
+    return Fraction(math.gcd(*(x.numerator for x in numbers)) or 1, math.lcm(*(x.denominator for x in numbers)))
 
 
 def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:

@@ -1,20 +1,19 @@
 """Writes sines and cosines of sums and multiples in those of the simplest angles, by the addition formulas."""
 
-import math
 from fractions import Fraction
 from typing import Final
 
 from lemmacheck.checkers import facts
-from lemmacheck.checkers.explaining import remark
-from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.explaining import describe, remark
+from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
 from lemmacheck.checkers.kernel.taylor import margin
 from lemmacheck.checkers.scalar.products import with_margin
 from lemmacheck.checkers.scalar.regions import Region
 from lemmacheck.checkers.scalar.rewriting import Equal, Quotient
-from lemmacheck.checkers.scalar.steps import order
-from lemmacheck.claims.terms import Term, make, subterms
+from lemmacheck.checkers.scalar.steps import common_step, linear_in, order, replace, rewrite, variables
+from lemmacheck.claims.terms import ONE, PI, Term, floor, fresh, le, lt, make, not_, substitute, subterms
 
 _MAX_MULTIPLE: Final = 16
 
@@ -25,10 +24,7 @@ def _units(term: Term) -> dict[Monomial, Fraction]:
     for wave in (part for part in subterms(term) if part.op in ("sin", "cos")):
         for powers, amount in polynomial(wave.args[0]):
             amounts.setdefault(powers, []).append(amount)
-    return {
-        powers: Fraction(math.gcd(*(a.numerator for a in found)), math.lcm(*(a.denominator for a in found)))
-        for powers, found in amounts.items()
-    }
+    return {powers: common_step(found) for powers, found in amounts.items()}
 
 
 def _added(wave: Term, units: dict[Monomial, Fraction]) -> Equal | None:
@@ -70,3 +66,37 @@ def by_addition_formulas(region: Region, goal: Term) -> Theorem | None:
     else:
         theorem = with_margin(region, goal, simpler, *quotient.reasons, region.show(order(0, simpler, goal.op == "lt")))
     return theorem and remark(theorem, "by the addition formulas of sin and cos")
+
+
+def by_period(region: Region, goal: Term) -> Theorem | None:
+    """An unbounded variable that stands only in angles needs to go round just once."""
+    for x in variables(goal):
+        waves = [part for part in subterms(goal) if part.op in ("sin", "cos") and _turns_with(part, x)]
+        if not waves or x in replace(goal, dict.fromkeys(waves, fresh())).free:
+            continue
+        if all(region.bounds(x, side) for side in (1, -1)):
+            continue
+        rates = [polynomial(wave.args[0]).coefficients[((x, 1),)] for wave in waves]
+        unit = common_step(rates)
+        period = 2 * PI / unit
+        turns = floor(x / period)
+        rest = x - period * turns
+        once = region.keeping(lambda h, x=x: x not in h.free).assuming(le(0, x), le(x, period))  # type: ignore[misc]
+        reasons = [rules.substitution(once.show(goal), [x], [rest]), facts.instance("floor_bounds", x=x / period)]
+        for known, wanted in ((le(turns, x / period), le(0, rest)), (lt(x / period, turns + 1), le(rest, period))):
+            reasons.append(rules.combination([known, not_(wanted)], [(period, [0]), (ONE, [1])]))
+        current = goal
+        for wave, rate in zip(waves, rates, strict=True):
+            earlier = substitute(wave, {x: rest})
+            reasons += [
+                facts.instance("period", x=earlier.args[0], k=rate / unit * turns),
+                rewrite(current, wave, earlier),
+            ]
+            current = replace(current, {wave: earlier})
+        return remark(region.by(goal, *reasons), f"{describe(x)} matters only up to multiples of {describe(period)}")
+    return None
+
+
+def _turns_with(wave: Term, x: Term) -> bool:
+    split = linear_in(polynomial(wave.args[0]), x)
+    return split is not None and split[0].is_constant and x not in split[1].term().free
