@@ -1,5 +1,6 @@
 """Asks z3 about problems in real polynomials."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -15,6 +16,8 @@ from lemmacheck.claims.terms import Term
 #: z3's own units of work, of which a second holds a few million.
 QUICK: Final = 150_000
 _PATIENCE: Final = 30.0
+_HIGH_POWER: Final = re.compile(r"( r\d+)\1{6}\b")
+_FEW_VARIABLES: Final = 4
 
 _unsatisfiable: set[str] = set()
 
@@ -28,11 +31,20 @@ class Answer:
     model: dict[Term, Fraction] = field(default_factory=dict)
 
 
-def _solver(engine: str, work: int, budget: Budget, context: Any) -> Any:
+def _solver(engine: str, problem: str, work: int, budget: Budget) -> Any:
     """`linearising` treats products as variables first, and finds cores; `cells` is complete, for few variables."""
-    solver = z3.SimpleSolver(ctx=context) if engine == "linearising" else z3.Tactic("qfnra-nlsat", context).solver()
+    solver = z3.SimpleSolver() if engine == "linearising" else z3.Tactic("qfnra-nlsat").solver()
     solver.set(rlimit=work, timeout=max(1, int(1000 * min(budget.seconds_left, work / 400_000))))
+    if engine == "linearising" and _HIGH_POWER.search(problem):
+        # On high powers, these run for seconds past both limits.
+        for method in ("nra", "grobner", "horner"):
+            solver.set(f"arith.nl.{method}", False)
     return solver
+
+
+def _in_order(engines: Sequence[str], problem: str) -> list[str]:
+    steep = problem.count("(declare-const r") <= _FEW_VARIABLES and _HIGH_POWER.search(problem)
+    return sorted(engines, key=lambda engine: (engine == "cells") != bool(steep))
 
 
 def _fraction(value: Any) -> Fraction:
@@ -45,15 +57,15 @@ def solve(
 ) -> Answer:
     """Whether the formulas can all hold, with their atoms taken as independent reals."""
     abstraction = Abstraction(formulas)
-    for engine in engines:
+    for engine in _in_order(engines, problem := abstraction.problem):
         budget.check()
-        solver = _solver(engine, work, budget, z3.main_ctx())
+        solver = _solver(engine, problem, work, budget)
         if engine == "linearising":
             guarded = (f"(declare-const p{k} Bool)(assert (=> p{k} {a}))" for k, a in enumerate(abstraction.assertions))
             solver.from_string(abstraction.preamble + "".join(guarded))
             status = solver.check(*(z3.Bool(f"p{k}") for k in range(len(formulas))))
         else:
-            solver.from_string(abstraction.problem)
+            solver.from_string(problem)
             status = solver.check()
         if status == z3.unsat:
             core = (
@@ -75,10 +87,9 @@ def confirms(problem: str) -> bool:
     for attempt in count():
         if problem in _unsatisfiable or not budget.seconds_left:
             break
-        solver = _solver(
-            ("linearising", "cells")[attempt % 2], min(QUICK * 3 ** (attempt // 2), 2**31), budget, z3.main_ctx()
-        )
-        solver.set("seed" if attempt % 2 else "random_seed", attempt // 2)
+        engine = _in_order(("linearising", "cells"), problem)[attempt % 2]
+        solver = _solver(engine, problem, min(QUICK * 3 ** (attempt // 2), 2**31), budget)
+        solver.set("seed" if engine == "cells" else "random_seed", attempt // 2)
         solver.from_string(problem)
         if (status := solver.check()) == z3.sat:
             return False

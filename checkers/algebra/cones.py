@@ -188,4 +188,16 @@ def _best_cut(doubtful: System, indices: Sequence[int]) -> tuple[int, int, Poly]
         return min(shares) ** 0.5
 
     first, second = min(combinations(indices, 2), key=lambda pair: doubt(*pair) + doubt(*pair[::-1]))
-    return first, second, gens[first] - gens[second]
+    return first, second, gens[first] - _balance(doubtful, first, second) * gens[second]
+
+
+def _balance(doubtful: System, first: int, second: int) -> fmpq:
+    """1, unless the two variables live on far different scales, which cuts in the middle would take long to reach."""
+    p = max((constraint.polynomial for constraint in doubtful), key=degree)
+    along = [(m[first], abs(c)) for m, c in coefficients(p).items() if m[first] + m[second] == degree(p)]
+    if len(along) < 2:
+        return fmpq(1)
+    (low, at_low), (high, at_high) = min(along), max(along)
+    ratio = at_low / at_high
+    doublings = round((ratio.p.bit_length() - ratio.q.bit_length()) / (high - low))
+    return fmpq(2) ** doublings if abs(doublings) > 2 else fmpq(1)

@@ -14,7 +14,7 @@ from flint import fmpz
 
 from lemmacheck.claims.signature import BOOL, INT, REAL, Arrow, Sort
 from lemmacheck.claims.signs import NONNEGATIVE, POSITIVE, signs
-from lemmacheck.claims.terms import Term, eq, exp, fresh, ite, le, log, lt, plain, subterms, uncurry
+from lemmacheck.claims.terms import Term, eq, exp, fresh, ite, le, log, lt, subterms, uncurry
 
 _OPERATORS: Final = {"add": "+", "mul": "*", "le": "<=", "lt": "<", "eq": "=", "not": "not", "and": "and", "or": "or"}
 _FUNCTIONS: Final = ("pi", "exp", "log", "sin", "cos", "atan", "erf", "gamma", "pow")
@@ -37,7 +37,6 @@ class Encoding:
         self._bound: list[Term] = []
         self._sorts: set[Sort] = set()
         self._beyond_arithmetic = bool(dialect)
-        formula = plain(formula)
         self._uses = Counter(argument for part in subterms(formula) for argument in part.args)
         assertion = self._text(formula)
         numbers = "NRA" if INT not in self._sorts else "NIRA" if REAL in self._sorts else "NIA"
@@ -69,6 +68,10 @@ class Encoding:
         match term.op, term.args:
             case "var", _:
                 return self._declared(term, term.data, [], term.sort)
+            case "named", (_, *parts) if term.data in self._dialect:
+                return self._dialect[term.data].format(*(self._short(REAL, part) for part in parts))
+            case "named", (meaning, *_):
+                return self._as(term.sort, meaning)
             case "and" | "or", ():
                 return "true" if term.op == "and" else "false"
             case op, parts if op in _OPERATORS:
@@ -94,7 +97,7 @@ class Encoding:
                 self._beyond_arithmetic = True
                 self._bound.append(variable := fresh(predicate.data))
                 self._texts[variable] = f"?{len(self._bound)}"
-                return f"({term.op} {self._binders([variable])} {self._text(plain(predicate(variable)))})"
+                return f"({term.op} {self._binders([variable])} {self._text(predicate(variable))})"
             case "apply", (head, *arguments) if head.op == "var" and _is_first_order(head.sort):
                 sources, target = uncurry(head.sort)
                 name = self._declared(head, head.data, sources, target)

@@ -39,7 +39,7 @@ def refute(
 ) -> Refutation | None:
     """`reciprocals` are the variables that stand for some 1/x. If `trusting`, z3 is the last rung."""
     forms: list[System] = []
-    for start, kinds in ((None, Equations.LINEAR), (None, Equations.RECIPROCAL), (1, ~Equations(0))):
+    for start, kinds in ((None, Equations.LINEAR), (None, Equations.RECIPROCAL), (1, Equations.ALL)):
         form = simplified(system if start is None else forms[start], kinds, reciprocals, budget)
         if isinstance(form, Refutation) or not form:
             return form or None

@@ -33,6 +33,7 @@ class Equations(Flag):
     PRODUCT = auto()
     POLYNOMIAL = auto()
     QUOTIENT = auto()
+    ALL = RECIPROCAL | LINEAR | PRODUCT | POLYNOMIAL | QUOTIENT
 
 
 def without_evident(system: System) -> list[Constraint]:
@@ -78,6 +79,8 @@ def simplified(
         changed = tidied([part for constraint in system for part in _reduced(constraint, order, irreducible)])
         if changed == system:
             solved = _solved(system, order, kinds, reciprocals)
+            if solved is None and kinds == Equations.ALL:
+                solved = _projected(system)
             if solved is None:
                 return without_evident(system)
             changed = solved
@@ -200,3 +203,17 @@ def _substituted(constraint: Constraint, solution: _Solution, positive: Constrai
     result = solution.into(constraint.polynomial)
     correction = Summand((result - scaled.polynomial) / solution.equation.polynomial, (solution.equation,))
     return derived(result, cast(Relation, constraint.relation), [scaled, correction])
+
+
+def _projected(system: System) -> list[Constraint] | None:
+    """By Fourier and Motzkin, without a variable that only stands alone, if that takes no more constraints."""
+    for index in variables(*(constraint.polynomial for constraint in system)):
+        slopes = {constraint: constraint.polynomial.derivative(index) for constraint in system}
+        if not all(slope.is_constant() for slope in slopes.values()):
+            continue
+        lower, upper = ([c for c in system if side * slopes[c].leading_coefficient() > 0] for side in (1, -1))
+        if len(lower) * len(upper) <= len(lower) + len(upper) and all(c.relation != "=" for c in lower + upper):
+            pairs = ([product(a).times(by=-slopes[b]), product(b).times(by=slopes[a])] for a in lower for b in upper)
+            sums = (derived(a.polynomial + b.polynomial, ">" if ">" in (a.relation, b.relation) else ">=", [a, b]) for a, b in pairs)
+            return [*(c for c in system if slopes[c].is_zero()), *sums]
+    return None

@@ -5,6 +5,7 @@ disjunction to split next, and only where one meets every formula is the nonline
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import cache
 from typing import Final, TypeAlias
 
@@ -15,7 +16,7 @@ from lemmacheck.checkers.algebra.simplex import Bound, Relation, Simplex
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
+from lemmacheck.checkers.kernel.polynomial import Monomial, is_unit, monomial, monomial_term
 from lemmacheck.claims.signature import INT
 from lemmacheck.claims.signs import NONNEGATIVE, signs
 from lemmacheck.claims.terms import ONE, Term, conjuncts, eq, le, ne, not_, num, or_
@@ -133,13 +134,20 @@ class _Tableau:
     def _refine(self, known: _Known, comparisons: list[Term], undecided: list[list[Term]]) -> None:
         """Learns something new that bears on the point."""
         before = len(self._lemmas)
-        self.learn(_trichotomy(f.args[0]) for f in known if f.op == "not" and f.args[0].op == "eq")
-        if len(self._lemmas) == before:
-            chosen = (part for cases in undecided for part in self._met(or_(*cases)))
-            if lemma := self._nonlinear(list(dict.fromkeys([*comparisons, *chosen])), self._budget):
-                self.learn([lemma])
-        if len(self._lemmas) == before:
-            raise _Stuck
+        met = list(dict.fromkeys([*comparisons, *(part for cases in undecided for part in self._met(or_(*cases)))]))
+        for lemmas in (
+            (_trichotomy(f.args[0]) for f in known if f.op == "not" and f.args[0].op == "eq"),
+            _substitutions(met),
+            self._nonlinear_lemmas(met),
+        ):
+            self.learn(lemmas)
+            if len(self._lemmas) > before:
+                return
+        raise _Stuck
+
+    def _nonlinear_lemmas(self, comparisons: list[Term]) -> Iterator[Theorem]:
+        if lemma := self._nonlinear(comparisons, self._budget):
+            yield lemma
 
 
 def _merged(parts: Iterable[_Reasons]) -> _Reasons:
@@ -190,11 +198,22 @@ def _monomial_lemmas(factors: Monomial) -> list[Theorem]:
     """Its evident sign, and the values of its piecewise atoms."""
     term = monomial_term(factors)
     lemmas = [rules.sign(term)] if signs(term) <= NONNEGATIVE else []
-    lemmas += [rules.unfolding(atom) for atom, _ in factors if atom.op in ("abs", "ite")]
-    indicator = next((atom for atom, _ in factors if atom.op == "ite"), None)
-    if indicator is not None and len(factors) > 1:
-        rest = monomial_term(tuple(factor for factor in factors if factor[0] is not indicator))
-        for value in (0, 1):
-            literals = [eq(indicator, value), ne(term, value * rest)]
-            lemmas.append(rules.combination(literals, [(rest * (term - value * rest), [0]), (ONE, [1])]))
-    return lemmas
+    return lemmas + [rules.unfolding(atom) for atom, _ in factors if atom.op in ("abs", "ite")]
+
+
+def _substitutions(comparisons: list[Term]) -> Iterator[Theorem]:
+    """Where an atom equals a number, its products are linear in the rest. Such lemmas serve in many cases."""
+    values: dict[Term, Fraction] = {}
+    for p in (rules.margin(comparison) for comparison in comparisons if comparison.op == "eq"):
+        if len(atoms := p.atoms) == 1 and [m for m, _ in p if m] == [((atoms[0], 1),)] and not is_unit(atoms[0]):
+            values[atoms[0]] = -p.constant / p.leading
+    for factors, _ in (term for comparison in comparisons for term in rules.margin(comparison)) if values else ():
+        fixed = next((atom for atom, _ in factors if atom in values), None)
+        if fixed is not None and factors != ((fixed, 1),):
+            yield _substitution(fixed, values[fixed], monomial_term(monomial([*factors, (fixed, -1)])))
+
+
+@cache
+def _substitution(atom: Term, value: Fraction, rest: Term) -> Theorem:
+    literals = [eq(atom, value), ne(atom * rest, value * rest)]
+    return rules.combination(literals, [(rest * rest * (atom - value), [0]), (ONE, [1])])
