@@ -137,7 +137,7 @@ def closed_forms(space: Space, point: Array, wanted: Sequence[Term]) -> dict[flo
         formula = and_()
     found: dict[float, str] = {}
     while unknowns:
-        forms = ((value, _solved(formula, x, value) or _recognised(value)) for value, x in unknowns.items())
+        forms = ((value, _recognised(value) or _solved(formula, x, value)) for value, x in unknowns.items())
         # If none is determined yet, one is taken as it is written, and the others may then follow from it.
         value, text = next((form for form in forms if form[1]), (next(iter(unknowns)), None))
         found[value] = text or numbers.write(value)

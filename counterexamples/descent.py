@@ -38,6 +38,7 @@ class Chains:
         self._landscape, self._space, self._rng, self.relative = landscape, space, rng, relative
         self.points, self.targets = starts.copy(), targets
         self.scores = self._scored(landscape.margins(space, starts, relative=relative), 1)[:, 0]
+        self._idle = np.zeros(len(targets), int)
         self._steps = np.full(len(targets), 0.3)
         #: Where each walk was a short and a long while ago.
         self._trails = [starts.copy(), starts.copy()]
@@ -56,6 +57,11 @@ class Chains:
             scores[own] = self._landscape.scores(margins, target).reshape(-1, brood)[own]
         return scores
 
+    @property
+    def stalled(self) -> bool:
+        """Whether no walk has got anywhere of late."""
+        return bool(self._idle.min() >= 5 + self._space.dimension**0.5)
+
     def ranking(self) -> Array:
         """The walks, best first, and those towards a refutation before the others."""
         return np.lexsort((self.scores, [target.verdict != "refuted" for target in self.targets]))
@@ -68,6 +74,8 @@ class Chains:
         scores = self._scored(margins, brood)
         best = scores.argmin(1) + np.arange(len(scores)) * brood
         better = scores.ravel()[best] < self.scores
+        gains = self.scores - scores.ravel()[best] > 0.003 * np.minimum(abs(self.scores), 1)
+        self._idle = np.where(gains & (abs(self.scores) > 1e-11), 0, self._idle + 1)
         # Drifting on a plateau is how a walk finds its edge.
         moves = better | (scores.ravel()[best] == self.scores)
         for trail, rate in zip(self._trails, (0.5, 0.1), strict=True):
@@ -92,14 +100,16 @@ class Chains:
         some = np.where(dice.chance(0.4), ~whole | several, np.where(dice.chance(0.5), several, block))
         noise, push = rng.standard_normal(parents.shape) * steps, rng.standard_normal(count) * np.sqrt(steps)
         noise = np.where(coupled, noise[self._offsets], noise)
-        noise = np.where(dice.chance(0.2), np.cos(self._positions[:, None] * rng.uniform(0, 9, count)) * push, noise)
+        wavy = dice.chance(0.5 if dimension > 12 else 0.1)
+        noise = np.where(wavy, np.cos(self._positions[:, None] * 9 * rng.random(count) ** 2) * push, noise)
         typical = np.median(abs(parents), 0)
         units = np.maximum(abs(parents), np.where(typical > 0, typical, 1) * dice.chance(0.5))
         trail = np.repeat(self._trails[int(rng.integers(2))], brood, 1)
         extrapolation = 2 ** rng.uniform(-1, 5, count)
         ahead = parents * (parents / trail) ** extrapolation
         moves = [
-            parents + some * noise * units,
+            # Along the smooth waves, a long positive vector keeps its signs and may change by whole powers.
+            np.where(wavy & dice.chance(0.5), parents * np.exp(block * noise * 2), parents + some * noise * units),
             np.where(one, np.where(whole, parents + np.sign(noise), parents + noise * units * 3), parents),
             np.where(dice.chance(0.5) & (parents * trail > 0), ahead, parents + (parents - trail) * extrapolation),
             parents * np.where(np.where(dice.chance(0.6), block, ~whole), np.exp(push * 2), 1),

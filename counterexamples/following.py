@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 import numpy as np
 
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.numeric import newton
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, SURE, Arithmetic, Array
 from lemmacheck.checkers.numeric.drawing import Dice
 from lemmacheck.checkers.numeric.frames import SECOND
@@ -190,6 +191,9 @@ class Follower:
             drawn = smaller.draw(Dice(self._rng, count, (3, 2, 3, 1, 0), landscape.landmarks))
             best = drawn[:, np.argsort(landscape.scores(landscape.margins(smaller, drawn), target))[:2]]
             starts = np.hstack([smaller.repair(point[:, None])] * 2 + [best])
+            if landscape.has_equations and space.dimension <= 80:
+                solved = newton.project(smaller, landscape.wanted(target), np.hstack([starts[:, 1:], drawn[:, :6]]))
+                starts = smaller.repair(solved)
             chains = Chains(landscape, smaller, starts, [target] * starts.shape[1], self._rng)
             for _ in range(0 if caps[variable] <= 2 else 12):
                 if chains.scores.min() >= 0:

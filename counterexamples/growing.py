@@ -1,6 +1,6 @@
 """Carries promising points over to other sizes. What comes close at one size often fails at a larger one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -11,12 +11,29 @@ from lemmacheck.counterexamples.landscape import Landscape
 
 _REMEMBERED: Final = 8
 
-#: Ways to lengthen an axis: for the new positions and the old length, the old position that each one copies.
-_EXTENSIONS: Final[tuple[Callable[[Array, int], Array], ...]] = (
-    lambda positions, length: np.minimum(positions, length - 1),
-    lambda positions, length: positions * length // len(positions),
-    lambda positions, length: positions % length,
-)
+
+def _clamped(table: Array, axis: int, positions: Array) -> Array:
+    return table.take(positions, axis, mode="clip")
+
+
+def _stretched(table: Array, axis: int, positions: Array) -> Array:
+    return np.asarray(table.take(positions * table.shape[axis] // len(positions), axis))
+
+
+def _tiled(table: Array, axis: int, positions: Array) -> Array:
+    return table.take(positions, axis, mode="wrap")
+
+
+def _power_law(table: Array, axis: int, positions: Array) -> Array:
+    """The one that fits a vector best."""
+    if table.ndim > 1 or len(table) < 3 or not table.all():
+        return _clamped(table, axis, positions)
+    exponent, level = np.polyfit(np.log1p(np.arange(len(table))), np.log(abs(table)), 1)
+    return np.asarray(np.nan_to_num(np.sign(table[0]) * np.exp(level) * (positions + 1.0) ** exponent))
+
+
+#: Ways to fill the new positions along one axis of a table.
+_EXTENSIONS: Final = (_clamped, _stretched, _tiled, _power_law)
 
 
 class _Elite(NamedTuple):
@@ -39,6 +56,17 @@ class Elites:
         points = [point for elite in self._elites for point in self._forms(elite, space)]
         return space.repair(np.stack(points, axis=1)) if points else np.zeros((space.dimension, 0))
 
+    def crossed(self, space: Space, points: Array, rng: np.random.Generator) -> Array:
+        """The points, of which some now have the scalars of an elite beside their own arrays."""
+        if not self._elites or not self._landscape.extents:
+            return points
+        donors = rng.integers(2 * len(self._elites), size=points.shape[1])
+        for number, elite in enumerate(self._elites):
+            for variable, block in space.blocks.items():
+                if not block.axes and variable not in space.caps:
+                    points[block.rows.start, donors == number] = elite.point[elite.space.blocks[variable].rows.start]
+        return space.repair(points)
+
     def _forms(self, elite: _Elite, space: Space) -> Iterator[Array]:
         ranges = self._landscape.ranges(elite.space, elite.point[:, None])
         for number, extend in enumerate(_EXTENSIONS if ranges and space.caps else _EXTENSIONS[:1]):
@@ -48,7 +76,8 @@ class Elites:
                 table = elite.point[old.rows].reshape(old.shape)
                 for axis, (_, (last,)) in enumerate(ranges.get(variable, ())):
                     length = int(np.clip(last - old.axes[axis].first + 1, 1, old.shape[axis]))
-                    table = table.take(extend(np.arange(block.shape[axis]), length), axis)
+                    table = table.take(np.arange(length), axis)
+                    table = extend(table, axis, np.arange(block.shape[axis]))
                 point[block.rows] = table.ravel()
                 # An index that was at the start may as well stay there.
                 if variable in space.caps and not (number == 0 and variable not in space.floors):

@@ -14,6 +14,7 @@ from lemmacheck.checkers.numeric.frames import SECOND
 from lemmacheck.checkers.numeric.precise import precise
 from lemmacheck.checkers.numeric.space import Space
 from lemmacheck.claims.lowering.statement import Statement
+from lemmacheck.claims.terms import Term
 from lemmacheck.counterexamples import discrete, numbers
 from lemmacheck.counterexamples.descent import Chains, polished
 from lemmacheck.counterexamples.following import Batch, Candidate, Follower
@@ -49,8 +50,8 @@ class Hunt:
         #: By effort: the methods that have not had their turn. One comes after each round, from the third on.
         self._interludes: list[list[Callable[[], Iterator[Candidate]]]] = [
             [],
-            [self._by_elimination, self._integers_in_order, self._by_algebra],
-            [self._by_elimination, self._by_algebra, self._integers_in_order, self._by_hypothesis],
+            [self._large_sizes, self._by_elimination, self._integers_in_order, self._by_algebra],
+            [self._large_sizes, self._by_elimination, self._by_algebra, self._integers_in_order, self._by_hypothesis],
         ]
 
     def candidates(self, budget: Budget, share: float = 1.0) -> Iterator[Candidate]:
@@ -63,8 +64,7 @@ class Hunt:
         if not self.landscape.targets:
             return
         for caps in self._plans.at(budget.effort, self._rng):
-            if space := self.landscape.space(caps, self._unknowns()):
-                space = space.capped(caps, self._plans.floors(caps))
+            if space := self._space(caps):
                 yield from self._round(space, min(_ROUND[budget.effort], (limit - self._spent) * 0.7 + SECOND / 500))
                 self._rounds += 1
                 if self._rounds >= 3 and self._interludes[budget.effort]:
@@ -77,6 +77,10 @@ class Hunt:
     def _spent(self) -> float:
         self._budget.check()
         return self.landscape.meter.spent
+
+    def _space(self, caps: dict[Term, int]) -> Space | None:
+        space = self.landscape.space(caps, self._unknowns())
+        return space and space.capped(caps, self._plans.floors(caps))
 
     def _unknowns(self) -> list[bounds.Unknown] | None:
         """Now and then, the later assumptions are dropped: a term must have a value before they are read."""
@@ -94,7 +98,7 @@ class Hunt:
     def _round(self, space: Space, work: float) -> Iterator[Candidate]:
         effort, start = self._budget.effort, self._spent
         batch, cost = self._sample(space, work / 4)
-        if effort and (carried := self._elites.moved_to(space)[:, -int(work / cost / 10) - 3 :]).size:
+        if effort and (carried := self._elites.moved_to(space)[:, -int(work / cost / 10) - 4 :]).size:
             batch = batch.joined(self._evaluated(space, carried))
         yield from self._inspect(space, batch)
         if space.dimension and self._spent < start + work:
@@ -102,7 +106,7 @@ class Hunt:
             yield from self._inspect(space, batch)
             chains = self._chains(space, batch, walks=int(np.clip(work / cost / 600, 2, 12)))
             brood = int(np.clip(work / cost / 25 / len(chains.targets), 6, 40))
-            while self._spent < start + work * 0.85:
+            while self._spent < start + work * 0.85 and not chains.stalled:
                 children = Batch(*chains.advance(brood))
                 yield from self._inspect(space, children)
             yield from self._finish(space, chains, batch, cost < work / 100)
@@ -117,12 +121,13 @@ class Hunt:
         return batch
 
     def _is_wild(self, space: Space) -> bool:
-        """Whether this round tries huge and tiny numbers. Guesses fail there, and with many variables they are noise."""
+        """Whether this round tries huge and tiny numbers. They spoil guesses, and among many are only noise."""
         return not self.landscape.guessed.any() and (space.dimension <= 4 or self._rounds % 4 == 2)
 
     def _draw(self, space: Space, count: int) -> Batch:
         mix = _WILD_MIX if self._is_wild(space) else _MIX
-        return self._evaluated(space, space.draw(Dice(self._rng, count, mix, self.landscape.landmarks)))
+        points = space.draw(Dice(self._rng, count, mix, self.landscape.landmarks))
+        return self._evaluated(space, self._elites.crossed(space, points, self._rng) if space.floors else points)
 
     def _sample(self, space: Space, work: float) -> tuple[Batch, float]:
         """As many points as the work pays for, and the work for each."""
@@ -155,9 +160,9 @@ class Hunt:
         """Each walk starts from the best of a part of the batch, so that they do not all go the same way."""
         targets = self.landscape.targets
         # Most terms do have a value, so the hunt for those without one soon takes second place.
-        weights = np.array(
-            [1 if target.verdict == "refuted" else 1 / (2 + self._walks[target]) ** 2 * 2 for target in targets]
-        )
+        is_conclusion = np.array([target.verdict == "refuted" for target in targets])
+        weights = np.where(is_conclusion, 1.0, [1 / (1 + self._walks[target]) ** 2 for target in targets])
+        weights /= np.where(is_conclusion, is_conclusion.sum(), 2 * max(weights[~is_conclusion].sum(), 1))
         chosen = [targets[k] for k in self._rng.choice(len(targets), walks, p=weights / weights.sum())]
         self._walks.update(chosen)
         scores = {target: self.landscape.scores(batch.margins, target) for target in dict.fromkeys(chosen)}
@@ -219,6 +224,15 @@ class Hunt:
         return self._follower.hits(space, batch, arithmetic)
 
     # Methods that have one turn at each effort
+
+    def _large_sizes(self) -> Iterator[Candidate]:
+        """A glance, without descent: a constant or a one-hot array is often all that it takes."""
+        for caps in self._plans.glances(self._budget.effort):
+            if (space := self._space(caps)) and space.dimension <= 1000 * self._budget.effort:
+                batch, cost = self._sample(space, _ROUND[self._budget.effort] / 5)
+                yield from self._inspect(space, batch)
+                if cost > _ROUND[self._budget.effort] / 40:
+                    return
 
     def _integers_in_order(self) -> Iterator[Candidate]:
         landscape, effort = self.landscape, self._budget.effort

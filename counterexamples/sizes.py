@@ -16,6 +16,7 @@ _LADDERS: Final = (
     (3, 2, 6, -16, 4, -48, -200, 12, 3, -1200),
     (4, -10, -32, 2, -100, 8, -400, 3, 24, -5000, -20, -64),
 )
+_GLANCES: Final = ((), (12, 45, 300), (100, 600, 4000))
 _SMALL: Final = 5
 
 
@@ -36,6 +37,7 @@ class Plans:
                 self._most[variable] = min([math.inf, *(abs(end) + 1 for sign, end in ends if sign < 0)])
                 if any(sign < 0 and not limit.free.isdisjoint(self._counters) for sign, limit, _ in unknown.bounds):
                     self._followers.add(variable)
+        self._leaders = [variable for variable in self._counters if variable not in self._followers] or self._counters
 
     def is_small(self, caps: Mapping[Term, int]) -> bool:
         return all(cap <= _SMALL for cap in caps.values())
@@ -48,17 +50,24 @@ class Plans:
         """Caps that leave each size that many values."""
         return {v: int(min(max(self.least[v], 1) - 1 + reach, self._most[v])) for v in self._counters}
 
+    def _one_large(self, large: Term | None, reach: int, rest: int) -> dict[Term, int]:
+        caps = {v: max(self.least[v], 1) - 1 + (reach if v is large else rest) for v in self._counters}
+        caps |= dict.fromkeys(self._followers - {large}, max(caps.values(), default=0) + 1)
+        return {variable: int(min(cap, self._most[variable])) for variable, cap in caps.items()}
+
+    def glances(self, effort: int) -> list[dict[Term, int]]:
+        """Each size large in turn, while the others are tiny."""
+        plans = [self._one_large(large, reach, effort) for reach in _GLANCES[effort] for large in self._leaders[:4]]
+        return [caps for k, caps in enumerate(plans) if caps not in plans[:k]]
+
     def at(self, effort: int, rng: np.random.Generator) -> Iterator[dict[Term, int]]:
         """Endless, but for the first effort. A later call goes on where the last one stopped."""
         ladder = _LADDERS[effort]
-        leaders = [variable for variable in self._counters if variable not in self._followers] or self._counters
-        for _ in count() if effort else ladder if leaders else ladder[:1]:
+        for _ in count() if effort else ladder if self._leaders else ladder[:1]:
             lap, rung = divmod(self._taken[effort], len(ladder))
             self._taken[effort] += 1
-            reach = ladder[rung]
-            # Each size is the large one in turn, while the others are tiny.
-            for large in leaders if reach < 0 and leaders else [None]:
-                rest = reach if large is None else 1 + (lap + rung) % 2 + (rng.random() < 0.2)
-                caps = {v: max(self.least[v], 1) - 1 + (abs(reach) if v is large else rest) for v in self._counters}
-                caps |= dict.fromkeys(self._followers - {large}, max(caps.values(), default=0) + 1)
-                yield {variable: int(min(cap, self._most[variable])) for variable, cap in caps.items()}
+            if (reach := ladder[rung]) > 0 or not self._leaders:
+                yield self._one_large(None, reach, reach)
+                continue
+            for large in self._leaders:
+                yield self._one_large(large, -reach, 1 + (lap + rung) % 2 + (rng.random() < 0.2))

@@ -56,13 +56,17 @@ class Bound(NamedTuple):
 
 
 class Scaling(NamedTuple):
-    """`size op target`, where `size` is homogeneous of some degree in the block, so that scaling it is a cure."""
+    """`size op target`, where `size` is homogeneous of some degree in the block, so that scaling it is a cure.
+
+    With a loop, that holds for each row of a table, which is then scaled by itself.
+    """
 
     block: frozenset[Term]
     size: Term
     op: str
     target: Term
     degree: Fraction
+    loop: Span | None
 
 
 @dataclass
@@ -164,6 +168,12 @@ def _bounds(atom: Atom, entry: Term, axes: Sequence[Term]) -> list[Bound]:
     return found
 
 
+def _by_rows(term: Term, table: Term, index: Term) -> bool:
+    """Whether the term reads only the row of the table that has that index."""
+    reads = [part for part in subterms(term) if part.op == "apply" and part.args[0] is table]
+    return bool(reads) and all(read.args[1] is index for read in reads)
+
+
 class _Solver:
     def __init__(self, variables: Sequence[Term]) -> None:
         self.unknowns = {
@@ -220,7 +230,7 @@ class _Solver:
         return False
 
     def _scale(self, atom: Atom) -> bool:
-        if atom.loops or atom.guard is not TRUE:
+        if len(atom.loops) > 1 or atom.guard is not TRUE:
             return False
         for size, op, target in ((atom.left, "le", atom.right), (atom.right, "ge", atom.left)):
             block = frozenset(
@@ -228,10 +238,13 @@ class _Solver:
             )  # fmt: skip
             if target is ZERO or not block or not all(map(is_tabular, block)) or not (power := degree(size, block)):
                 continue
+            loop = atom.loops[0] if atom.loops else None
+            if loop and not (loop.is_finite and all(_by_rows(size, variable, loop.variable) for variable in block)):
+                continue
             last = max(block, key=self._position.__getitem__)
             if not self._depends(others := self._variables_of(atom) - {last}, last):
                 self.unknowns[last].scalings.append(
-                    Scaling(block, size, "eq" if atom.op == "eq" else op, target, power)
+                    Scaling(block, size, "eq" if atom.op == "eq" else op, target, power, loop)
                 )
                 self.unknowns[last].needs |= others
                 return True

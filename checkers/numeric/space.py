@@ -207,14 +207,22 @@ class Space:
         table[...] = np.where(np.isfinite(clipped), clipped, 0) + 0.0
 
     def _rescale(self, frame: Frame, scaling: Scaling, points: Array) -> None:
+        blocks, loop, inside = [self.blocks[variable] for variable in scaling.block], scaling.loop, np.True_
+        if loop and loop.low and loop.high:
+            if len({block.axes[0] for block in blocks}) > 1:
+                return
+            first, length = blocks[0].axes[0]
+            rows = along(-2, np.arange(first, first + length, dtype=float))
+            inside = (frame.floats(loop.low) <= rows) & (rows <= frame.floats(loop.high))
+            frame = frame.bind([loop.variable], [frame.run.arithmetic.inputs(rows)])
         try:
-            size, target = frame.floats(scaling.size).ravel(), frame.floats(scaling.target).ravel()
+            size, target = frame.floats(scaling.size), frame.floats(scaling.target)
         except TooWide:
             return
-        wrong = abs(size - target) > 1e-15 * abs(target)
+        wrong = inside & (abs(size - target) > 1e-15 * abs(target))
         if scaling.op != "eq":
-            wrong &= size > target if scaling.op == "le" else size < target
+            wrong = wrong & (size > target if scaling.op == "le" else size < target)
         factor = (target / size) ** float(1 / scaling.degree)
-        factor = np.where(wrong & np.isfinite(factor) & (factor > 0), factor, 1)
-        for variable in scaling.block:
-            points[self.blocks[variable].rows] *= factor
+        factor = np.where(wrong & np.isfinite(factor) & (factor > 0), factor, 1).reshape(-1, 1, points.shape[1])
+        for block in blocks:
+            points[block.rows].reshape(len(factor), -1, points.shape[1])[...] *= factor
