@@ -31,6 +31,13 @@ class Answer:
     model: dict[Term, Fraction] = field(default_factory=dict)
 
 
+def warm_up() -> None:
+    """z3 builds its tables on first use. No timeout is set here, since that would start a thread before a fork."""
+    for solver in (z3.SimpleSolver(), z3.Tactic("qfnra-nlsat").solver()):
+        solver.from_string("(declare-const x Real)(assert (< (* x x) 0.0))")
+        solver.check()
+
+
 def _solver(engine: str, problem: str, work: int, budget: Budget) -> Any:
     """`linearising` treats products as variables first, and finds cores; `cells` is complete, for few variables."""
     solver = z3.SimpleSolver() if engine == "linearising" else z3.Tactic("qfnra-nlsat").solver()

@@ -27,8 +27,8 @@ from lemmacheck.counterexamples.unrolling import TooLarge, at_point, unrolled
 
 #: By effort: the seconds for one question, the choices of sizes, and the most unknowns.
 _SECONDS: Final = (0.02, 0.08, 0.3)
-_CHOICES: Final = (0, 3, 9)
-_MOST_UNKNOWNS: Final = (0, 10, 24)
+_CHOICES: Final = (1, 3, 9)
+_MOST_UNKNOWNS: Final = (6, 10, 24)
 #: z3's own units of work in a second.
 _WORK: Final = 1_500_000
 _MAX_DEGREE: Final = 12

@@ -33,7 +33,13 @@ _SMALL_SIZES: Final = (1, 2, 3)
 
 def warm_up() -> None:
     """Does once, before workers are forked, what each would otherwise do for itself."""
+    import numpy.ma  # noqa: F401 (NumPy's median loads it)
+
+    import lemmacheck.checkers.algebra.strategy  # noqa: F401
+    from lemmacheck.checkers import solving
+
     library.problems()
+    solving.warm_up()
 
 
 def decide(job: Job) -> Iterator[Outcome]:
