@@ -13,6 +13,7 @@ from lemmacheck.claims.lowering.statement import Statement
 from lemmacheck.claims.lowering.values import Array
 from lemmacheck.claims.printing import show
 from lemmacheck.counterexamples.confirming import Counterexample, Miss, confirm
+from lemmacheck.counterexamples.functions.search import FamilySearch
 from lemmacheck.counterexamples.hunt import Hunt
 from lemmacheck.counterexamples.landscape import is_table
 from lemmacheck.counterexamples.structures.search import Structures
@@ -48,6 +49,7 @@ class Search:
     def __init__(self, problem: syntax.Problem, statement: Statement) -> None:
         self._problem, self._statement = problem, statement
         self._structures = Structures(statement)
+        self._catalogue = FamilySearch(problem, statement, self.among)
         self._families: dict[str, _Family | None] = {}
         #: For each witness that came to nothing: the highest effort that it got, or 3 if it is no counterexample.
         self._tried: dict[tuple[str, ...], int] = {}
@@ -109,6 +111,7 @@ class Search:
                 yield self.among({name: Template(text) for name, text in values.items()}, budget, share)
         if self._structures.covers_everything:
             return
+        yield self._catalogue.run(budget)
         yield from self._in_turn(self._plain_families(budget.effort), budget)
 
     def _plain_families(self, effort: int) -> list[tuple[dict[str, Template], float]]:

@@ -1,10 +1,36 @@
-"""That a function is continuous or differentiable on a set."""
+"""Whether a function is continuous on a set: by its shape, and by its limits at the points where that says nothing."""
 
-from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, later, law
-from lemmacheck.checkers.kernel import analysis
+from contextlib import suppress
+from fractions import Fraction
+from typing import Final
+
+from lemmacheck.checkers.analysis import escapes, limits
+from lemmacheck.checkers.analysis.limits import Way
+from lemmacheck.checkers.analysis.notions import is_limit
+from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, later, law
+from lemmacheck.checkers.analysis.zeros import breaks, periodic_zeros
+from lemmacheck.checkers.kernel import analysis, rules
 from lemmacheck.claims.calculus import derivative
 from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import TRUE, Term, and_, eq, fresh, function, implies, lam, make, uncurry
+from lemmacheck.claims.terms import (
+    TRUE,
+    ZERO,
+    Term,
+    conjuncts,
+    eq,
+    fresh,
+    function,
+    implies,
+    lam,
+    make,
+    ne,
+    not_,
+    num,
+    substitute,
+    uncurry,
+)
+
+_TOLERANCES: Final = (num(Fraction(1, 2)), num(Fraction(1, 10**6)))
 
 
 def continuous(setting: Setting, labelled: Term) -> Proof:
@@ -12,17 +38,54 @@ def continuous(setting: Setting, labelled: Term) -> Proof:
     if set(sorts := uncurry(f.sort)[0]) != {REAL}:
         raise Stuck
     point = [fresh() for _ in sorts]
-    proof = later(analysis.continuous_at, region, f, point)
-    unbroken = setting.assuming(region(*point)).show(analysis.continuous_where(f(*point), point))
-    return setting.follows(labelled, for_each(setting, meaning, point, proof, unbroken))
+    within, unbroken = setting.assuming(region(*point)), analysis.continuous_where(f(*point), point)
+    premises = [later(analysis.continuous_at, region, f, point)]
+    if everywhere := within.attempt(unbroken, effort=1):
+        premises.append(everywhere)
+    elif len(point) == 1 and meaning.op == "forall":
+        (x,) = point
+        joints = [c for c in breaks(f(x), x) if not setting.attempt(implies(region(c), substitute(unbroken, {x: c})))]
+        for c in joints:
+            premises += [_continuous_by_limit(setting, region, f, c), later(rules.congruence, meaning.args[0], x, c)]
+        premises.append(within.assuming(*(ne(x, c) for c in joints)).show(unbroken))
+    else:
+        raise Stuck
+    return setting.follows(labelled, setting.for_each(meaning, point, *premises))
 
 
-def for_each(setting: Setting, universal: Term, variables: list[Term], *premises: Proof) -> Proof:
-    """Nested universal quantifiers, from premises that give their body at the variables."""
-    if not variables or universal.op != "forall":
-        return setting.follows(universal, *premises)
-    body = universal.args[0](variables[0])
-    return setting.for_all(variables[0], body, for_each(setting, body, variables[1:], *premises))
+def accumulation(setting: Setting, region: Term, c: Term) -> Proof:
+    return escapes.again_and_again(setting, analysis.accumulates(region, c), [Way(c, 1), Way(c, -1)])
+
+
+def _continuous_by_limit(setting: Setting, region: Term, f: Term, c: Term) -> Proof:
+    values = {"D": region, "f": f, "c": c, "y": c}
+    (limit,) = filter(is_limit, assumptions("continuity_as_limit", **values))
+    premises = setting.show(region(c)), accumulation(setting, region, c), limits.holds(setting, limit)
+    return setting.cite("continuity_as_limit", *premises, **values)
+
+
+def _beyond_some_tolerance(setting: Setting, denial: Term, along: list[Way] | None) -> Proof:
+    """That there is an epsilon for which no delta will do."""
+    for eps in _TOLERANCES if denial.op == "exists" else ():
+        with suppress(Stuck):
+            return setting.exhibit(denial, eps, escapes.again_and_again(setting, denial.args[0](eps), along))
+    raise Stuck
+
+
+def discontinuous(setting: Setting, labelled: Term) -> Proof:
+    (meaning, region, f), x = labelled.args, fresh()
+    if uncurry(f.sort)[0] != [REAL] or (denial := not_(meaning)).op != "exists":
+        raise Stuck
+    for c in dict.fromkeys([*breaks(f(x), x), *periodic_zeros(f(x), x, -2, 2, 20)]):
+        with suppress(Stuck):
+            inside = setting.show(region(c), effort=0)
+            jumps = _beyond_some_tolerance(setting, conjuncts(denial.args[0](c))[-1], [Way(c, 1), Way(c, -1)])
+            return setting.exhibit(denial, c, inside, jumps)
+    raise Stuck
+
+
+def not_uniformly_continuous(setting: Setting, labelled: Term) -> Proof:
+    return _beyond_some_tolerance(setting, not_(labelled.args[0]), None)
 
 
 def has_derivative(setting: Setting, term: Term, x: Term, slope: Term) -> list[Proof]:
@@ -31,9 +94,6 @@ def has_derivative(setting: Setting, term: Term, x: Term, slope: Term) -> list[P
     line, f = function([REAL], lambda _: TRUE), lam([x], term)
     premises = [later(analysis.differentiation, line, f, x), setting.show(smooth)]
     if value is not slope:
-        premises += [setting.show(eq(value, slope)), law(_transitive, make("deriv", line, f, x), value, slope)]
+        same = law("equal_in_turn", make("deriv", line, f, x), value, ZERO, slope, ZERO)
+        premises += [setting.show(eq(value, slope)), same]
     return premises
-
-
-def _transitive(a: Term, b: Term, c: Term) -> Term:
-    return implies(and_(eq(a, b), eq(b, c)), eq(a, c))

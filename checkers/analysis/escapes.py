@@ -10,7 +10,7 @@ from itertools import islice, product
 from typing import Final
 
 from lemmacheck.checkers.analysis.branches import Rewriting
-from lemmacheck.checkers.analysis.germs import Germs, extended, with_germs
+from lemmacheck.checkers.analysis.germs import Germs, T, extended, with_germs
 from lemmacheck.checkers.analysis.limits import Approach, Way, compared
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, instance, remarked
 from lemmacheck.checkers.analysis.zeros import breaks, coefficients
@@ -47,9 +47,9 @@ def sequences(way: Way, x: Term, body: Term, k: Term) -> list[Term]:
     if x.sort == INT:
         periodic = any(p.op in ("sin", "cos", "floor") or (p.op == "pow" and x in p.args[1].free) for p in parts)
         return [way.side * n for n in ([k, 2 * k, 2 * k + 1, 4 * k + 1] if periodic else [k])]
-    t, paces = fresh(), [k]
+    paces = [k]
     for wave in (part for part in parts if part.op in ("sin", "cos", "floor")):
-        start, *slopes = coefficients(substitute(wave.args[0], {x: way.at(t)}), t) or [ZERO]
+        start, *slopes = coefficients(substitute(wave.args[0], {x: way.at(T)}), T) or [ZERO]
         period = ONE if wave.op == "floor" else 2 * PI
         for phase in (num(Fraction(1, 2)), ZERO) if wave.op == "floor" else _PHASES:
             if len(slopes) == 1:
@@ -62,7 +62,7 @@ def ways(x: Term, body: Term) -> list[Way]:
     return [Way(point, side) for point in (*points, None) for side in (1, -1)]
 
 
-def _opened(existential: Term) -> tuple[list[Term], Term]:
+def opened_all(existential: Term) -> tuple[list[Term], Term]:
     """The variables of nested `exists`, and all that is said of them."""
     x, body = opened(existential.args[0])
     if x.sort not in (REAL, INT):
@@ -70,14 +70,14 @@ def _opened(existential: Term) -> tuple[list[Term], Term]:
     inner = [part for part in conjuncts(body) if part.op == "exists"]
     if len(inner) != 1:
         return [x], body
-    others, rest = _opened(inner[0])
+    others, rest = opened_all(inner[0])
     return [x, *others], and_(*(part for part in conjuncts(body) if part is not inner[0]), rest)
 
 
-def _exhibited(setting: Setting, existential: Term, values: Sequence[Term], premises: Sequence[Proof]) -> Proof:
+def exhibited(setting: Setting, existential: Term, values: Sequence[Term], premises: Sequence[Proof]) -> Proof:
     if len(values) > 1:
         (inner,) = (part for part in conjuncts(existential.args[0](values[0])) if part.op == "exists")
-        premises = [*premises, _exhibited(setting, inner, values[1:], premises)]
+        premises = [*premises, exhibited(setting, inner, values[1:], premises)]
     return setting.exhibit(existential, values[0], *premises)
 
 
@@ -94,20 +94,20 @@ def _candidates(variables: Sequence[Term], body: Term, k: Term, along: Sequence[
             yield from ([path, *rest] for rest in product(*choices))
 
 
-def _in_t(setting: Setting, term: Term, k: Term, t: Term) -> tuple[Term, Rewriting]:
+def _in_t(setting: Setting, term: Term, k: Term) -> tuple[Term, Rewriting]:
     rewriting = Rewriting(term)
     if any(part.op in ("sin", "cos") or (part.op == "pow" and part.args[0] is num(-1)) for part in subterms(term)):
         rewriting.drop_periods()
-    return extended(setting, rewriting.term, k, t), rewriting
+    return extended(setting, rewriting.term, k), rewriting
 
 
 def exhibit(setting: Setting, existential: Term, along: Sequence[Way] | None = None) -> Proof:
-    (variables, body), k, t = _opened(existential), fresh(INT), fresh()
+    (variables, body), k = opened_all(existential), fresh(INT)
 
     def search(germs: Germs) -> Proof:
         for values in islice(_candidates(variables, body, k, along), _MAX_TRIED[setting.budget.effort]):
             with suppress(Stuck):
-                claim, rewriting = _in_t(setting, substitute(body, dict(zip(variables, values, strict=True))), k, t)
+                claim, rewriting = _in_t(setting, substitute(body, dict(zip(variables, values, strict=True))), k)
                 return finish(germs, values, claim, rewriting)
         raise Stuck
 
@@ -116,11 +116,11 @@ def exhibit(setting: Setting, existential: Term, along: Sequence[Way] | None = N
         far = floor(threshold.value) + 1
         steps = [_at(step, k, far) for step in rewriting.premises()]
         premises = [*threshold.at(far), instance("floor_bounds", x=threshold.value), *steps]
-        proof = _exhibited(setting, existential, [substitute(value, {k: far}) for value in values], premises)
+        proof = exhibited(setting, existential, [substitute(value, {k: far}) for value in values], premises)
         shown = " and ".join(describe(substitute(value, {k: var("k", INT)})) for value in values)
         return remarked(proof, lambda: f"Look at {shown} for a large integer k.")
 
-    return with_germs(setting, t, search)
+    return with_germs(setting, search)
 
 
 def _at(proof: Proof, variable: Term, value: Term) -> Proof:
@@ -129,10 +129,10 @@ def _at(proof: Proof, variable: Term, value: Term) -> Proof:
 
 def approaches(setting: Setting, labelled: Term) -> Proof:
     approach = Approach(setting, labelled)
-    return setting.follows(labelled, _again_and_again(setting, approach.meaning, approach.ways))
+    return setting.follows(labelled, again_and_again(setting, approach.meaning, approach.ways))
 
 
-def _again_and_again(setting: Setting, universal: Term, along: Sequence[Way]) -> Proof:
+def again_and_again(setting: Setting, universal: Term, along: Sequence[Way] | None) -> Proof:
     """For every positive radius, some point within it."""
     if universal.op != "forall":
         raise Stuck
@@ -147,7 +147,7 @@ def fails(setting: Setting, labelled: Term) -> Proof:
     approach = Approach(setting, labelled)
     denial = not_(approach.meaning)
     if approach.kind == "eventually":
-        return setting.follows(not_(labelled), _again_and_again(setting, denial, approach.ways))
+        return setting.follows(not_(labelled), again_and_again(setting, denial, approach.ways))
     if approach.kind == "approaches" or denial.op not in ("forall", "exists"):
         raise Stuck
     constant, body = opened(approach.meaning.args[0])
@@ -167,16 +167,16 @@ def fails(setting: Setting, labelled: Term) -> Proof:
 def _margins(approach: Approach, claim: Term, constant: Term) -> Iterator[Term]:
     """Constants by which the claim may fail: near the limits of the ratio of its sides, where those are finite."""
     size, scale, reverse = compared(claim, constant)
-    k, t, setting, seen = fresh(INT), fresh(), approach.setting, set[Term]()
+    k, setting, seen = fresh(INT), approach.setting, set[Term]()
 
     def limit_along(germs: Germs, path: Term) -> Term | None:
-        ratio = _in_t(setting, substitute(size / scale, {approach.x: path}), k, t)[0]
+        ratio = _in_t(setting, substitute(size / scale, {approach.x: path}), k)[0]
         summands = germs.expansion(ratio).summands
         return summands[0].coefficient if summands and summands[0].scale is ZERO else None
 
     for path in (path for way in approach.ways for path in sequences(way, approach.x, claim, k)):
         with suppress(Stuck):
-            limit = with_germs(setting, t, lambda germs: limit_along(germs, path))  # noqa: B023
+            limit = with_germs(setting, lambda germs: limit_along(germs, path))  # noqa: B023
             value = ONE if limit is None else absolute(limit) + 1 if reverse else absolute(limit) / 2
             if value not in seen:
                 seen.add(value)

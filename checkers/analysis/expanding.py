@@ -19,14 +19,11 @@ from lemmacheck.claims.terms import (
     Term,
     absolute,
     add,
-    and_,
     eq,
     exp,
     function,
-    implies,
     le,
     log,
-    lt,
     make,
     num,
     sqrt,
@@ -56,8 +53,10 @@ def by_intervals(claim: Term) -> Proof | None:
 class Expander(Arithmetic):
     def __init__(self, tail: Tail, ground: Term) -> None:
         """`ground` is a positive scale, in steps of which precision grows."""
+        from lemmacheck.checkers.analysis.series import estimate  # Sums are estimated with the help of limits.
+
         super().__init__(tail)
-        self._ground = ground
+        self._ground, self._estimate = ground, cache(lambda atom: estimate(self, atom))
         self.expand, self._atom, self._signed = cache(self._expand), cache(self._expand_atom), cache(self._sign_of_lead)
 
     def refined(self, term: Term, enough: Callable[[Expansion], bool] = lambda f: bool(f.summands)) -> Expansion:
@@ -79,7 +78,7 @@ class Expander(Arithmetic):
         while f.summands and (sign := self.setting.known_sign(f.summands[0].coefficient)) and not sign.value:
             (coefficient, scale), *others = f.summands
             shorter = Expansion(f.value - f.summands[0].term, tuple(others), f.remainder)
-            reasons = [sign.proof, law(_vanishing_summand, f.value, coefficient, exp(scale))]
+            reasons = [sign.proof, law("zero_summand", f.value, coefficient, exp(scale))]
             f = self._eventually(f.value, shorter, [], reasons, order)
         return f
 
@@ -94,7 +93,7 @@ class Expander(Arithmetic):
     def _sign_of_lead(self, f: Expansion, sign: Sign) -> tuple[int, Late]:
         (leading, scale), claim = f.summands[0], has_sign(f.value, sign.value)
         unit, size = exp(-scale), sign.value * leading
-        premises = [sign.proof, later(rules.sign, unit), law(_keeps_sign, sign.value * f.value, unit, size)]
+        premises = [sign.proof, later(rules.sign, unit), law("sign_of_limit", sign.value * f.value, unit, size)]
         if len(f.summands) == 1 and not f.remainder:
             return sign.value, self.tail.late(claim, [], premises)
         return sign.value, self.tail.late(claim, [self.tail.within(self.limit(f), size, [sign.proof])], premises)
@@ -153,13 +152,13 @@ class Expander(Arithmetic):
                 unsigned = Bounded(atom * exp(-f.scale), self.size(f).proof)
                 return Expansion(atom, (), Remainder(ONE, (unsigned,), f.scale))
             case "floor", (argument,):
-                reasons = [instance("floor_bounds", x=argument), law(_within_one, atom, argument)]
+                reasons = [law("floor_is_near", argument)]
                 return self._within(atom, argument, ONE, [], reasons, order)
             case "sum", _:
-                from lemmacheck.checkers.analysis.series import estimate  # Its own work is done with expansions.
-
-                main, slack, late = estimate(self, atom)
-                return self.near(atom, self.expand(normal(main), order), self.expand(normal(slack), order), late)
+                main, slack, lates, reasons = self._estimate(atom)
+                if slack is None:
+                    return self._eventually(atom, self.expand(normal(main), order), lates, reasons, order)
+                return self._within(atom, main, slack, lates, reasons, order)
             case "sin" | "cos" | "atan" | "erf" | "gamma", (argument,):
                 f = self._without_zeros(self.expand(argument, order), order)
                 if f.summands and self.compare(f.scale) > 0:
@@ -180,7 +179,7 @@ class Expander(Arithmetic):
         last = f.summands[-1].scale if f.summands else ZERO
         scale = f.remainder.scale if f.remainder else normal(last - order * self._ground)
         slack = Expansion(exp(scale), (Summand(ONE, scale),))
-        equal = [*reasons, later(rules.sign, slack.value), law(_no_distance, value, f.value, slack.value)]
+        equal = [*reasons, later(rules.sign, slack.value), law("no_error", value, f.value, slack.value)]
         return self.near(value, f, slack, self.tail.late(le(absolute(value - f.value), slack.value), lates, equal))
 
     # Functions of an argument that converges
@@ -263,7 +262,7 @@ class Expander(Arithmetic):
         if exponent.sort != INT:
             raise Stuck
         size = (-base) ** exponent
-        reasons = [instance("size_of_power", x=base, n=exponent), law(_at_most, absolute(value), size)]
+        reasons = [instance("size_of_power", x=base, n=exponent), law("trichotomy", size - absolute(value))]
         return self._within(value, ZERO, size, [late], reasons, order)
 
     # Functions of an argument that diverges
@@ -281,23 +280,3 @@ class Expander(Arithmetic):
             lates = [self._positive(x - 1, order)]
             return self._within(atom, main, main / x, lates, [instance("stirling_series", x=x)], order)
         raise Stuck
-
-
-def _vanishing_summand(value: Term, coefficient: Term, unit: Term) -> Term:
-    return implies(eq(coefficient, 0), eq(value, value - coefficient * unit))
-
-
-def _keeps_sign(value: Term, unit: Term, limit: Term) -> Term:
-    return implies(and_(lt(0, unit), lt(absolute(value * unit - limit), limit)), lt(0, value))
-
-
-def _within_one(whole: Term, x: Term) -> Term:
-    return implies(and_(le(whole, x), lt(x, whole + 1)), le(absolute(whole - x), 1))
-
-
-def _no_distance(a: Term, b: Term, slack: Term) -> Term:
-    return implies(and_(eq(a, b), lt(0, slack)), le(absolute(a - b), slack))
-
-
-def _at_most(a: Term, b: Term) -> Term:
-    return implies(eq(a, b), le(a, b))

@@ -14,7 +14,7 @@ from lemmacheck.checkers.analysis.tails import Bounded, Late, Limit, Tail
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
-from lemmacheck.claims.terms import ONE, ZERO, Term, absolute, add, and_, exp, implies, le, lt
+from lemmacheck.claims.terms import ONE, ZERO, Term, absolute, add, exp, le
 
 
 class Summand(NamedTuple):
@@ -182,12 +182,7 @@ class Arithmetic:
         """From the claim that the value is within `slack` of `main`."""
         unit, error = exp(-slack.scale), value - main.value
         bound, small, _ = self.tail.bound(self.size(slack))
-        scaled = law(_scaled, error, slack.value, unit, bound), later(rules.sign, unit)
+        scaled = law("error_to_scale", error, slack.value, unit, bound), later(rules.sign, unit)
         late = self.tail.late(le(absolute(error * unit), bound), [late, small], scaled)
         rest = Remainder(ONE, (self.tail.bounded_by(error * unit, bound, late),), slack.scale)
         return self.gathered(value, main.summands, [*main.remainders, rest])
-
-
-def _scaled(error: Term, slack: Term, unit: Term, bound: Term) -> Term:
-    premises = lt(0, unit), le(absolute(error), slack), le(absolute(slack * unit), bound)
-    return implies(and_(*premises), le(absolute(error * unit), bound))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from itertools import count
 from typing import Final, Literal, NamedTuple, TypeVar
 
 from lemmacheck.checkers.analysis.branches import Rewriting
@@ -10,7 +11,7 @@ from lemmacheck.checkers.analysis.expanding import Expander, TooShallow, by_inte
 from lemmacheck.checkers.analysis.expansions import Expansion
 from lemmacheck.checkers.analysis.notions import is_notion, notions
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, has_sign, later, law
-from lemmacheck.checkers.analysis.tails import Bounded, Late, Tail, trichotomy
+from lemmacheck.checkers.analysis.tails import Bounded, Late, Tail
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.signature import INT, IllSorted
@@ -23,7 +24,6 @@ from lemmacheck.claims.terms import (
     absolute,
     exp,
     floor,
-    fresh,
     le,
     log,
     lt,
@@ -32,10 +32,14 @@ from lemmacheck.claims.terms import (
     rebuild,
     substitute,
     subterms,
+    var,
 )
 
+#: The variable that tends to infinity.
+T: Final = var("%t")
 _MAX_DEPTH: Final = 4
 _MAX_ASSUMED: Final = 8
+Pace = Literal["fast", "power", "log"]
 _Result = TypeVar("_Result")
 
 
@@ -49,9 +53,12 @@ class _Resolved(NamedTuple):
 class Germs:
     """Terms in `t`. Inside, t is a tower of exponentials of s, as high as the logarithms are deep."""
 
-    def __init__(self, setting: Setting, t: Term, depth: int) -> None:
-        self.setting, self.t, self._depth, self._s = setting, t, depth, fresh()
-        self.tail, self._inner = Tail(setting, t), Tail(setting, self._s)
+    def __init__(self, setting: Setting, depth: int) -> None:
+        # An integral inside a limit has limits of its own, in which the outer s is a parameter.
+        taken = frozenset[Term]().union(*(hypothesis.free for hypothesis in setting.hypotheses))
+        self._s = next(s for number in count() if (s := var(f"%s{number}")) not in taken)
+        self.setting, self._depth = setting, depth
+        self.tail, self._inner = Tail(setting, T), Tail(setting, self._s)
         self._expander = Expander(self._inner, normal(log(self._tower(depth, self._s))))
         self._resolved, self._late = cache(self._resolve), cache(self._prove)
 
@@ -60,11 +67,11 @@ class Germs:
         return exp(Germs._tower(height - 1, x)) if height else x
 
     def _raised(self, term: Term) -> Term:
-        return substitute(term, {self.t: self._tower(self._depth, self._s)})
+        return substitute(term, {T: self._tower(self._depth, self._s)})
 
     def _lowered(self, claim: Term, proof: Proof) -> Late:
         for height in reversed(range(self._depth)):
-            at_height = self.tail.function(substitute(claim, {self.t: self._tower(height, self.t)}))
+            at_height = self.tail.function(substitute(claim, {T: self._tower(height, T)}))
             proof = self.setting.cite("exponential_change_of_variable", proof, P=at_height)
         return Late(claim, proof)
 
@@ -85,24 +92,33 @@ class Germs:
         f = self.expansion(term)
         return self._expander.compare(f.scale) if f.summands or f.remainder else -1
 
-    def decay(self, term: Term) -> tuple[Literal["fast", "power", "log"], Term]:
-        """How the term vanishes: faster than any power of t, or as t^(-rate), or as log(t)^(-rate)."""
-        if self.growth(term) >= 0:
-            raise Stuck
-        if (scale := self.expansion(term).scale) is ZERO:
-            return "fast", ONE
+    def _rate(self, scale: Term) -> tuple[Pace, Term]:
+        """How a scale that is not zero grows: faster than any power of t, as t^rate, or as log(t)^rate."""
         fastest, leading, _ = self._expander.dominant(scale)
         dominant = self._s if fastest is None else normal(exp(fastest))
         towers = [self._tower(height, self._s) for height in reversed(range(self._depth))]
         if dominant in towers[2:]:
             raise Stuck
-        return ("power", "log")[towers.index(dominant)] if dominant in towers else "fast", -leading
+        return "fast" if dominant not in towers else "power" if dominant is towers[0] else "log", leading
 
-    def leading(self, term: Term) -> Term:
-        """The first summand as a term in t, or the order if that is all that is known."""
-        f = self.expansion(term)
-        first = f.summands[0].term if f.summands else exp(f.scale) if f.remainder else ZERO
-        return _in_terms_of(normal(first), self._s, self.t, self._depth)
+    def decay(self, term: Term) -> tuple[Pace, Term]:
+        """How the term vanishes, with a positive rate."""
+        if self.growth(term) >= 0:
+            raise Stuck
+        pace, rate = ("fast", -ONE) if (scale := self.expansion(term).scale) is ZERO else self._rate(scale)
+        return pace, -rate
+
+    def accumulated(self, term: Term, unit: bool = False) -> Term:
+        """A guess at the leading term of an antiderivative. With `unit`, at an increasing one of the same order."""
+        f = self.expansion(term * T)
+        order = _in_terms_of(normal(exp(f.scale)), self._s, self._depth)
+        size = order if unit else f.summands[0].coefficient * order
+        pace, rate = ("log", ZERO) if f.scale is ZERO else self._rate(f.scale)
+        if pace == "fast":
+            return self._expander.compare(f.scale) * order / T if unit else ZERO
+        if pace == "power":
+            return size / rate
+        return size * log(T) * (log(log(T)) if normal(rate + 1) is ZERO else 1 / (rate + 1))
 
     def bound(self, term: Term) -> tuple[Term, Late, Proof]:
         """A number, that the term is eventually no larger in size, and that the number is positive."""
@@ -138,7 +154,7 @@ class Germs:
     def _comparison(self, claim: Term, atom: Term) -> Late:
         margin = atom.args[1] - atom.args[0]
         if atom.op == "le" and signs(margin) <= NONNEGATIVE:
-            return self._inner.late(claim, [], [later(rules.sign, margin), law(trichotomy, margin)])
+            return self._inner.late(claim, [], [later(rules.sign, margin), law("trichotomy", margin)])
         rewriting, lates = self._resolved(margin)
         try:
             sign, late = self._expander.sign(self._expander.refined(rewriting.term))
@@ -150,7 +166,7 @@ class Germs:
             return self._inner.late(claim, lates, [proof, *rewriting.premises(lambda m: make(atom.op, ZERO, m))])
         if (sign in {"le": (0, 1), "lt": (1,), "eq": (0,)}[atom.op]) != (claim is atom):
             raise Stuck
-        premises = [law(trichotomy, margin), *rewriting.premises(lambda m: has_sign(m, sign))]
+        premises = [law("trichotomy", margin), *rewriting.premises(lambda m: has_sign(m, sign))]
         return self._inner.late(claim, [late, *lates], premises)
 
     def _stubborn(self, claim: Term) -> Proof | None:
@@ -195,14 +211,14 @@ class Germs:
         raise Stuck
 
 
-def _in_terms_of(term: Term, s: Term, t: Term, depth: int) -> Term:
+def _in_terms_of(term: Term, s: Term, depth: int) -> Term:
     """A product of exponentials in s, written with powers of t and of its logarithms."""
 
     @cache
     def visit(part: Term) -> Term:
         base, exponent = part.args if part.op == "pow" else (part, ONE)
         if base.op == "exp" and s in base.free:
-            logarithm = t
+            logarithm = T
             for height in reversed(range(depth)):
                 if s not in (power := normal(base.args[0] / Germs._tower(height, s))).free:
                     return logarithm ** (power * exponent)
@@ -212,24 +228,26 @@ def _in_terms_of(term: Term, s: Term, t: Term, depth: int) -> Term:
     return visit(term)
 
 
-def with_germs(setting: Setting, t: Term, work: Callable[[Germs], _Result]) -> _Result:
+def with_germs(setting: Setting, work: Callable[[Germs], _Result]) -> _Result:
     for depth in range(1, _MAX_DEPTH + 1):
+        if (key := (Germs, depth)) not in setting.memory:
+            setting.memory[key] = Germs(setting, depth)
         with suppress(TooShallow):
-            return work(Germs(setting, t, depth))
+            return work(setting.memory[key])
     raise Stuck
 
 
-def extended(setting: Setting, term: Term, n: Term, t: Term) -> Term:
+def extended(setting: Setting, term: Term, n: Term) -> Term:
     """A term in a real t that agrees with the given one at the integers, and is as smooth as can be."""
 
     @cache
     def visit(part: Term) -> Term:
         if n not in part.free or part is n:
-            return t if part is n else part
+            return T if part is n else part
         if part.op != "pow" or n not in part.args[1].free or not alternates(*part.args):
             with suppress(IllSorted):
                 return rebuild(part, map(visit, part.args))
-        return substitute(part, {n: floor(t)})
+        return substitute(part, {n: floor(T)})
 
     def alternates(base: Term, exponent: Term) -> bool:
         if exponent.sort != INT or base.loose or n in base.free or signs(base) == POSITIVE:

@@ -1,20 +1,22 @@
 """Whether a piecewise elementary function is integrable, by its leading terms at its breaks, and what its integral is."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from lemmacheck.checkers.analysis.citing import by_fact
-from lemmacheck.checkers.analysis.continuity import has_derivative
+from lemmacheck.checkers.analysis.continuity import continuous, has_derivative
 from lemmacheck.checkers.analysis.escapes import ways
-from lemmacheck.checkers.analysis.germs import Germs, with_germs
+from lemmacheck.checkers.analysis.germs import Germs, T, with_germs
 from lemmacheck.checkers.analysis.limits import Way
 from lemmacheck.checkers.analysis.pieces import Cut, Piece, Span, cut_up, known_hull, one_formula
-from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, law, remarked
+from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, conclusions, law, remarked
 from lemmacheck.checkers.analysis.suggestions import antiderivative
 from lemmacheck.checkers.explaining import describe
+from lemmacheck.checkers.kernel.analysis import continuous_where
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.binders import opened
+from lemmacheck.claims.signature import REAL
 from lemmacheck.claims.terms import (
     FALSE,
     ONE,
@@ -22,8 +24,10 @@ from lemmacheck.claims.terms import (
     ZERO,
     Term,
     and_,
+    disjuncts,
     eq,
     fresh,
+    function,
     implies,
     ite,
     lam,
@@ -49,9 +53,9 @@ def _on_the_line(claim: Term) -> tuple[Term, Term]:
     return region, function
 
 
-def _density(way: Way, term: Term, x: Term, t: Term) -> Term:
+def _density(way: Way, term: Term, x: Term) -> Term:
     """The integrand after the change of variable to t."""
-    return substitute(term, {x: way.at(t)}) * (ONE if way.point is None else 1 / t**2)
+    return substitute(term, {x: way.at(T)}) * (ONE if way.point is None else 1 / T**2)
 
 
 def _as_given(way: Way) -> dict[str, Term]:
@@ -66,101 +70,28 @@ def _place(way: Way) -> str:
     return f"just {'above' if way.side > 0 else 'below'} {describe(way.point)}"
 
 
-def summable_above(setting: Setting, term: Term, t: Term) -> tuple[Term, Term, Proof]:
-    """Exponents p and q that pass the p-test, and such that the term should be O(1/(t^p log(t)^q))."""
-    level, rate = with_germs(setting, t, lambda germs: germs.decay(term * t))
+def summable_above(setting: Setting, term: Term) -> tuple[Term, Term, Proof]:
+    """Exponents p and q that pass the p-test, and such that the term should be O(1/(t^p log(T)^q))."""
+    level, rate = with_germs(setting, lambda germs: germs.decay(term * T))
     p, q = {"fast": (num(2), ZERO), "power": (1 + rate / 2, ZERO), "log": (ONE, (1 + rate) / 2)}[level]
     return p, q, setting.show(lt(1, q) if level == "log" else lt(1, p), effort=0)
 
 
 def unsummable_below(germs: Germs, term: Term) -> tuple[Term, Term]:
     """The same for a term that should fail the test."""
-    return ONE, ZERO if germs.growth(term * germs.t) >= 0 else ONE
-
-
-def _over_the_set(
-    setting: Setting, claim: Term, over_pieces: Callable[[Term, Term, Piece | Cut, Proof], Valued]
-) -> tuple[Valued, Proof]:
-    """The result for the function cut down to its set, and the fact that this changes nothing."""
-    region, function = _on_the_line(claim)
-    x, inside = opened(region)
-    cut, (span, ordered) = ite(inside, function(x), 0), known_hull(setting, region, x)
-    result = over_pieces(cut, x, cut_up(setting, cut, x, span), ordered)
-    values = {"D": region, "f": function, **span.as_given}
-    within = [setting.show(part) for part in assumptions("integral_over_a_set", **values) if part.op == "forall"]
-    return result, setting.cite("integral_over_a_set", result.proof, *within, **values)
-
-
-def _piece_is_integrable(setting: Setting, f: Term, x: Term, piece: Piece) -> Proof:
-    t = fresh()
-    (p, q, left), (p2, q2, right) = (
-        summable_above(setting, _density(w, piece.formula, x, t), t) for w in piece.span.ways
-    )
-    values = {"f": lam([x], f), "g": lam([x], piece.formula), "p": p, "q": q, "p'": p2, "q'": q2, **piece.span.as_given}
-    proof = by_fact(setting, "p_test_converges", piece.agrees, left, right, **values)
-    if piece.formula.op == "num":
-        return proof
-    return remarked(
-        proof, lambda: f"{_shown(piece.formula, x)} is integrable on {_span(piece.span)}, by the p-test at both ends."
-    )
+    return ONE, ZERO if germs.growth(term * T) >= 0 else ONE
 
 
 def _shown(term: Term, x: Term) -> str:
     taken = {variable.data for variable in term.free}
-    return describe(substitute(term, {x: var(next(name for name in "xtuvwyz" if name not in taken))}))
+    return describe(substitute(term, {x: var(next(name for name in ("x", "t", "u", "x'") if name not in taken))}))
 
 
 def _span(span: Span) -> str:
     return f"({describe(span.low) if span.low else '-inf'}, {describe(span.high) if span.high else 'inf'})"
 
 
-def _joined(setting: Setting, f: Term, x: Term, cut: Cut, *parts: Proof) -> Proof:
-    return setting.cite("integral_in_two_parts", cut.inside, *parts, f=lam([x], f), c=cut.point, **cut.span.as_given)
-
-
-def integrable(setting: Setting, claim: Term) -> Proof:
-    def visit(f: Term, x: Term, tree: Piece | Cut, ordered: Proof) -> Valued:
-        if isinstance(tree, Piece):
-            return Valued(TRUE, _piece_is_integrable(setting, f, x, tree))
-        return Valued(TRUE, _joined(setting, f, x, tree, *(visit(f, x, half, ordered).proof for half in tree[-2:])))
-
-    return _over_the_set(setting, claim, visit)[1]
-
-
-def integral(setting: Setting, term: Term) -> Valued:
-    """The proof gives integrability too."""
-
-    def over(span: Span, f: Term, x: Term) -> Term:
-        return make("integral", lam([x], span.holds(x)), lam([x], f))
-
-    def visit(f: Term, x: Term, tree: Piece | Cut, ordered: Proof) -> Valued:
-        whole = over(tree.span, f, x)
-        exists = make("integrable", *whole.args)
-        if isinstance(tree, Piece):
-            is_integrable = _piece_is_integrable(setting, f, x, tree)
-            value, proof = _fundamental(setting, f, x, tree, ordered, is_integrable)
-            return Valued(value, setting.follows(and_(exists, eq(whole, value)), is_integrable, proof))
-        left, right = (visit(f, x, half, tree.inside) for half in (tree.left, tree.right))
-        halves = (over(half.span, f, x) for half in (tree.left, tree.right))
-        premises = (
-            _joined(setting, f, x, tree, left.proof, right.proof),
-            law(_added, whole, *halves, left.value, right.value),
-        )
-        value = normal(left.value + right.value)
-        return Valued(value, setting.follows(and_(exists, eq(whole, value)), left.proof, right.proof, *premises))
-
-    (value, proof), same = _over_the_set(setting, term, visit)
-    x, inside = opened(term.args[0])
-    cut_down = over(known_hull(setting, term.args[0], x)[0], ite(inside, term.args[1](x), 0), x)
-    claim = and_(make("integrable", *term.args), eq(term, value))
-    return Valued(value, setting.follows(claim, proof, same, law(_added, term, cut_down, ZERO, value, ZERO)))
-
-
-def _added(whole: Term, first: Term, second: Term, a: Term, b: Term) -> Term:
-    return implies(and_(eq(whole, first + second), eq(first, a), eq(second, b)), eq(whole, a + b))
-
-
-def limit_of(setting: Setting, term: Term, t: Term) -> Term:
+def limit_of(setting: Setting, term: Term) -> Term:
     """A guess at the finite limit."""
 
     def first_coefficient(germs: Germs) -> Term:
@@ -170,23 +101,112 @@ def limit_of(setting: Setting, term: Term, t: Term) -> Term:
             raise Stuck
         return summands[0].coefficient
 
-    return with_germs(setting, t, first_coefficient)
+    return with_germs(setting, first_coefficient)
 
 
-def _fundamental(setting: Setting, f: Term, x: Term, piece: Piece, *premises: Proof) -> Valued:
-    span, t = piece.span, fresh()
-    is_positive = span.low is not None and bool(setting.attempt(le(0, span.low)))
-    primitive = one_formula(setting, antiderivative(setting, piece.formula, x, is_positive), x, span)
-    slopes = has_derivative(setting.assuming(span.holds(x)), primitive, x, piece.formula)
-    start, finish = (limit_of(setting, substitute(primitive, {x: way.at(t)}), t) for way in span.ways)
-    functions = {name: lam([x], term) for name, term in (("f", f), ("g", piece.formula), ("G", primitive))}
-    values = {**functions, "A": start, "B": finish, **span.as_given}
-    derives = [part for part in assumptions("fundamental_theorem", **values) if part.op == "forall"][-1]
-    everywhere = setting.for_all(x, derives.args[0](x), *slopes)
-    proof = by_fact(setting, "fundamental_theorem", piece.agrees, everywhere, *premises, **values)
-    if primitive is not ZERO:
-        proof = remarked(proof, lambda: f"On {_span(span)}, an antiderivative is {_shown(primitive, x)}.")
-    return Valued(normal(finish - start), proof)
+class _Integration:
+    """Works through the pieces of a function cut down to its set. Unless `valued`, it shows integrability alone."""
+
+    def __init__(self, setting: Setting, claim: Term, valued: bool) -> None:
+        self._setting, self._valued = setting, valued
+        self._region, self._function = _on_the_line(claim)
+        self._x, inside = opened(self._region)
+        self._cut = ite(inside, self._function(self._x), 0)
+        self._f = lam([self._x], self._cut)
+
+    def _over(self, span: Span) -> Term:
+        return make("integral", lam([self._x], span.holds(self._x)), self._f)
+
+    def _concluded(self, integral: Term, value: Term, *premises: Proof) -> Valued:
+        claim = and_(make("integrable", *integral.args), eq(integral, value) if self._valued else TRUE)
+        return Valued(value, self._setting.follows(claim, *premises))
+
+    def result(self) -> Valued:
+        span, ordered = known_hull(self._setting, self._region, self._x)
+        value, proof = self._visit(cut_up(self._setting, self._cut, self._x, span), ordered)
+        values = {"D": self._region, "f": self._function, **span.as_given}
+        within = [self._setting.show(p) for p in assumptions("integral_over_a_set", **values) if p.op == "forall"]
+        same = self._setting.cite("integral_over_a_set", proof, *within, **values)
+        whole = make("integral", self._region, self._function)
+        return self._concluded(
+            whole, value, proof, same, law("equal_in_turn", whole, self._over(span), ZERO, value, ZERO)
+        )
+
+    def _visit(self, tree: Piece | Cut, ordered: Proof) -> Valued:
+        """`ordered` proves that the span is not empty."""
+        whole = self._over(tree.span)
+        if isinstance(tree, Cut):
+            left, right = self._visit(tree.left, tree.inside), self._visit(tree.right, tree.inside)
+            values = {"f": self._f, "c": tree.point, **tree.span.as_given}
+            joined = self._setting.cite("integral_in_two_parts", tree.inside, left.proof, right.proof, **values)
+            halves = self._over(tree.left.span), self._over(tree.right.span)
+            added = [law("equal_in_turn", whole, *halves, left.value, right.value)] if self._valued else []
+            return self._concluded(whole, normal(left.value + right.value), left.proof, right.proof, joined, *added)
+        if tree.formula is ZERO:
+            fact = self._setting.cite("integral_of_zero", tree.agrees, D=whole.args[0], f=self._f)
+            return self._concluded(whole, ZERO, fact)
+        with suppress(Stuck):
+            return self._proper(tree, ordered)
+        return self._improper(tree, ordered)
+
+    def _primitive(self, piece: Piece) -> tuple[Term, Proof]:
+        """An antiderivative on the span, and the proof that it is one."""
+        setting, x, (span, g, _) = self._setting, self._x, piece
+        is_positive = span.low is not None and bool(setting.attempt(le(0, span.low)))
+        primitive = one_formula(setting, antiderivative(setting, g, x, is_positive), x, span)
+        at = function([REAL], lambda _: TRUE), lam([x], primitive), x
+        derives = implies(span.holds(x), and_(make("differentiable", *at), eq(make("deriv", *at), g)))
+        proof = setting.for_all(x, derives, *has_derivative(setting.assuming(span.holds(x)), primitive, x, g))
+        return primitive, remarked(proof, lambda: f"On {_span(span)}, an antiderivative is {_shown(primitive, x)}.")
+
+    def _proper(self, piece: Piece, ordered: Proof) -> Valued:
+        """For a formula that is continuous up to both ends."""
+        setting, x, ((a, b), g, agrees) = self._setting, self._x, piece
+        if a is None or b is None:
+            raise Stuck
+
+        def is_unbroken(term: Term) -> bool:
+            return all(setting.attempt(substitute(continuous_where(term, [x]), {x: end})) for end in (a, b))
+
+        if not is_unbroken(g):
+            raise Stuck
+        primitive, premises = ZERO, []
+        if self._valued:
+            primitive, derives = self._primitive(piece)
+            if not is_unbroken(primitive):
+                raise Stuck
+        values = {"f": self._f, "g": lam([x], g), "G": lam([x], primitive), "a": a, "b": b}
+        if self._valued:
+            conditions = map(not_, disjuncts(conclusions("integral_of_continuous", **values)[-1]))
+            premises = [derives, *(continuous(setting, part) for part in conditions if part.data == "continuous")]
+        fact = by_fact(setting, "integral_of_continuous", agrees, ordered, **values)
+        value = normal(substitute(primitive, {x: b}) - substitute(primitive, {x: a}))
+        return self._concluded(self._over(piece.span), value, fact, *premises)
+
+    def _improper(self, piece: Piece, ordered: Proof) -> Valued:
+        setting, x, (span, g, agrees) = self._setting, self._x, piece
+        (p, q, left), (p2, q2, right) = (summable_above(setting, _density(way, g, x)) for way in span.ways)
+        values = {"f": self._f, "g": lam([x], g), **span.as_given}
+        converges = by_fact(
+            setting, "p_test_converges", agrees, left, right, p=p, q=q, **{"p'": p2, "q'": q2}, **values
+        )
+        converges = remarked(converges, lambda: f"{_shown(g, x)} is integrable on {_span(span)}, by the p-test.")
+        if not self._valued:
+            return Valued(ZERO, converges)
+        primitive, derives = self._primitive(piece)
+        start, finish = (limit_of(setting, substitute(primitive, {x: way.at(T)})) for way in span.ways)
+        values |= {"G": lam([x], primitive), "A": start, "B": finish}
+        fact = by_fact(setting, "fundamental_theorem", agrees, derives, ordered, converges, **values)
+        return self._concluded(self._over(span), normal(finish - start), fact, converges)
+
+
+def integrable(setting: Setting, claim: Term) -> Proof:
+    return _Integration(setting, claim, valued=False).result().proof
+
+
+def integral(setting: Setting, term: Term) -> Valued:
+    """The proof gives integrability too."""
+    return _Integration(setting, term, valued=True).result()
 
 
 def _ends(region: Term, body: Term, x: Term) -> Iterator[Way]:
@@ -194,25 +214,25 @@ def _ends(region: Term, body: Term, x: Term) -> Iterator[Way]:
 
 
 def not_integrable(setting: Setting, claim: Term) -> Proof:
-    (region, function), x, t = _on_the_line(claim), fresh(), fresh()
+    (region, function), x = _on_the_line(claim), fresh()
     for way in _ends(region, lt(0, function(x)), x):
 
         def test(germs: Germs, way: Way = way) -> Proof:
-            inside, (p, q) = germs.late(region(way.at(t))), unsummable_below(germs, _density(way, function(x), x, t))
+            inside, (p, q) = germs.late(region(way.at(T))), unsummable_below(germs, _density(way, function(x), x))
             proof = by_fact(setting, "p_test_diverges", inside.proof, D=region, f=function, p=p, q=q, **_as_given(way))
             return remarked(proof, lambda: f"{_shown(function(x), x)} is not integrable {_place(way)}, by the p-test.")
 
         with suppress(Stuck):
-            return with_germs(setting, t, test)
+            return with_germs(setting, test)
     raise Stuck
 
 
 def not_almost_all(setting: Setting, claim: Term) -> Proof:
-    (region, predicate), x, t = _on_the_line(claim), fresh(), fresh()
+    (region, predicate), x = _on_the_line(claim), fresh()
     for way in (*_ends(region, predicate(x), x), Way(ZERO, 1), Way(ONE, 1)):
         with suppress(Stuck):
-            fails = and_(region(way.at(t)), not_(predicate(way.at(t))))
-            late = with_germs(setting, t, lambda germs: germs.late(fails))  # noqa: B023
+            fails = and_(region(way.at(T)), not_(predicate(way.at(T))))
+            late = with_germs(setting, lambda germs: germs.late(fails))  # noqa: B023
             proof = setting.cite("an_interval_is_not_null", late.proof, D=region, P=predicate, **_as_given(way))
             return remarked(proof, lambda: f"`{_shown(predicate(x), x)}` fails on a whole interval {_place(way)}.")  # noqa: B023
     raise Stuck

@@ -1,10 +1,10 @@
 """Limits and orders of growth that hold. Each is a claim that holds eventually, for every constant or for some."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from lemmacheck.checkers.analysis.germs import Germs, extended, with_germs
-from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, instance, later, law, remarked
+from lemmacheck.checkers.analysis.germs import Germs, T, extended, with_germs
+from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, later, law, remarked
 from lemmacheck.checkers.analysis.tails import Late
 from lemmacheck.checkers.explaining import describe
 from lemmacheck.checkers.kernel import rules
@@ -14,24 +14,17 @@ from lemmacheck.claims.terms import (
     ONE,
     ZERO,
     Term,
-    absolute,
     add,
     and_,
     conjuncts,
-    eq,
-    fresh,
     implies,
     lam,
     le,
     lt,
     not_,
-    or_,
     substitute,
     subterms,
 )
-
-#: Proves that a claim holds eventually, given the function that carries terms to the variable t.
-_Method = Callable[[Germs, Callable[[Term], Term]], Late]
 
 
 class Way(NamedTuple):
@@ -48,7 +41,7 @@ class Approach:
     """What the label of a limit says: how its variable `x` moves."""
 
     def __init__(self, setting: Setting, labelled: Term) -> None:
-        self.setting, self.t = setting, fresh()
+        self.setting = setting
         self.kind, where = labelled.data.split(" at ")
         self.meaning, allowed, point = labelled.args[:3]
         self.x, self.allowed = opened(allowed)
@@ -59,8 +52,8 @@ class Approach:
 
     def along(self, way: Way, term: Term) -> Term:
         if self.x.sort == REAL:
-            return substitute(term, {self.x: way.at(self.t)})
-        return extended(self.setting, substitute(term, {self.x: way.side * self.x}), self.x, self.t)
+            return substitute(term, {self.x: way.at(T)})
+        return extended(self.setting, substitute(term, {self.x: way.side * self.x}), self.x)
 
     def claim_of(self, formula: Term) -> tuple[Term, Term]:
         """The part of a formula that says "eventually", and the claim that it makes of x."""
@@ -87,14 +80,14 @@ def holds(setting: Setting, labelled: Term) -> Proof:
     approach = Approach(setting, labelled)
     if approach.kind == "eventually":
         claim = labelled.args[3](approach.x)
-        return with_germs(setting, approach.t, lambda germs: _everywhere(approach, germs, labelled, claim, {}))
+        return with_germs(setting, lambda germs: _everywhere(approach, germs, labelled, claim, {}))
     if approach.kind in ("O", "Omega"):
-        proof = with_germs(setting, approach.t, lambda germs: _for_some(approach, germs))
+        proof = with_germs(setting, lambda germs: _for_some(approach, germs))
     elif approach.meaning.op == "forall":
         constant, body = opened(approach.meaning.args[0])
         approach.setting = inner = setting.assuming(lt(0, constant))
         eventually, claim = approach.claim_of(body)
-        each = with_germs(inner, approach.t, lambda germs: _everywhere(approach, germs, eventually, claim, {}))
+        each = with_germs(inner, lambda germs: _everywhere(approach, germs, eventually, claim, {}))
         proof = setting.for_all(constant, body, each)
     else:
         raise Stuck
@@ -105,7 +98,7 @@ def _for_some(approach: Approach, germs: Germs) -> Proof:
     """The ratio of the two sides is bounded, and the sum of its bounds along the ways gives the constant."""
     if approach.meaning.op != "exists":
         raise Stuck
-    setting, (constant, body) = approach.setting, opened(approach.meaning.args[0])
+    constant, body = opened(approach.meaning.args[0])
     if constant not in approach.claim_of(body)[1].free:
         return _with_constant(approach, germs, ONE, {}, [])
     size, scale, reverse = compared(approach.claim_of(body)[1], constant)
@@ -118,13 +111,13 @@ def _for_some(approach: Approach, germs: Germs) -> Proof:
     bounds = [germs.bound(approach.along(way, above / below)) for way in ways]
     total, signs = add(ONE, *(bound for bound, _, _ in bounds)), [proof for _, _, proof in bounds]
     first, second = [*(bound for bound, _, _ in bounds), ZERO, ZERO][:2]
-    signs += [law(_total_is_larger, first, second), law(_weakly, first), law(_weakly, second)]
-    signs += [instance("reciprocal", x=total), law(_positive_inverse, total, 1 / total)] if reverse else []
+    signs += [law("bound_on_both_sides", first, second), law("trichotomy", first), law("trichotomy", second)]
+    signs += [law("positive_reciprocal", total)] if reverse else []
     value, known = 1 / total if reverse else total, {}
     for way, is_positive, (bound, small, _) in zip(ways, positive, bounds, strict=True):
         f, g = approach.along(way, above), approach.along(way, below)
-        premises = [*signs, instance("reciprocal", x=g), law(_cleared, f, g, 1 / g, bound, total)]
-        premises += [law(_divided, f, g, total, 1 / total)] if reverse else []
+        premises = [*signs, law("bound_on_ratio", f, g, bound, total)]
+        premises += [law("constant_moved_over", f, g, total)] if reverse else []
         claim = le(value * f, g) if reverse else le(f, value * g)
         known[way] = germs.tail.late(claim, [is_positive, small], premises)
     proof = _with_constant(approach, germs, value, known, signs)
@@ -159,52 +152,12 @@ def _everywhere(approach: Approach, germs: Germs, eventually: Term, claim: Term,
         else:
             radius, distance = 1 / threshold.value, side * (x - point)
             premises += threshold.at(1 / distance)
-            premises += [instance("reciprocal", x=distance), instance("reciprocal", x=threshold.value)]
-            premises += [
-                law(_inverted, distance, 1 / distance, threshold.value, radius),
-                law(_either_side, distance, radius),
-            ]
+
+            premises += [law("small_distance", distance, threshold.value), law("either_side", distance, radius)]
             premises += [later(rules.congruence, lam([x], guarded), Way(point, side).at(1 / distance), x)]
     universal = conjuncts(eventually.args[0].args[0](radius))[-1]
     if universal.op != "forall":
         raise Stuck
-    positive = [] if radius is threshold.value else [instance("reciprocal", x=threshold.value)]
-    positive += [law(_positive_inverse, threshold.value, radius)] if positive else []
+    positive = [] if radius is threshold.value else [law("positive_reciprocal", threshold.value)]
     near = setting.for_all(x, universal.args[0](x), *premises)
     return setting.follows(eventually, setting.exhibit(eventually.args[0], radius, near, threshold.proof, *positive))
-
-
-def _weakly(x: Term) -> Term:
-    return implies(lt(0, x), le(0, x))
-
-
-def _total_is_larger(a: Term, b: Term) -> Term:
-    return implies(and_(le(0, a), le(0, b)), and_(le(a, 1 + a + b), le(b, 1 + a + b), lt(0, 1 + a + b)))
-
-
-def _inverts(x: Term, inverse: Term) -> Term:
-    """What the fact `reciprocal` says."""
-    return or_(eq(x, 0), eq(x * inverse, 1))
-
-
-def _positive_inverse(x: Term, inverse: Term) -> Term:
-    return implies(and_(lt(0, x), _inverts(x, inverse)), lt(0, inverse))
-
-
-def _cleared(f: Term, g: Term, inverse: Term, bound: Term, total: Term) -> Term:
-    premises = lt(0, g), _inverts(g, inverse), le(absolute(f * inverse), bound), le(bound, total)
-    return implies(and_(*premises), le(f, total * g))
-
-
-def _divided(f: Term, g: Term, total: Term, inverse: Term) -> Term:
-    return implies(and_(lt(0, total), _inverts(total, inverse), le(f, total * g)), le(inverse * f, g))
-
-
-def _inverted(distance: Term, t: Term, threshold: Term, radius: Term) -> Term:
-    premises = _inverts(distance, t), _inverts(threshold, radius), lt(0, threshold), lt(0, distance)
-    return implies(and_(*premises, lt(distance, radius)), lt(threshold, t))
-
-
-def _either_side(offset: Term, radius: Term) -> Term:
-    sides = (and_(lt(0, distance), lt(distance, radius)) for distance in (offset, -offset))
-    return implies(and_(lt(0, absolute(offset)), lt(absolute(offset), radius)), or_(*sides))

@@ -8,7 +8,7 @@ from lemmacheck.claims.signature import MEASURE
 from lemmacheck.claims.terms import Term
 
 PROPERTIES: Final = frozenset(
-    {"continuous", "uniformly_continuous", "lipschitz", "bounded", "differentiable", "convex", "concave"}
+    {"continuous", "uniformly_continuous", "lipschitz", "bounded", "convex", "concave"}
     | {"increasing", "decreasing", "strictly_increasing", "strictly_decreasing"}
 )
 _LABELS: Final = PROPERTIES | {"converges", "sup", "bounded above"}
@@ -21,7 +21,7 @@ def is_limit(term: Term) -> bool:
 def is_notion(term: Term) -> bool:
     if term.op == "named":
         return term.data in _LABELS or is_limit(term)
-    return term.op in MEASURE or term.op in ("series", "differentiable")
+    return term.op in MEASURE or term.op in ("series", "differentiable", "deriv")
 
 
 @cache

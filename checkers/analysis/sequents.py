@@ -8,7 +8,6 @@ from lemmacheck.checkers.analysis.branches import Rewriting
 from lemmacheck.checkers.analysis.notions import is_notion, is_opaque, notions
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, has_sign, law, replaced, rewriting
 from lemmacheck.checkers.analysis.settling import settle
-from lemmacheck.checkers.analysis.tails import trichotomy
 from lemmacheck.checkers.analysis.zeros import coefficients
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem
@@ -51,7 +50,7 @@ def _by_cases(setting: Setting, goal: Term, depth: int, split: frozenset[Term]) 
             proofs += [_by_cases(inner, replaced(goal, *solution), depth - 1, split), rewriting(whole, *solution)]
         else:
             proofs.append(_by_cases(setting.assuming(case), goal, depth - 1, split | {doubt}))
-    return setting.follows(goal, *proofs, law(trichotomy, doubt))
+    return setting.follows(goal, *proofs, law("trichotomy", doubt))
 
 
 def _is_chosen(doubt: Term, goal: Term) -> bool:

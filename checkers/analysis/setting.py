@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lemmacheck.checkers import explaining, facts
 from lemmacheck.checkers.budget import Budget, OutOfTime
@@ -76,20 +76,9 @@ def rewriting(term: Term, old: Term, new: Term, context: Callable[[Term], Term] 
     return cache(build)
 
 
-_laws: dict[object, tuple[list[Term], Theorem]] = {}
-
-
-def law(statement: Callable[..., Term], *values: Term) -> Proof:
-    """An instance of a law of ordered fields. The solver is asked once, in variables, however large the values are."""
-
-    def build() -> Theorem:
-        if statement.__code__ not in _laws:
-            variables = [fresh() for _ in values]
-            _laws[statement.__code__] = variables, rules.solver(statement(*variables), [])
-        variables, theorem = _laws[statement.__code__]
-        return rules.substitution(theorem, variables, values)
-
-    return cache(build)
+def law(name: str, *values: Term) -> Proof:
+    """An instance of a fact about numbers, whose given names take the values in order."""
+    return cache(lambda: facts.instance(name, **dict(zip(library.statement(name).givens, values, strict=True))))
 
 
 def _bindings(name: str, values: Mapping[str, Operand]) -> dict[Term, Term]:
@@ -106,6 +95,10 @@ def assumptions(name: str, /, **values: Operand) -> tuple[Term, ...]:
     return conjuncts(substitute(library.statement(name).hypothesis, _bindings(name, values)))
 
 
+def conclusions(name: str, /, **values: Operand) -> tuple[Term, ...]:
+    return conjuncts(substitute(library.statement(name).conclusion, _bindings(name, values)))
+
+
 class Setting:
     """`doubts` collects the numbers whose signs would have helped, for whoever can split into cases."""
 
@@ -114,6 +107,8 @@ class Setting:
         self.budget, self.prover, self.doubts = budget, prover, [] if doubts is None else doubts
         self._attempts: dict[tuple[Term, int], Proof | None] = {}
         self._outer: Setting | None = None
+        #: What methods have worked out under these hypotheses, and may use again.
+        self.memory: dict[object, Any] = {}
 
     def assuming(self, *formulas: Term) -> Setting:
         inner = Setting([*self.hypotheses, *formulas], self.budget, self.prover, self.doubts)
@@ -133,8 +128,7 @@ class Setting:
         """The conclusion of a fact at these values, given proofs of its assumptions."""
 
         def build() -> Theorem:
-            conclusion = substitute(library.statement(name).conclusion, _bindings(name, values))
-            return self.follows(conclusion, instance(name, **values), *premises)()
+            return self.follows(and_(*conclusions(name, **values)), instance(name, **values), *premises)()
 
         return cache(build)
 
@@ -146,6 +140,13 @@ class Setting:
             return for_all(theorem, self.hypotheses, universal, variable) if variable in body.free else theorem
 
         return cache(build)
+
+    def for_each(self, universal: Term, variables: Sequence[Term], *premises: Proof) -> Proof:
+        """Nested universal quantifiers, from premises that give their body at the variables."""
+        if not variables or universal.op != "forall":
+            return self.follows(universal, *premises)
+        body = universal.args[0](variables[0])
+        return self.for_all(variables[0], body, self.for_each(body, variables[1:], *premises))
 
     def exhibit(self, existential: Term, value: Term, *premises: Proof) -> Proof:
         """`exists x: P(x)`, from premises that give P(value)."""

@@ -4,10 +4,23 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Final
 
-from lemmacheck.checkers.analysis import continuity, escapes, integrals, limits, measure
+from lemmacheck.checkers.analysis import (
+    bounds,
+    continuity,
+    derivatives,
+    escapes,
+    integrals,
+    limits,
+    measure,
+    points,
+    series,
+    slopes,
+    suprema,
+)
 from lemmacheck.checkers.analysis.integrals import Valued
 from lemmacheck.checkers.analysis.notions import is_limit
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck
+from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import BOOL
 from lemmacheck.claims.terms import FALSE, TRUE, Term, not_
 
@@ -18,20 +31,63 @@ def _limit(setting: Setting, labelled: Term) -> Proof:
     return (escapes.approaches if labelled.data.startswith("approaches") else limits.holds)(setting, labelled)
 
 
+def _somewhere(setting: Setting, existential: Term) -> Proof:
+    if existential.op != "exists":
+        raise Stuck
+    with suppress(Stuck):
+        return points.exhibit(setting, existential)
+    return escapes.exhibit(setting, existential)
+
+
+def _exists(setting: Setting, existential: Term) -> Proof:
+    with suppress(Stuck):
+        return bounds.some_constant(setting, existential)
+    return _somewhere(setting, existential)
+
+
+def _by_meaning(setting: Setting, labelled: Term) -> Proof:
+    return bounds.some_constant(setting, labelled.args[0])
+
+
+def _unbounded(setting: Setting, labelled: Term) -> Proof:
+    if (denial := not_(labelled.args[0])).op != "forall":
+        raise Stuck
+    bound, exceeded = opened(denial.args[0])
+    return setting.for_all(bound, exceeded, _somewhere(setting, exceeded))
+
+
 _PROVING: Final[dict[str, _Method]] = {
     "measurable": measure.measurable,
     "almost_all": measure.almost_all,
     "integrable": integrals.integrable,
     "limit": _limit,
     "continuous": continuity.continuous,
-    "exists": escapes.exhibit,
+    "exists": _exists,
+    "converges": series.converges,
+    "bounded": _by_meaning,
+    "bounded above": _by_meaning,
+    "differentiable": derivatives.differentiable,
+    "uniformly_continuous": slopes.uniformly_continuous,
+    **dict.fromkeys(slopes.SHAPES, slopes.shaped),
 }
 _REFUTING: Final[dict[str, _Method]] = {
     "almost_all": integrals.not_almost_all,
     "integrable": integrals.not_integrable,
     "limit": escapes.fails,
+    "converges": series.diverges,
+    "bounded": _unbounded,
+    "bounded above": _unbounded,
+    "continuous": continuity.discontinuous,
+    "uniformly_continuous": continuity.not_uniformly_continuous,
+    "differentiable": derivatives.not_differentiable,
+    **dict.fromkeys(slopes.SHAPES, lambda setting, labelled: _somewhere(setting, not_(labelled.args[0]))),
 }
-_EVALUATING: Final[dict[str, Callable[[Setting, Term], Valued]]] = {"integral": integrals.integral}
+_EVALUATING: Final[dict[str, Callable[[Setting, Term], Valued]]] = {
+    "integral": integrals.integral,
+    "series": series.value,
+    "sup": suprema.value,
+    "deriv": derivatives.value,
+}
 
 
 def settle(setting: Setting, notion: Term, hoped: bool | None = None) -> Valued:

@@ -14,11 +14,9 @@ from lemmacheck.claims.terms import (
     absolute,
     add,
     and_,
-    eq,
     exists,
     forall,
     fresh,
-    iff,
     implies,
     lam,
     le,
@@ -113,7 +111,7 @@ class Tail:
 
         def build() -> Theorem:
             size, room = absolute(term), absolute(bound) + 1
-            loosened = [] if size.op == room.op == "num" else [law(_loosened, size, bound)]
+            loosened = [] if size.op == room.op == "num" else [law("looser_bound", size, bound)]
             within = self.late(le(size, room), [late], loosened)
             return self.setting.exhibit(self._is_bounded(term), room, within.proof, later(rules.sign, room))()
 
@@ -135,18 +133,8 @@ class Tail:
 
     def null_is_bounded(self, limit: Limit) -> Bounded:
         size = absolute(limit.term)
-        late = self.late(le(size, 1), [self.within(limit, ONE)], [law(trichotomy, 1 - size)])
+        late = self.late(le(size, 1), [self.within(limit, ONE)], [law("trichotomy", 1 - size)])
         return self.bounded_by(limit.term, ONE, late)
-
-
-def _loosened(size: Term, bound: Term) -> Term:
-    return implies(le(size, bound), le(size, absolute(bound) + 1))
-
-
-def trichotomy(x: Term) -> Term:
-    """Ties together the comparisons of a number with zero, which are separate atoms to `tautology`."""
-    from_signs = [implies(lt(0, x), le(0, x)), implies(lt(x, 0), le(x, 0))]
-    return and_(*from_signs, iff(eq(x, 0), and_(le(0, x), le(x, 0))))
 
 
 def _inconsistent(*comparisons: Term) -> Proof:

@@ -1,0 +1,105 @@
+"""Monotone, Lipschitz and convex functions, by what their derivative does away from their kinks."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import reduce
+from typing import Final, NamedTuple
+
+from lemmacheck.checkers.analysis.citing import by_fact
+from lemmacheck.checkers.analysis.continuity import has_derivative
+from lemmacheck.checkers.analysis.pieces import hull
+from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, conclusions, later, remarked
+from lemmacheck.checkers.analysis.zeros import breaks
+from lemmacheck.checkers.explaining import describe
+from lemmacheck.checkers.kernel import rules
+from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.claims.calculus import derivative
+from lemmacheck.claims.signature import INT, REAL
+from lemmacheck.claims.terms import (
+    ZERO,
+    Term,
+    and_,
+    disjuncts,
+    eq,
+    forall,
+    fresh,
+    function,
+    ite,
+    lam,
+    ne,
+    not_,
+    num,
+    or_,
+    uncurry,
+)
+
+SHAPES: Final = (
+    "increasing",
+    "decreasing",
+    "strictly_increasing",
+    "strictly_decreasing",
+    "lipschitz",
+    "convex",
+    "concave",
+)
+
+
+class Slope(NamedTuple):
+    """The derivative `value` in `x`, which is right wherever `regular` holds, except at the `kinks`."""
+
+    x: Term
+    value: Term
+    regular: Term
+    kinks: list[Term]
+
+
+def slope_of(labelled: Term) -> Slope:
+    region, f = labelled.args[1:3]
+    if uncurry(f.sort)[0] != [REAL]:
+        raise Stuck
+    x = fresh()
+    kinks, ends = breaks(f(x), x), [normal(end) for end in hull(region(x), x) if end]
+    if labelled.data.startswith("strictly"):
+        kinks += breaks(eq(derivative(f(x), x).value, 0), x)
+    # Convexity compares the slopes on both sides of a kink, so their set must stay an interval.
+    left_out = [c for c in kinks if c in ends or labelled.data not in ("convex", "concave")]
+    return Slope(x, derivative(f(x), x).value, and_(region(x), *(ne(x, c) for c in left_out)), kinks)
+
+
+def by_slope(setting: Setting, labelled: Term, slope: Slope, about_slope: Callable[[Term], Proof]) -> Proof:
+    """`about_slope` proves what the mean value theorem asks of the derivative."""
+    (_, region, f, *constant), (x, value, regular, kinks) = labelled.args, slope
+    listed = function([INT], lambda k: reduce(lambda rest, c: ite(eq(k, c[0]), c[1], rest), enumerate(kinks), ZERO))
+    values = {"D": region, "E": lam([x], regular), "f": f, "g": lam([x], value), "c": listed, "L": [*constant, ZERO][0]}
+    cases = (disjuncts(part) for part in conclusions("mean_value_inequality", **values))
+    needed = next((not_(or_(*case[:-1])) for case in cases if case[-1].data == labelled.data), None)
+    if needed is None:
+        raise Stuck
+    premises = [about_slope(needed)]
+    *interval, _, pointwise = assumptions("mean_value_inequality", **values)
+    k = fresh(INT)
+    apart = [
+        later(rules.instance, forall([k], ne(x, listed(k))), num(j)) for j in range(len(kinks)) if k in listed(k).free
+    ]
+    smooth = has_derivative(setting.assuming(region(x), *(ne(x, c) for c in kinks)), f(x), x, value)
+    premises += [*map(setting.show, interval), setting.for_all(x, pointwise.args[0](x), *apart, *smooth)]
+    proof = by_fact(setting, "mean_value_inequality", *premises, **values)
+    return remarked(proof, lambda: f"By the mean value theorem, from the derivative {describe(lam([x], value))}.")
+
+
+def shaped(setting: Setting, labelled: Term) -> Proof:
+    return by_slope(setting, labelled, slope_of(labelled), lambda needed: setting.show(needed, effort=2))
+
+
+def uniformly_continuous(setting: Setting, labelled: Term) -> Proof:
+    (_, region, f), x = labelled.args, fresh()
+    if uncurry(f.sort)[0] != [REAL]:
+        raise Stuck
+    low, high = hull(region(x), x)
+    if low and high:
+        with suppress(Stuck):
+            values = {"D": region, "f": f, "a": low, "b": high}
+            within = [setting.show(part) for part in assumptions("continuous_on_compact", **values)[:-1]]
+            return by_fact(setting, "continuous_on_compact", *within, **values)
+    lipschitz = setting.show(and_(*assumptions("lipschitz_is_uniform", D=region, f=f)))
+    return setting.cite("lipschitz_is_uniform", lipschitz, D=region, f=f)

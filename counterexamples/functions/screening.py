@@ -1,0 +1,170 @@
+"""Tells cheaply at which points a formula should hold.
+
+Numbers are compared in floats, a whole batch at once. Limits, integrability and the like go to the prover's own methods,
+with samples in place of its side proofs and no kernel steps, so what passes here can very likely be proved.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache
+from typing import Final, cast
+
+import numpy as np
+
+from lemmacheck.checkers.analysis.notions import is_limit, is_notion, notions
+from lemmacheck.checkers.analysis.setting import Setting, Stuck
+from lemmacheck.checkers.analysis.settling import settle
+from lemmacheck.checkers.analysis.zeros import breaks, zeros
+from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.checkers.kernel import Rejected, Theorem
+from lemmacheck.checkers.kernel.evaluation import decide
+from lemmacheck.checkers.numeric.arithmetic import FLOATS, SURE, Array
+from lemmacheck.checkers.numeric.evaluator import RULES, in_parts
+from lemmacheck.checkers.numeric.frames import Frame, Run
+from lemmacheck.checkers.numeric.samples import Samples
+from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.claims.binders import opened
+from lemmacheck.claims.signature import BOOL, INT, REAL, fits
+from lemmacheck.claims.terms import FALSE, TRUE, Term, conjuncts, make, not_, num, substitute
+
+#: Floats see these well enough.
+_VISIBLE: Final = (
+    "lipschitz",
+    "convex",
+    "concave",
+    "increasing",
+    "decreasing",
+    "strictly_increasing",
+    "strictly_decreasing",
+)
+_SAMPLES: Final = 48
+_PROBES: Final = tuple(map(Fraction, (2, "1/2", 1000, -2)))
+
+
+@cache
+def is_qualitative(formula: Term) -> bool:
+    """Whether it has a part that no finite sample shows."""
+    if formula.op == "exists" and formula.args[0].args[0].data == "lipschitz":
+        return True
+    if formula.op == "forall" and not_(formula).args[0].args[0].data == "lipschitz":
+        return True
+    if is_notion(formula) and formula.sort == BOOL:
+        return formula.data not in _VISIBLE and formula.op != "measurable"
+    return formula.op in ("and", "or", "not", "forall", "exists", "lam") and any(map(is_qualitative, formula.args))
+
+
+@cache
+def _hopeful(formula: Term) -> Term:
+    """With every qualitative part taken to hold. So is measurability, which every family has."""
+    if formula.op in ("and", "or"):
+        return make(formula.op, *map(_hopeful, formula.args))
+    if formula.op == "not" and formula.args[0].op == "measurable":
+        return FALSE
+    return TRUE if is_qualitative(formula) or formula.op == "measurable" else formula
+
+
+def margins(formula: Term, variables: Sequence[Term], points: Array) -> Array:
+    """For each column of points: positive if the formula seems to hold, negative if it seems to fail."""
+
+    def compute(part: Array) -> Array:
+        frame = Frame(Run(RULES, part.shape[1], longest=256, guessing=True))
+        for variable, row in zip(variables, part, strict=True):
+            frame.define(variable, FLOATS.inputs(row))
+        return np.broadcast_to(np.ravel(frame[formula]), part.shape[1])
+
+    return in_parts(compute, points, lambda: np.zeros(1))
+
+
+def possible(formula: Term, variables: Sequence[Term], points: Array) -> Array:
+    """Where floats do not rule the formula out. Each distinct value of its variables is looked at once."""
+    if (formula := _hopeful(formula)) in (TRUE, FALSE) or not points.shape[1]:
+        return np.full(points.shape[1], formula is TRUE)
+    own = [k for k, variable in enumerate(variables) if variable in formula.free]
+    distinct, places = np.unique(points[own], axis=1, return_inverse=True) if own else (points[own, :1], 0)
+    found = margins(formula, [variables[k] for k in own], distinct)
+    return np.broadcast_to(found[places] > -SURE, points.shape[1])
+
+
+@cache
+def _sampled(hypotheses: tuple[Term, ...], goal: Term) -> bool:
+    samples = Samples.of(hypotheses, [goal], _SAMPLES)
+    return not samples.violates(goal)
+
+
+def _by_samples(sequent: Sequent, budget: Budget) -> Theorem | None:
+    """Stands in for the general prover. Its answer is no theorem, and is never read."""
+    holds = all(_sampled(sequent.hypotheses, part) for part in conjuncts(sequent.goal))
+    return cast(Theorem, True) if holds else None
+
+
+class Screen:
+    def __init__(self) -> None:
+        self._known: dict[Term, bool] = {}
+        self._failures: dict[Term, int] = {}
+
+    def passes(self, formula: Term, values: Mapping[Term, Term], budget: Budget) -> bool:
+        """At one point. The parts that have failed most often are looked at first."""
+        if formula.op == "and":
+            for part in sorted(formula.args, key=lambda part: (is_qualitative(part), -self._failures.get(part, 0))):
+                if not self.passes(part, values, budget):
+                    self._failures[part] = self._failures.get(part, 0) + 1
+                    return False
+            return True
+        if formula.op == "or":
+            return any(self.passes(case, values, budget) for case in sorted(formula.args, key=is_qualitative))
+        budget.check()
+        closed = substitute(formula, {variable: values[variable] for variable in formula.free})
+        if closed not in self._known:
+            self._known[closed] = self._closed(closed, budget)
+        return self._known[closed]
+
+    def _closed(self, formula: Term, budget: Budget) -> bool:
+        if formula.op in ("and", "or"):
+            return self.passes(formula, {}, budget)
+        if not is_qualitative(formula):
+            if (exact := decide(formula := _hopeful(formula))) is not None:
+                return exact
+            (margin,) = margins(formula, [], np.zeros((0, 1)))
+            is_strict = formula.op in ("lt", "not", "exists")
+            return bool(margin > 0 if is_strict else margin > -SURE)
+        atom = formula.args[0] if formula.op == "not" else formula
+        if formula.op == "exists" and _settles(formula, True, budget):
+            return True
+        if formula.op in ("forall", "exists"):
+            instances = (self.passes(formula.args[0](value), {}, budget) for value in _probes(formula))
+            return all(instances) if formula.op == "forall" else any(instances)
+        return _settles(atom, atom is formula, budget)
+
+
+def _settles(atom: Term, hoped: bool, budget: Budget) -> bool:
+    if hoped and is_limit(atom) and atom.data.startswith("approaches") and "inf" not in atom.data:
+        return True
+    try:
+        settle(Setting((), budget.share(1 / 2, 1), _by_samples), atom, hoped)
+    except (Stuck, Rejected, OutOfTime):
+        budget.check()
+        return False
+    return True
+
+
+def _probes(quantified: Term) -> list[Term]:
+    """Some values for the bound variable, among them the edges of its range."""
+    x, body = opened(quantified.args[0])
+    if x.sort not in (REAL, INT):
+        return []
+    guards = [part for part in conjuncts(body if quantified.op == "exists" else not_(body)) if part.op in ("le", "lt")]
+    edges = [edge for guard in guards for edge in breaks(guard, x)]
+    near = [edge + shift for edge in edges for shift in (Fraction(1, 1000), 0, Fraction(-1, 1000))]
+    return [value for value in (*near, *map(num, _PROBES)) if fits(value.sort, x.sort)]
+
+
+def critical_values(formula: Term, variable: Term, allowed: Term, budget: Budget) -> list[Term]:
+    """The values of a formula's one variable at which the methods for its notions change their answer."""
+    setting = Setting([allowed], budget, _by_samples)
+    for notion in notions(formula):
+        if variable in notion.free and is_qualitative(notion):
+            with suppress(Stuck, Rejected):
+                settle(setting, notion)
+    doubts = (doubt for doubt in setting.doubts if doubt.free == {variable})
+    return list(dict.fromkeys(zero for doubt in doubts for zero in zeros(doubt, variable)))
