@@ -40,7 +40,7 @@ _NUDGE: Final = 1 + 2**-10
 
 
 def _sides(region: Region, p: Polynomial) -> tuple[Term, Term] | None:
-    """The margin as the larger less the smaller of two positive terms, of which one is a product with an exponential."""
+    """The margin as the larger less the smaller of two positive terms, one of them a multiple of an exponential."""
 
     def exponentials(powers: Monomial) -> Monomial:
         return tuple((atom, e) for atom, e in powers if atom.op == "exp" and atom.free)

@@ -8,7 +8,7 @@ from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.inequalities import Sides, box_of, halves, holds_on
 from lemmacheck.checkers.kernel.taylor import NotSmooth, margin, working_precision
 from lemmacheck.checkers.scalar.regions import Region, Tree, as_bound
-from lemmacheck.checkers.scalar.sampling import simplest_between
+from lemmacheck.checkers.scalar.sampling import simplest_between, vanishes
 from lemmacheck.checkers.scalar.steps import Stuck, size
 from lemmacheck.claims.terms import Term, and_, implies, not_, num
 
@@ -33,6 +33,12 @@ def by_intervals(region: Region, goal: Term) -> Theorem | None:
     with working_precision():
         holds = box_of(region.sides(goal)).holds(goal)
     return region.by(goal, *region.by_tree(goal, [()])) if holds else None
+
+
+def with_slack(region: Region, goal: Term) -> Theorem | None:
+    """Only where no sample is tight or singular."""
+    values = region.closure(goal).values(margin(goal))
+    return None if any(vanishes(value) or not value.is_finite() for value in values) else cover(region, goal)
 
 
 def cover(region: Region, goal: Term) -> Theorem:

@@ -1,8 +1,9 @@
 """Removes one of several variables: the margin is least at a bound on it, or on a curve where its slope vanishes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import combinations
+from typing import Final
 
 from lemmacheck.checkers.explaining import describe, remark
 from lemmacheck.checkers.kernel import Theorem
@@ -26,6 +27,8 @@ from lemmacheck.checkers.scalar.steps import (
 from lemmacheck.claims.calculus import derivative
 from lemmacheck.claims.terms import FALSE, ONE, ZERO, Term, and_, fresh, le, lt, not_, substitute
 
+_MAX_ANCHOR: Final = 60
+
 Plan = Callable[[], Theorem]
 
 
@@ -37,7 +40,7 @@ def plans(region: Region, goal: Term) -> Iterator[Plan]:
         loose = region.without(*region.awkward(x))
         if derivative(f, x).smooth is not FALSE and loose.points.count and loose.seems(goal):
             movable.append((x, loose))
-    for find in (_from_anchors, _from_both_bounds, _after_dividing, _after_splitting):
+    for find in (_from_tight_anchors, _from_anchors, _from_both_bounds, _from_roots, _after_dividing, _after_splitting):
         for x, loose in movable:
             yield from find(loose, goal, x)
 
@@ -47,14 +50,14 @@ def _difficulty(f: Term, x: Term) -> tuple[int, int]:
     return sum(is_transcendental(atom) and x in atom.free for atom in slope.atoms), size(slope.term())
 
 
-def _anchors(region: Region, f: Term, x: Term) -> Iterator[Term]:
-    yield from (bound.term for side in (1, -1) for bound in region.bounds(x, side))
+def _simple_points(region: Region, f: Term, x: Term) -> list[Term]:
     others = [y for y in variables(f) if y is not x]
-    yield from (ZERO, ONE, *others, *(guess for y in others for guess in (-y, 1 - y)))
-    try:
-        yield from roots(numerator_of(region, derivative(f, x).value), x)
-    except Stuck:
-        return
+    ends = [bound.term for side in (1, -1) for bound in region.bounds(x, side)]
+    return list(dict.fromkeys(map(normal, [*ends, ZERO, ONE, *others, *(z for y in others for z in (-y, 1 - y))])))
+
+
+def _is_tight(region: Region, f: Term, x: Term, point: Term) -> bool:
+    return not any(map(sign, region.points.at(x, point).values(f)))
 
 
 def _holds_at(region: Region, f: Term, x: Term, point: Term) -> bool:
@@ -68,13 +71,31 @@ def _is_valley(region: Region, slope: Term, x: Term, point: Term) -> bool:
     return not any(sign(rate) * sign(offset) < 0 for rate, offset in pairs)
 
 
-def _from_anchors(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
-    f, seen = margin(goal), set[Term]()
+def _from(region: Region, goal: Term, x: Term, anchors: Iterable[Term]) -> Iterator[Plan]:
+    f = margin(goal)
     slope = derivative(f, x).value
-    for anchor in _anchors(region, f, x):
-        if normal(anchor) not in seen and _is_valley(region, slope, x, anchor) and _holds_at(region, f, x, anchor):
-            seen.add(normal(anchor))
+    for anchor in anchors:
+        if _is_valley(region, slope, x, anchor) and _holds_at(region, f, x, anchor):
             yield partial(_on_both_sides, region, goal, x, anchor)
+
+
+def _from_tight_anchors(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
+    f = margin(goal)
+    return _from(region, goal, x, (p for p in _simple_points(region, f, x) if _is_tight(region, f, x, p)))
+
+
+def _from_anchors(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
+    f = margin(goal)
+    return _from(region, goal, x, (p for p in _simple_points(region, f, x) if not _is_tight(region, f, x, p)))
+
+
+def _from_roots(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
+    try:
+        found = roots(numerator_of(region, derivative(margin(goal), x).value), x)
+    except Stuck:
+        return iter(())
+    tried = _simple_points(region, margin(goal), x)
+    return _from(region, goal, x, (root for root in found if root not in tried and size(root) <= _MAX_ANCHOR))
 
 
 def _on_both_sides(region: Region, goal: Term, x: Term, anchor: Term) -> Theorem:
@@ -116,7 +137,7 @@ def _after_dividing(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
     for coefficient in isolating_divisors(polynomial(f), x):
         if side := region.sign(coefficient.term()):
             divisor = side * coefficient.term()
-            for plan in _from_anchors(region, order(0, f / divisor, goal.op == "lt"), x):
+            for plan in _from(region, order(0, f / divisor, goal.op == "lt"), x, _simple_points(region, f, x)):
                 yield partial(divided, region, goal, divisor, f / divisor, lambda _, plan=plan: plan())  # type: ignore[misc]
 
 

@@ -1,6 +1,7 @@
 """Picks out of a sequent the part that is a scalar inequality, and has it proved."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Final
 
 from lemmacheck.checkers.budget import Budget
@@ -9,7 +10,7 @@ from lemmacheck.checkers.kernel.intervals import precision
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.scalar import enclosures
 from lemmacheck.checkers.scalar.abstracting import Abstraction
-from lemmacheck.checkers.scalar.covering import constraints, cover
+from lemmacheck.checkers.scalar.covering import constraints, with_slack
 from lemmacheck.checkers.scalar.regions import Region
 from lemmacheck.checkers.scalar.sampling import BITS
 from lemmacheck.checkers.scalar.search import OutOfWork, Search
@@ -17,15 +18,26 @@ from lemmacheck.checkers.scalar.steps import Stuck, is_curved, replace
 from lemmacheck.checkers.sequents import Prover, Sequent
 from lemmacheck.claims.terms import FALSE, TRUE, Term, and_, conjuncts, not_, plain
 
+#: For each effort, in units of about a millisecond.
+_WORK: Final = (250.0, 1500.0, float("inf"))
+_BOX_WORK: Final = (100.0, 400.0, 400.0)
 _MAX_VARIABLES: Final = 10
 _MAX_HYPOTHESES: Final = 30
 _TOLERANCES: Final = (1e-3, 1e-7, 1e-12, 1e-20)
 
 
-def solve(sequent: Sequent, budget: Budget, general: Prover) -> Theorem | None:
+@lru_cache(maxsize=16)
+def _search_for(sequent: Sequent) -> Search:
+    return Search()
+
+
+def solve(sequent: Sequent, budget: Budget, general: Prover, only_boxes: bool = False) -> Theorem | None:
+    search = _search_for(sequent)
+    search.start(budget, general, (_BOX_WORK if only_boxes else _WORK)[budget.effort])
     try:
         with precision(BITS):
-            search = Search(budget, general)
+            if only_boxes:
+                return _given(sequent, [], search, only_boxes)
             quantities = enclosures.concrete(*map(plain, (sequent.goal, *sequent.hypotheses)))
             for tolerance in _TOLERANCES[: 2 + budget.effort] if quantities and sequent.goal.op != "eq" else [1e-3]:
                 known = list(filter(None, (enclosures.enclosed(q, tolerance, budget) for q in quantities)))
@@ -38,7 +50,7 @@ def solve(sequent: Sequent, budget: Budget, general: Prover) -> Theorem | None:
     return None
 
 
-def _given(sequent: Sequent, known: Sequence[Theorem], search: Search) -> Theorem | None:
+def _given(sequent: Sequent, known: Sequence[Theorem], search: Search, only_boxes: bool = False) -> Theorem | None:
     settled = [part for theorem in known for part in conjuncts(plain(theorem.formula))]
     formulas = [*map(plain, sequent.hypotheses), *settled]
     truths = {normal(part): TRUE for part in settled} | {normal(not_(part)): FALSE for part in settled}
@@ -48,12 +60,12 @@ def _given(sequent: Sequent, known: Sequence[Theorem], search: Search) -> Theore
     if len(goal.free) > _MAX_VARIABLES:
         return None
     region = search.region(_relevant([*hypotheses, *abstraction.known], goal))
-    if known or goal is TRUE or is_curved(goal, *region.hypotheses):
+    if not only_boxes and (known or goal is TRUE or is_curved(goal, *region.hypotheses)):
         region = abstraction.rounded(region)
         theorem = region.shows(goal)
         theorem = theorem or next(filter(None, (r.shows(goal) for r in abstraction.listings(region, goal))), None)
     else:
-        theorem = _polynomial_on_box(region, goal)
+        theorem = _on_box(region, goal)
     return theorem and sequent.by(abstraction.concrete(theorem), *abstraction.reasons, *known)
 
 
@@ -80,12 +92,10 @@ def _relevant(hypotheses: list[Term], goal: Term) -> list[Term]:
     return [h for h in hypotheses if h in chosen]
 
 
-def _polynomial_on_box(region: Region, goal: Term) -> Theorem | None:
-    """Algebra has its own provers, but boxes win where there is slack and the degree or the dimension is high."""
-    formula = and_(goal, *constraints(region))
-    if goal.op not in ("le", "lt") or any(None in side for side in region.sides(formula)):
+def _on_box(region: Region, goal: Term) -> Theorem | None:
+    if any(None in side for side in region.sides(and_(goal, *constraints(region)))) or not region.points.count:
         return None
     try:
-        return cover(region, goal) if region.points.count and region.seems(goal) else None
+        return with_slack(region, goal) if goal.op in ("le", "lt") and region.seems(goal) else None
     except Stuck:
         return None

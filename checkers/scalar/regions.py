@@ -158,6 +158,11 @@ class Region:
         found = self._inside(self._drawn(_DRAWS))
         return found if found.count >= _FEW else self._inside(self._drawn(6 * _DRAWS))
 
+    def closure(self, goal: Term) -> Points:
+        """The samples, with the ends of an interval even where they are open."""
+        on_interval = len(self.variables) == 1 and goal.free == set(self.variables) and not self.awkward()
+        return self.line(*goal.free) if on_interval else self.points
+
     def seems(self, formula: Term) -> bool:
         """Whether no sample speaks against the formula."""
         return all(self.points.truths(formula))

@@ -13,13 +13,11 @@ from lemmacheck.checkers.scalar import cases, changing, covering, descent, produ
 from lemmacheck.checkers.scalar.line import by_middle_as_written, on_line
 from lemmacheck.checkers.scalar.regions import Region, tidy
 from lemmacheck.checkers.scalar.rewriting import equation
-from lemmacheck.checkers.scalar.sampling import Points, vanishes
+from lemmacheck.checkers.scalar.sampling import vanishes
 from lemmacheck.checkers.scalar.steps import Stuck, by_size, is_curved, is_transcendental, reflexivity, trichotomy
 from lemmacheck.checkers.sequents import Prover, Sequent
 from lemmacheck.claims.terms import FALSE, TRUE, Term, le, lt, not_, or_, subterms
 
-#: For each effort, in units of about a millisecond.
-_WORK: Final = (200.0, 1200.0, float("inf"))
 _MAX_DEPTH: Final = 45
 
 #: Gives None where it does not apply, and raises Stuck where it fails.
@@ -31,13 +29,21 @@ class OutOfWork(Exception):
 
 
 class Search:
-    def __init__(self, budget: Budget, general: Prover) -> None:
-        self.budget, self._general = budget, general
-        self._work_left = _WORK[budget.effort]
+    """Keeps its theorems, so that another try at the same sequent starts where the last one stopped."""
+
+    budget: Budget
+
+    def __init__(self) -> None:
         self._depth = 0
         self._regions: dict[frozenset[Term], Region] = {}
-        #: None marks a goal that has failed, or is being tried.
-        self._results: dict[tuple[Region, Term], Theorem | None] = {}
+        self._proved: dict[Term, list[tuple[Region, Theorem]]] = {}
+        #: Goals that have failed, or are being tried.
+        self._tried: set[tuple[Region, Term]] = set()
+
+    def start(self, budget: Budget, general: Prover, work: float) -> None:
+        """`work` is in units of about a millisecond."""
+        self.budget, self._general, self._work_left = budget, general, work
+        self._tried.clear()
 
     def spend(self, work: float) -> None:
         self.budget.check()
@@ -59,16 +65,21 @@ class Search:
         raise Stuck
 
     def show(self, region: Region, formula: Term) -> Theorem:
-        if (key := (region, formula)) not in self._results and self._depth < _MAX_DEPTH:
-            self._results[key] = None
-            self._depth += 1
-            try:
-                self._results[key] = _first(_attempts(region, formula), region, formula)
-            finally:
-                self._depth -= 1
-        if theorem := self._results.get(key):
-            return theorem
-        raise Stuck
+        for larger, known in self._proved.get(formula, ()):
+            if set(larger.hypotheses) <= set(region.hypotheses):
+                return known if larger is region else region.by(formula, known)
+        if (region, formula) in self._tried or self._depth >= _MAX_DEPTH:
+            raise Stuck
+        self._tried.add((region, formula))
+        self._depth += 1
+        try:
+            theorem = _first(_attempts(region, formula), region, formula)
+        finally:
+            self._depth -= 1
+        if theorem is None:
+            raise Stuck
+        self._proved.setdefault(formula, []).append((region, theorem))
+        return theorem
 
 
 def _first(attempts: Iterator[tuple[Method, bool]], region: Region, goal: Term) -> Theorem | None:
@@ -124,12 +135,12 @@ def _comparison(region: Region, goal: Term) -> Iterator[tuple[Method, bool]]:
     yield _ignoring_awkward, False
     yield (lambda region, goal: cases.by_pieces(region, goal, goal)), False
     if any(part.op in ("abs", "ite", "max", "min") for part in subterms(goal)):
-        yield _by_boxes, True
+        yield covering.with_slack, True
         return
     yield _on_pieces_of_hypotheses, True
     yield _ignoring_other_variables, False
     yield cases.by_projection, False
-    yield partial(_by_boxes, if_bounded=True), False
+    yield _on_bounded_box, False
     yield cases.by_alternatives, True
     if region.awkward():
         yield cases.by_contraposition, False
@@ -150,7 +161,7 @@ def _comparison(region: Region, goal: Term) -> Iterator[tuple[Method, bool]]:
     roots = changing.square_roots(goal)
     # At a zero of its argument a root is not smooth, and its derivatives only get worse.
     alone = len(roots) == 1 == sum(bool(part.free and root_degree(part)) for part in subterms(normal(goal)))
-    if alone and any(map(vanishes, _closure(region, goal).values(roots[0].args[0]))):
+    if alone and any(map(vanishes, region.closure(goal).values(roots[0].args[0]))):
         yield partial(changing.by_squaring, root=roots[0]), False
     yield on_line, False
     if len(goal.free) > 1 and not _is_transcendental(goal) and _degree_above_one(goal):
@@ -160,7 +171,7 @@ def _comparison(region: Region, goal: Term) -> Iterator[tuple[Method, bool]]:
     yield from ((partial(changing.by_squaring, root=root), False) for root in roots)
     yield trigonometry.by_addition_formulas, False
     if len(goal.free) > 1:
-        yield _by_boxes, False
+        yield covering.with_slack, False
 
 
 def _descents(region: Region, goal: Term) -> Iterator[tuple[Method, bool]]:
@@ -189,19 +200,8 @@ def _degree_above_one(goal: Term) -> bool:
     return any(part.op == "pow" and part.free for part in subterms(normal(goal)))
 
 
-def _closure(region: Region, goal: Term) -> Points:
-    """The samples, with the ends of an interval even where they are open."""
-    on_interval = len(goal.free) == 1 == len(region.variables) and not region.awkward()
-    return region.line(*goal.free) if on_interval else region.points
-
-
-def _by_boxes(region: Region, goal: Term, if_bounded: bool = False) -> Theorem | None:
-    """Only where the samples show some slack."""
-    bounded = all(None not in side for side in region.sides(goal))
-    values = _closure(region, goal).values(margin(goal))
-    if (if_bounded and not bounded) or any(vanishes(value) or not value.is_finite() for value in values):
-        return None
-    return covering.cover(region, goal)
+def _on_bounded_box(region: Region, goal: Term) -> Theorem | None:
+    return covering.with_slack(region, goal) if all(None not in side for side in region.sides(goal)) else None
 
 
 def _on_pieces_of_hypotheses(region: Region, goal: Term) -> Theorem | None:

@@ -32,3 +32,16 @@ def scalar_inequality(sequent: Sequent, budget: Budget, general: Prover) -> Theo
         return solve(sequent, budget, general)
     finally:
         _searching.pop()
+
+
+def on_a_box(sequent: Sequent, budget: Budget, general: Prover) -> Theorem | None:
+    """A short try with boxes, which beat algebra where there is slack and the degree or the dimension is high."""
+    goal = sequent.goal
+    if _searching or goal.op not in ("le", "lt") or not goal.free or not _interests(goal):
+        return None
+    comparisons = [h.args for h in sequent.hypotheses if h.op in ("le", "lt")]
+    if not goal.free <= {x for low, x in comparisons if not low.free} & {x for x, high in comparisons if not high.free}:
+        return None
+    from lemmacheck.checkers.scalar.problems import solve
+
+    return solve(sequent, budget, general, only_boxes=True)
