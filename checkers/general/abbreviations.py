@@ -1,13 +1,14 @@
 """Forgets what a claim's `let` names stand for. A step of a proof often needs only what earlier steps said of them."""
 
+from collections.abc import Iterator
 from functools import cache
 
 from lemmacheck.checkers.general.attempt import Attempt
 from lemmacheck.checkers.kernel import Theorem, rules
-from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.checkers.sequents import Sequent, for_all
 from lemmacheck.claims.signature import INT, fits
 from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import ZERO, Term, fresh, loose_indices, make, plain, rebuild, uncurry, var
+from lemmacheck.claims.terms import ZERO, Term, forall, fresh, le, loose_indices, make, plain, rebuild, uncurry, var
 
 
 def _matches(pattern: Term, term: Term, holes: dict[Term, Term | None], depth: int = 0) -> bool:
@@ -48,6 +49,16 @@ def folded(formula: Term, value: Term, name: Term) -> Term:
     return visit(formula)
 
 
+def _evident_sign(name: Term, value: Term) -> Iterator[tuple[Term, Theorem]]:
+    """What may be assumed of the name, and the theorem that says it of the value."""
+    parameters = [fresh(sort) for sort in uncurry(value.sort)[0]]
+    if len(parameters) <= 1 and signs(entry := value(*parameters)) == NONNEGATIVE:
+        theorem = rules.sign(entry)
+        if parameters:
+            theorem = for_all(theorem, (), forall(parameters, theorem.formula), parameters[0])
+        yield forall(parameters, le(0, name(*parameters))), theorem
+
+
 def abbreviated(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     """Forgets all the names, then all but the last, and so on, since later ones are made of earlier ones."""
     values, tried = [plain(value) for value in attempt.prover.hints.abbreviations], {sequent.goal, plain(sequent.goal)}
@@ -56,9 +67,8 @@ def abbreviated(sequent: Sequent, attempt: Attempt) -> Theorem | None:
         for position, value in reversed(list(enumerate(values[:count]))):
             names[name := var(f"%let{position}", value.sort)] = value
             formulas = [folded(formula, value, name) for formula in formulas]
-        evident = {name: rules.sign(value) for name, value in names.items() if signs(value) <= NONNEGATIVE}
-        known = [rebuild(theorem.formula, [ZERO, name]) for name, theorem in evident.items() if theorem.formula.args]
-        general = Sequent((), formulas[0]).assuming(*formulas[1:], *known)
+        evident = dict(sign for name, value in names.items() for sign in _evident_sign(name, value))
+        general = Sequent((), formulas[0]).assuming(*formulas[1:], *evident)
         if general.goal not in tried:
             tried.add(general.goal)
             if proof := attempt.banning("abbreviated").sharing(0.5, general):

@@ -1,5 +1,6 @@
 """Closes a sequent with z3, feeding it the instances of facts that its models break."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Final
 
@@ -7,10 +8,10 @@ from lemmacheck.checkers.general import elementary, folds, lemmas, quantifiers
 from lemmacheck.checkers.general.attempt import ROUTINE, Attempt
 from lemmacheck.checkers.general.ground import Ground, Offer, Source
 from lemmacheck.checkers.general.models import Model
-from lemmacheck.checkers.general.shapes import atoms
+from lemmacheck.checkers.general.shapes import atoms, polynomials
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.checkers.solving import QUICK, solve
+from lemmacheck.checkers.solving import QUICK, Answer, solve
 from lemmacheck.claims.terms import Term, and_, not_
 
 #: Added without asking a model, until they give nothing new.
@@ -57,14 +58,24 @@ class Saturation:
         ground, doubts = self._ground, 0
         for left in range(rounds, 0, -1):
             self._add_eagerly()
-            answer = solve(ground.formulas, ground.attempt.budget, self._work)
+            formulas, answer = self._solve()
             if answer.status == "unsat":
-                return ground.refuted_by([ground.formulas[k] for k in answer.core])
+                return ground.refuted_by([formulas[k] for k in answer.core])
             ground.model = Model(answer.model) if answer.status == "sat" else None
             doubts += answer.status == "unknown"
             if left == 1 or doubts > (1 if self._routine else 3) or not self._refine():
                 break
         return None
+
+    def _solve(self) -> tuple[list[Term], Answer]:
+        """When z3 gives up on the whole problem, it may still manage the part that is near the goal."""
+        ground, budget = self._ground, self._ground.attempt.budget
+        if (answer := solve(ground.formulas, budget, self._work, ["linearising"])).status != "unknown":
+            return ground.formulas, answer
+        for near in _neighbourhoods(ground):
+            if (answer := solve(near, budget, self._work)).status == "unsat":
+                return near, answer
+        return ground.formulas, solve(ground.formulas, budget, self._work, ["cells"])
 
     def _add_eagerly(self) -> None:
         progress = True
@@ -99,6 +110,22 @@ class Saturation:
         return added > 0
 
 
+def _neighbourhoods(ground: Ground) -> Iterator[list[Term]]:
+    """Widening sets of formulas: first those in the goal's atoms, then those that bring in one more."""
+    known, last = set(atoms(ground.sequent.goal)), 0
+    for _ in range(2):
+        known = known.union(
+            *(atoms(f) for f in ground.formulas if len(set(atoms(f)) - known) == 1 < len(atoms(f)) and _is_linear(f))
+        )
+        near = [formula for formula in ground.formulas if known.issuperset(atoms(formula))]
+        if last < (last := len(near)) < len(ground.formulas):
+            yield near
+
+
+def _is_linear(formula: Term) -> bool:
+    return all(len(factors) <= 1 for p in polynomials(formula) for factors, _ in p)
+
+
 def _is_excluded_middle(formula: Term) -> bool:
     return formula.op == "or" and len(formula.args) == 2 and formula.args[0] is not_(formula.args[1])
 
@@ -114,7 +141,7 @@ def routine(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     near = relevant(sequent)
     if len(near.hypotheses) < len(sequent.hypotheses) and (proof := attempt.routinely(near)):
         return sequent.by(proof)
-    return Saturation(sequent, attempt).refute(6)
+    return Saturation(sequent, attempt).refute(6 if attempt.prover.steering.likely(sequent) else 2)
 
 
 def at_a_glance(sequent: Sequent, attempt: Attempt) -> Theorem | None:

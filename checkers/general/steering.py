@@ -7,9 +7,10 @@ from typing import Final
 from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.numeric.shapes import is_finite
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.terms import TRUE, Term, and_, exists, forall, implies
+from lemmacheck.claims.terms import TRUE, Term, and_, exists, forall, implies, subterms
 
 _POINTS: Final = 96
+_FEW: Final = 8
 
 
 class Steering:
@@ -32,10 +33,18 @@ class Steering:
                     if further is TRUE or (samples.margins(met) > 0).sum() >= max(len(samples) // 3, 1):
                         return samples, indices, further
                 break
-        self._drawn.append(
-            (frozenset(sequent.hypotheses), variables, Samples.of(sequent.hypotheses, [sequent.goal], _POINTS))
-        )
-        return self._drawn[-1][2], [], TRUE
+        samples = Samples.of(sequent.hypotheses, [sequent.goal], _POINTS)
+        if len(samples) < _FEW:
+            # The hypotheses are too narrow to hit. Points that meet the plain ones still tell what is likely.
+            plain = [h for h in sequent.hypotheses if not any(part.op == "eq" for part in subterms(h))]
+            loose = Samples.of(plain, [sequent.formula, sequent.goal], _POINTS)
+            if len(loose) >= _FEW:
+                samples, loose.unchecked = (
+                    loose,
+                    tuple(h for h in sequent.hypotheses if h not in plain) or loose.unchecked,
+                )
+        self._drawn.append((frozenset(sequent.hypotheses), variables, samples))
+        return samples, [], TRUE
 
     def _violated(self, sequent: Sequent) -> tuple[bool, bool]:
         """Whether the goal fails at a sample, and whether the samples meet all the hypotheses."""
@@ -52,6 +61,9 @@ class Steering:
 
     def plausible(self, sequent: Sequent) -> bool:
         return not all(self._violated(sequent))
+
+    def likely(self, sequent: Sequent) -> bool:
+        return not self._violated(sequent)[0]
 
     def likeliest(self, context: Sequent, goals: Iterable[Term], count: int) -> Iterator[Term]:
         """The first goals that no sample breaks, and then those broken only where a hypothesis went unchecked."""

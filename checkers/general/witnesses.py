@@ -11,6 +11,7 @@ from lemmacheck.checkers.general.quantifiers import guesses
 from lemmacheck.checkers.general.saturation import saturated
 from lemmacheck.checkers.general.shapes import COMPARISONS
 from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.binders import integer_range, opened
 from lemmacheck.claims.signature import INT, REAL, SEQUENCE, fits
@@ -122,9 +123,12 @@ def witnessed(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     if sequent.goal.op != "exists":
         return None
     predicate = sequent.goal.args[0]
+    compares_all = any(part.op == "forall" for part in subterms(predicate))
+    if compares_all and (proof := _at_extreme(sequent, attempt)):
+        return proof
     variable, body = opened(plain(predicate))
     in_sight = guesses(Ground(sequent, attempt), variable.sort)
-    made = list(_numbers(sequent, variable, body)) if variable.sort in (REAL, INT) else []
+    made = list(map(normal, _numbers(sequent, variable, body))) if variable.sort in (REAL, INT) else []
     constants = [function([INT], lambda _, c=c: c) for c in (ZERO, ONE)] if variable.sort == SEQUENCE else []
     options = [
         v
@@ -136,4 +140,4 @@ def witnessed(sequent: Sequent, attempt: Attempt) -> Theorem | None:
         if proof := attempt.sharing(0.6, sequent.showing(goal)):
             theorem = sequent.by(proof, rules.instance(not_(sequent.goal), goals[goal]))
             return remark(theorem, f"The witness is {describe(goals[goal])}.") if goals[goal].free else theorem
-    return _at_extreme(sequent, attempt)
+    return None if compares_all else _at_extreme(sequent, attempt)
