@@ -64,7 +64,7 @@ class Chains:
 
     def ranking(self) -> Array:
         """The walks, best first, and those towards a refutation before the others."""
-        return np.lexsort((self.scores, [target.verdict != "refuted" for target in self.targets]))
+        return np.lexsort((self.scores, np.array([target.verdict != "refuted" for target in self.targets])))
 
     def advance(self, brood: int) -> tuple[Array, Array]:
         """One generation of that many children a walk. Returns them with their margins."""

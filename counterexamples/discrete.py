@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Final
 
 import numpy as np
@@ -30,7 +31,7 @@ def in_order(space: Space, count: int) -> Array:
     sides = np.ones(space.dimension)
     for position, row in enumerate(np.argsort(widths)):
         sides[row] = max(min(widths[row], (count / sides.prod()) ** (1 / (space.dimension - position))) // 1, 1)
-    steps = np.indices(sides.astype(int)).reshape(space.dimension, -1)
+    steps = np.indices([int(side) for side in sides]).reshape(space.dimension, -1)
     steps = steps[:, np.argsort(steps.sum(0), kind="stable")]
     zigzag = (steps + 1) // 2 * np.where(steps % 2, 1, -1)
     return space.repair(np.where(low[:, None] >= -sides[:, None] / 2, low[:, None] + steps, zigzag).astype(float))
@@ -57,7 +58,7 @@ def _no_traces() -> Iterator[None]:
         try:
             yield
         finally:
-            configuration.set_hypothesis_home_dir(getattr(before, "path", before))
+            configuration.set_hypothesis_home_dir(Path(getattr(before, "path", str(before))))
 
 
 def drawn(landscape: Landscape, space: Space, budget: Budget, seed: int) -> tuple[Target, Array, list[int]] | None:

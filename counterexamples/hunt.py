@@ -63,10 +63,15 @@ class Hunt:
         limit = self._spent + share * max(_ALLOWANCE[budget.effort], spare_time)
         if not self.landscape.targets:
             return
+        # Without sizes, one question to z3 is cheaper than further rounds.
+        asks_z3 = not self._follower.algebra.fixed
         for caps in self._plans.at(budget.effort, self._rng):
             if space := self._space(caps):
                 yield from self._round(space, min(_ROUND[budget.effort], (limit - self._spent) * 0.7 + SECOND / 500))
                 self._rounds += 1
+                if asks_z3:
+                    asks_z3 = False
+                    yield from self._by_algebra()
                 if self._rounds >= 3 and self._interludes[budget.effort]:
                     yield from self._interludes[budget.effort].pop(0)()
             self.landscape.meter.charge(20, 0)
@@ -149,7 +154,7 @@ class Hunt:
         """If few points meet the hypotheses, some more are made to."""
         landscape = self.landscape
         shortfall = landscape.shortfall(batch.margins, landscape.hypotheses)
-        count = min(most // (1 + space.dimension // 2), 64, np.count_nonzero(shortfall))
+        count = min(most // (1 + space.dimension // 2), 64, int(np.count_nonzero(shortfall)))
         if (shortfall == 0).mean() > (0.5 if landscape.has_equations else 0.1) or count < 1:
             return batch
         starts = batch.points[:, np.flatnonzero(shortfall)[:count]]
@@ -231,7 +236,7 @@ class Hunt:
             if (space := self._space(caps)) and space.dimension <= 1000 * self._budget.effort:
                 batch, cost = self._sample(space, _ROUND[self._budget.effort] / 5)
                 yield from self._inspect(space, batch)
-                if cost > _ROUND[self._budget.effort] / 40:
+                if cost > _ROUND[self._budget.effort] / 250:
                     return
 
     def _integers_in_order(self) -> Iterator[Candidate]:

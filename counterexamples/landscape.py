@@ -77,11 +77,15 @@ class Landscape:
             for given in statement.givens.values()
             if len(given.variables) == 1 and not isinstance(given.variables[0].sort, str)
         }
+        self._arrays = [
+            (given.variables, tuple(int(high.data) for _, high in extents(given.domain) if high is not None))
+            for given in statement.givens.values()
+            if len(given.variables) > 1
+        ]
         ends = [end for table in self.extents.values() for extent in table for end in extent if end is not None]
         costly = counters(self.checks).union(*(end.free for end in ends))
         self.counters = [variable for variable in statement.variables if variable in costly and variable.sort == INT]
         self.landmarks = numerals(self.checks)
-        #: The variables under all the hypotheses, and under those alone that stand before every condition.
         self.unknowns = bounds.solve(statement.variables, [s.formula for s in statement.stages if s.role != "show"])
         self.has_equations = any(
             part.op == "eq" and part.args[0].sort != INT for part in subterms(*self.formulas(self.hypotheses))
@@ -138,7 +142,7 @@ class Landscape:
         longest = max([4 * reach + 32, *(length for table in axes.values() for _, length in table)])
         literal = [x for x in self.landmarks if x <= 5000 and x.is_integer()]
         space = Space(unknowns or self.unknowns, caps, axes, max([longest, *(int(x) + 2 for x in literal)]))
-        space.meter = self.meter
+        space.meter, space.arrays = self.meter, self._arrays
         return space
 
     def ranges(self, space: Space, points: Array) -> dict[Term, list[tuple[Array, Array]]]:

@@ -121,7 +121,7 @@ def rounded(values: Array, digits: Array | int, whole: Callable[[Array], Array] 
     """To that many significant digits."""
     exponents = np.where(values == 0, 0, np.floor(np.log10(abs(values)))) + 1 - digits
     units = 10.0 ** abs(exponents)
-    return np.where(exponents < 0, whole(values * units) / units, whole(values / units) * units)
+    return np.asarray(np.where(exponents < 0, whole(values * units) / units, whole(values / units) * units))
 
 
 def neighbours(values: Array) -> Array:
@@ -140,7 +140,7 @@ def neighbours(values: Array) -> Array:
         [decade, decade * 10, decade / 10, -values, values / 2, values * 2, values - np.sign(values)],
         [1 / np.floor(inverse), 1 / np.ceil(inverse), 1 / rounded(inverse, 1)],
     ]
-    return np.nan_to_num(np.concatenate(parts), posinf=0, neginf=0)
+    return np.asarray(np.nan_to_num(np.concatenate(parts), posinf=0, neginf=0))
 
 
 def write_fraction(value: Fraction) -> str:

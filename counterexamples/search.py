@@ -93,7 +93,8 @@ class Search:
             return None
         with quietly():
             for witnesses, target, doubtful in family.hunt.candidates(budget, share):
-                proposals = (_Proposal(family.instance.witness(found), target.verdict) for found in witnesses)
+                before = target.stage if target.verdict == "ill-defined" else None
+                proposals = (_Proposal(family.instance.witness(found, before), target.verdict) for found in witnesses)
                 if counterexample := self._first_confirmed(proposals, budget, worth_telling=not doubtful):
                     return counterexample
         return None

@@ -9,6 +9,7 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.numeric import newton
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, SURE, Arithmetic, Array
 from lemmacheck.checkers.numeric.drawing import Dice
+from lemmacheck.checkers.numeric.frames import SECOND
 from lemmacheck.checkers.numeric.space import Block, Space
 from lemmacheck.counterexamples import numbers, patterns
 from lemmacheck.counterexamples.landscape import Landscape, Target
@@ -16,6 +17,7 @@ from lemmacheck.counterexamples.landscape import Landscape, Target
 #: While a size is small, one more unit outweighs two ugly numbers. Past that, plain numbers matter more.
 _SIZE_COST: Final = 100
 _PLAIN: Final = np.array([0, 1, -1, 2, -2, 1 / 2, -1 / 2, 3, 4, 1 / 4, 10, 1 / 10, 100, 1 / 100, 1 / 1000])
+_STEP_WORK: Final = SECOND // 40
 _FINALISTS: Final = 8
 _MAX_ROWS: Final = 24
 _MAX_CELLS: Final = 60_000
@@ -58,6 +60,9 @@ class Shrinker:
         when the start hits beyond doubt."""
         self._landscape, self._space, self._target, self._rng = landscape, space, target, rng
         self._arithmetic, self._veto, self._ties_count = arithmetic, veto, ties_count
+        self._was_thorough = False
+        #: How many points one step can test.
+        self._affordable = 400 if arithmetic is FLOATS and space.dimension < 40 else 40
 
     def trail(self, point: Array, work: float, budget: Budget) -> list[Array]:
         """The point, and simpler and simpler ones."""
@@ -65,9 +70,10 @@ class Shrinker:
         limit = meter.spent + work
         while meter.spent < limit and budget.seconds_left:
             simpler = self._simpler(found[-1], found[max(len(found) - 3, 0)])
-            if simpler is None:
+            if simpler is not None:
+                found.append(simpler)
+            elif self._was_thorough:
                 break
-            found.append(simpler)
         return found
 
     def _cost(self, points: Array) -> Array:
@@ -92,11 +98,13 @@ class Shrinker:
         rows = np.concatenate([np.full(tries.shape[1] - len(rows), -1), rows])
         costs, current = self._cost(tries), self._cost(column)[0] - 1e-9
         order = np.argsort(costs, kind="stable")[: np.count_nonzero(costs < current)]
-        if self._arithmetic is not FLOATS:
-            order = order[np.sort(self._rng.permutation(len(order))[:48])]
+        self._was_thorough = len(order) <= self._affordable
         if not len(order):
             return None
+        order = order[np.sort(self._rng.permutation(len(order))[: self._affordable])]
+        before = self._landscape.meter.spent
         hit = self._hit(tries[:, order])
+        self._affordable = max(int(_STEP_WORK * len(order) / (self._landscape.meter.spent - before + 1)), 40)
         options = [tries[:, order[hit][:_FINALISTS]], self._combined(point, tries, rows, order[hit])]
         if not hit.any() or (self._landscape.has_equations and bits.max() >= numbers.UGLY):
             options.append(self._solved(point, tries[:, order[~hit]], bits))
@@ -158,8 +166,11 @@ class Shrinker:
 
     def _wholesale(self, point: Array, used: Array) -> Iterator[Array]:
         """Changes to all the real numbers, or to all the entries of one variable."""
-        real = used & ~self._space.whole
-        groups = [real] if real.sum() > 1 else []
+        real = used & ~self._space.whole & self._loose(point, used)
+        ugly = real & (numbers.costs(point) > numbers.LONG)
+        groups = [group for group in (real, ugly & (ugly != real).any()) if group.sum() > 1]
+        for variables, _ in self._space.arrays:
+            groups.append(np.isin(np.arange(len(point)), [self._space.blocks[v].rows.start for v in variables]))
         for block in self._space.blocks.values():
             own = np.zeros(len(point), bool)
             own[block.rows] = used[block.rows]

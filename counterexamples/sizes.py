@@ -26,6 +26,7 @@ class Plans:
     def __init__(self, landscape: Landscape) -> None:
         self._counters = landscape.counters
         self._taken = [0, 0, 0]
+        #: The least and the greatest absolute value of each.
         self.least: dict[Term, int] = {}
         self._most: dict[Term, float] = {}
         #: Indices: their range ends at another size, so they follow the largest.
@@ -33,8 +34,11 @@ class Plans:
         for unknown in landscape.unknowns:
             if (variable := unknown.variable) in self._counters:
                 ends = [(sign, limit.data + strict) for sign, limit, strict in unknown.bounds if limit.op == "num"]
-                self.least[variable] = max([0, *(math.floor(end) for sign, end in ends if sign > 0)])
-                self._most[variable] = min([math.inf, *(abs(end) + 1 for sign, end in ends if sign < 0)])
+                low, minus_high = (
+                    max((end for sign, end in ends if sign == side), default=-math.inf) for side in (1, -1)
+                )
+                self.least[variable] = math.floor(min(max(low, minus_high, 0), 2**50))
+                self._most[variable] = max(abs(low), abs(minus_high), 1)
                 if any(sign < 0 and not limit.free.isdisjoint(self._counters) for sign, limit, _ in unknown.bounds):
                     self._followers.add(variable)
         self._leaders = [variable for variable in self._counters if variable not in self._followers] or self._counters

@@ -49,8 +49,12 @@ class Instance:
             clauses.append(clause)
         self.statement = lower(replace(problem, claim=replace(problem.claim, clauses=tuple(clauses))), self._values)
 
-    def witness(self, found: Mapping[str, str]) -> dict[str, str]:
-        """A witness of the problem itself, from values of the names that are free here."""
+    def witness(self, found: Mapping[str, str], before: int | None = None) -> dict[str, str]:
+        """A witness of the problem itself, from values of the names that are free here.
+
+        With `before`, it has only the names that are given before that stage.
+        """
+        early = {stage.node.name for stage in self.statement.stages[:before] if isinstance(stage.node, syntax.Binding)}
 
         def filled(node: syntax.Node) -> syntax.Node:
             is_parameter = isinstance(node, syntax.Name) and node.name in found and node.name not in self._names
@@ -60,7 +64,8 @@ class Instance:
             result = rewrite(value, filled)
             return show(result if result is value else rewrite(result, _tidied))
 
-        return {name: written(self._values[name]) if name in self._values else found[name] for name in self._names}
+        names = [name for name in self._names if name in early]
+        return {name: written(self._values[name]) if name in self._values else found[name] for name in names}
 
 
 def _own(given: str, template: Template, node: NodeT) -> NodeT:

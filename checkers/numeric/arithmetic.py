@@ -77,6 +77,8 @@ class Arithmetic:
     tiny: Any = _UNDERFLOW
     #: The work of one operation, in those on floats.
     cost = 1
+    #: The largest array that an evaluation may make. Nothing interrupts one, so this bounds its time too.
+    most_cells = 1_000_000
     pi: Any = np.float64(math.pi)
     functions: Mapping[str, Callable[..., Any]] = {
         "exp": np.exp, "log": np.log, "log1p": np.log1p, "sin": np.sin, "cos": np.cos, "atan": np.arctan,

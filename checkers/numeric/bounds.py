@@ -215,7 +215,9 @@ class _Solver:
 
     def _isolate(self, atom: Atom) -> bool:
         mentioned, gap = self._variables_of(atom), atom.right - atom.left
-        candidates = [v for v in mentioned if v in gap.free and v not in atom.guard.free and is_tabular(v)]
+        ends = [end for loop in atom.loops for end in (loop.low, loop.high) if end is not None]
+        free = gap.free.difference(atom.guard.free, *(end.free for end in ends))
+        candidates = [variable for variable in mentioned & free if is_tabular(variable)]
         # An integer rarely solves an equation between reals.
         candidates.sort(key=lambda v: (atom.op != "eq" or uncurry(v.sort)[1] == REAL, self._position[v]), reverse=True)
         for variable in candidates:

@@ -10,7 +10,7 @@ import numpy as np
 
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, Array
 from lemmacheck.checkers.numeric.evaluator import RULES, quietly
-from lemmacheck.checkers.numeric.frames import Frame, Run, TooWide
+from lemmacheck.checkers.numeric.frames import Frame, Meter, Run, TooWide
 from lemmacheck.claims.signature import BOOL
 from lemmacheck.claims.terms import Term
 
@@ -37,7 +37,7 @@ def _general(term: Term, variables: Sequence[Term]) -> Callable[..., Any]:
 
     def compute(*arguments: Array) -> Any:
         shape = np.broadcast_shapes(*(np.shape(argument) for argument in arguments))
-        frame = Frame(Run(RULES, math.prod(shape), longest=4096, guessing=True))
+        frame = Frame(Run(RULES, math.prod(shape), longest=4096, guessing=True, meter=Meter(patience=math.inf)))
         for variable, argument in zip(variables, arguments, strict=True):
             frame.define(variable, FLOATS.inputs(np.broadcast_to(argument, shape).ravel()))
         try:

@@ -25,6 +25,8 @@ class Dice:
         self._mix = np.cumsum(mix) / sum(mix)
         self._styles = self._some_styles((count,))
         self._simple = np.concatenate([_SIMPLE, landmarks])
+        #: They decide how the table in hand is `placed`.
+        self.coins = np.zeros((3, count))
         self._drawn: dict[Shape, list[Array]] = {}
 
     def _some_styles(self, shape: Shape) -> Array:
@@ -36,6 +38,9 @@ class Dice:
     def chance(self, probability: float) -> Array:
         """A coin for each point."""
         return self.rng.random(self.count) < probability
+
+    def toss(self) -> Array:
+        return self.rng.random(self.coins.shape)
 
     def numbers(self, shape: Shape = ()) -> Array:
         rng, shape = self.rng, (*shape, self.count)
@@ -108,15 +113,17 @@ class Dice:
     def placed(self, values: Array, low: Array, high: Array) -> Array:
         """The values, moved between the bounds in a way that keeps their pattern. Some are left to be clipped."""
         size, width = abs(values), high - low
-        flipped = self.chance(0.5)
+        flipping, keeping, cornering = self.coins
         share = np.where(self._styles == ORDINARY, size * 0.37 % 1 if values.ndim > 1 else self.rng.random(self.count),
                          size / (1 + size))  # fmt: skip
         folded = np.where(np.isfinite(low), low + size, np.where(np.isfinite(high), high - size, values))
-        folded = np.where(np.isfinite(width), np.where(flipped, high - width * share, low + width * share), folded)
+        folded = np.where(
+            np.isfinite(width), np.where(flipping < 0.5, high - width * share, low + width * share), folded
+        )
         inside = (low <= values) & (values <= high)
-        keep = np.where(inside, (self._styles <= SIMPLE) | self.chance(0.4), self.chance(0.25))
+        keep = np.where(inside, (self._styles <= SIMPLE) | (keeping < 0.4), keeping < 0.25)
         corners = np.where(values > 0, high, low)
-        return np.where(np.isfinite(corners) & self.chance(0.1), corners, np.where(keep, values, folded))
+        return np.where(np.isfinite(corners) & (cornering < 0.1), corners, np.where(keep, values, folded))
 
     def counts(self, low: Array, high: Array, shape: Shape) -> Array:
         """Integers between the bounds: either end, or anywhere."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from lemmacheck.checkers.numeric import guesses, matrices, operators
 from lemmacheck.checkers.numeric.arithmetic import Array
-from lemmacheck.checkers.numeric.frames import MAX_CELLS, Frame, Rule, TooWide
+from lemmacheck.checkers.numeric.frames import Frame, Rule, TooWide
 from lemmacheck.claims.grammar import room_to_recurse
 from lemmacheck.claims.terms import Term
 
@@ -39,7 +39,7 @@ def in_parts(compute: Callable[[Array], Array], points: Array, fallback: Callabl
     except RecursionError:
         return np.repeat(fallback(), count, axis=-1)
     except TooWide as error:
-        step = count * MAX_CELLS // error.args[0]
+        step = int(count / error.args[0])
     if step == 0:
         return np.repeat(fallback(), count, axis=-1)
     return np.concatenate(

@@ -21,7 +21,6 @@ from lemmacheck.claims.terms import Term, fresh, uncurry
 Shape: TypeAlias = tuple[int, ...]
 Rule: TypeAlias = Callable[["Frame", Term], Any]
 
-MAX_CELLS: Final = 1_000_000
 SECOND: Final = 100_000_000
 _OVERHEAD: Final = 1000
 UNKNOWN_NUMBER: Final = Estimate(np.float64(math.nan), np.float64(math.nan))
@@ -29,7 +28,7 @@ UNKNOWN_TRUTH: Final = np.zeros(1)
 
 
 class TooWide(Exception):
-    """The batch must be evaluated in parts. The argument is the number of cells that it would need."""
+    """The batch must be evaluated in parts. The argument is the factor by which it is too large."""
 
 
 class Closure(NamedTuple):
@@ -69,6 +68,9 @@ class Run:
     meter: Meter = field(default_factory=Meter)
 
     def __post_init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
         #: The reading of the meter at which recursions are given up.
         self.limit = self.meter.spent + self.meter.patience
 
@@ -170,8 +172,8 @@ class Frame:
     def spare_axis(self, term: Term, length: int) -> int:
         """An axis along which the term does not vary, for a binder in it to take that many values."""
         shape = self.shape(term)
-        if (cells := math.prod(shape) * length) > MAX_CELLS:
-            raise TooWide(cells)
+        if (excess := math.prod(shape) * length / self.run.arithmetic.most_cells) > 1:
+            raise TooWide(excess)
         return next((-k for k in range(2, len(shape) + 1) if shape[-k] == 1), -len(shape) - 1)
 
     def loop(self, term: Term, index: Term, low: Term, high: Term) -> Loop:

@@ -260,7 +260,8 @@ def _almost_all(frame: Frame, term: Term) -> Array:
 # Series
 
 
-def _terms_at(frame: Frame, term: Term, low: Term, terms: Term, offsets: Array) -> tuple[Array, int]:
+def _terms_at(frame: Frame, term: Term, offsets: Array) -> tuple[Array, int]:
+    low, terms = term.args[-2:]
     axis = frame.spare_axis(term, len(offsets))
     (index,), body = opened_fully(terms)
     indices = frame.floats(low) + along(axis, offsets)
@@ -270,7 +271,7 @@ def _terms_at(frame: Frame, term: Term, low: Term, terms: Term, offsets: Array) 
 
 def _series(frame: Frame, term: Term) -> Estimate:
     """Aitken's extrapolation of partial sums of doubling lengths, which suits tails that fall like a power."""
-    values, axis = _terms_at(frame, term, *term.args, np.arange(float(_SERIES_TERMS)))
+    values, axis = _terms_at(frame, term, np.arange(float(_SERIES_TERMS)))
     sums = np.nancumsum(values, 0)
     first, second, third = (sums[_SERIES_TERMS // part - 1] for part in (4, 2, 1))
     ratio = np.nan_to_num((third - second) / (second - first))
@@ -283,7 +284,7 @@ def _series(frame: Frame, term: Term) -> Estimate:
 def _converges(frame: Frame, term: Term) -> Array:
     """Cauchy's condensation test, on pairs of terms so that alternating series pass."""
     starts = np.array([1e3, 1e6, 1e12])
-    values, axis = _terms_at(frame, term, *term.args[1:], np.concatenate([starts, starts + 1]))
+    values, axis = _terms_at(frame, term, np.concatenate([starts, starts + 1]))
     early, _, late = abs(values[:3] + values[3:]) * along(-values.ndim, starts * np.log(starts))
     vanishes = (abs(values[2]) <= abs(values[0]) * 0.9) | (values[2] == 0)
     verdict = np.where(vanishes & (late <= early * 0.8), 1.0, -1.0)

@@ -35,7 +35,7 @@ def _add(frame: Frame, term: Term) -> Estimate:
     return Estimate(value, noise)
 
 
-def _multiply(frame: Frame, term: Term) -> Estimate:
+def _multiply(frame: Frame, term: Term) -> Any:
     first, *others = term.args
     if first.op != "num":
         return reduce(frame.run.arithmetic.multiply, [frame[arg] for arg in term.args])

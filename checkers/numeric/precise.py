@@ -15,7 +15,8 @@ _LARGEST_DENOMINATOR: Final = 10_000
 
 
 class _Precise(Arithmetic):
-    cost = 2000
+    cost = 3000
+    most_cells = 200
 
     def __init__(self, bits: int) -> None:
         import mpmath
@@ -48,7 +49,8 @@ class _Precise(Arithmetic):
                 return context.nan
             return result if isinstance(result, context.mpf) else context.nan
 
-        return np.frompyfunc(call, arity, 1)
+        on_arrays: Callable[..., Any] = np.frompyfunc(call, arity, 1)
+        return on_arrays
 
     def number(self, value: Fraction) -> Estimate:
         rounded = np.full(1, self._context.fdiv(value.numerator, value.denominator), dtype=object)

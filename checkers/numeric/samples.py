@@ -95,6 +95,7 @@ class Samples:
 
     def _each(self, compute: Callable[[Frame], Array], otherwise: float) -> Array:
         if len(self):
+            self._frame.run.restart()
             try:
                 with quietly():
                     return np.broadcast_to(np.ravel(compute(self._frame)), len(self)).astype(float)

@@ -78,6 +78,8 @@ class Space:
     ) -> None:
         self.caps, self.longest, self.meter = caps, longest, Meter()
         self.floors: Mapping[Term, int] = {}
+        #: Small arrays that are written out as scalar variables, and are drawn in patterns all the same.
+        self.arrays: Sequence[tuple[Sequence[Term], Shape]] = ()
         self.blocks: dict[Term, Block] = {}
         self.dimension = 0
         for unknown in unknowns:
@@ -133,13 +135,22 @@ class Space:
             block.of(low)[...], block.of(high)[...], _, _ = self._limits(frame, block, slice(None))
         return low, high
 
+    def _raw(self, dice: Dice) -> dict[Term, tuple[Array, Array]]:
+        """For each entry of the small arrays: its values, and the coins that it shares with the other entries."""
+        drawn = {}
+        for variables, shape in self.arrays:
+            table, coins = dice.table(shape), dice.toss()
+            dice.remember(table)
+            drawn |= {v: (row, coins) for v, row in zip(variables, table.reshape(-1, dice.count), strict=True)}
+        return drawn
+
     def _settle(self, points: Array, dice: Dice | None) -> Array:
-        frame = self.frame(points)
+        frame, drawn = self.frame(points), self._raw(dice) if dice else {}
         for block in self.blocks.values():
             table, unknown = block.of(points), block.unknown
             self.meter.charge(4 if dice is None else 25, table.size // 2)
             if dice is not None:
-                table[...] = dice.table(block.shape)
+                table[...], dice.coins = drawn.get(unknown.variable) or (dice.table(block.shape), dice.toss())
             if unknown.recurrent:
                 for row in range(len(table)):
                     self._place(self.frame(points), block, points, slice(row, row + 1), dice)
@@ -155,7 +166,9 @@ class Space:
 
     def _limits(self, frame: Frame, block: Block, part: slice) -> tuple[Any, Any, Any, Any]:
         """The two ends for some rows of a table, and whether each is excluded."""
-        unknown, ends, excluded = block.unknown, {1: -math.inf, -1: -math.inf}, {1: False, -1: False}
+        unknown = block.unknown
+        ends: dict[int, Any] = {1: -math.inf, -1: -math.inf}
+        excluded: dict[int, Any] = {1: False, -1: False}
         if unknown.bounds and block.axes:
             grids = [np.arange(first, first + length, dtype=float) for first, length in block.axes]
             grids[0] = grids[0][part]
@@ -207,7 +220,7 @@ class Space:
         table[...] = np.where(np.isfinite(clipped), clipped, 0) + 0.0
 
     def _rescale(self, frame: Frame, scaling: Scaling, points: Array) -> None:
-        blocks, loop, inside = [self.blocks[variable] for variable in scaling.block], scaling.loop, np.True_
+        blocks, loop, inside = [self.blocks[variable] for variable in scaling.block], scaling.loop, np.ones(1, bool)
         if loop and loop.low and loop.high:
             if len({block.axes[0] for block in blocks}) > 1:
                 return

@@ -13,7 +13,7 @@ from lemmacheck.checkers.kernel.intervals import to_fraction
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, SURE
 from lemmacheck.checkers.numeric.compile import compile_term
 from lemmacheck.checkers.numeric.evaluator import RULES, quietly
-from lemmacheck.checkers.numeric.frames import Frame, Run
+from lemmacheck.checkers.numeric.frames import Frame, Meter, Run
 from lemmacheck.checkers.numeric.precise import precise
 from lemmacheck.claims.lowering.context import all_of
 from lemmacheck.claims.lowering.expressions import Lowering
@@ -58,8 +58,7 @@ def at(term, point):
 
 
 def evaluated(term, points, arithmetic=FLOATS, guessing=False):
-    frame = Frame(Run(RULES, len(points), arithmetic, guessing=guessing))
-    frame.run.limit = np.inf
+    frame = Frame(Run(RULES, len(points), arithmetic, guessing=guessing, meter=Meter(patience=np.inf)))
     for variable, values in zip((X, Y, N), np.array(points, float).T, strict=True):
         frame.define(variable, arithmetic.inputs(values))
     with quietly():
