@@ -129,7 +129,9 @@ def main() -> None:
             parser.error(f"{path} has no labelled case")
         own = own_results(path, arguments.timeout)
         for tool in ("lemmacheck", *DIALECTS):
-            pairs = [(c, solver_result(tool, c, arguments.timeout) if tool in DIALECTS else own[c.name]) for c in labelled]
+            pairs = [
+                (c, solver_result(tool, c, arguments.timeout) if tool in DIALECTS else own[c.name]) for c in labelled
+            ]
             print(row(path.name, tool, pairs), flush=True)
             for case, result in pairs if arguments.verbose else []:
                 if result.verdict != case.expected:

@@ -3,76 +3,48 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from lemmacheck.checkers.algebra.constraints import Refutation, Summand
+from lemmacheck.checkers.algebra.accounts import account
+from lemmacheck.checkers.algebra.constraints import Constraint, Refutation, System
 from lemmacheck.checkers.algebra.ladder import refute
-from lemmacheck.checkers.algebra.polynomials import Poly, expanded_term
+from lemmacheck.checkers.algebra.polynomials import degree
 from lemmacheck.checkers.algebra.translation import Translation
 from lemmacheck.checkers.budget import Budget, OutOfTime
-from lemmacheck.checkers.explaining import describe, remark
+from lemmacheck.checkers.explaining import remark
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.solving import QUICK, solve
-from lemmacheck.claims.terms import Term, mul
-
-_MAX_QUOTED = 160
+from lemmacheck.claims.terms import Term
 
 
 def conflict(comparisons: Sequence[Term], budget: Budget, trusting: bool = False) -> Theorem | None:
-    """The dear methods get only those comparisons that z3 needs, if it can tell. `trusting` allows a `solver` step."""
-    if found := _refuted(comparisons, Budget(0, budget.deadline)):
-        return found
-    if not budget.effort or (core := _core(comparisons, budget)) is None:
-        return None
-    if len(core) < len(comparisons):
-        with suppress(OutOfTime):
-            if found := _refuted(core, budget.share(0.6), trusting):
-                return found
-    return _refuted(comparisons, budget, trusting)
-
-
-def _core(comparisons: Sequence[Term], budget: Budget) -> list[Term] | None:
-    """None if they can all hold."""
-    answer = solve(comparisons, budget, QUICK // 4)
-    if answer.status != "unsat":
-        return None if answer.status == "sat" else list(comparisons)
-    core = [comparisons[position] for position in answer.core]
-    for comparison in sorted(core, key=lambda c: -len(c.free)):
-        others = [other for other in core if other is not comparison]
-        if len(others) < len(core) and (answer := solve(others, budget, QUICK // 10)).status == "unsat":
-            core = [others[position] for position in answer.core]
-    return core
-
-
-def _refuted(comparisons: Sequence[Term], budget: Budget, trusting: bool = False) -> Theorem | None:
+    """`trusting` allows a `solver` step."""
     translation = Translation(comparisons)
-    if (refutation := refute(translation.system, translation.reciprocals, budget, trusting=trusting)) is None:
+    if (refutation := _refutation(translation, budget, trusting)) is None:
         return None
     theorem = translation.theorem(refutation)
-    return remark(theorem, text) if (text := _account(refutation, translation.atoms)) else theorem
+    return remark(theorem, text) if (text := account(refutation, translation.atoms)) else theorem
 
 
-def _account(refutation: Refutation, atoms: Sequence[Term]) -> str:
-    """The identity on which the proof ends, unless it is plain: it has no square of a sum, and no product of sums."""
-    if isinstance(summands := refutation.account, str):
-        return summands
-
-    def sums(summand: Summand) -> int:
-        return sum(len(p) > 1 for p in _factors(summand))
-
-    if all(sums(summand) < 2 for summand in summands):
-        return ""
-    strict = [summand for summand in summands if summand.relation == ">" and sums(summand) < 2]
-    target = max(strict, key=lambda summand: len(summand.polynomial), default=summands[0])
-    scale = target.weight.leading_coefficient()
-    parts = []
-    for summand in (summand for summand in summands if summand is not target):
-        factors = [summand.weight / scale, *_factors(summand)]
-        texts = {str(p): expanded_term(p, atoms) ** factors.count(p) for p in factors}
-        parts.append(describe(mul(*texts.values())))
-    identity = f"{describe(expanded_term(-target.polynomial / scale, atoms))} = {' + '.join(parts)}"
-    if len(identity) > _MAX_QUOTED:
-        return f"A sum of {len(parts)} squares and products of hypotheses gives the inequality."
-    return f"{identity}, and no term on the right is negative."
+def _refutation(translation: Translation, budget: Budget, trusting: bool) -> Refutation | None:
+    """The dear methods first get only those constraints that z3 needs, if it can tell."""
+    system, reciprocals = translation.system, translation.reciprocals
+    found = refute(system, reciprocals, Budget(0, budget.deadline))
+    if found or not budget.effort or (core := _core(system, budget)) is None:
+        return found
+    if len(core) < len(system):
+        with suppress(OutOfTime):
+            found = refute(core, reciprocals, budget.share(0.6))
+    return found or refute(system, reciprocals, budget, trusting=trusting)
 
 
-def _factors(summand: Summand) -> list[Poly]:
-    return [*(factor.margin for factor in summand.factors), *([] if summand.root is None else [summand.root] * 2)]
+def _core(system: System, budget: Budget) -> list[Constraint] | None:
+    """None if the constraints can all hold. The signs of variables are kept, since they make certificates simpler."""
+    answer = solve([constraint.literal for constraint in system], budget, QUICK // 4)
+    if answer.status != "unsat":
+        return None if answer.status == "sat" else list(system)
+    signs = [constraint for constraint in system if len(constraint.polynomial) == 1 == degree(constraint.polynomial)]
+    core = [system[position] for position in answer.core if system[position] not in signs]
+    for constraint in sorted(core, key=lambda constraint: -len(constraint.polynomial)):
+        others = [other for other in core if other is not constraint]
+        if solve([other.literal for other in others + signs], budget, QUICK // 10).status == "unsat":
+            core = others
+    return core + signs

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Final, Literal, NamedTuple, TypeAlias
+from typing import Final, NamedTuple, TypeAlias
 
 from flint import fmpq
 
@@ -19,20 +19,21 @@ from lemmacheck.checkers.algebra.simplex import Relation
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.claims.terms import Term, eq, le, lt, ne, not_, or_
 
-_COMPARISONS: Final[dict[str, Callable[[int, Term], Term]]] = {">=": le, ">": lt, "=": eq, "!=": ne}
+_COMPARISONS: Final[dict[str, Callable[[int, Term], Term]]] = {">=": le, ">": lt, "=": eq}
 
 
 @dataclass(eq=False)
 class Constraint:
     """`polynomial relation 0`. It is assumed unless it has a `reason`: a refutation that may rest on its `denial`.
 
-    `!=` serves only as the denial of an equation.
+    A `squared` constraint says that the polynomial is not zero, and serves only as the denial of an equation.
     """
 
     polynomial: Poly
-    relation: Relation | Literal["!="]
+    relation: Relation
     reason: Refutation | None = None
     denial: Constraint | None = None
+    squared: bool = False
 
     @cached_property
     def literal(self) -> Term:
@@ -40,11 +41,12 @@ class Constraint:
             return not_(self.denial.literal)
         term = nested_term(self.polynomial)
         # A comparison of two numerals would fold to a truth value, which has no margin.
-        return _COMPARISONS[self.relation](0, term + placeholder(0) - placeholder(0) if term.op == "num" else term)
+        compare = ne if self.squared else _COMPARISONS[self.relation]
+        return compare(0, term + placeholder(0) - placeholder(0) if term.op == "num" else term)
 
     @property
     def margin(self) -> Poly:
-        return self.polynomial**2 if self.relation == "!=" else self.polynomial
+        return self.polynomial**2 if self.squared else self.polynomial
 
     @cached_property
     def assumptions(self) -> tuple[Constraint, ...]:
@@ -122,13 +124,13 @@ def identity(summands: Sequence[Summand]) -> Refutation:
 
 def denial_of(polynomial: Poly, relation: Relation) -> Constraint:
     if relation == "=":
-        return Constraint(polynomial, "!=")
+        return Constraint(polynomial, ">", squared=True)
     return Constraint(-polynomial, ">=" if relation == ">" else ">")
 
 
 def opposite(denial: Constraint, reason: Refutation) -> Constraint:
     """What holds instead of a refuted assumption."""
-    if denial.relation == "!=":
+    if denial.squared:
         return Constraint(denial.polynomial, "=", reason, denial)
     return Constraint(-denial.polynomial, ">=" if denial.relation == ">" else ">", reason, denial)
 
@@ -139,6 +141,12 @@ def derived(polynomial: Poly, relation: Relation, parts: Sequence[Summand], scal
     if relation == "=":
         parts = [part.times(by=-polynomial) for part in parts]
     return opposite(denial, identity([scale.times(denial) if scale else product(denial), *parts]))
+
+
+def derived_modulo(polynomial: Poly, relation: Relation, parts: Sequence[Summand], equation: Constraint) -> Constraint:
+    """The polynomial is the sum of the parts and a multiple of the equation."""
+    cofactor = sum((-part.polynomial for part in parts), polynomial) / equation.polynomial
+    return derived(polynomial, relation, [*parts, Summand(cofactor, (equation,))])
 
 
 def by_cases(case: Constraint, refute: Callable[[Constraint], Refutation | None]) -> Refutation | None:

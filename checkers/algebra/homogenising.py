@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from flint import fmpq
 
-from lemmacheck.checkers.algebra.constraints import Constraint, Summand, System, derived, product
+from lemmacheck.checkers.algebra.constraints import Constraint, System, derived_modulo, product
 from lemmacheck.checkers.algebra.order import Order
 from lemmacheck.checkers.algebra.polynomials import Exponents, Poly, coefficients, is_homogeneous
 
@@ -33,11 +33,11 @@ def homogenised(system: System) -> Iterator[list[Constraint]]:
                 0 * equal,
             )
             scaled = product(constraint, *[positive] * most)
-            correction = Summand((new - scaled.polynomial) / equations[0].polynomial, (equations[0],))
-            result.append(derived(new, constraint.relation, [scaled, correction]))
+            result.append(derived_modulo(new, constraint.relation, [scaled], equations[0]))
         elif constraint.relation != "=":
             return
-    yield result
+    if not set(result) <= set(system):
+        yield result
 
 
 def _forms(p: Poly) -> dict[int, Poly]:

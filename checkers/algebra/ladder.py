@@ -10,6 +10,7 @@ from lemmacheck.checkers.algebra.order import Order
 from lemmacheck.checkers.algebra.polynomials import degree, variables
 from lemmacheck.checkers.algebra.products import by_products
 from lemmacheck.checkers.algebra.simplifying import Equations, simplified
+from lemmacheck.checkers.algebra.squaring import by_squaring
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.solving import QUICK, solve
@@ -47,19 +48,22 @@ def refute(
     light, cleared, solved = forms
     # Solving equations leaves fewer variables but a higher degree, so neither form is always the better.
     small = [*homogenised(cleared), solved]
-    for rung in _rungs(small, light, 0):
-        if found := rung.climb(budget):
-            return found
-    if splits and (case := _doubtful_sign(solved)):
-        quick = Budget(0, budget.deadline)
-        if found := by_cases(case, lambda side: refute([*solved, side], reciprocals, quick, splits=splits - 1)):
-            return found
-    for effort in range(1, budget.effort + 1):
-        last = [_Rung(_by_solver, form, (QUICK * 3**effort,)) for form in small if trusting]
-        for rung in [*_rungs(small, light, effort), *last]:
-            if found := rung.climb(budget):
-                return found
-    return None
+
+    def again(effort: int, splits: int) -> Callable[[System], Refutation | None]:
+        lower = Budget(effort, budget.deadline)
+        return lambda smaller: refute(smaller, reciprocals, lower, trusting=trusting, splits=splits)
+
+    def attempts() -> Iterator[Refutation | None]:
+        for effort in range(budget.effort + 1):
+            yield from (rung.climb(budget) for rung in _rungs(small, light, effort))
+            yield by_squaring(cleared, again(effort, splits))
+            if splits and (case := _doubtful_sign(solved, effort > 0)):
+                # Splits nest only at the least effort, since a failure is paid for at each level.
+                yield _split(solved, case, again(min(effort, 1), 0 if effort else splits - 1))
+            if trusting and effort:
+                yield from (_Rung(_by_solver, form, (QUICK * 3**effort,)).climb(budget) for form in small)
+
+    return next(filter(None, attempts()), None)
 
 
 def _rungs(small: list[System], light: System, effort: int) -> Iterator[_Rung]:
@@ -94,7 +98,11 @@ def _by_solver(system: System, work: int, budget: Budget) -> Refutation | None:
     return Refutation(system, lambda: rules.solver(denied(system), []), account)
 
 
-def _doubtful_sign(system: System) -> Constraint | None:
+def _split(system: System, case: Constraint, refute: Callable[[System], Refutation | None]) -> Refutation | None:
+    return by_cases(case, lambda side: refute([*system, side]))
+
+
+def _doubtful_sign(system: System, any_boundary: bool) -> Constraint | None:
     """A case in which the system simplifies: on a factor of a constraint, or on a coefficient in an equation."""
     order = Order(system)
     for constraint in sorted(system, key=lambda c: c.relation != "="):
@@ -106,4 +114,6 @@ def _doubtful_sign(system: System) -> Constraint | None:
         for factor in sorted((f for f in factors if degree(f) > 0), key=lambda f: (degree(f), len(f))):
             if (sign := order.sign(factor, strict=False)) is None or sign.relation == ">=":
                 return Constraint(sign.polynomial if sign else factor, ">")
-    return None
+    # A strict inequality may multiply the goal, and a weak one may not.
+    weak = [sign for sign in order.signs.values() if sign.relation == ">=" and any_boundary]
+    return Constraint(weak[0].polynomial, ">") if weak else None

@@ -51,6 +51,9 @@ class Simplex:
             self._rows[slack] = row
         return Bound(self._variables[key], scale, constant, relation)
 
+    def value(self, key: Hashable) -> Value:
+        return self._values[self._variable(key)]
+
     def holds(self, bound: Bound) -> bool:
         """At the present point."""
         value = _moved((bound.constant, fmpq(0)), bound.scale, self._values[bound.variable])

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator
 from enum import Flag, auto
-from typing import Final, NamedTuple, cast
+from typing import Final, NamedTuple
 
 from lemmacheck.checkers.algebra.constraints import (
     Constraint,
@@ -12,6 +12,7 @@ from lemmacheck.checkers.algebra.constraints import (
     System,
     denial_of,
     derived,
+    derived_modulo,
     identity,
     opposite,
     product,
@@ -101,10 +102,12 @@ def _reduced(constraint: Constraint, order: Order, irreducible: set[Constraint])
         return [constraint]
     signs = [order.sign(factor, strict=constraint.relation != ">") for factor, _ in factors]
     scale = Summand(p.context().constant(1))
+    # That a square is positive says that it is not zero, which dividing it out would lose.
+    is_square = p.leading_coefficient() > 0 and all(power % 2 == 0 for _, power in factors)
     for (factor, power), sign in zip(factors, signs, strict=True):
         if sign:
             scale = scale.times(*[sign] * power)
-        elif power > 1 and constraint.relation == ">" and len(factors) > 1:
+        elif power > 1 and constraint.relation == ">" and not is_square:
             scale = scale._replace(root=factor ** (power // 2) * (1 if scale.root is None else scale.root))
     known = [sign for sign in signs if sign]
     if constraint.relation == "=":
@@ -112,7 +115,7 @@ def _reduced(constraint: Constraint, order: Order, irreducible: set[Constraint])
         return [*known, _radical(constraint, scale, unknown)]
     if not known and scale.root is None:
         return [constraint]
-    rest = derived(p / scale.polynomial, cast(Relation, constraint.relation), [product(constraint)], scale)
+    rest = derived(p / scale.polynomial, constraint.relation, [product(constraint)], scale)
     return [*(_made_strict(sign, constraint, scale.times(rest)) for sign in known), rest]
 
 
@@ -200,9 +203,7 @@ def _substituted(constraint: Constraint, solution: _Solution, positive: Constrai
         scaled = product(constraint).times(by=solution.below**power)
     else:
         scaled = product(constraint, *[positive] * power)
-    result = solution.into(constraint.polynomial)
-    correction = Summand((result - scaled.polynomial) / solution.equation.polynomial, (solution.equation,))
-    return derived(result, cast(Relation, constraint.relation), [scaled, correction])
+    return derived_modulo(solution.into(constraint.polynomial), constraint.relation, [scaled], solution.equation)
 
 
 def _projected(system: System) -> list[Constraint] | None:
@@ -214,6 +215,9 @@ def _projected(system: System) -> list[Constraint] | None:
         lower, upper = ([c for c in system if side * slopes[c].leading_coefficient() > 0] for side in (1, -1))
         if len(lower) * len(upper) <= len(lower) + len(upper) and all(c.relation != "=" for c in lower + upper):
             pairs = ([product(a).times(by=-slopes[b]), product(b).times(by=slopes[a])] for a in lower for b in upper)
-            sums = (derived(a.polynomial + b.polynomial, ">" if ">" in (a.relation, b.relation) else ">=", [a, b]) for a, b in pairs)
+            sums = (
+                derived(a.polynomial + b.polynomial, ">" if ">" in (a.relation, b.relation) else ">=", [a, b])
+                for a, b in pairs
+            )
             return [*(c for c in system if slopes[c].is_zero()), *sums]
     return None

@@ -15,13 +15,17 @@ from lemmacheck.checkers.algebra.polynomials import fraction, rational
 from lemmacheck.checkers.algebra.simplex import Bound, Relation, Simplex
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem, rules
-from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Monomial, is_unit, monomial, monomial_term
 from lemmacheck.claims.signature import INT
 from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import ONE, Term, conjuncts, eq, le, ne, not_, num, or_
+from lemmacheck.claims.terms import ONE, Term, conjuncts, eq, le, lt, ne, not_, num, or_
 
 RELATIONS: Final[dict[str, Relation]] = {"le": ">=", "lt": ">", "eq": "="}
+
+#: By effort, the branches on integers. One that follows a failure of the nonlinear prover counts for many.
+_BRANCHES: Final = (20, 200, 1000)
+_NONLINEAR_BRANCH: Final = 20
 
 #: Gives a theorem that some of the comparisons do not all hold.
 Nonlinear: TypeAlias = Callable[[Sequence[Term], Budget], Theorem | None]
@@ -58,6 +62,7 @@ class _Tableau:
     def __init__(self, nonlinear: Nonlinear, budget: Budget) -> None:
         self._nonlinear, self._budget = nonlinear, budget
         self._simplex = Simplex()
+        self._branches = _BRANCHES[budget.effort]
         self._bounds: dict[Term, Bound] = {}
         #: Valid formulas in normal form. Every branch has them all.
         self._lemmas: dict[Term, Theorem] = {}
@@ -139,6 +144,7 @@ class _Tableau:
             (_trichotomy(f.args[0]) for f in known if f.op == "not" and f.args[0].op == "eq"),
             _substitutions(met),
             self._nonlinear_lemmas(met),
+            self._integer_lemmas(met),
         ):
             self.learn(lemmas)
             if len(self._lemmas) > before:
@@ -146,8 +152,40 @@ class _Tableau:
         raise _Stuck
 
     def _nonlinear_lemmas(self, comparisons: list[Term]) -> Iterator[Theorem]:
-        if lemma := self._nonlinear(comparisons, self._budget):
-            yield lemma
+        if _multiplied_atoms(comparisons):
+            if lemma := self._nonlinear(comparisons, self._budget):
+                yield lemma
+            else:
+                self._branches -= _NONLINEAR_BRANCH
+
+    def _integer_lemmas(self, comparisons: list[Term]) -> Iterator[Theorem]:
+        """Equations as two inequalities, which the normal form rounds; or else a branch on one integer's value."""
+        self._branches -= 1
+        if self._branches < 0:
+            return
+        equations = [c for c in comparisons if c.op == "eq" and rules.margin(c).has_integer_atoms]
+        if halves := [half for c in equations for half in _halves(c) if normal(half.formula) not in self._lemmas]:
+            yield from halves
+            return
+        atoms = dict.fromkeys(atom for comparison in comparisons for atom in rules.margin(comparison).atoms)
+        values = {atom: self._simplex.value(((atom, 1),)) for atom in atoms if atom.sort == INT and not is_unit(atom)}
+        between = [atom for atom, (value, tilt) in values.items() if value.q != 1 or tilt]
+        unfixed = [atom for atom in _multiplied_atoms(comparisons) if atom in values]
+        # In turn, so that no one unbounded variable takes all the branches.
+        if candidates := between or unfixed:
+            atom = candidates[self._branches % len(candidates)]
+            value, tilt = values[atom]
+            below = int(value.floor()) - (value.q == 1 and tilt < 0)
+            if between:
+                yield rules.tautology(or_(le(atom, below), lt(below, atom)), [])
+            else:
+                yield from (_trichotomy(eq(other, int(values[other][0]))) for other in unfixed)
+
+
+def _multiplied_atoms(comparisons: list[Term]) -> list[Term]:
+    """Those of which linear reasoning does not know all that the nonlinear prover does."""
+    monomials = (factors for comparison in comparisons for factors, _ in rules.margin(comparison))
+    return list(dict.fromkeys(a for m in monomials for a, e in m if len(m) > 1 or e != 1 or a.op == "pow"))
 
 
 def _merged(parts: Iterable[_Reasons]) -> _Reasons:
@@ -194,11 +232,23 @@ def _trichotomy(equation: Term) -> Theorem:
 
 
 @cache
+def _halves(equation: Term) -> list[Theorem]:
+    left, right = equation.args
+    sides = [(lt(left, right), -1), (lt(right, left), 1)]
+    return [rules.combination([equation, strict], [(num(weight), [0]), (ONE, [1])]) for strict, weight in sides]
+
+
+@cache
 def _monomial_lemmas(factors: Monomial) -> list[Theorem]:
-    """Its evident sign, and the values of its piecewise atoms."""
+    """Its evident sign, and the values of its piecewise atoms, also under roots."""
     term = monomial_term(factors)
     lemmas = [rules.sign(term)] if signs(term) <= NONNEGATIVE else []
-    return lemmas + [rules.unfolding(atom) for atom, _ in factors if atom.op in ("abs", "ite")]
+    for atom, _ in factors:
+        if atom.op in ("abs", "ite"):
+            lemmas.append(rules.unfolding(atom))
+        elif root_degree(atom):
+            lemmas += [lemma for inner, _ in polynomial(atom.args[0]) if inner for lemma in _monomial_lemmas(inner)]
+    return lemmas
 
 
 def _substitutions(comparisons: list[Term]) -> Iterator[Theorem]:

@@ -1,4 +1,4 @@
-"""The way in for the general prover. It takes inequalities between polynomials, quotients and roots."""
+"""The way in for the general prover. It takes inequalities between polynomials, quotients and roots, or integers."""
 
 from functools import cache
 from typing import Final
@@ -6,6 +6,7 @@ from typing import Final
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.sequents import Prover, Sequent
+from lemmacheck.claims.signature import INT
 from lemmacheck.claims.terms import Term, plain
 
 _ARITHMETIC: Final = ("add", "mul", "abs", "max", "min", "ite", "le", "lt", "eq", "not", "and", "or")
@@ -17,7 +18,8 @@ def algebra(sequent: Sequent, budget: Budget, _: Prover) -> Theorem | None:
     if not (_is_algebraic(goal) and goal.op in _ARITHMETIC):
         return None
     hypotheses = _connected([h for h in map(plain, sequent.hypotheses) if _is_algebraic(h)], goal)
-    if not any(map(_is_nonlinear, [goal, *hypotheses])):
+    has_integers = any(variable.sort == INT for variable in sequent.formula.free)
+    if not (has_integers and budget.effort) and not any(map(_is_nonlinear, [goal, *hypotheses])):
         return None
     from lemmacheck.checkers.algebra.strategy import prove_inequality
 

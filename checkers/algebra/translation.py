@@ -31,7 +31,10 @@ class Translation:
         radicands = _radicands(margins)
         factors = [factor for p in [*margins, *radicands.values()] for monomial, _ in p for factor in monomial]
         self._steps = _unit_steps(factors)
-        self._indices = {base: k for k, base in enumerate(dict.fromkeys(self._base(*factor) for factor in factors))}
+        bases = dict.fromkeys(self._base(*factor) for factor in factors)
+        # Plain variables come first and by name, so that remarks read well and later atoms are the first solved for.
+        ordered = sorted(bases, key=lambda base: (0, base[0].data) if base[0].op == "var" else (1, ""))
+        self._indices = {base: k for k, base in enumerate(ordered)}
         self._ring = ring(len(self._indices))
         self.atoms = [*(atom**step for atom, step in self._indices), ONE]
         self.reciprocals = [k for k, (atom, step) in enumerate(self._indices) if step < 0 or _is_reciprocal(atom)]
