@@ -7,7 +7,7 @@ from lemmacheck.checkers.analysis.citing import by_fact
 from lemmacheck.checkers.analysis.expanding import by_intervals
 from lemmacheck.checkers.analysis.limits import compared
 from lemmacheck.checkers.analysis.pieces import Cut, Piece, Span, cut_up, hull
-from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, conclusions, later, law
+from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, conclusions, later, law, specialised
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.binders import opened
@@ -125,7 +125,7 @@ def some_constant(setting: Setting, existential: Term) -> Proof:
         proof = setting.for_each(claim, [x], *premises)
     is_positive = setting.assuming(lt(0, constant))
     in_range = [is_positive.show(part) for part in conjuncts(body)[: len(ranges)]]
-    at_value = [lambda p=p: rules.substitution(p(), [constant], [value]) for p in in_range]
+    at_value = [specialised(p, [constant], [value]) for p in in_range]
     return setting.exhibit(existential, value, proof, *premises, *at_value)
 
 

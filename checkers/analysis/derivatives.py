@@ -1,14 +1,12 @@
 """Derivatives at the points where calculus gives none: at kinks and at the ends of a domain."""
 
-from contextlib import suppress
-
 from lemmacheck.checkers.analysis import limits
 from lemmacheck.checkers.analysis.continuity import accumulation
 from lemmacheck.checkers.analysis.germs import T, with_germs
 from lemmacheck.checkers.analysis.integrals import Valued, limit_of
 from lemmacheck.checkers.analysis.limits import Way
 from lemmacheck.checkers.analysis.notions import is_limit
-from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, later
+from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, later, specialised
 from lemmacheck.checkers.analysis.zeros import breaks
 from lemmacheck.checkers.kernel import library, rules
 from lemmacheck.claims.terms import Term, and_, eq, fresh, lam, lt, make, not_, or_, substitute, subterms
@@ -53,8 +51,5 @@ def differentiable(setting: Setting, atom: Term) -> Proof:
 def not_differentiable(setting: Setting, atom: Term) -> Proof:
     """The difference quotient tends to no number, and so not to the derivative."""
     slope, actual = fresh(), make("deriv", *atom.args)
-    with suppress(Stuck):
-        fails = setting.show(not_(_definition(setting, atom, slope)[0]))
-        at_actual = lambda: rules.substitution(fails(), [slope], [actual])  # noqa: E731
-        return setting.follows(not_(atom), at_actual, _definition(setting, atom, actual)[1])
-    raise Stuck
+    fails = specialised(setting.show(not_(_definition(setting, atom, slope)[0])), [slope], [actual])
+    return setting.follows(not_(atom), fails, _definition(setting, atom, actual)[1])

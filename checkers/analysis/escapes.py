@@ -12,10 +12,9 @@ from typing import Final
 from lemmacheck.checkers.analysis.branches import Rewriting
 from lemmacheck.checkers.analysis.germs import Germs, T, extended, with_germs
 from lemmacheck.checkers.analysis.limits import Approach, Way, compared
-from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, instance, remarked
+from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, instance, remarked, specialised
 from lemmacheck.checkers.analysis.zeros import breaks, coefficients
 from lemmacheck.checkers.explaining import describe
-from lemmacheck.checkers.kernel import rules
 from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import INT, REAL
 from lemmacheck.claims.terms import (
@@ -114,17 +113,13 @@ def exhibit(setting: Setting, existential: Term, along: Sequence[Way] | None = N
     def finish(germs: Germs, values: list[Term], claim: Term, rewriting: Rewriting) -> Proof:
         threshold = germs.tail.threshold(germs.late(claim))
         far = floor(threshold.value) + 1
-        steps = [_at(step, k, far) for step in rewriting.premises()]
+        steps = [specialised(step, [k], [far]) for step in rewriting.premises()]
         premises = [*threshold.at(far), instance("floor_bounds", x=threshold.value), *steps]
         proof = exhibited(setting, existential, [substitute(value, {k: far}) for value in values], premises)
         shown = " and ".join(describe(substitute(value, {k: var("k", INT)})) for value in values)
         return remarked(proof, lambda: f"Look at {shown} for a large integer k.")
 
     return with_germs(setting, search)
-
-
-def _at(proof: Proof, variable: Term, value: Term) -> Proof:
-    return lambda: rules.substitution(proof(), [variable], [value])
 
 
 def approaches(setting: Setting, labelled: Term) -> Proof:

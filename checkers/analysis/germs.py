@@ -12,11 +12,13 @@ from lemmacheck.checkers.analysis.expansions import Expansion
 from lemmacheck.checkers.analysis.notions import is_notion, notions
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, has_sign, later, law
 from lemmacheck.checkers.analysis.tails import Bounded, Late, Tail
+from lemmacheck.checkers.analysis.zeros import coefficients
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.signature import INT, IllSorted
 from lemmacheck.claims.signs import NONNEGATIVE, POSITIVE, signs
 from lemmacheck.claims.terms import (
+    FALSE,
     ONE,
     TRUE,
     ZERO,
@@ -171,7 +173,8 @@ class Germs:
 
     def _stubborn(self, claim: Term) -> Proof | None:
         """What oscillates has no leading term, but the claim may hold everywhere."""
-        oscillates = any(part.op in ("sin", "cos", "floor") and self._s in part.free for part in subterms(claim))
+        moving = {part.op for part in subterms(claim) if self._s in part.free}
+        oscillates = moving & {"sin", "cos", "floor"} and "sum" not in moving
         return self.setting.attempt(claim) if oscillates else None
 
     def _resolve(self, term: Term) -> _Resolved:
@@ -200,7 +203,10 @@ class Germs:
             setting = self.setting.assuming(*(late.claim for late in lates))
             known = len(setting.doubts)
             try:
-                value, proof = settle(setting, atom, hoped)
+                if is_notion(atom):
+                    value, proof = settle(setting, atom, hoped)
+                else:
+                    value, proof = TRUE if hoped else FALSE, setting.show(atom if hoped else not_(atom))
             except Stuck:
                 moving = [d for d in setting.doubts[known:] if self._s in d.free and d.free <= atom.free]
                 if not moving:
@@ -220,8 +226,8 @@ def _in_terms_of(term: Term, s: Term, depth: int) -> Term:
         if base.op == "exp" and s in base.free:
             logarithm = T
             for height in reversed(range(depth)):
-                if s not in (power := normal(base.args[0] / Germs._tower(height, s))).free:
-                    return logarithm ** (power * exponent)
+                if len(line := coefficients(base.args[0], Germs._tower(height, s)) or []) == 2:
+                    return logarithm ** (line[1] * exponent)
                 logarithm = log(logarithm)
         return rebuild(part, map(visit, part.args))
 

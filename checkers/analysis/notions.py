@@ -11,7 +11,7 @@ PROPERTIES: Final = frozenset(
     {"continuous", "uniformly_continuous", "lipschitz", "bounded", "convex", "concave"}
     | {"increasing", "decreasing", "strictly_increasing", "strictly_decreasing"}
 )
-_LABELS: Final = PROPERTIES | {"converges", "sup", "bounded above"}
+_LABELS: Final = PROPERTIES | {"converges", "sup", "bounded above", "attained"}
 
 
 def is_limit(term: Term) -> bool:

@@ -6,9 +6,10 @@ from typing import Final, NamedTuple
 
 from lemmacheck.checkers.analysis.branches import Rewriting
 from lemmacheck.checkers.analysis.limits import Way
+from lemmacheck.checkers.analysis.notions import notions
 from lemmacheck.checkers.analysis.numbers import approximately
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, instance, later
-from lemmacheck.checkers.analysis.zeros import breaks, periodic_zeros
+from lemmacheck.checkers.analysis.zeros import breaks, periodic_zeros, zeros
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
@@ -130,6 +131,16 @@ def branch_on(setting: Setting, term: Term, x: Term, span: Span) -> tuple[Rewrit
                 return truth
         raise Stuck
 
+    while notion := next((part for part in notions(rewriting.term) if x in part.free), None):
+        from lemmacheck.checkers.analysis.settling import settle  # An integrand may hold another integral.
+
+        known = len(setting.doubts)
+        try:
+            rewriting.replace(notion, *settle(within, notion))
+        except Stuck:
+            doubts = [doubt for doubt in setting.doubts[known:] if x in doubt.free and doubt.free <= notion.free]
+            _look_for_cut(setting, span, [zero for doubt in doubts for zero in zeros(doubt, x)])
+            raise
     while True:
         rewriting.choose_branches(x, oracle)
         steps = [p for p in subterms(rewriting.term) if p.op == "floor" and x in p.free and not p.loose]

@@ -6,27 +6,59 @@ from typing import Final
 
 from lemmacheck.checkers.analysis.branches import Rewriting
 from lemmacheck.checkers.analysis.notions import is_notion, is_opaque, notions
-from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, has_sign, law, replaced, rewriting
+from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, has_sign, law, replaced, rewriting, specialised
 from lemmacheck.checkers.analysis.settling import settle
 from lemmacheck.checkers.analysis.zeros import coefficients
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.sequents import Prover, Sequent
-from lemmacheck.claims.signature import BOOL, fits
-from lemmacheck.claims.terms import TRUE, Term, and_, disjuncts, implies, not_, or_, subterms
+from lemmacheck.claims.signature import BOOL, INT, REAL, fits
+from lemmacheck.claims.terms import (
+    TRUE,
+    Term,
+    and_,
+    disjuncts,
+    exp,
+    fresh,
+    implies,
+    log,
+    lt,
+    not_,
+    or_,
+    substitute,
+    subterms,
+)
 
 #: By effort: how many times over the parameters may be split into cases.
 _MAX_SPLITS: Final = (1, 4, 6)
 
 
 def prove(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
-    is_plain = {h: not any(notions(h)) for h in sequent.hypotheses}
-    setting = Setting([h for h in sequent.hypotheses if is_plain[h]], budget, prover)
-    goal = implies(and_(*(h for h in sequent.hypotheses if not is_plain[h])), sequent.goal)
+    plain = [hypothesis for hypothesis in sequent.hypotheses if not any(notions(hypothesis))]
+    goal = implies(and_(*(h for h in sequent.hypotheses if h not in plain)), sequent.goal)
+    setting = Setting(plain, budget, prover)
+    if sequent.goal.op != "exists" and not any(notions(sequent.goal)):
+        setting = setting.assuming(not_(sequent.goal))
     with suppress(Stuck):
-        return sequent.by(_by_cases(setting, goal, _MAX_SPLITS[budget.effort], frozenset())())
+        return sequent.by(_with_units(setting, goal)())
     return None
+
+
+def _with_units(setting: Setting, goal: Term) -> Proof:
+    """A positive parameter under a root or in a denominator becomes an exponential, which the normal form can cancel."""
+    powers = (
+        part.args for part in subterms(*map(normal, notions(goal))) if part.op == "pow" and part.args[1].op == "num"
+    )
+    bases = (base for base, exponent in powers if base.op == "var" and (exponent.sort != INT or exponent.data < 0))
+    for parameter in dict.fromkeys(base for base in bases if base.sort == REAL):
+        if is_positive := setting.attempt(lt(0, parameter)):
+            logarithm, whole = fresh(), implies(and_(*setting.hypotheses), goal)
+            *hypotheses, changed = (substitute(f, {parameter: exp(logarithm)}) for f in (*setting.hypotheses, goal))
+            proof = _with_units(Setting(hypotheses, setting.budget, setting.prover), changed)
+            premises = law("exp_of_log", parameter), rewriting(whole, parameter, exp(log(parameter)))
+            return setting.follows(goal, specialised(proof, [logarithm], [log(parameter)]), is_positive, *premises)
+    return _by_cases(setting, goal, _MAX_SPLITS[setting.budget.effort], frozenset())
 
 
 def _by_cases(setting: Setting, goal: Term, depth: int, split: frozenset[Term]) -> Proof:
@@ -83,7 +115,7 @@ def _literals(formula: Term) -> Iterator[tuple[Term, bool]]:
 def _evaluated(setting: Setting, goal: Term) -> Proof:
     if goal is TRUE:
         return setting.follows(goal)
-    if (last := disjuncts(goal)[-1]).op == "exists":
+    if disjuncts(goal) and (last := disjuncts(goal)[-1]).op == "exists":
         with suppress(Stuck):
             return setting.follows(goal, settle(setting, last, True).proof)
     values = Rewriting(goal)

@@ -70,19 +70,22 @@ def diverges(setting: Setting, labelled: Term) -> Proof:
     return remarked(proof, lambda: f"The series of {describe(terms)} diverges, by the p-test.")
 
 
-def _telescoped(setting: Setting, low: Term, terms: Term) -> tuple[Term, Proof]:
+def _telescoped(setting: Setting, low: Term, terms: Term, thorough: bool) -> tuple[Term, Proof]:
     """A sequence whose differences are the terms from `low` on, and the proof of that."""
     k = fresh(INT)
-    ratio = normal(terms(k + 1) / terms(k))
-    is_geometric = k not in ratio.free and ratio is not ONE
-    primitive = lam([k], terms(k) / (ratio - 1) if is_geometric else antidifference(setting, normal(terms(k)), k))
-    steps = setting.assuming(le(low, k)).show(eq(terms(k), primitive(k + 1) - primitive(k)))
-    return primitive, setting.for_all(k, implies(le(low, k), eq(terms(k), primitive(k + 1) - primitive(k))), steps)
+    primitive = lam([k], antidifference(setting, normal(terms(k)), k, thorough))
+    claim, in_range = eq(terms(k), primitive(k + 1) - primitive(k)), setting.assuming(le(low, k))
+    simpler = Rewriting(normal(claim))
+    for base, exponent in (part.args for part in subterms(normal(terms(k))) if part.op == "pow" and not part.loose):
+        if normal(substitute(exponent, {k: k + 1}) - exponent) is ONE and exponent.sort == INT:
+            successor = in_range.cite("power_successor", in_range.show(le(0, exponent)), x=base, n=exponent)
+            simpler.replace(normal(base ** (exponent + 1)), base * base**exponent, successor)
+    return primitive, setting.for_all(k, implies(le(low, k), claim), in_range.show(simpler.term), *simpler.premises())
 
 
 def value(setting: Setting, series: Term) -> Valued:
     low, terms = series.args
-    primitive, steps = _telescoped(setting, low, terms)
+    primitive, steps = _telescoped(setting, low, terms, thorough=setting.budget.effort > 0)
     limit = limit_of(setting, _in_t(setting, primitive))
     values = {"a": terms, "G": primitive, "low": low, "high": low, "c": limit, "n": ONE}
     (tends,) = (not_(p) for p in conclusions("telescoping_sum", **values)[-1].args if is_limit(not_(p)))
@@ -115,7 +118,7 @@ def estimate(expander: Expander, total: Term) -> Estimate:
         return late
 
     with suppress(Stuck):
-        primitive, steps = _telescoped(setting, low, terms)
+        primitive, steps = _telescoped(setting, low, terms, thorough=setting.budget.effort > 1)
         fact = setting.cite("telescoping_sum", steps, a=terms, G=primitive, low=low, high=high, c=ZERO, n=ONE)
         return Estimate(primitive(high + 1) - primitive(low), None, [exceeds(low - 2)], [fact])
 

@@ -52,6 +52,10 @@ def later(rule: Callable[..., Theorem], *arguments: object) -> Proof:
     return cache(lambda: rule(*arguments))
 
 
+def specialised(proof: Proof, variables: Sequence[Term], values: Sequence[Term]) -> Proof:
+    return cache(lambda: rules.substitution(proof(), variables, values))
+
+
 def remarked(proof: Proof, text: Callable[[], str]) -> Proof:
     return cache(lambda: explaining.remark(proof(), text()))
 

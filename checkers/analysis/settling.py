@@ -22,7 +22,7 @@ from lemmacheck.checkers.analysis.notions import is_limit
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck
 from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import BOOL
-from lemmacheck.claims.terms import FALSE, TRUE, Term, not_
+from lemmacheck.claims.terms import FALSE, TRUE, Term, make, not_, subterms
 
 _Method = Callable[[Setting, Term], Proof]
 
@@ -31,8 +31,16 @@ def _limit(setting: Setting, labelled: Term) -> Proof:
     return (escapes.approaches if labelled.data.startswith("approaches") else limits.holds)(setting, labelled)
 
 
+def _measurable(setting: Setting, claim: Term) -> Proof:
+    if len(claim.args) > 2 or not any(part.op == "integral" for part in subterms(claim)):
+        return measure.measurable(setting, claim)
+    region, f = claim.args
+    finite = integrals.integrable(setting, make("integrable", region, f))
+    return setting.cite("integrable_means_measurable", finite, D=region, f=f)
+
+
 def _somewhere(setting: Setting, existential: Term) -> Proof:
-    if existential.op != "exists":
+    if existential.op != "exists" or any(map(is_limit, subterms(existential))):
         raise Stuck
     with suppress(Stuck):
         return points.exhibit(setting, existential)
@@ -57,7 +65,7 @@ def _unbounded(setting: Setting, labelled: Term) -> Proof:
 
 
 _PROVING: Final[dict[str, _Method]] = {
-    "measurable": measure.measurable,
+    "measurable": _measurable,
     "almost_all": measure.almost_all,
     "integrable": integrals.integrable,
     "limit": _limit,
@@ -66,6 +74,7 @@ _PROVING: Final[dict[str, _Method]] = {
     "converges": series.converges,
     "bounded": _by_meaning,
     "bounded above": _by_meaning,
+    "attained": suprema.attained,
     "differentiable": derivatives.differentiable,
     "uniformly_continuous": slopes.uniformly_continuous,
     **dict.fromkeys(slopes.SHAPES, slopes.shaped),
@@ -77,6 +86,7 @@ _REFUTING: Final[dict[str, _Method]] = {
     "converges": series.diverges,
     "bounded": _unbounded,
     "bounded above": _unbounded,
+    "attained": suprema.not_attained,
     "continuous": continuity.discontinuous,
     "uniformly_continuous": continuity.not_uniformly_continuous,
     "differentiable": derivatives.not_differentiable,

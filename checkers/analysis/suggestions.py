@@ -4,18 +4,22 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
+from inspect import CO_GENERATOR
+from math import comb
+from types import FrameType
 from typing import Any, Final
 
 from lemmacheck.checkers.analysis.setting import Setting, Stuck
 from lemmacheck.checkers.analysis.zeros import coefficients
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.kernel.normal import normal, polynomial
-from lemmacheck.checkers.kernel.polynomial import monomial_term
+from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
 from lemmacheck.claims.lowering.scalars import SCALARS
 from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import PI, ZERO, Term, absolute, add, exp, log, lt, make, mul, num
+from lemmacheck.claims.terms import ONE, PI, ZERO, Term, absolute, add, exp, log, lt, make, num, sqrt
 
+_MAX_DEGREE: Final = 10
 _SAME_NAME: Final = ("exp", "log", "sin", "cos", "atan", "erf", "gamma", "floor")
 #: What SymPy may raise on a problem that is beyond it.
 _GIVING_UP: Final = (
@@ -33,8 +37,9 @@ _GIVING_UP: Final = (
 def _interruptible(budget: Budget) -> Iterator[None]:
     """SymPy has no time limit of its own, so the budget is checked at each of its calls."""
 
-    def check(_frame: object, _event: str, _argument: object) -> None:
-        budget.check()
+    def check(frame: FrameType, _event: str, _argument: object) -> None:
+        if not frame.f_code.co_flags & CO_GENERATOR:  # One that is being closed would swallow the exception.
+            budget.check()
 
     outer = sys.gettrace()
     sys.settrace(check)
@@ -93,65 +98,107 @@ class _Translation:
 
 
 def _suggested(setting: Setting, term: Term, x: Term, positive: bool, method: Callable[[Any, Any, Any], Any]) -> Term:
-    if setting.budget.effort == 0:
-        raise Stuck
     translation = _Translation(setting, x, positive)
     expression = translation.there(term)
     with _interruptible(setting.budget.share(1 / 2)):
         return translation.back(method(translation.sympy, expression, translation.x))
 
 
-def _table(term: Term, x: Term) -> Term | None:
-    """An antiderivative of a power, a wave or an exponential of a linear term."""
-    if x not in term.free:
-        return term * x
-    base, exponent = term.args if term.op == "pow" and x not in term.args[1].free else (term, num(1))
-    while base.op == "pow" and base.args[1].op == "num":
-        base, exponent = base.args[0], base.args[1] * exponent
-    inner = base.args[0] if base.op in ("exp", "sin", "cos") else base
-    if len(line := coefficients(inner, x) or []) != 2:
+def _separated(term: Term, x: Term) -> Iterator[tuple[Term, int, Monomial]]:
+    """Each summand as a constant, a power of x, and the other factors that move."""
+    for factors, coefficient in polynomial(term):
+        constant = monomial_term(tuple(factor for factor in factors if x not in factor[0].free))
+        others = tuple(factor for factor in factors if x in factor[0].free and factor[0] is not x)
+        yield coefficient * constant, int(dict(factors).get(x, 0)), others
+
+
+def _gaussian_moment(degree: int, exponent: Term, x: Term) -> Term | None:
+    """An antiderivative of x^degree exp(exponent), by parts, for an exponent of degree 1 or 2."""
+    if len(found := coefficients(exponent, x) or []) not in (2, 3):
         return None
-    if base.op == "exp":
-        return term / (exponent * line[1])
-    if base.op in ("sin", "cos"):
-        turned = -make("cos", inner) if base.op == "sin" else make("sin", inner)
-        return turned / line[1] if exponent is num(1) else None
+    (_, b, a), wave = [*found, ZERO][:3], exp(exponent)
+    if a is ZERO:
+        return reduce(lambda lower, n: (x**n * wave - n * lower) / b, range(degree + 1), ZERO)
+    moments = [ZERO, sqrt(PI) / (2 * sqrt(-a)) * exp(-(b**2) / (4 * a)) * make("erf", sqrt(-a) * (x + b / (2 * a)))]
+    for n in range(degree):
+        moments.append((x**n * wave - n * moments[-2] - b * moments[-1]) / (2 * a))
+    return moments[-1]
+
+
+def _table(degree: int, others: Monomial, x: Term) -> Term | None:
+    """An antiderivative of a power times an exponential, or of a power or a wave of a linear term."""
+    if others and all(atom.op == "exp" for atom, _ in others):
+        return _gaussian_moment(degree, add(*(power * atom.args[0] for atom, power in others)), x)
+    exponents = {x: num(degree)} if degree or not others else {}
+    for base, power in others:
+        exponent = num(power)
+        while base.op == "pow" and x not in base.args[1].free:
+            base, exponent = base.args[0], base.args[1] * exponent
+        exponents[base] = exponents.get(base, ZERO) + exponent
+    (base, exponent), *more = exponents.items()
+    inner = base.args[0] if base.op in ("sin", "cos") and exponent is ONE else base
+    if more or len(line := coefficients(inner, x) or []) != 2:
+        return None
+    if inner is not base:
+        return (-make("cos", inner) if base.op == "sin" else make("sin", inner)) / line[1]
     return (log(absolute(base)) if normal(exponent) is num(-1) else base ** (exponent + 1) / (exponent + 1)) / line[1]
 
 
 def antiderivative(setting: Setting, term: Term, x: Term, positive: bool) -> Term:
     """`positive` says that x is."""
     found, rest = [], []
-    for factors, coefficient in polynomial(term):
-        moving = monomial_term(tuple(factor for factor in factors if x in factor[0].free))
-        weight = coefficient * monomial_term(tuple(factor for factor in factors if x not in factor[0].free))
-        if primitive := _table(moving, x):
+    for weight, degree, others in _separated(term, x):
+        if primitive := _table(degree, others, x):
             found.append(weight * primitive)
         else:
-            rest.append(mul(weight, moving))
+            rest.append(weight * x**degree * monomial_term(others))
+    if rest and setting.budget.effort == 0:
+        raise Stuck
     if rest:
-        found.append(_suggested(setting, add(*rest), x, positive, _integrated))
-    return add(ZERO, *found)
+        from sympy.integrals.manualintegrate import manualintegrate
+
+        def integrated(sympy: Any, expression: Any, x: Any) -> Any:
+            by_hand = manualintegrate(expression := sympy.powsimp(expression, combine="exp"), x)
+            failed = by_hand.has(sympy.Integral)
+            return sympy.integrate(expression, x, conds="none", meijerg=False) if failed else by_hand
+
+        found.append(_suggested(setting, add(*rest), x, positive, integrated))
+    return add(*found)
 
 
-def _integrated(sympy: Any, expression: Any, x: Any) -> Any:
-    from sympy.integrals.manualintegrate import manualintegrate
+def _ratio(factors: Monomial, k: Term) -> Term | None:
+    """That of a geometric sequence."""
+    ratio = ONE
+    for atom, power in factors:
+        if atom.op not in ("exp", "pow") or len(line := coefficients(atom.args[-1], k) or []) != 2:
+            return None
+        if atom.op == "pow" and k in atom.args[0].free:
+            return None
+        ratio *= (exp(line[1]) if atom.op == "exp" else atom.args[0] ** line[1]) ** power
+    return normal(ratio)
 
-    expression = sympy.powsimp(expression, combine="exp")
-    by_hand = manualintegrate(expression, x)
-    return sympy.integrate(expression, x, conds="none", meijerg=False) if by_hand.has(sympy.Integral) else by_hand
+
+def _by_parts(degree: int, ratio: Term, k: Term) -> Term:
+    """The polynomial Q with ratio Q(k + 1) - Q(k) = k^degree."""
+    if ratio is ONE:
+        lower = (comb(degree + 1, j) * _by_parts(j, ratio, k) for j in range(degree))
+        return normal((k ** (degree + 1) - add(*lower)) / (degree + 1))
+    lower = (comb(degree, j) * _by_parts(j, ratio, k) for j in range(degree))
+    return normal((k**degree - ratio * add(*lower)) / (ratio - 1))
 
 
-def antidifference(setting: Setting, term: Term, k: Term) -> Term:
-    """A term G in k with G(k + 1) - G(k) equal to the given one."""
+def antidifference(setting: Setting, term: Term, k: Term, thorough: bool) -> Term:
+    """A term G in k with G(k + 1) - G(k) equal to the given one. SymPy is asked only if `thorough`."""
+    parts = [(weight, degree, others, _ratio(others, k)) for weight, degree, others in _separated(term, k)]
+    if all(ratio and degree <= _MAX_DEGREE for _, degree, _, ratio in parts):
+        return add(*(w * _by_parts(degree, r, k) * monomial_term(others) for w, degree, others, r in parts if r))
+    varying = (atom for _, _, others, _ in parts for atom, _ in others if not _ratio(((atom, 1),), k))
+    if not thorough or not all(atom.op == "gamma" or atom.args[-1] is num(-1) for atom in varying):
+        raise Stuck
+    from sympy.concrete.gosper import gosper_term
 
     def summed(sympy: Any, expression: Any, k: Any) -> Any:
-        from sympy.concrete.gosper import gosper_term
-
         expression = sympy.powsimp(sympy.factor(expression))
-        if (ratio := gosper_term(expression, k)) is not None:
-            return sympy.factor(ratio * expression)
-        parts = sympy.Add.make_args(sympy.expand(expression))
-        return sympy.Add(*(sympy.factor(gosper_term(part, k) * part) for part in parts))
+        return sympy.factor(gosper_term(expression, k) * expression)
 
     return _suggested(setting, term, k, False, summed)

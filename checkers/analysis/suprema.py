@@ -3,20 +3,21 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import Final
+from typing import Final, NamedTuple
 
 from lemmacheck.checkers.analysis import escapes
 from lemmacheck.checkers.analysis.germs import T, extended, with_germs
 from lemmacheck.checkers.analysis.integrals import Valued, limit_of
 from lemmacheck.checkers.analysis.numbers import approximately
-from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, later, remarked, replaced
+from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, later, remarked, specialised
 from lemmacheck.checkers.analysis.zeros import breaks
 from lemmacheck.checkers.explaining import describe
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.claims.binders import opened
 from lemmacheck.claims.calculus import derivative
-from lemmacheck.claims.signature import INT, REAL, SET, IllSorted, fits
+from lemmacheck.claims.signature import INT, REAL, SET
 from lemmacheck.claims.terms import (
     ZERO,
     Term,
@@ -41,23 +42,26 @@ _MAX_POINTS: Final = 200
 _MAX_VALUES: Final = 4
 
 
-def _critical_points(variables: Sequence[Term], guard: Term, body: Term) -> Iterator[list[Term]]:
+class _Peak(NamedTuple):
+    """`bounds` proves that the function is at most `top` at the `variables`. It gets there at `point`, if any."""
+
+    top: Term
+    variables: list[Term]
+    bounds: Proof
+    point: list[Term] | None
+
+
+def _critical_points(setting: Setting, variables: Sequence[Term], guard: Term, body: Term) -> Iterator[list[Term]]:
     if not variables:
         yield []
         return
     x, *others = variables
-    smooth = fresh()
-    guard_there, body_there = guard, body
-    if x.sort == INT:
-        with suppress(IllSorted):
-            guard_there, body_there = (replaced(term, x, smooth) for term in (guard, body))
-    y = x if body_there is body and guard_there is guard else smooth
-    slope = derivative(body_there, y).value
-    found = [c for c in breaks(and_(guard_there, lt(0, body_there), eq(slope, 0)), y) if c.free.isdisjoint(others)]
-    near = [*found, ZERO] if x.sort == REAL else [floor(c) + step for c in (*found, ZERO) for step in (0, 1)]
-    for c in dict.fromkeys(map(normal, near)):
-        if fits(c.sort, x.sort) and decide(rest := substitute(guard, {x: c})) is not False:
-            yield from ([c, *more] for more in _critical_points(others, rest, substitute(body, {x: c})))
+    inside, values = (extended(setting, term, x) for term in (guard, body))
+    turns = breaks(and_(inside, lt(0, values), eq(derivative(values, T).value, 0)), T)
+    found = [c for c in (*turns, ZERO) if c.free.isdisjoint(others)]
+    for c in dict.fromkeys(map(normal, found if x.sort == REAL else (floor(c) + j for c in found for j in (0, 1)))):
+        if decide(rest := substitute(guard, {x: c})) is not False:
+            yield from ([c, *more] for more in _critical_points(setting, others, rest, substitute(body, {x: c})))
 
 
 def _limits(setting: Setting, x: Term, guard: Term, body: Term) -> Iterator[Term]:
@@ -71,15 +75,13 @@ def _limits(setting: Setting, x: Term, guard: Term, body: Term) -> Iterator[Term
             yield normal(limit_of(setting, values))
 
 
-def value(setting: Setting, labelled: Term) -> Valued:
-    _, region, f = labelled.args
+def _peak(setting: Setting, region: Term, f: Term) -> _Peak:
     if not set(sorts := uncurry(region.sort)[0]) <= {REAL, INT} or not sorts:
         raise Stuck
     variables = [fresh(sort) for sort in sorts]
     guard, body = region(*variables), f(*variables)
-    #: For each candidate, a point at which it is reached.
     reached: dict[Term, list[Term] | None] = {}
-    for point in islice(_critical_points(variables, guard, body), _MAX_POINTS):
+    for point in islice(_critical_points(setting, variables, guard, body), _MAX_POINTS):
         if normal(f(*point)) not in reached and setting.attempt(region(*point)):
             reached[normal(f(*point))] = point
     for limit in _limits(setting, variables[0], guard, body) if len(variables) == 1 else ():
@@ -88,8 +90,7 @@ def value(setting: Setting, labelled: Term) -> Valued:
     candidates = [*sorted(closed, key=approximately)[-1:], *(top for top in reached if top.free)]
     for top in candidates[:_MAX_VALUES]:
         if bounds := setting.assuming(guard).attempt(le(body, top), effort=2 if len(candidates) == 1 else 1):
-            proof = _is_least(setting, labelled, top, variables, bounds, reached[top])
-            return Valued(top, remarked(proof, lambda: f"The supremum of {describe(f)} is {describe(top)}."))  # noqa: B023
+            return _Peak(top, variables, bounds, reached[top])
     raise Stuck
 
 
@@ -104,32 +105,69 @@ def _chosen(existential: Term, count: int) -> tuple[list[Term], list[Proof]]:
     return [first, *others], [later(rules.choice, existential), *reasons]
 
 
-def _is_least(
-    setting: Setting, labelled: Term, top: Term, variables: list[Term], bounds: Proof, point: list[Term] | None
-) -> Proof:
-    (supremum, region, f), y, c = labelled.args, fresh(), fresh()
-    (members,) = supremum.args
-    above, approached = assumptions("least_upper_bound", S=members, M=top)
-    if members(y).op == "exists":
-        at, reasons = _chosen(members(y), len(variables))
-        reasons.append(lambda: rules.substitution(bounds(), variables, at))
-    else:
-        at, reasons = variables, [bounds]
-    is_upper = setting.for_each(
-        above, [y], *reasons, later(rules.congruence, function([REAL], lambda z: le(z, top)), y, f(*at))
+def _exceeding(setting: Setting, labelled: Term, peak: _Peak, level: Term) -> tuple[list[Term], list[Proof]]:
+    """A point of the set at which the function exceeds a level, if that is below the top."""
+    _, region, f = labelled.args
+    if peak.point is not None:
+        return peak.point, [setting.show(region(*peak.point))]
+    close = exists(peak.variables, and_(region(*peak.variables), lt(level, f(*peak.variables))))
+    point, reasons = _chosen(close, 1)
+    return point, [*reasons, escapes.exhibit(setting.assuming(lt(level, peak.top)), close)]
+
+
+def _exhibited(setting: Setting, formula: Term, point: list[Term], reasons: list[Proof]) -> list[Proof]:
+    return [*reasons, escapes.exhibited(setting, formula, point, reasons)] if formula.op == "exists" else reasons
+
+
+def _no_value_above(
+    setting: Setting, labelled: Term, peak: _Peak, is_value: Term, y: Term, bounds: Proof
+) -> list[Proof]:
+    """Premises by which y, if it is a value of the function, compares with the top as `bounds` says of those."""
+    at, reasons = _chosen(is_value, len(peak.variables)) if is_value.op == "exists" else (peak.variables, [])
+    same = (
+        later(rules.congruence, function([REAL], lambda z, r=r: r(z, peak.top)), y, labelled.args[2](*at))
+        for r in (le, lt)
     )
-    if point is None:
-        close = exists(variables, and_(region(*variables), lt(c, f(*variables))))
-        point, reasons = _chosen(close, 1)
-        reasons.append(escapes.exhibit(setting.assuming(lt(c, top)), close))
-    else:
-        reasons = [setting.show(region(*point))]
-    below = setting.assuming(lt(c, top))
-    if (member := members(f(*point))).op == "exists":
-        reasons.append(escapes.exhibited(below, member, point, list(reasons)))
+    return [*reasons, *same, specialised(bounds, peak.variables, at)]
+
+
+def value(setting: Setting, labelled: Term) -> Valued:
+    (supremum, region, f), y, c = labelled.args, fresh(), fresh()
+    peak, (members,) = _peak(setting, region, f), supremum.args
+    above, approached = assumptions("least_upper_bound", S=members, M=peak.top)
+    is_upper = setting.for_each(above, [y], *_no_value_above(setting, labelled, peak, members(y), y, peak.bounds))
+    (point, reasons), below = _exceeding(setting, labelled, peak, c), setting.assuming(lt(c, peak.top))
+    reasons = _exhibited(below, members(f(*point)), point, reasons)
     is_least = setting.for_each(approached, [c], below.exhibit(approached.args[0](c).args[-1], f(*point), *reasons))
-    fact = setting.cite("least_upper_bound", is_upper, is_least, S=members, M=top)
-    return setting.follows(eq(labelled, top), fact, *_same_set(setting, members, top))
+    fact = setting.cite("least_upper_bound", is_upper, is_least, S=members, M=peak.top)
+    proof = setting.follows(eq(labelled, peak.top), fact, *_same_set(setting, members, peak.top))
+    return Valued(peak.top, remarked(proof, lambda: f"The supremum of {describe(f)} is {describe(peak.top)}."))
+
+
+def attained(setting: Setting, labelled: Term) -> Proof:
+    meaning, region, f = labelled.args
+    if (peak := _peak(setting, region, f)).point is None or meaning.op != "exists":
+        raise Stuck
+    parts = conjuncts(meaning.args[0](f(*peak.point)))
+    inside, bounds = [setting.show(region(*peak.point))], peak.bounds
+    premises = [setting.for_each(part, peak.variables, bounds) for part in parts if part.op == "forall"]
+    premises += [p for part in parts for p in _exhibited(setting, part, peak.point, inside)]
+    return setting.exhibit(meaning, f(*peak.point), *premises)
+
+
+def not_attained(setting: Setting, labelled: Term) -> Proof:
+    """A level below the top is exceeded, and no other is reached."""
+    meaning, region, f = labelled.args
+    if (peak := _peak(setting, region, f)).point is not None or meaning.op != "exists":
+        raise Stuck
+    level, body = opened(meaning.args[0])
+    *_, bounds_all, is_value = body.args
+    strictly = setting.assuming(region(*peak.variables)).show(lt(f(*peak.variables), peak.top))
+    point, reasons = _exceeding(setting, labelled, peak, level)
+    exceeded = _exhibited(setting.assuming(lt(level, peak.top)), not_(bounds_all), point, reasons)
+    return setting.for_all(
+        level, not_(body), *exceeded, *_no_value_above(setting, labelled, peak, is_value, level, strictly)
+    )
 
 
 def _same_set(setting: Setting, members: Term, top: Term) -> list[Proof]:

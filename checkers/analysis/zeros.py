@@ -13,7 +13,7 @@ from lemmacheck.checkers.analysis.numbers import approximately
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial_term
 from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import ONE, PI, ZERO, Term, exp, log, num, plain, rebuild, sqrt, subterms
+from lemmacheck.claims.terms import ONE, PI, ZERO, Term, add, exp, log, num, plain, rebuild, sqrt, subterms
 
 _MAX_BRANCHES: Final = 16
 
@@ -73,9 +73,24 @@ def zeros(term: Term, x: Term) -> list[Term]:
     if (polynomial_in_x := coefficients(term, x)) is not None:
         return [normal(root) for root in _roots(polynomial_in_x)]
     moving = [atom for atom in polynomial(term).atoms if x in atom.free]
+    for atom in moving:
+        if (simpler := _without(polynomial(term), atom)) is not None:
+            return [*zeros(simpler, x), *zeros(atom, x)]
+
     if len(moving) != 1 or (outer := coefficients(term, atom := moving[0])) is None:
         return []
     return [zero for value in _roots(outer) if (inner := _undone(atom, value)) for zero in zeros(inner, x)]
+
+
+def _without(p: Polynomial, atom: Term) -> Term | None:
+    """The polynomial with its denominator cleared, or a common factor taken out, if the atom is one."""
+    powers = [dict(factors).get(atom, 0) for factors, _ in p]
+    rests = [c * monomial_term(tuple(factor for factor in factors if factor[0] is not atom)) for factors, c in p]
+    if atom.op == "pow" and atom.args[1] is num(-1):
+        return normal(add(*(r * atom.args[0] ** (max(powers) - n) for r, n in zip(rests, powers, strict=True))))
+    if min(powers) == 0:
+        return None
+    return normal(add(*(rest * atom ** (n - min(powers)) for rest, n in zip(rests, powers, strict=True))))
 
 
 def _undone(atom: Term, value: Term) -> Term | None:

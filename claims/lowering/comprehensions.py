@@ -246,7 +246,8 @@ def _extremum(context: Context, node: syntax.Binder, scope: Scope) -> Value:
     bound = fresh()
     bounds_all = not_(somewhere(lambda x: lt(bound, x)))
     if node.kind in ("max", "min"):
-        context.require(exists([bound], and_(bounds_all, somewhere(lambda x: eq(bound, x)))))
+        attained = exists([bound], and_(bounds_all, somewhere(lambda x: eq(bound, x))))
+        context.require(named("attained", attained, *value.args[1:]) if value.op == "named" else attained)
         return sign * value
     bounded = exists([bound], bounds_all)
     unbounded = not_(named("bounded above", bounded, *value.args[1:]) if value.op == "named" else bounded)
