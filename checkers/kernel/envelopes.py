@@ -169,7 +169,8 @@ class Approach:
             case "max" | "min", parts:
                 beaten = lt if term.op == "max" else lambda a, b: lt(b, a)
                 left = (a for a in parts if not any(self._holds(beaten(a, b)) for b in parts))
-                return reduce(Envelope.either, map(self._envelope, left))
+                found, clamp = reduce(Envelope.either, map(self._envelope, left)), self._box.range(term)
+                return Envelope(clamp) if clamp.is_bounded and not found.range.is_bounded else found
         if term.op in ELEMENTARY:
             return Envelope(elementary(term.op, [self._envelope(arg).range for arg in term.args]))
         return Envelope(EVERYTHING)
@@ -181,12 +182,14 @@ class Approach:
 
     def _at_zero(self, term: Term) -> Envelope | None:
         """Taylor's theorem, for a term that is smooth on [0, 1] and vanishes at 0 with its first derivatives."""
-        order, term, origin = 0, normal(term), Box({self._y: _ZERO})
+        order, origin = 0, Box({self._y: _ZERO})
+        if self.point is None:
+            term = normal(term)  # This cancels 1/(1/y).
         while order < _MAX_ORDER_OF_ZERO and self._box.range(term).is_bounded and not origin.range(term).sign:
             slope, smooth = derivative(term, self._y)
             if not self._box.holds(smooth) or not decide(eq(substitute(term, {self._y: ZERO}), 0)):
                 break
-            order, term = order + 1, normal(slope)
+            order, term = order + 1, slope
         return Envelope(self._box.range(term / math.factorial(order)), Interval.of(order)) if order else None
 
     def _limit(self, term: Term) -> Term:

@@ -55,10 +55,10 @@ def everywhere_before(
     return for_all(region.by(universal.args[0](t), *reasons), region.hypotheses, universal, t)
 
 
-def _starts(region: Region, goal: Term, x: Term, value: Term) -> tuple[Term, Theorem, list[Theorem]]:
+def _starts(region: Region, goal: Term, x: Term, value: Term, weakly: bool) -> tuple[Term, Theorem, list[Theorem]]:
     """As much of the goal as holds of the starting value: a strict one may be tight there."""
     shadow, reasons = region.projected(x)
-    for start in dict.fromkeys([order(0, value, goal.op == "lt"), le(0, value)]):
+    for start in [le(0, value)] if weakly else dict.fromkeys([order(0, value, goal.op == "lt"), le(0, value)]):
         if theorem := shadow.shows(start):
             return start, theorem, reasons
     raise Stuck
@@ -68,9 +68,11 @@ def ascend(region: Region, goal: Term, x: Term, start: Term, direction: int, giv
     """From the point `start`, which lies behind every point of the region."""
     f, behind = margin(goal), beyond(start, x, direction)
     function = as_function(f, x)
-    if not given and not path(region, x, behind, direction).seems(le(0, direction * derivative(f, x).value)):
+    slopes = set() if given else path(region, x, behind, direction).points.signs(direction * derivative(f, x).value)
+    if -1 in slopes:
         raise Stuck
-    at_start, first, reasons = _starts(region, goal, x, function(start))
+    surely_higher = slopes == {1} and normal(behind) in map(normal, region.hypotheses)
+    at_start, first, reasons = _starts(region, goal, x, function(start), surely_higher)
     strict = at_start is not order(0, function(start), goal.op == "lt")
     reasons += [first, region.show(beyond(start, x, direction, strict))]
     moved = region.assuming(behind)
@@ -96,7 +98,7 @@ def ascend_from_limit(region: Region, goal: Term, x: Term, way: Sequence[Term]) 
     function, behind = as_function(f, x), approach.before_end(x)
     with working_precision():
         limit = approach.limit(function)
-    at_start, first, _ = _starts(region, goal, x, limit)
+    at_start, first, _ = _starts(region, goal, x, limit, False)
     strict = at_start is not order(0, limit, goal.op == "lt")
     theorem = region.by(
         goal,

@@ -90,7 +90,8 @@ def by_stirling(region: Region, goal: Term) -> Theorem | None:
     x, value = normal(atom.args[0] - 1), fresh()
     law = facts.instance("stirling", x=x)
     bounds = replace(disjuncts(law.formula)[-1], {make("gamma", x + 1): value})
-    theorem = region.assuming(bounds).show(replace(goal, {atom: value}))
+    copies = (part for part in subterms(goal) if part.op == "gamma" and normal(part) is normal(atom))
+    theorem = region.assuming(bounds).show(replace(goal, dict.fromkeys(copies, value)))
     proved = region.by(goal, region.show(lt(0, x)), law, rules.substitution(theorem, [value], [atom]))
     return remark(proved, f"{describe(atom)} lies between Stirling's bounds")
 

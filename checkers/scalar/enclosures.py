@@ -2,26 +2,44 @@
 
 import heapq
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import count, pairwise
 from typing import Final
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.explaining import remark
-from lemmacheck.checkers.kernel import Rejected, Theorem, quadrature
+from lemmacheck.checkers.kernel import Rejected, Theorem, quadrature, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.intervals import Interval
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.taylor import margin
 from lemmacheck.checkers.scalar.factoring import roots
-from lemmacheck.checkers.scalar.regions import constant_value
+from lemmacheck.checkers.scalar.regions import Searcher, constant_value
 from lemmacheck.checkers.scalar.sampling import fraction, simplest_between
-from lemmacheck.checkers.scalar.steps import is_elementary, merged, replace
+from lemmacheck.checkers.scalar.steps import Stuck, is_elementary, merged, replace, rewrite
+from lemmacheck.checkers.scalar.taming import tamed
+from lemmacheck.checkers.sequents import for_all
 from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import ONE, ZERO, Term, conjuncts, fresh, lam, lt, make, num, plain, subterms
+from lemmacheck.claims.terms import (
+    ONE,
+    ZERO,
+    Term,
+    conjuncts,
+    fresh,
+    lam,
+    lt,
+    make,
+    num,
+    plain,
+    substitute,
+    subterms,
+    var,
+)
 
-_MAX_PIECES: Final = (60, 400, 4000)
-_MAX_SUMMANDS: Final = (256, 4096, 65536)
+_MAX_PIECES: Final = (100, 250, 800)
+_EXTREME: Final = 2**24
+_MAX_SUMMANDS: Final = (256, 2048, 16384)
 
 
 def concrete(*formulas: Term) -> list[Term]:
@@ -34,20 +52,28 @@ def concrete(*formulas: Term) -> list[Term]:
     return list(dict.fromkeys(found))
 
 
-def enclosed(quantity: Term, tolerance: float, budget: Budget) -> Theorem | None:
+def enclosed(quantity: Term, tolerance: float, search: Searcher) -> Theorem | None:
     """That it converges, and between which bounds; or that it does not."""
-    x, index = fresh(), fresh(INT)
-    entry = quantity.args[1]
+    x, index = var("x"), fresh(INT)
+    extent, entry = quantity.args
     body = plain(replace(entry(index), {index: x}) if quantity.op == "series" else entry(x))
     if not all(is_elementary(part) or not part.free for part in subterms(body)):
         body = normal(body)
+    method = _series if quantity.op == "series" else _integral
     for form in dict.fromkeys([body, merged(polynomial(body))]):
-        try:
-            method = _series if quantity.op == "series" else _integral
-            if theorem := method(quantity.args[0], lam([x], form), tolerance, budget):
+        with suppress(Rejected):
+            if theorem := method(extent, lam([x], form), tolerance, search.budget):
                 return _explained(theorem)
-        except Rejected:
-            continue
+    with suppress(Rejected, Stuck):
+        ends = (extent, None) if quantity.op == "series" else quadrature.interval_of(extent)
+        sides = [side for side, end in zip((-1, 1), ends, strict=True) if end is None]
+        tame, same = tamed(search.region([]), body, x, sides)
+        if sides and (theorem := method(extent, lam([x], tame), tolerance, search.budget)):
+            point = index if quantity.op == "series" else x
+            old, new = (lam([point], substitute(f, {x: point})) for f in (tame, body))
+            everywhere = for_all(rules.substitution(same, [x], [point]), (), rules.equal(old, new), point)
+            reasons = [_explained(theorem), everywhere, rewrite(theorem.formula, old, new)]
+            return rules.tautology(replace(theorem.formula, {old: new}), reasons)
     return None
 
 
@@ -107,6 +133,12 @@ def _middle(low: Term | None, high: Term | None) -> Term:
     return num(simplest_between((3 * a + 2 * b) / 5, (2 * a + 3 * b) / 5))
 
 
+def _is_hopeless(low: Term | None, high: Term | None) -> bool:
+    if low is None or high is None:
+        return abs(_place(low or high or ZERO)) > _EXTREME
+    return (_place(high) - _place(low)) * _EXTREME < 1
+
+
 def _ways(low: Term | None, high: Term | None) -> Iterator[list[Term]]:
     for end, inward in ((low, 1), (high, -1)):
         yield [inward * num(Fraction(1, 2**40)), end] if end else [-inward * num(2**40)]
@@ -125,12 +157,15 @@ def _integral(domain: Term, integrand: Term, tolerance: float, budget: Budget) -
             return quadrature.integral_diverges(domain, integrand, way)
         except Rejected:
             continue
-    inner = [cut for cut in cuts[1:-1] if cut]
-    while len(pieces) < _MAX_PIECES[budget.effort] and -pieces[0][0] * len(pieces) > tolerance:
-        budget.check()
-        if pieces[0][0] == float("-inf") and len(pieces) > _MAX_PIECES[1]:
+    for low, high in ((cuts[0], num(-_EXTREME)), (num(_EXTREME), cuts[-1])):
+        if None in (low, high) and not quadrature.piece(integrand, low, high).is_bounded:
             return None
-        _, _, low, high = heapq.heappop(pieces)
+    inner = [cut for cut in cuts[1:-1] if cut]
+    while len(pieces) < _MAX_PIECES[budget.effort] and -sum(piece[0] for piece in pieces) > tolerance:
+        budget.check()
+        doubt, _, low, high = heapq.heappop(pieces)
+        if doubt == float("-inf") and _is_hopeless(low, high):
+            return None
         inner.append(middle := _middle(low, high))
         heapq.heappush(pieces, entry(low, middle))
         heapq.heappush(pieces, entry(middle, high))

@@ -23,7 +23,7 @@ _WORK: Final = (250.0, 1500.0, float("inf"))
 _BOX_WORK: Final = (100.0, 400.0, 400.0)
 _MAX_VARIABLES: Final = 10
 _MAX_HYPOTHESES: Final = 30
-_TOLERANCES: Final = (1e-3, 1e-7, 1e-12, 1e-20)
+_TOLERANCES: Final = (2e-2, 1e-4, 1e-7, 1e-11, 1e-16, 1e-24)
 
 
 @lru_cache(maxsize=16)
@@ -39,8 +39,8 @@ def solve(sequent: Sequent, budget: Budget, general: Prover, only_boxes: bool = 
             if only_boxes:
                 return _given(sequent, [], search, only_boxes)
             quantities = enclosures.concrete(*map(plain, (sequent.goal, *sequent.hypotheses)))
-            for tolerance in _TOLERANCES[: 2 + budget.effort] if quantities and sequent.goal.op != "eq" else [1e-3]:
-                known = list(filter(None, (enclosures.enclosed(q, tolerance, budget) for q in quantities)))
+            for tolerance in _TOLERANCES[: 3 + 2 * budget.effort] if quantities and sequent.goal.op != "eq" else [1e-4]:
+                known = list(filter(None, (enclosures.enclosed(q, tolerance, search) for q in quantities)))
                 if theorem := _given(sequent, known, search):
                     return theorem
                 if not known:

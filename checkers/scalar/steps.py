@@ -11,7 +11,7 @@ from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial
 from lemmacheck.checkers.kernel.taylor import ELEMENTARY
-from lemmacheck.claims.signature import INT
+from lemmacheck.claims.signature import INT, REAL, Arrow
 from lemmacheck.claims.terms import (
     FALSE,
     ONE,
@@ -93,7 +93,10 @@ def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:
 
 
 def as_function(term: Term, part: Term) -> Term:
-    return lam([hole := fresh()], replace(term, {part: hole}))
+    return lam(
+        [hole := fresh(Arrow(part.sort.source, REAL) if isinstance(part.sort, Arrow) else REAL)],
+        replace(term, {part: hole}),
+    )
 
 
 def rewrite(formula: Term, old: Term, new: Term) -> Theorem:
