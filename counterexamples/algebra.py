@@ -16,7 +16,9 @@ import z3
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.numeric.arithmetic import Array
+from lemmacheck.checkers.numeric.compile import compile_term
 from lemmacheck.checkers.numeric.frames import SECOND, opened_fully
+from lemmacheck.checkers.numeric.shapes import is_finite
 from lemmacheck.checkers.numeric.space import Space
 from lemmacheck.claims.signature import BOOL, INT, REAL
 from lemmacheck.claims.terms import FALSE, TRUE, Term, and_, fresh, not_, num, or_, subterms
@@ -57,7 +59,8 @@ class _Question:
     def __init__(self, formula: Term) -> None:
         self._known, self._bound = dict[Term, Any](), set[Term]()
         self._facts: list[Any] = []
-        self._all = z3.And(self._translated(_skolemised(formula)), *self._facts)
+        self.formula = _skolemised(formula)
+        self._all = z3.And(self._translated(self.formula), *self._facts)
         self._has_integers = any(term.op in ("var", "floor") and term.sort == INT for term in self._known)
 
     def constant(self, variable: Term) -> Any:
@@ -231,11 +234,21 @@ class Algebra:
             return None
         rows = [row for row, x in enumerate(coordinates) if x in written.free]
         known: dict[bytes, bool | None] = {}
+        # What answered the question at one point often does at others, and floats see that much sooner than z3.
+        inner = sorted(question.formula.free - written.free, key=hash)
+        answered = compile_term(question.formula, [*(coordinates[row] for row in rows), *inner])
+        answers: list[list[float]] = []
 
         def test(point: Array, budget: Budget) -> bool | None:
-            if (key := point[rows].tobytes()) not in known:
+            if (key := point[rows].tobytes()) not in known and answers:
+                meter.charge(10, 0)
+                if answered(*point[rows], *np.array(answers).T).any():
+                    known[key] = not negate
+            if key not in known:
                 pins = {coordinates[row]: Fraction(point[row]).limit_denominator(10**9) for row in rows}
-                answer, _ = question.ask(budget, pins)
+                answer, model = question.ask(budget, pins)
+                if answer and is_finite(question.formula) and all(x.sort != BOOL for x in inner):
+                    answers.append([_value(model.eval(question.constant(x), True))[0] for x in inner])
                 known[key] = None if answer is None else answer != negate
                 meter.charge(1, int(SECOND * (0.002 if answer is not None else _SECONDS[budget.effort])))
                 self._decided |= set() if answer is None else {formula}

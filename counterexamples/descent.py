@@ -5,6 +5,7 @@ from typing import Final
 
 import numpy as np
 
+from lemmacheck.checkers.budget import OutOfTime
 from lemmacheck.checkers.numeric import newton
 from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.checkers.numeric.drawing import Dice
@@ -121,7 +122,7 @@ class Chains:
         return np.where(np.isfinite(children) if self._wild else self._landscape.moderate(children), children, parents)
 
 
-def polished(landscape: Landscape, space: Space, start: Array, target: Target, rounds: int) -> Iterator[Array]:
+def polished(landscape: Landscape, space: Space, start: Array, target: Target, work: float) -> Iterator[Array]:
     """The iterates of SciPy's SLSQP from one point. It follows curved constraints, where a walk would stall."""
     from scipy.optimize import minimize
 
@@ -132,9 +133,13 @@ def polished(landscape: Landscape, space: Space, start: Array, target: Target, r
     units = np.where(start[rows] == 0, 1, np.maximum(abs(start[rows]), 1e-2 * min(abs(start[rows]).max(), 1)))
     needs, known = landscape.formulas(target.needs), dict[bytes, tuple[Array, Array, Array]]()
 
+    limit = landscape.meter.spent + work
+
     def at(x: Array) -> tuple[Array, Array, Array]:
         """The margin and the residuals, their slopes, and which of them are equations."""
         if (key := x.tobytes()) not in known:
+            if landscape.meter.spent > limit:
+                raise OutOfTime
             probes = np.repeat(column, len(rows) + 1, 1)
             probes[rows] = (x[:, None] + _STEP * np.eye(len(rows), len(rows) + 1, 1)) * units[:, None]
             margin = space.frame(probes, guessing=True)[landscape.checks[target.breaks]]
@@ -168,11 +173,16 @@ def polished(landscape: Landscape, space: Space, start: Array, target: Target, r
                 method="SLSQP",
                 constraints=constraints,
                 callback=lambda x: iterates.append(x.copy()),
-                options={"maxiter": rounds, "ftol": 1e-13},
+                options={"maxiter": 80, "ftol": 1e-13},
             )
-    except (TooWide, RecursionError, IndexError):  # IndexError: a loop's length moved, and the residuals with it.
+    except (
+        OutOfTime,
+        TooWide,
+        RecursionError,
+        IndexError,
+    ):  # IndexError: a loop's length moved, and the residuals with it.
         pass
-    for x in iterates:
+    for x in iterates[-12:]:
         point = start.copy()
         point[rows] = np.nan_to_num(x * units)
         yield point

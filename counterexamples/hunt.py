@@ -44,14 +44,14 @@ class Hunt:
         self._plans = Plans(landscape)
         self._budget = Budget.of(0, 0)
         self._elites = Elites(landscape)
-        self._rounds = self._precise_rounds = 0
+        self._rounds, self._spent_precisely = 0, 0.0
         self._walks = Counter[Target]()
         self._follower = Follower(landscape, self._rng, self._plans.least)
-        #: By effort: the methods that have not had their turn. One comes after each round, from the third on.
+        #: By effort: the methods that have not had their turn. One comes after each round, from the second on.
         self._interludes: list[list[Callable[[], Iterator[Candidate]]]] = [
             [],
-            [self._large_sizes, self._by_elimination, self._integers_in_order, self._by_algebra],
-            [self._large_sizes, self._by_elimination, self._by_algebra, self._integers_in_order, self._by_hypothesis],
+            [self._by_elimination, self._large_sizes, self._integers_in_order, self._by_algebra],
+            [self._by_elimination, self._large_sizes, self._by_algebra, self._integers_in_order, self._by_hypothesis],
         ]
 
     def candidates(self, budget: Budget, share: float = 1.0) -> Iterator[Candidate]:
@@ -72,7 +72,7 @@ class Hunt:
                 if asks_z3:
                     asks_z3 = False
                     yield from self._by_algebra()
-                if self._rounds >= 3 and self._interludes[budget.effort]:
+                if self._rounds >= 2 and self._interludes[budget.effort]:
                     yield from self._interludes[budget.effort].pop(0)()
             self.landscape.meter.charge(20, 0)
             if self._spent >= limit or (space and not space.dimension):
@@ -111,10 +111,10 @@ class Hunt:
             yield from self._inspect(space, batch)
             chains = self._chains(space, batch, walks=int(np.clip(work / cost / 600, 2, 12)))
             brood = int(np.clip(work / cost / 25 / len(chains.targets), 6, 40))
-            while self._spent < start + work * 0.85 and not chains.stalled:
+            while self._spent < start + work * 0.8 and not chains.stalled:
                 children = Batch(*chains.advance(brood))
                 yield from self._inspect(space, children)
-            yield from self._finish(space, chains, batch, cost < work / 100)
+            yield from self._finish(space, chains, batch, work)
         if not space.dimension or (effort and self._rounds % 3 != 1 and space.dimension <= 40):
             yield from self._in_high_precision(space, batch)
         if effort and (self._rounds % 3 == 0 or not space.dimension):
@@ -158,7 +158,9 @@ class Hunt:
         if (shortfall == 0).mean() > (0.5 if landscape.has_equations else 0.1) or count < 1:
             return batch
         starts = batch.points[:, np.flatnonzero(shortfall)[:count]]
-        solved = newton.project(space, landscape.formulas(landscape.hypotheses), starts, guessing=True)
+        solved = newton.project(
+            space, landscape.formulas(landscape.hypotheses), starts, guessing=True, work=_ROUND[self._budget.effort] / 2
+        )
         return batch.joined(self._evaluated(space, solved))
 
     def _chains(self, space: Space, batch: Batch, walks: int) -> Chains:
@@ -178,22 +180,21 @@ class Hunt:
         relative = self._rounds % 6 != 5
         return Chains(self.landscape, space, batch.points[:, starts], chosen, self._rng, relative, self._is_wild(space))
 
-    def _finish(self, space: Space, chains: Chains, batch: Batch, is_cheap: bool) -> Iterator[Candidate]:
+    def _finish(self, space: Space, chains: Chains, batch: Batch, work: float) -> Iterator[Candidate]:
         """From where the walks ended: solves for a failure outright, and tries the simple numbers nearby."""
         landscape, effort, ends = self.landscape, self._budget.effort, [chains.points]
-        if is_cheap and space.dimension <= (
-            200 if effort and (landscape.has_equations or self._rounds % 3 == 0) else 12
-        ):
-            for target in list(dict.fromkeys(chains.targets))[: 4 if effort else 2]:
+        if space.dimension <= (200 if effort and (landscape.has_equations or self._rounds % 3 == 0) else 12):
+            targets = list(dict.fromkeys(chains.targets))[: 4 if effort else 2]
+            for target in targets:
                 own = chains.points[:, [other is target for other in chains.targets]]
                 own = np.hstack([own, batch.points[:, : 24 // (1 + space.dimension // 4)]])
-                ends.append(newton.project(space, landscape.wanted(target), own, None, 12 if effort else 5, True))
+                ends.append(
+                    newton.project(space, landscape.wanted(target), own, None, 12, True, work / 3 / len(targets))
+                )
         # SciPy is slow to import, so it waits until the cheaper methods have had a few rounds.
         if effort and self._rounds >= 4 and (self._rounds % 2 or space.dimension > 8) and space.dimension <= 150:
             walk = int(self._rng.choice(chains.ranking()[: 1 + len(chains.targets) // 4]))
-            iterates = polished(
-                landscape, space, chains.points[:, walk], chains.targets[walk], (30 if is_cheap else 6) * effort
-            )
+            iterates = polished(landscape, space, chains.points[:, walk], chains.targets[walk], work * 0.7)
             ends += [point[:, None] for point in iterates]
         points = np.hstack(ends)
         if space.dimension <= 20:
@@ -212,17 +213,16 @@ class Hunt:
             if not landscape.guessed[target.breaks]:
                 possible = (batch.margins[list(target.needs)] >= 0).all(0)
                 doubtful |= possible & (abs(batch.margins[target.breaks]) < SURE)
-        if doubtful.mean() < 0.3 and self._rounds < 3 * self._precise_rounds**2:
-            return
-        self._precise_rounds += 1
-        columns, limit = self._rng.permutation(np.flatnonzero(doubtful)), self._spent + _ROUND[self._budget.effort] / 2
-        arithmetic = precise(2048 if self._precise_rounds % 2 else 512)
-        for start in range(0, len(columns), 8):
-            points = numbers.rounded(batch.points[:, columns[start : start + 8]], 3)
-            points = space.repair(points) if space.dimension else points
-            yield from self._inspect(space, Batch(points, landscape.margins(space, points, arithmetic)), arithmetic)
-            if self._spent > limit:
+        columns, meter = self._rng.permutation(np.flatnonzero(doubtful)), landscape.meter
+        share = 0.3 if doubtful.mean() > 0.3 else 0.08
+        for start in range(0, len(columns), 4):
+            if self._spent_precisely > share * self._spent:
                 return
+            before, arithmetic = meter.spent, precise(2048 if (start // 4 + self._rounds) % 2 == 0 else 512)
+            points = space.repair(numbers.rounded(batch.points[:, columns[start : start + 4]], 3))
+            looked = Batch(points, landscape.margins(space, points, arithmetic))
+            self._spent_precisely += meter.spent - before
+            yield from self._inspect(space, looked, arithmetic)
 
     def _inspect(self, space: Space, batch: Batch, arithmetic: Arithmetic = FLOATS) -> Iterator[Candidate]:
         self.tally.record(space, *batch)

@@ -18,12 +18,20 @@ from lemmacheck.counterexamples.hunt import Hunt
 from lemmacheck.counterexamples.landscape import is_table
 from lemmacheck.counterexamples.structures.search import Structures
 from lemmacheck.counterexamples.tally import summary
-from lemmacheck.counterexamples.templates import Instance, Template, elementary_templates, formula_templates
+from lemmacheck.counterexamples.templates import (
+    Instance,
+    Template,
+    elementary_templates,
+    formula_templates,
+    small_integers,
+)
 
 __all__ = ["Counterexample", "Search"]
 
 #: By effort: the seconds that the provers get for one witness that evaluation cannot confirm.
 _PROOF_SECONDS: Final = (0.25, 1.0, 3.0)
+#: By effort: how many choices of sizes are tried, if the statement only has a meaning at literal ones.
+_LITERAL_SIZES: Final = (2, 6, 15)
 _REPHRASING_SECONDS: Final = 1.5
 _LINE: Final = 80
 
@@ -75,7 +83,7 @@ class Search:
 
     def run(self, budget: Budget) -> Counterexample | None:
         """Searches on from where the last call stopped, with as much work as the budget's effort stands for."""
-        if self._statement.unsupported or not any(stage.role == "show" for stage in self._statement.stages):
+        if not any(stage.role == "show" for stage in self._statement.stages):
             return None
         patience = min(budget.seconds_left, _REPHRASING_SECONDS)
         with suppress(OutOfTime), quietly():
@@ -104,6 +112,10 @@ class Search:
             yield self._check_clause(budget)
         for proposal in self._undecided[:2]:
             yield self._first_confirmed([proposal], budget.share(0.3), worth_telling=False)
+        if self._statement.unsupported:
+            sizes = small_integers(self._statement, _LITERAL_SIZES[budget.effort])
+            yield from self._in_turn([(templates, 0.2) for templates in sizes], budget)
+            return
         for values, share in self._structures.suggestions(budget):
             if values.keys() == self._statement.givens.keys():
                 witness = {name: values[name] for name in self._statement.givens}

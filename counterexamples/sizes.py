@@ -13,7 +13,7 @@ from lemmacheck.counterexamples.landscape import Landscape
 #: By effort: how many values a size may take, round after round. A negative entry is for one size alone.
 _LADDERS: Final = (
     (2, 5),
-    (3, 2, 6, -16, 4, -48, -200, 12, 3, -1200),
+    (4, 2, -16, 3, -48, 6, 2, -200, 12, 3, -1200),
     (4, -10, -32, 2, -100, 8, -400, 3, 24, -5000, -20, -64),
 )
 _GLANCES: Final = ((), (12, 45, 300), (100, 600, 4000))

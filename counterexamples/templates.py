@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Final
 
 from lemmacheck.claims import syntax
@@ -156,6 +157,18 @@ def formula_templates(statement: Statement, names: Collection[str]) -> Iterator[
 
 def _unused(name: str, text: str) -> str:
     return next(other for other in (name + "_" * count for count in range(len(text) + 1)) if other not in text)
+
+
+def small_integers(statement: Statement, count: int) -> Iterator[dict[str, Template]]:
+    """Small values for the integer names. With literal sizes the core can say more, such as a sum over `{0, 1}^n`."""
+    ranges = {
+        name: int(hull.low.data) if hull.low and hull.low.op == "num" else 1
+        for name, given in statement.givens.items()
+        if isinstance(hull := sets.unrestricted(given.domain), sets.Range) and name not in statement.moving
+    }
+    steps = sorted(product(range(4), repeat=min(len(ranges), 4)), key=sum)
+    for step in steps[:count] if ranges else ():
+        yield {name: Template(str(least + k)) for (name, least), k in zip(ranges.items(), step, strict=False)}
 
 
 def elementary_templates(statement: Statement) -> Iterator[dict[str, Template]]:

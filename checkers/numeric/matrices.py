@@ -36,6 +36,7 @@ def _tabulate(frame: Frame, rows: Term, columns: Term, matrix: Term) -> _Matrice
     inside = (i <= sizes[0]) & (j <= sizes[1])
     parts = (np.where(inside, arithmetic.floats(x), 0) for x in (value, noise * arithmetic.tolerance))
     entries, errors, inside = (np.moveaxis(x, (0, 1), (-2, -1)) for x in np.broadcast_arrays(*parts, inside))
+    frame.run.meter.charge(16, entries.size + 10 * entries.size // (height * width))
     error = (errors + abs(entries) * FLOATS.tolerance).sum((-2, -1))
     known = (error < 1e100) & (sizes[0] <= limit) & (sizes[1] <= limit)
     return _Matrices(np.where(known[..., None, None], entries, 0), inside, np.where(known, error, math.nan))

@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from lemmacheck.checkers.numeric.arithmetic import Array
-from lemmacheck.checkers.numeric.frames import Frame, TooWide
+from lemmacheck.checkers.numeric.frames import SECOND, Frame, TooWide
 from lemmacheck.checkers.numeric.shapes import by_cases, examples
 from lemmacheck.checkers.numeric.space import Space
 from lemmacheck.claims.signature import INT
@@ -60,6 +60,7 @@ def project(
     free: Array | None = None,
     steps: int = 8,
     guessing: bool = False,
+    work: float = SECOND // 20,
 ) -> Array:
     """The points, moved towards where all the formulas hold. Only the coordinates marked `free` move."""
     movable = ~space.whole[:, None] & (np.ones(points.shape, bool) if free is None else free)
@@ -67,6 +68,7 @@ def project(
     if not len(rows):
         return points
     points, active = points.copy(), np.arange(points.shape[1])
+    limit = space.meter.spent + work
     for _ in range(steps):
         try:
             moves = _step(space, formulas, points[:, active], rows, movable[rows][:, active], guessing)
@@ -76,6 +78,8 @@ def project(
         if not len(active := active[moving]):
             break
         points[np.ix_(rows, active)] += moves[:, moving]
+        if space.meter.spent > limit:
+            break
     return points
 
 
@@ -97,5 +101,6 @@ def _step(space: Space, formulas: Sequence[Term], points: Array, rows: Array, mo
         return np.zeros(size.shape)
     system = np.where(needed[:, None], slopes / lengths[:, None], 0)[kept].transpose(2, 0, 1)
     target = np.where(needed, wanted / lengths, 0)[kept].T
+    space.meter.charge(25, system.size * min(system.shape[1:]) // 50 + 20 * count)
     moves = (np.linalg.pinv(system, rcond=1e-6) @ target[..., None])[..., 0].T
     return np.asarray(moves / np.maximum(abs(moves).max(0) / 4, 1) * units)
