@@ -10,11 +10,11 @@ from lemmacheck.checkers.general.goals import GeneralProver
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.scalar.tactic import on_a_box, scalar_inequality
 from lemmacheck.checkers.sequents import Sequent, Tactic
-from lemmacheck.checkers.structures.tactic import structures
+from lemmacheck.checkers.structures.tactic import finite_witnesses, structures
 from lemmacheck.claims.terms import Term
 
 #: Tried in this order on each goal that the cheap general methods leave, when it is no conjunction or `forall`.
-TACTICS: Final[list[Tactic]] = [on_a_box, algebra, scalar_inequality, analyse]
+TACTICS: Final[list[Tactic]] = [finite_witnesses, on_a_box, algebra, scalar_inequality, analyse]
 
 
 def prover(hints: Hints | None = None) -> GeneralProver:

@@ -14,8 +14,8 @@ from lemmacheck.claims.grammar import room_to_recurse
 from lemmacheck.claims.syntax import Problem
 from lemmacheck.reports.outcome import Outcome
 
-_SECONDS = 6.0
-_FIRST = ("elementary.claims", "sums.claims")
+_SECONDS = 12.0
+_FIRST = ("elementary.claims", "sums.claims", "inequalities.claims")
 
 
 def is_certified(name: str) -> bool:

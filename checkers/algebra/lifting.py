@@ -19,7 +19,7 @@ def lift(theorem: Theorem, budget: Budget) -> Theorem:
     for effort in range(budget.effort + 1):
         for step in (step for step in debts if step not in paid):
             with suppress(OutOfTime, Rejected, RecursionError):
-                if proof := prove_by_cases(step.formula, step.premises, _nonlinear, Budget(effort, budget.deadline)):
+                if proof := certified(step.formula, step.premises, Budget(effort, budget.deadline)):
                     paid[step] = proof
             if step not in paid and effort == budget.effort > 0:
                 break
@@ -27,6 +27,11 @@ def lift(theorem: Theorem, budget: Budget) -> Theorem:
         return _rebuilt(theorem, paid) if paid else theorem
     except (Rejected, RecursionError):
         return theorem
+
+
+def certified(goal: Term, premises: Sequence[Theorem], budget: Budget) -> Theorem | None:
+    """What `solver` would give, by steps that the kernel checks."""
+    return prove_by_cases(goal, premises, _nonlinear, budget)
 
 
 def _nonlinear(comparisons: Sequence[Term], budget: Budget) -> Theorem | None:

@@ -237,6 +237,15 @@ def logarithms(ground: Ground) -> Iterator[Offer]:
             yield [positive, *known("log_monotone", x=x, y=y), *expansions], age + 1
 
 
+def squares(ground: Ground) -> Iterator[Offer]:
+    """A comparison of products with square roots is one of their squares."""
+    for leaf in [leaf for leaf, age in ground.leaves.items() if age <= 1]:
+        if (comparison := comparison_in(leaf)) and any(root_degree(atom) == 2 for atom in gap(comparison).atoms):
+            small, large = sides(gap(comparison))
+            if len(small) == len(large) == 1 and ground.first("squares", frozenset(gap(comparison).coefficients)):
+                yield known("square_monotone", x=small.term(), y=large.term()), 3
+
+
 def _same_arguments(ground: Ground, first: Term, second: Term) -> bool:
     if first.op != second.op or len(first.args) != len(second.args) or ground.model is None:
         return False

@@ -13,7 +13,7 @@ from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Hints
 from lemmacheck.checkers.general.induction import inductive, is_recurrence, terminating
 from lemmacheck.checkers.general.pointwise import pointwise
 from lemmacheck.checkers.general.positivity import by_signs
-from lemmacheck.checkers.general.saturation import at_a_glance, routine, saturated
+from lemmacheck.checkers.general.saturation import at_a_glance, by_structure, routine, saturated
 from lemmacheck.checkers.general.shapes import COMPARISONS, FOLDS, atoms, comparison_in, gap, solved
 from lemmacheck.checkers.general.simplifier import Simplifier, simplification
 from lemmacheck.checkers.general.steering import Steering
@@ -23,7 +23,7 @@ from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.propositional import contradictory
 from lemmacheck.checkers.sequents import Sequent, Tactic, for_all
-from lemmacheck.claims.signature import Sort, fits
+from lemmacheck.claims.signature import IllSorted, Sort, fits
 from lemmacheck.claims.signs import NONNEGATIVE, POSITIVE, signs
 from lemmacheck.claims.terms import (
     ZERO,
@@ -36,6 +36,7 @@ from lemmacheck.claims.terms import (
     or_,
     plain,
     substitute,
+    subterms,
     var,
 )
 
@@ -64,6 +65,8 @@ class GeneralProver:
             return self.prove(goal, Attempt(self, share, share.effort + 2))
 
         try:
+            if routinely:
+                return self.prove(sequent, Attempt(self, budget, ROUTINE))
             with suppress(Rejected):
                 if proof := self._opener(sequent, budget, general):
                     return proof
@@ -117,6 +120,8 @@ class GeneralProver:
             "logged",
             "exponentiated",
             "saturated",
+            "by_structure",
+            "abbreviated",
             "at_maximum",
             "peeled",
             "chained",
@@ -147,6 +152,7 @@ class GeneralProver:
     def _whole(self, sequent: Sequent, attempt: Attempt) -> Theorem | None:
         """A conclusion of several parts may need all of them as its inductive hypothesis."""
         ready = attempt.depth > ROUTINE and "inductive" not in attempt.banned and self._nesting == 0
+        ready = ready and bool(self.hints.induct or is_recurrence(sequent))
         return (
             self._guarded(inductive, sequent, attempt)
             if ready and attempt.plausible(sequent) and _is_conclusion(sequent.goal)
@@ -248,11 +254,11 @@ class GeneralProver:
         first: list[Method] = [at_a_glance, terminating, witnessed]
         if self._nesting == 1:
             first += [abbreviated]
-        if len({atom.args[:2] for atom in atoms(goal) if atom.op in FOLDS}) > 1:
-            first += [_routinely]
+        if any(atom.op in ("sum", "prod") for atom in atoms(goal)):
+            first += [by_structure]
         if self.hints.lemmas or self.hints.steps:
             first += [saturated] if self._nesting == 1 or "inductive" in attempt.banned else []
-        if (self.hints.induct and self._nesting == 1) or is_recurrence(sequent):
+        if (self.hints.induct and self._nesting == 1) or (is_recurrence(sequent) and not _is_enclosed(goal)):
             first += [inductive]
         last: list[Method] = [chaining.peeled, chaining.chained, inductive, isolating.both_ways]
         if any(atom.op in FOLDS for atom in atoms(goal)):
@@ -273,7 +279,7 @@ class GeneralProver:
             )
         except OutOfTime:
             attempt.budget.check()
-        except Rejected:
+        except (Rejected, IllSorted, ArithmeticError, ValueError):
             if DEBUG:
                 import traceback
 
@@ -316,6 +322,14 @@ def _meaning(goal: Term) -> Term:
     if goal.op == "not" and goal.args[0].op == "named":
         return not_(goal.args[0].args[0])
     return goal.args[0] if goal.op == "named" else goal
+
+
+def _is_enclosed(goal: Term) -> bool:
+    """Whether a root or a division stands around a sum or a recursion, where it would spoil an induction."""
+    powers = (
+        part for part in subterms(goal) if part.op == "pow" and part.args[1].op == "num" and part.args[1].data < 1
+    )
+    return any(inner.op in ("sum", "fix") for power in powers for inner in subterms(power))
 
 
 def _is_conclusion(goal: Term) -> bool:

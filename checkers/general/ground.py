@@ -78,10 +78,10 @@ class Ground:
             self._register(part, age, guards={leaf for leaf in leaves(part) if not_(leaf) in self.leaves})
         return bool(parts)
 
-    def refuted_by(self, formulas: Sequence[Term]) -> Theorem:
-        """The sequent, given that z3 finds these formulas contradictory."""
+    def refuted_by(self, formulas: Sequence[Term], conflict: Theorem | None = None) -> Theorem:
+        """The sequent, given that these formulas conflict: by the theorem, or else on z3's word."""
         support = dict.fromkeys(theorem for formula in formulas for theorem in self._support[formula])
-        return self.sequent.by(rules.solver(not_(and_(*formulas)), []), *support)
+        return self.sequent.by(conflict or rules.solver(not_(and_(*formulas)), []), *support)
 
     def first(self, *key: Hashable) -> bool:
         """True only the first time that it is asked."""

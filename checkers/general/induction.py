@@ -40,7 +40,7 @@ def _counters(goal: Term) -> dict[Term, list[Term]]:
             counting, starts = part.args[1], [part.args[0] - 1]
         elif is_recursive_call(part):
             counting, starts = part.args[1 + part.args[0].data], [ZERO]
-        elif part.op in ("pow", "gamma") or (part.op == "apply" and part.args[1].op == "add"):
+        elif part.op in ("pow", "gamma", "exp") or (part.op == "apply" and part.args[1].op == "add"):
             counting, starts = part.args[1 if part.op == "apply" else -1], []
         else:
             continue
@@ -65,15 +65,18 @@ def is_recurrence(sequent: Sequent) -> bool:
     return False
 
 
+def _counts_factors(goal: Term) -> bool:
+    return any(
+        part.op in ("prod", "pow", "gamma", "apply") and part.args[-1 if part.op == "gamma" else 1].free
+        for part in subterms(goal)
+        if not part.loose
+    )
+
+
 def inductive(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     counters, asked = _counters(sequent.goal), attempt.prover.hints.induct
     candidates = [asked] if asked in sequent.formula.free else list(counters)[:2]
-    hopeful = (
-        asked
-        or is_recurrence(sequent)
-        or any(part.op in ("prod", "pow") and part.args[1].free for part in subterms(sequent.goal))
-    )
-    if not hopeful and attempt.budget.effort == 0:
+    if not (asked or is_recurrence(sequent) or attempt.budget.effort == 2 or _counts_factors(sequent.goal)):
         return None
     for n in filter(None, candidates):
         starts = _lower_bounds(sequent, n) or counters.get(n, [])

@@ -8,7 +8,7 @@ from typing import Final
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.general.ground import Ground, Offer
 from lemmacheck.checkers.general.quantifiers import guesses, matches
-from lemmacheck.checkers.general.shapes import atoms
+from lemmacheck.checkers.general.shapes import atoms, closed_parts
 from lemmacheck.checkers.kernel import Theorem, library, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.claims.signature import INT, REAL
@@ -29,9 +29,15 @@ def _candidates(ground: Ground, variable: Term, formula: Term) -> list[Term]:
     return list(dict.fromkeys([*namesake, *matched, *guesses(ground, variable.sort)]))[:_MAX_CANDIDATES]
 
 
+@cache
+def _norms(*formulas: Term) -> tuple[Term, ...]:
+    """The atoms of matrices, which count even under a quantifier."""
+    return tuple(part for part in closed_parts(*map(normal, formulas)) if part.op in ("opnorm", "det", "rank"))
+
+
 def _present(ground: Ground, atom: Term, assignment: Assignment) -> bool:
     parts = [part for part in polynomial(substitute(atom, assignment)).atoms if part.args]
-    return bool(parts) and all(part in ground.atoms for part in parts)
+    return bool(parts) and all(part in ground.atoms or part in _norms(*ground.inputs) for part in parts)
 
 
 def _assignments(ground: Ground, theorem: Theorem, strict: bool) -> list[Assignment]:
@@ -40,6 +46,7 @@ def _assignments(ground: Ground, theorem: Theorem, strict: bool) -> list[Assignm
     variables = [part for part in subterms(formula) if part.op == "var"]
     candidates = {variable: _candidates(ground, variable, formula) for variable in variables}
     concluded = [atom for atom in atoms(disjuncts(formula)[-1]) if atom.args and atom.free]
+    concluded = concluded or list(_norms(formula))
     beam: list[tuple[int, Assignment]] = [(0, {})]
     for atom in sorted(dict.fromkeys([*concluded, *(a for a in atoms(formula) if a.args)]), key=lambda a: len(a.free)):
         extended = []

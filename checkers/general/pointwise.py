@@ -94,8 +94,7 @@ def _shares(sequent: Sequent, rest: Polynomial, ends: tuple[Term, ...], index: T
         yield from [each] if left is ZERO else (each + left * weight for weight in (*weights, *deltas))
     yield from (each for each, _ in splits)
     for (each, left), (first, second) in product(splits, permutations(weights, 2)):
-        yield each + left * first + first - second
-        yield each + left * first - first + second
+        yield from (each + left * first + scale * (first - second) for scale in (1, -1, count.term(), -count.term()))
 
 
 def _guesses(sequent: Sequent, ends: tuple[Term, ...], index: Term) -> Iterator[Term]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Final
 
+from lemmacheck.checkers.algebra.lifting import certified
 from lemmacheck.checkers.general import elementary, folds, lemmas, quantifiers
 from lemmacheck.checkers.general.attempt import ROUTINE, Attempt
 from lemmacheck.checkers.general.ground import Ground, Offer, Source
@@ -26,10 +27,14 @@ _TIERS: Final[list[list[Source]]] = [
         folds.telescopes,
         elementary.orders,
     ],
-    [quantifiers.later_instances, elementary.tangents, elementary.roundings],
+    [quantifiers.later_instances, elementary.tangents, elementary.squares, elementary.roundings],
     [lemmas.of_claim, folds.rewritten, folds.summed_hypotheses, folds.signs_everywhere, folds.cauchy_schwarz],
     [elementary.logarithms, quantifiers.guessed_instances],
     [elementary.finer_bounds, lemmas.of_library],
+]
+#: What relates one sum to another, without a search.
+_STRUCTURAL: Final[list[list[Source]]] = [
+    [folds.ranges, folds.telescopes, folds.rewritten, folds.summed_hypotheses, folds.cauchy_schwarz, elementary.squares]
 ]
 _ROUTINE_TIERS: Final = 2
 _ENOUGH: Final = 3
@@ -48,10 +53,12 @@ def relevant(sequent: Sequent) -> Sequent:
 
 
 class Saturation:
-    def __init__(self, sequent: Sequent, attempt: Attempt, work: int = QUICK) -> None:
+    def __init__(
+        self, sequent: Sequent, attempt: Attempt, work: int = QUICK, tiers: list[list[Source]] | None = None
+    ) -> None:
         self._ground, self._work = Ground(sequent, attempt), work
         self._routine = attempt.depth == ROUTINE
-        self._tiers = _TIERS[:_ROUTINE_TIERS] if self._routine else _TIERS
+        self._tiers = tiers or (_TIERS[:_ROUTINE_TIERS] if self._routine else _TIERS)
         self._waiting: list[list[Offer]] = [[] for _ in self._tiers]
 
     def refute(self, rounds: int) -> Theorem | None:
@@ -65,6 +72,10 @@ class Saturation:
             doubts += answer.status == "unknown"
             if left == 1 or doubts > (1 if self._routine else 3) or not self._refine():
                 break
+        if doubts and not self._routine and ground.attempt.budget.effort:
+            # Products of hypotheses, found by linear programming, often succeed where z3 gives up.
+            proof = certified(not_(and_(*ground.formulas)), [], replace(ground.attempt.budget, effort=1))
+            return proof and ground.refuted_by(ground.formulas, proof)
         return None
 
     def _solve(self) -> tuple[list[Term], Answer]:
@@ -142,6 +153,10 @@ def routine(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     if len(near.hypotheses) < len(sequent.hypotheses) and (proof := attempt.routinely(near)):
         return sequent.by(proof)
     return Saturation(sequent, attempt).refute(6 if attempt.prover.steering.likely(sequent) else 2)
+
+
+def by_structure(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    return Saturation(sequent, attempt, tiers=_STRUCTURAL).refute(4)
 
 
 def at_a_glance(sequent: Sequent, attempt: Attempt) -> Theorem | None:

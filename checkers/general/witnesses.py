@@ -123,6 +123,8 @@ def witnessed(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     if sequent.goal.op != "exists":
         return None
     predicate = sequent.goal.args[0]
+    if predicate.data == SEQUENCE and (proof := saturated(sequent, attempt)):
+        return proof
     compares_all = any(part.op == "forall" for part in subterms(predicate))
     if compares_all and (proof := _at_extreme(sequent, attempt)):
         return proof
