@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import product
 from typing import Final
 
 from lemmacheck.checkers import facts
@@ -83,22 +84,25 @@ class Abstraction:
     def _integers(self, region: Region) -> list[Term]:
         return [x for x in region.variables if x in self.meanings and self.meanings[x].sort == INT]
 
-    def rounded(self, region: Region) -> Region:
+    def refinements(self, region: Region, goal: Term) -> Iterator[Region]:
+        """The region, and then smaller ones that still hold all its points at which the integers are integers."""
+        yield region
+        yield (rounded := self._rounded(region))
+        yield from self._listings(rounded, goal)
+
+    def _rounded(self, region: Region) -> Region:
         """With the bounds of each integer rounded inwards."""
-        for n in self._integers(region):
-            for side in (1, -1):
-                if (limit := region.limits.get((n, side))) and abs(limit.value) < _FARTHEST:
-                    whole = math.floor(side * limit.value)
-                    strict = lt(whole, side * n)
-                    if not any(
-                        bound.term is num(side * whole) and not bound.strict for bound in region.bounds(n, side)
-                    ):
-                        theorem = region.shows(strict) if self.meanings[n].op == "floor" or limit.value % 1 else None
-                        self.reasons += [self.concrete(theorem)] if theorem else []
-                        region = region.assuming(le(whole + 1, side * n)) if theorem else region
+        for n, side in product(self._integers(region), (1, -1)):
+            if not (limit := region.limits.get((n, side))) or abs(limit.value) > _FARTHEST:
+                continue
+            whole = math.floor(side * limit.value)
+            attained = any(b.term is num(limit.value) and not b.strict for b in region.bounds(n, side))
+            if not (attained and limit.value.denominator == 1) and (theorem := region.shows(lt(whole, side * n))):
+                self.reasons.append(self.concrete(theorem))
+                region = region.assuming(le(whole + 1, side * n))
         return region
 
-    def listings(self, region: Region, goal: Term) -> Iterator[Region]:
+    def _listings(self, region: Region, goal: Term) -> Iterator[Region]:
         """The region with the first few values of an integer listed, where the goal fails for reals among them."""
         for n in self._integers(region):
             if not (limit := region.limits.get((n, 1))):

@@ -87,10 +87,9 @@ def ascend(region: Region, goal: Term, x: Term, start: Term, direction: int, giv
         trichotomy(x, start),
         rewrite(goal, x, start),
     )
-    place, side = f"{describe(x)} = {describe(start)}", "above" if direction > 0 else "below"
-    return remark(
-        theorem, f"{describe(normal(f))} is not negative at {place}, and grows as {describe(x)} moves {side} it"
-    )
+    name, side = describe(x), "right" if direction > 0 else "left"
+    holds = f"{describe(goal)} holds {'weakly ' * strict}at {name} = {describe(start)}"
+    return remark(theorem, f"{holds}, and the derivative in {name} shows that the gap grows to the {side}")
 
 
 def ascend_from_limit(region: Region, goal: Term, x: Term, way: Sequence[Term]) -> Theorem:

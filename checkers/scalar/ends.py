@@ -102,7 +102,7 @@ class End:
         shapes = []
         for coefficient in isolating_divisors(p, self._x, small):
             top = self._dominant(coefficient)
-            side = 1 if coefficient.coefficients.get(top, 1) > 0 else -1
+            side = self._sign(substitute(coefficient.term(), small)) or 1
             shapes.append((side * coefficient.term(), _over(p, top) / (side * _over(coefficient, top))))
         shapes.append((monomial_term(top := self._dominant(p)), _over(p, top)))
         for divisor, quotient in dict.fromkeys([*shapes, (ONE, _over(p, ()))]):
@@ -124,18 +124,18 @@ class End:
         return replace(polynomial(f).term(), replacements)
 
     def _dominant(self, p: Polynomial) -> Monomial:
-        """The largest monomial near the end, without its constant or bounded factors."""
-        scales = [
-            tuple((a, e) for a, e in m if self._x in a.free and a.op in ("var", "exp", "log", "pow") and self._clear(a))
-            for m, _ in p
-        ]
+        """The largest monomial near the end, without its coefficient and its factors that wave or level off."""
+        scales = [tuple((a, e) for a, e in m if self._is_scale(a)) for m, _ in p]
         far = 40 if any(part.op == "exp" for part in subterms(p.term())) else 4000
         points = Points.on_line(self._x, [arb(2) ** (far * self._outward)])
         return max(scales, key=lambda scale: abs(points.values(monomial_term(scale))[0]).mid())
 
-    def _clear(self, atom: Term) -> bool:
-        """Whether the atom is positive near the end."""
-        return bool(Points.on_line(self._x, [arb(2) ** (20 * self._outward)]).values(atom)[0] > 0)
+    def _is_scale(self, atom: Term) -> bool:
+        stands_in = bool(atom.free) and self._x not in atom.free
+        return not stands_in and atom.op in ("var", "pi", "num", "exp", "log", "pow") and self._sign(atom) > 0
+
+    def _sign(self, term: Term) -> int:
+        return sign(Points.on_line(self._x, [arb(2) ** (20 * self._outward)]).values(term)[0])
 
 
 def _over(p: Polynomial, divisor: Monomial) -> Term:

@@ -4,10 +4,11 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Final, Literal
 
+from lemmacheck.checkers.explaining import describe, remark
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.inequalities import continuous_at
-from lemmacheck.checkers.kernel.normal import polynomial
+from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.taylor import margin
 from lemmacheck.checkers.scalar.ascending import ascend, beyond
 from lemmacheck.checkers.scalar.covering import Pinched, cover
@@ -20,7 +21,7 @@ from lemmacheck.checkers.scalar.steps import Stuck, as_function
 from lemmacheck.claims.calculus import derivative
 from lemmacheck.claims.terms import ZERO, Term, le, lt, not_, num, substitute
 
-_MODERATE: Final = 16
+_MODERATE: Final = 8
 
 
 def _kind(f: Term, x: Term, end: Term | None) -> Literal["slack", "tight", "singular"]:
@@ -114,4 +115,5 @@ def _moved(region: Region, goal: Term, x: Term, origin: Term, direction: int) ->
     """Shifts and reflects, so that the singular end is 0 from above, or infinity."""
     there = origin + direction * x
     theorem = region.substituted(x, there).show(substitute(goal, {x: there}))
-    return region.by(goal, rules.substitution(theorem, [x], [direction * (x - origin)]))
+    back = region.by(goal, rules.substitution(theorem, [x], [direction * (x - origin)]))
+    return remark(back, f"the lines before are with {describe(normal(there))} in the place of {describe(x)}")

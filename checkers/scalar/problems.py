@@ -61,9 +61,7 @@ def _given(sequent: Sequent, known: Sequence[Theorem], search: Search, only_boxe
         return None
     region = search.region(_relevant([*hypotheses, *abstraction.known], goal))
     if not only_boxes and (known or goal is TRUE or is_curved(goal, *region.hypotheses)):
-        region = abstraction.rounded(region)
-        theorem = region.shows(goal)
-        theorem = theorem or next(filter(None, (r.shows(goal) for r in abstraction.listings(region, goal))), None)
+        theorem = next(filter(None, (part.shows(goal) for part in abstraction.refinements(region, goal))), None)
     else:
         theorem = _on_box(region, goal)
     return theorem and sequent.by(abstraction.concrete(theorem), *abstraction.reasons, *known)

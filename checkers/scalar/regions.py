@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache, cached_property
+from itertools import compress, product
 from random import Random
 from typing import Final, NamedTuple, Protocol
 
@@ -22,6 +23,7 @@ from lemmacheck.claims.terms import FALSE, TRUE, Term, and_, conjuncts, implies,
 
 _DRAWS: Final = 56
 _FEW: Final = 12
+_MAX_CORNERED: Final = 4
 _GRAIN: Final = 2**60
 
 
@@ -159,9 +161,19 @@ class Region:
         return found if found.count >= _FEW else self._inside(self._drawn(6 * _DRAWS))
 
     def closure(self, goal: Term) -> Points:
-        """The samples, with the ends of an interval even where they are open."""
-        on_interval = len(self.variables) == 1 and goal.free == set(self.variables) and not self.awkward()
-        return self.line(*goal.free) if on_interval else self.points
+        """The samples, with the ends of an interval or the corners of a box, even where they are left out."""
+        if not goal.free <= set(self.variables) or self.awkward() or len(self.variables) > _MAX_CORNERED:
+            return self.points
+        if len(self.variables) == 1:
+            return self.line(*self.variables)
+        ends = [
+            [ball(self.limits[x, side].value) for side in (1, -1) if (x, side) in self.limits] for x in self.variables
+        ]
+        corners = list(product(*ends))
+        box = Points({x: [corner[k] for corner in corners] for k, x in enumerate(self.variables)}, len(corners))
+        weak = box.truths(and_(*(le(*h.args) for h in self.hypotheses)))
+        columns = {x: [*self.points.values(x), *compress(box.values(x), weak)] for x in self.variables}
+        return Points(columns, self.points.count + sum(weak))
 
     def seems(self, formula: Term) -> bool:
         """Whether no sample speaks against the formula."""
