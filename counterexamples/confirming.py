@@ -1,12 +1,14 @@
 """Puts a proposed witness before the kernel."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, NamedTuple
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import Certified, certify
-from lemmacheck.checkers.kernel import Rejected, rules
+from lemmacheck.checkers.kernel import Rejected, Theorem, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.proving import prove
 from lemmacheck.claims import syntax
@@ -14,6 +16,8 @@ from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Stage, Statement, lower
 from lemmacheck.claims.printing import show
 from lemmacheck.claims.reading import parse_expression
+from lemmacheck.claims.signature import BOOL
+from lemmacheck.claims.terms import Term, and_, fresh, implies, not_, rebuild, subterms
 from lemmacheck.counterexamples.evaluations import Evaluation
 from lemmacheck.counterexamples.readings import evaluations
 
@@ -60,12 +64,50 @@ def _prospects(statement: Statement) -> list[int | None] | Miss:
     return list(dict.fromkeys(prospects)) or Miss(f"the conclusion {conclusions} holds at it")
 
 
+def _prove(goal: Term, budget: Budget) -> Theorem | None:
+    """A quantified condition inside a number, as in a count of solvable cases, is settled first and then hidden."""
+    inside = dict.fromkeys(part.args[0] for part in subterms(goal) if part.op == "ite" and not part.args[0].loose)
+    conditions = [c for c in inside if c.op in ("forall", "exists") and decide(c) is None]
+    settled = [prove(c, budget.share(0.25)) or prove(not_(c), budget.share(0.25)) for c in conditions]
+    facts = [theorem for theorem in settled if theorem]
+    if not conditions or len(facts) < len(conditions):
+        return prove(goal, budget)
+    names = {condition: fresh(BOOL) for condition in conditions}
+
+    @cache
+    def hidden(term: Term) -> Term:
+        return names.get(term) or rebuild(term, map(hidden, term.args))
+
+    known = (names[c] if fact.formula is c else not_(names[c]) for c, fact in zip(conditions, facts, strict=True))
+    general = prove(implies(and_(*known), hidden(goal)), budget)
+    with suppress(Rejected):
+        return general and rules.tautology(
+            goal, [rules.substitution(general, list(names.values()), conditions), *facts]
+        )
+    return None
+
+
+def _lowered(problem: syntax.Problem, witness: Mapping[str, str]) -> Statement:
+    return lower(problem, {name: parse_expression(text) for name, text in witness.items()})
+
+
+def meets_hypotheses(problem: syntax.Problem, values: Mapping[str, str], budget: Budget) -> bool:
+    """Whether it can be proved that the domains and assumptions hold at these values."""
+    try:
+        statement = _lowered(problem, values)
+    except InputError:
+        return False
+    goal = and_(*(and_(stage.defined, stage.formula) for stage in statement.stages if stage.role != "show"))
+    truth = decide(goal)
+    return not statement.unsupported and bool(truth or (truth is None and budget.effort and prove(goal, budget)))
+
+
 def confirm(
     problem: syntax.Problem, witness: Mapping[str, str], budget: Budget, verdict: str | None = None
 ) -> Counterexample | Miss:
     """`verdict` is the one that is hoped for, if any. Where evaluation leaves doubt, only that one is pursued."""
     try:
-        statement = lower(problem, {name: parse_expression(text) for name, text in witness.items()})
+        statement = _lowered(problem, witness)
     except InputError as error:
         return Miss(f"it does not fit the claim: {error.message}")
     if statement.unsupported:
@@ -76,7 +118,7 @@ def confirm(
     truths = {stage: decide(goal) for stage, goal in goals.items()}
     hoped = [k for k in goals if truths[k] is None and verdict in (None, "refuted" if k is None else "ill-defined")]
     for stage in [k for k in goals if truths[k]] or hoped:
-        theorem = rules.evaluation(goals[stage]) if truths[stage] else prove(goals[stage], budget)
+        theorem = rules.evaluation(goals[stage]) if truths[stage] else _prove(goals[stage], budget)
         if theorem is None:
             continue
         found: Literal["refuted", "ill-defined"] = "refuted" if stage is None else "ill-defined"

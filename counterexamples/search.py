@@ -6,13 +6,14 @@ from typing import Final, NamedTuple
 
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.numeric.evaluator import quietly
+from lemmacheck.checkers.numeric.guesses import nested_quantifiers
 from lemmacheck.claims import syntax
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering import sets
 from lemmacheck.claims.lowering.statement import Statement
 from lemmacheck.claims.lowering.values import Array
 from lemmacheck.claims.printing import show
-from lemmacheck.counterexamples.confirming import Counterexample, Miss, confirm
+from lemmacheck.counterexamples.confirming import Counterexample, Miss, confirm, meets_hypotheses
 from lemmacheck.counterexamples.functions.search import FamilySearch
 from lemmacheck.counterexamples.hunt import Hunt
 from lemmacheck.counterexamples.landscape import is_table
@@ -62,19 +63,23 @@ class Search:
         #: For each witness that came to nothing: the highest effort that it got, or 3 if it is no counterexample.
         self._tried: dict[tuple[str, ...], int] = {}
         self._undecided: list[_Proposal] = []
+        self._has_example = False
         #: Why the claim's own `witness` clause is no counterexample.
         self.witness_failure = ""
 
     @property
     def assumptions_met(self) -> bool:
         """Whether some input was found that meets all the hypotheses beyond doubt."""
-        return self._structures.assumptions_met or any(hunt.tally.assumptions_met for hunt in self._hunts())
+        met = self._has_example or self._structures.assumptions_met
+        return met or any(hunt.tally.assumptions_met for hunt in self._hunts())
 
     @property
     def learned(self) -> dict[str, str]:
         """What there is to say if nothing was found: sentences, by topic."""
         learned = summary([hunt.tally for hunt in self._hunts()])
-        if likely := [proposal.witness for proposal in self._undecided if proposal.verdict and proposal.witness]:
+        likely = [proposal.witness for proposal in self._undecided if proposal.verdict and proposal.witness]
+        # A grid's guess at a quantifier is wrong too often to be passed on.
+        if likely and not any(nested_quantifiers(stage.formula) for stage in self._statement.stages):
             values = ", ".join(f"{name} = {value}" for name, value in likely[0].items())
             learned["suspect"] = (
                 f"Rough numerical estimates pointed to {values}, which was neither confirmed nor ruled out."
@@ -112,6 +117,8 @@ class Search:
             yield self._check_clause(budget)
         for proposal in self._undecided[:2]:
             yield self._first_confirmed([proposal], budget.share(0.3), worth_telling=False)
+        if budget.effort:
+            self.look_for_example(budget.share(0.15))
         if self._statement.unsupported:
             sizes = small_integers(self._statement, _LITERAL_SIZES[budget.effort])
             yield from self._in_turn([(templates, 0.2) for templates in sizes], budget)
@@ -126,6 +133,20 @@ class Search:
             return
         yield self._catalogue.run(budget)
         yield from self._in_turn(self._plain_families(budget.effort), budget)
+        if not budget.effort:
+            self.look_for_example(budget)
+
+    def look_for_example(self, budget: Budget) -> bool:
+        """Where floats could not be sure, tries to prove that some input tried so far meets the hypotheses."""
+        if not self.assumptions_met:
+            families = [(family.instance, family.hunt) for family in self._families.values() if family and family.hunt]
+            with quietly():
+                inputs = [instance.witness(found) for instance, hunt in families[:8] for found in hunt.tally.examples()]
+            plainest = sorted({str(values): values for values in inputs}.items(), key=lambda item: len(item[0]))[:3]
+            self._has_example = any(
+                meets_hypotheses(self._problem, values, budget.share(0.5)) for _, values in plainest
+            )
+        return self.assumptions_met
 
     def _plain_families(self, effort: int) -> list[tuple[dict[str, Template], float]]:
         """Each with its share of the usual work."""

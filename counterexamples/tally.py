@@ -1,7 +1,7 @@
 """What a search that found nothing has learned."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Final
 
 import numpy as np
@@ -11,6 +11,7 @@ from lemmacheck.checkers.numeric.space import Space
 from lemmacheck.claims.terms import Term, subterms
 from lemmacheck.counterexamples import numbers
 from lemmacheck.counterexamples.landscape import Landscape
+from lemmacheck.counterexamples.shrinking import complexity
 from lemmacheck.counterexamples.spelling import spell
 
 _LONGEST_POINT: Final = 100
@@ -30,6 +31,7 @@ class Tally:
         self.largest: dict[Term, int] = {}
         #: Whether some point met every hypothesis beyond doubt.
         self.assumptions_met = False
+        self._likely: list[tuple[Space, Array]] = []
         #: The least relative margin of a conclusion, and where it was.
         self.closest: tuple[float, Space, Array] | None = None
 
@@ -40,8 +42,10 @@ class Tally:
         if not valid.any():
             return
         if not self.assumptions_met and not self._landscape.guessed[self._hypotheses].any():
-            moderate = ((abs(points) < 1e3) & ((abs(points) > 1e-3) | (points == 0))).all(0)
+            moderate = ((abs(points) < 8) & ((abs(points) > 1e-2) | (points == 0))).all(0)
             self.assumptions_met = bool((valid & ((met >= SURE) | (self._may_tie[:, None] & moderate)).all(0)).any())
+        if not self.assumptions_met and len(self._likely) < 2:
+            self._likely.append((space, points[:, valid][:, :64]))
         least = margins[self._conclusions].min(0, initial=math.inf)
         valid &= least != 0
         self.valid += int(valid.sum())
@@ -49,6 +53,12 @@ class Tally:
         for variable in space.caps:
             sizes = points[space.blocks[variable].rows.start]
             self.largest[variable] = int(sizes.max(where=valid, initial=self.largest.get(variable, 0)))
+
+    def examples(self) -> Iterator[dict[str, str]]:
+        """Plain inputs that seemed to meet the hypotheses."""
+        for space, points in self._likely:
+            for column in np.argsort(complexity(self._landscape, space, points), kind="stable")[:2]:
+                yield spell(self._landscape, space, points[:, column])
 
     def approach(self, space: Space, points: Array, margins: Array) -> None:
         """Takes note of points whose margins are relative ones."""

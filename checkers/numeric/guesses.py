@@ -36,12 +36,12 @@ def _only_guessing(rule: Rule) -> Rule:
 
 
 @cache
-def _nesting(term: Term) -> int:
+def nested_quantifiers(term: Term) -> int:
     """How many quantifiers over infinite sets lie on the longest path into the term."""
     if term.op in ("forall", "exists"):
-        return (not examples(term).is_finite) + _nesting(examples(term).rest)
+        return (not examples(term).is_finite) + nested_quantifiers(examples(term).rest)
     if term.op == "lam":
-        return _nesting(opened_fully(term)[1])
+        return nested_quantifiers(opened_fully(term)[1])
     if term.op == "named" and term.data in ("sup", "converges", "psd"):
         return 1
     return max(map(_nesting, term.args[:1] if term.op == "named" else term.args), default=0)
@@ -132,7 +132,7 @@ def _deeper(frame: Frame) -> Iterator[None]:
 def _quantifier(frame: Frame, term: Term) -> Any:
     if (region := examples(term)).is_finite:
         return finite_quantifier(frame, term)
-    nesting = frame.run.depth + _nesting(term)
+    nesting = frame.run.depth + nested_quantifiers(term)
     if nesting not in _GRID_LENGTHS or (nesting > 2 and not frame.run.guessing):
         return unknown(BOOL)
     inner, axis, inside = _over(frame, term, region, _GRID_LENGTHS[nesting])
@@ -212,7 +212,7 @@ def _on_line(domain: Term, function: Term) -> tuple[Span, Term]:
 def _quadrature(frame: Frame, term: Term) -> tuple[Array, Array, int, Array]:
     """The body of one of Lebesgue's notions at the nodes, their weights, the axis, and where that is meaningful."""
     region, body = _on_line(*term.args[:2])
-    level = max(5 - 2 * frame.run.depth - _nesting(body) - any(p.op == "integral" for p in subterms(body)), 1)
+    level = max(5 - 2 * frame.run.depth - nested_quantifiers(body) - any(p.op == "integral" for p in subterms(body)), 1)
     axis = frame.spare_axis(term, len(_tanh_sinh(level)[0]))
     nodes, weights = _nodes(frame, axis, region, level)
     inner, (low, high) = frame.bind([region.variable], [frame.run.arithmetic.inputs(nodes)]), _ends(frame, region)

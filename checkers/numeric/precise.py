@@ -15,14 +15,13 @@ _LARGEST_DENOMINATOR: Final = 10_000
 
 
 class _Precise(Arithmetic):
-    cost = 3000
     most_cells = 200
 
     def __init__(self, bits: int) -> None:
         import mpmath
 
         self._context = context = mpmath.mp.clone()
-        context.prec = bits
+        context.prec, self.cost = bits, 2000 + 3 * bits
         self.tolerance, self.tiny, self.pi = context.ldexp(1, 8 - bits), 0, +context.pi
         tame = {"exp": context.exp, "sin": context.sin, "cos": context.cos, "sinh": context.sinh, "tanh": context.tanh}
         tame |= {"erf": context.erf, "erfc": context.erfc, "gamma": context.gamma, "log_gamma": context.loggamma}

@@ -178,3 +178,23 @@ def test_a_run_repeats_and_a_spent_budget_stops_it():
     text = "given a, b, c in (0, 9); show a^2 + b^3 + c >= 2.9 * a * b * sqrt(c)"
     assert run(searching(text)).witness == run(searching(text)).witness
     assert searching(text).run(Budget.of(0, 2)) is None
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "met"),
+    [
+        ("given x in real; given y in [x, x]", True),
+        ("given x in real; assume forall t in real: t^2 + x > 0", True),
+        ("given x in [50, 90]; assume sigmoid(x) = 1", False),
+        ("given x in real; assume forall t in real: (t^2 - 2)^2 > x^2", False),
+    ],
+)
+def test_ties_and_guesses_meet_the_assumptions_only_by_proof(hypotheses, met):
+    search = searching(f"{hypotheses}; show x^2 >= 0")
+    assert run(search, efforts=1) is None
+    assert search.look_for_example(Budget.of(2, 1)) is met
+
+
+def test_what_has_a_meaning_only_at_literal_sizes_is_searched_there():
+    found = run(searching("given n in size; show count((exists x in real: s[1] * x > 0) for s in {-1, 1}^n) <= 3"))
+    assert found.witness == {"n": "2"}
