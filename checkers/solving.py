@@ -24,7 +24,7 @@ _unsatisfiable: set[str] = set()
 
 @dataclass(frozen=True)
 class Answer:
-    """`core` has the positions of some formulas that already conflict. A `model` values the atoms, and is only a hint."""
+    """`core` has the positions of some formulas that already conflict. A `model` of the atoms is only a hint."""
 
     status: Literal["sat", "unsat", "unknown"]
     core: Sequence[int] = ()
@@ -49,6 +49,14 @@ def _solver(engine: str, problem: str, work: int, budget: Budget) -> Any:
     return solver
 
 
+def _check(solver: Any, *assumptions: Any) -> Any:
+    status = solver.check(*assumptions)
+    if status == z3.unknown:
+        # z3 can crash as it frees a solver that was stopped midway. A worker is short-lived, so let it stay.
+        z3.Z3_solver_inc_ref(solver.ctx.ref(), solver.solver)
+    return status
+
+
 def _in_order(engines: Sequence[str], problem: str) -> list[str]:
     steep = problem.count("(declare-const r") <= _FEW_VARIABLES and _HIGH_POWER.search(problem)
     return sorted(engines, key=lambda engine: (engine == "cells") != bool(steep))
@@ -70,10 +78,10 @@ def solve(
         if engine == "linearising":
             guarded = (f"(declare-const p{k} Bool)(assert (=> p{k} {a}))" for k, a in enumerate(abstraction.assertions))
             solver.from_string(abstraction.preamble + "".join(guarded))
-            status = solver.check(*(z3.Bool(f"p{k}") for k in range(len(formulas))))
+            status = _check(solver, *(z3.Bool(f"p{k}") for k in range(len(formulas))))
         else:
             solver.from_string(problem)
-            status = solver.check()
+            status = _check(solver)
         if status == z3.unsat:
             core = (
                 sorted(int(str(p)[1:]) for p in solver.unsat_core())
@@ -98,7 +106,7 @@ def confirms(problem: str) -> bool:
         solver = _solver(engine, problem, min(QUICK * 3 ** (attempt // 2), 2**31), budget)
         solver.set("seed" if engine == "cells" else "random_seed", attempt // 2)
         solver.from_string(problem)
-        if (status := solver.check()) == z3.sat:
+        if (status := _check(solver)) == z3.sat:
             return False
         if status == z3.unsat:
             _unsatisfiable.add(problem)

@@ -11,23 +11,34 @@ from lemmacheck.checkers.algebra.translation import Translation
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.explaining import remark
 from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.kernel.theorem import steps
 from lemmacheck.checkers.solving import QUICK, solve
 from lemmacheck.claims.terms import Term
+
+#: A goal comes back with more effort, and then meets the same cases. A failure is kept with the effort that it had.
+_proved: dict[frozenset[Term], Theorem] = {}
+_failed: dict[frozenset[Term], int] = {}
 
 
 def conflict(comparisons: Sequence[Term], budget: Budget, trusting: bool = False) -> Theorem | None:
     """`trusting` allows a `solver` step."""
+    key = frozenset(comparisons)
+    if key in _proved or _failed.get(key, -1) >= budget.effort:
+        return _proved.get(key)
     translation = Translation(comparisons)
-    if (refutation := _refutation(translation, budget, trusting)) is None:
+    if (refutation := _refutation(translation, budget, trusting, key in _failed)) is None:
+        _failed[key] = budget.effort
         return None
     theorem = translation.theorem(refutation)
+    if all(step.rule != "solver" for step in steps(theorem)):
+        _proved[key] = theorem
     return remark(theorem, text) if (text := account(refutation, translation.atoms)) else theorem
 
 
-def _refutation(translation: Translation, budget: Budget, trusting: bool) -> Refutation | None:
+def _refutation(translation: Translation, budget: Budget, trusting: bool, tried: bool) -> Refutation | None:
     """The dear methods first get only those constraints that z3 needs, if it can tell."""
     system, reciprocals = translation.system, translation.reciprocals
-    found = refute(system, reciprocals, Budget(0, budget.deadline))
+    found = None if tried else refute(system, reciprocals, Budget(0, budget.deadline))
     if found or not budget.effort or (core := _core(system, budget)) is None:
         return found
     if len(core) < len(system):

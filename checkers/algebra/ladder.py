@@ -16,6 +16,9 @@ from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.solving import QUICK, solve
 
 _MAX_SPLITS: Final = 3
+#: By effort: the most roots that are squared out, and the most monomials of a system that is split on a sign.
+_MAX_ROOTS: Final = (3, 4, 5)
+_MAX_SPLIT_SIZE: Final = (50, 120, 400)
 #: Later tries have more effort, and must not spend it on the rungs that failed before.
 _failures: set[tuple[object, ...]] = set()
 
@@ -54,10 +57,16 @@ def refute(
         return lambda smaller: refute(smaller, reciprocals, lower, trusting=trusting, splits=splits)
 
     def attempts() -> Iterator[Refutation | None]:
+        equations = sum(constraint.relation == "=" for constraint in cleared)
+        size = sum(len(constraint.polynomial) for constraint in solved)
         for effort in range(budget.effort + 1):
-            yield from (rung.climb(budget) for rung in _rungs(small, light, effort))
-            yield by_squaring(cleared, again(effort, splits))
-            if splits and (case := _doubtful_sign(solved, effort > 0)):
+            rungs = list(_rungs(small, light, effort))
+            yield rungs[0].climb(budget)
+            # Few roots are best squared at once. With many, the degree soon grows past all use.
+            if equations <= _MAX_ROOTS[effort]:
+                yield by_squaring(cleared, again(effort, splits))
+            yield from (rung.climb(budget) for rung in rungs[1:])
+            if splits and size <= _MAX_SPLIT_SIZE[effort] and (case := _doubtful_sign(solved, effort > 0)):
                 # Splits nest only at the least effort, since a failure is paid for at each level.
                 yield _split(solved, case, again(min(effort, 1), 0 if effort else splits - 1))
             if trusting and effort:
@@ -71,6 +80,7 @@ def _rungs(small: list[System], light: System, effort: int) -> Iterator[_Rung]:
     ladder: list[tuple[Callable[..., Refutation | None], list[System], tuple[int, ...]]] = [
         [(by_products, forms, (0, 300)), (by_cones, small, (200,)), (by_products, forms, (1, 500))],
         [
+            (by_products, small, (0, 2000)),
             (_by_squares, forms, (0, 20_000)),
             (by_cones, small, (3000,)),
             (_by_squares, forms, (1, 20_000)),

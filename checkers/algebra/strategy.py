@@ -20,15 +20,18 @@ from lemmacheck.claims.signature import REAL
 from lemmacheck.claims.terms import Term, le, num, substitute, subterms
 
 _MAX_PERMUTED: Final = 5
+_seen: set[Sequent] = set()
 
 
 def prove_inequality(sequent: Sequent, budget: Budget) -> Theorem | None:
-    attempts = [(directly, 0)]
+    """A sequent that comes back with more effort does not begin again with the plain try."""
+    attempts = [] if sequent in _seen and budget.effort else [(directly, 0)]
+    _seen.add(sequent)
     for effort in range(1, budget.effort + 1):
         attempts += [(by_tangents, effort), (by_symmetry, effort), (directly, effort)]
     for method, effort in attempts:
         with suppress(OutOfTime):
-            if proof := method(sequent, budget.share(0.8, effort)):
+            if proof := method(sequent, budget.share(0.9, effort)):
                 return proof
         budget.check()
     return None

@@ -1,7 +1,7 @@
 """Replaces the roots in an inequality by quotients that bound them, and that touch them where it is tightest.
 
-For s^q = p and any positive L, the means of p/L^(q-1), L, ..., L bound s from above, and likewise 1/s. With L the tangent
-of s at a point, the bounds agree with s to third order there.
+For s^q = p and any positive L, the means of p/L^(q-1), L, ..., L bound s from above, and likewise 1/s. With L the
+tangent of s at a point, the bounds agree with s to third order there.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from lemmacheck.claims.calculus import derivative
 from lemmacheck.claims.signature import REAL
 from lemmacheck.claims.terms import Term, add, and_, eq, fresh, le, lt, make, num, rebuild, substitute
 
-_DIAGONAL: Final = [Fraction(text) for text in "1 2 3 4 1/2 1/3 1/4 1/5 2/3 3/2 3/4 4/3".split()]
+_DIAGONAL: Final = list(dict.fromkeys(Fraction(p, q) for q in range(1, 6) for p in range(1, 5)))
 
 
 class Step(NamedTuple):
