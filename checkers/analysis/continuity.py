@@ -20,7 +20,6 @@ from lemmacheck.claims.terms import (
     eq,
     fresh,
     function,
-    implies,
     lam,
     make,
     ne,
@@ -40,16 +39,13 @@ def continuous(setting: Setting, labelled: Term) -> Proof:
     point = [fresh() for _ in sorts]
     within, unbroken = setting.assuming(region(*point)), analysis.continuous_where(f(*point), point)
     premises = [later(analysis.continuous_at, region, f, point)]
-    if everywhere := within.attempt(unbroken, effort=1):
-        premises.append(everywhere)
-    elif len(point) == 1 and meaning.op == "forall":
-        (x,) = point
-        joints = [c for c in breaks(f(x), x) if not setting.attempt(implies(region(c), substitute(unbroken, {x: c})))]
-        for c in joints:
+    x, joints = point[0], list[Term]()
+    for c in breaks(f(x), x) if len(point) == 1 and unbroken is not TRUE and meaning.op == "forall" else ():
+        if not setting.attempt(substitute(unbroken, {x: c})) and setting.attempt(region(c)):
+            joints.append(c)
             premises += [_continuous_by_limit(setting, region, f, c), later(rules.congruence, meaning.args[0], x, c)]
-        premises.append(within.assuming(*(ne(x, c) for c in joints)).show(unbroken))
-    else:
-        raise Stuck
+    premises.append(within.assuming(*(ne(x, c) for c in joints)).show(unbroken))
+
     return setting.follows(labelled, setting.for_each(meaning, point, *premises))
 
 

@@ -204,8 +204,7 @@ class Expander(Arithmetic):
         error = function([REAL], lambda y: outer(centre + y) - add(*(c * y**k for k, c in enumerate(coefficients))))
         premises = [later(analysis.taylor_remainder, outer, centre, order), is_smooth]
         premises += [self.size(h).proof, self.vanishing(h.scale).proof]
-        values = {"R": error, "h": self.tail.function(h.value), "m": self.tail.function(h.scale), "n": num(order)}
-        proof = self.setting.cite("substitution_in_big_o", *premises, **values)
+        proof = self.tail.cite("substitution_in_big_o", premises, {"h": h.value, "m": h.scale}, R=error, n=num(order))
         rest = Remainder(ONE, (Bounded(error(h.value) * exp(-order * h.scale), proof),), normal(order * h.scale))
         summands = [summand for part in parts for summand in part.summands]
         return self.gathered(outer(f.value), summands, [rest, *(r for part in parts for r in part.remainders)], order)
@@ -220,7 +219,7 @@ class Expander(Arithmetic):
         large = add(*(part.term for part in f.summands if self.compare(part.scale) > 0))
         rest = Expansion(f.value - large, tuple(p for p in f.summands if self.compare(p.scale) <= 0), f.remainder)
         if rest.remainder and rest.remainder.scale is ZERO and order > 2:
-            proof = self.setting.cite("exp_of_bounded", self.size(rest).proof, u=self.tail.function(rest.value))
+            proof = self.tail.cite("exp_of_bounded", [self.size(rest).proof], {"u": rest.value})
             factor = Expansion(exp(rest.value), (), Remainder(ONE, (Bounded(exp(rest.value), proof),), ZERO))
         else:
             factor = self._composed(function([REAL], exp), rest, order)

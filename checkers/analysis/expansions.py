@@ -84,7 +84,7 @@ class Arithmetic:
 
     def _vanishing(self, scale: Term) -> Limit:
         """That the exponential of a negative scale tends to 0."""
-        (fastest, leading, sign), function = self.dominant(scale), self.tail.function
+        fastest, leading, sign = self.dominant(scale)
         if fastest is None:
             return Limit(exp(scale), ZERO, self.setting.cite("exponential_decay", sign.proof, c=leading))
         summands, remainders = [], []
@@ -96,8 +96,8 @@ class Arithmetic:
             else:
                 summands.append(Summand(weight, normal(add(*(k * atom.args[0] for atom, k in moving)))))
         premises = self.limit(self.gathered(scale, summands, remainders)).proof, self.vanishing(normal(-fastest)).proof
-        values = {"u": function(scale), "m": function(fastest), "c": leading}
-        return Limit(exp(scale), ZERO, self.setting.cite("exp_of_divergent", sign.proof, *premises, **values))
+        proof = self.tail.cite("exp_of_divergent", [sign.proof, *premises], {"u": scale, "m": fastest}, c=leading)
+        return Limit(exp(scale), ZERO, proof)
 
     def _outgrown(self, scale: Term) -> Bounded:
         """That s is of lower order than the exponential of a positive scale."""
@@ -174,9 +174,8 @@ class Arithmetic:
         rest = self.gathered(f.value, f.summands, [*f.remainders, *slack], 1).remainder
         assert rest
         ratio, gap = f.value * exp(-scale), normal(rest.scale - scale)
-        values = {"u": self.tail.function(ratio), "m": self.tail.function(gap), "c": leading}
-        proof = self.setting.cite("squeeze", rest.factors[0].proof, self.vanishing(gap).proof, **values)
-        return Limit(ratio, leading, proof)
+        premises = rest.factors[0].proof, self.vanishing(gap).proof
+        return Limit(ratio, leading, self.tail.cite("squeeze", premises, {"u": ratio, "m": gap}, c=leading))
 
     def near(self, value: Term, main: Expansion, slack: Expansion, late: Late) -> Expansion:
         """From the claim that the value is within `slack` of `main`."""

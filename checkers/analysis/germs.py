@@ -73,8 +73,8 @@ class Germs:
 
     def _lowered(self, claim: Term, proof: Proof) -> Late:
         for height in reversed(range(self._depth)):
-            at_height = self.tail.function(substitute(claim, {T: self._tower(height, T)}))
-            proof = self.setting.cite("exponential_change_of_variable", proof, P=at_height)
+            at_height = substitute(claim, {T: self._tower(height, T)})
+            proof = self.tail.cite("exponential_change_of_variable", [proof], {"P": at_height})
         return Late(claim, proof)
 
     def late(self, claim: Term) -> Late:

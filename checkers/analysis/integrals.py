@@ -79,7 +79,11 @@ def summable_above(setting: Setting, term: Term) -> tuple[Term, Term, Proof]:
 
 def unsummable_below(germs: Germs, term: Term) -> tuple[Term, Term]:
     """The same for a term that should fail the test."""
-    return ONE, ZERO if germs.growth(term * T) >= 0 else ONE
+    if germs.growth(term * T) >= 0:
+        return ONE, ZERO
+    if germs.decay(term * T)[0] != "log":
+        raise Stuck
+    return ONE, ONE
 
 
 def _shown(term: Term, x: Term) -> str:

@@ -52,6 +52,11 @@ def later(rule: Callable[..., Theorem], *arguments: object) -> Proof:
     return cache(lambda: rule(*arguments))
 
 
+def deferred(make_proof: Callable[[], Proof]) -> Proof:
+    """For a proof whose very statement is costly to write."""
+    return cache(lambda: make_proof()())
+
+
 def specialised(proof: Proof, variables: Sequence[Term], values: Sequence[Term]) -> Proof:
     return cache(lambda: rules.substitution(proof(), variables, values))
 

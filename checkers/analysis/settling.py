@@ -57,6 +57,12 @@ def _by_meaning(setting: Setting, labelled: Term) -> Proof:
     return bounds.some_constant(setting, labelled.args[0])
 
 
+def _bounded_above(setting: Setting, labelled: Term) -> Proof:
+    with suppress(Stuck):
+        return _by_meaning(setting, labelled)
+    return suprema.bounded_above(setting, labelled)
+
+
 def _unbounded(setting: Setting, labelled: Term) -> Proof:
     if (denial := not_(labelled.args[0])).op != "forall":
         raise Stuck
@@ -73,7 +79,7 @@ _PROVING: Final[dict[str, _Method]] = {
     "exists": _exists,
     "converges": series.converges,
     "bounded": _by_meaning,
-    "bounded above": _by_meaning,
+    "bounded above": _bounded_above,
     "attained": suprema.attained,
     "differentiable": derivatives.differentiable,
     "uniformly_continuous": slopes.uniformly_continuous,

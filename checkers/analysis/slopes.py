@@ -69,21 +69,19 @@ def slope_of(labelled: Term) -> Slope:
 def by_slope(setting: Setting, labelled: Term, slope: Slope, about_slope: Callable[[Term], Proof]) -> Proof:
     """`about_slope` proves what the mean value theorem asks of the derivative."""
     (_, region, f, *constant), (x, value, regular, kinks) = labelled.args, slope
-    listed = function([INT], lambda k: reduce(lambda rest, c: ite(eq(k, c[0]), c[1], rest), enumerate(kinks), ZERO))
+    listed = function([INT], lambda k: reduce(lambda rest, c: ite(eq(k, c[0]), c[1], rest), enumerate(kinks), k))
     values = {"D": region, "E": lam([x], regular), "f": f, "g": lam([x], value), "c": listed, "L": [*constant, ZERO][0]}
     cases = (disjuncts(part) for part in conclusions("mean_value_inequality", **values))
     needed = next((not_(or_(*case[:-1])) for case in cases if case[-1].data == labelled.data), None)
     if needed is None:
         raise Stuck
-    premises = [about_slope(needed)]
+    has_shape = about_slope(needed)
     *interval, _, pointwise = assumptions("mean_value_inequality", **values)
     k = fresh(INT)
-    apart = [
-        later(rules.instance, forall([k], ne(x, listed(k))), num(j)) for j in range(len(kinks)) if k in listed(k).free
-    ]
+    apart = [later(rules.instance, forall([k], ne(x, listed(k))), num(j)) for j in range(len(kinks))]
     smooth = has_derivative(setting.assuming(region(x), *(ne(x, c) for c in kinks)), f(x), x, value)
-    premises += [*map(setting.show, interval), setting.for_all(x, pointwise.args[0](x), *apart, *smooth)]
-    proof = by_fact(setting, "mean_value_inequality", *premises, **values)
+    premises = [*map(setting.show, interval), setting.for_all(x, pointwise.args[0](x), *apart, *smooth)]
+    proof = setting.follows(labelled, has_shape, by_fact(setting, "mean_value_inequality", *premises, **values))
     return remarked(proof, lambda: f"By the mean value theorem, from the derivative {describe(lam([x], value))}.")
 
 

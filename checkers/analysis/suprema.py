@@ -144,6 +144,14 @@ def value(setting: Setting, labelled: Term) -> Valued:
     return Valued(peak.top, remarked(proof, lambda: f"The supremum of {describe(f)} is {describe(peak.top)}."))
 
 
+def bounded_above(setting: Setting, labelled: Term) -> Proof:
+    meaning, region, f = labelled.args
+    if meaning.op != "exists":
+        raise Stuck
+    top, variables, bounds, _ = _peak(setting, region, f)
+    return setting.exhibit(meaning, top, setting.for_each(meaning.args[0](top), variables, bounds))
+
+
 def attained(setting: Setting, labelled: Term) -> Proof:
     meaning, region, f = labelled.args
     if (peak := _peak(setting, region, f)).point is None or meaning.op != "exists":

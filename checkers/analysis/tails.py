@@ -1,10 +1,10 @@
 """The logic of what holds for all large values of one variable: "eventually", "bounded" and "tends to"."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from lemmacheck.checkers.analysis.setting import Proof, Setting, later, law
+from lemmacheck.checkers.analysis.setting import Proof, Setting, deferred, later, law
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.claims.terms import (
     ONE,
@@ -62,8 +62,14 @@ class Tail:
         self.one = self.bounded_by(ONE, ONE, self.late(TRUE))
         self.zero = self.bounded_by(ZERO, ONE, self.late(TRUE))
 
-    def function(self, term: Term) -> Term:
-        return lam([self.variable], term)
+    def cite(self, name: str, premises: Sequence[Proof], bodies: Mapping[str, Term], **values: Term) -> Proof:
+        """A fact, whose functions are given by their values at the variable."""
+
+        def cited() -> Proof:
+            functions = {key: lam([self.variable], body) for key, body in bodies.items()}
+            return self.setting.cite(name, *premises, **functions, **values)
+
+        return deferred(cited)
 
     # Eventually
 
@@ -119,17 +125,22 @@ class Tail:
 
     def combined(self, c: Term, u: Bounded, v: Bounded, w: Bounded) -> Bounded:
         """c u v + w."""
-        functions = {name: self.function(part.term) for name, part in (("u", u), ("v", v), ("w", w))}
-        proof = self.setting.cite("bounded_arithmetic", u.proof, v.proof, w.proof, c=c, **functions)
+        proof = self.cite(
+            "bounded_arithmetic", [u.proof, v.proof, w.proof], {"u": u.term, "v": v.term, "w": w.term}, c=c
+        )
         return Bounded(c * u.term * v.term + w.term, proof)
 
     # Limits
 
     def within(self, limit: Limit, distance: Term, positive: Sequence[Proof] = ()) -> Late:
-        eps, error = fresh(), absolute(limit.term - limit.value)
-        tends = forall([eps], implies(lt(0, eps), self._eventually(lt(error, eps))))
-        claim, chosen = lt(error, distance), later(rules.instance, tends, distance)
-        return Late(claim, self.setting.follows(self._eventually(claim), limit.proof, chosen, *positive))
+        error = absolute(limit.term - limit.value)
+
+        def chosen() -> Proof:
+            tends = forall([eps := fresh()], implies(lt(0, eps), self._eventually(lt(error, eps))))
+            premises = limit.proof, later(rules.instance, tends, distance), *positive
+            return self.setting.follows(self._eventually(lt(error, distance)), *premises)
+
+        return Late(lt(error, distance), deferred(chosen))
 
     def null_is_bounded(self, limit: Limit) -> Bounded:
         size = absolute(limit.term)

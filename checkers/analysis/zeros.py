@@ -73,7 +73,7 @@ def zeros(term: Term, x: Term) -> list[Term]:
     if (polynomial_in_x := coefficients(term, x)) is not None:
         return [normal(root) for root in _roots(polynomial_in_x)]
     moving = [atom for atom in polynomial(term).atoms if x in atom.free]
-    for atom in moving:
+    for atom in moving if len(polynomial(term)) > 1 or len(moving) > 1 else ():
         if (simpler := _without(polynomial(term), atom)) is not None:
             return [*zeros(simpler, x), *zeros(atom, x)]
 

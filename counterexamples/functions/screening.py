@@ -26,7 +26,7 @@ from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import BOOL, INT, REAL, fits
-from lemmacheck.claims.terms import FALSE, TRUE, Term, conjuncts, make, not_, num, substitute
+from lemmacheck.claims.terms import FALSE, TRUE, Term, conjuncts, make, not_, num, substitute, subterms
 
 #: Floats see these well enough.
 _VISIBLE: Final = (
@@ -88,8 +88,7 @@ def possible(formula: Term, variables: Sequence[Term], points: Array) -> Array:
 
 @cache
 def _sampled(hypotheses: tuple[Term, ...], goal: Term) -> bool:
-    samples = Samples.of(hypotheses, [goal], _SAMPLES)
-    return not samples.violates(goal)
+    return not any(map(is_notion, subterms(goal))) and not Samples.of(hypotheses, [goal], _SAMPLES).violates(goal)
 
 
 def _by_samples(sequent: Sequent, budget: Budget) -> Theorem | None:
@@ -102,6 +101,15 @@ class Screen:
     def __init__(self) -> None:
         self._known: dict[Term, bool] = {}
         self._failures: dict[Term, int] = {}
+        #: How many notions the prover's methods have looked at.
+        self.work = 0
+
+    def accepts(self, formula: Term, values: Mapping[Term, Term], budget: Budget) -> bool:
+        """A grid may miss where a `forall` fails, far out or near a pole, so that gets a last look."""
+        if not self.passes(formula, values, budget):
+            return False
+        universals = (part for part in conjuncts(substitute(formula, values)) if part.op == "forall")
+        return not any(_settles(not_(part), True, budget) for part in universals if not is_qualitative(part))
 
     def passes(self, formula: Term, values: Mapping[Term, Term], budget: Budget) -> bool:
         """At one point. The parts that have failed most often are looked at first."""
@@ -116,18 +124,15 @@ class Screen:
         budget.check()
         closed = substitute(formula, {variable: values[variable] for variable in formula.free})
         if closed not in self._known:
-            self._known[closed] = self._closed(closed, budget)
+            self._known[closed] = self._closed(closed, budget) if is_qualitative(closed) else _holds(formula, values)
+            self.work += is_qualitative(closed)
+
         return self._known[closed]
 
     def _closed(self, formula: Term, budget: Budget) -> bool:
         if formula.op in ("and", "or"):
             return self.passes(formula, {}, budget)
-        if not is_qualitative(formula):
-            if (exact := decide(formula := _hopeful(formula))) is not None:
-                return exact
-            (margin,) = margins(formula, [], np.zeros((0, 1)))
-            is_strict = formula.op in ("lt", "not", "exists")
-            return bool(margin > 0 if is_strict else margin > -SURE)
+
         atom = formula.args[0] if formula.op == "not" else formula
         if formula.op == "exists" and _settles(formula, True, budget):
             return True
@@ -135,6 +140,14 @@ class Screen:
             instances = (self.passes(formula.args[0](value), {}, budget) for value in _probes(formula))
             return all(instances) if formula.op == "forall" else any(instances)
         return _settles(atom, atom is formula, budget)
+
+
+def _holds(formula: Term, values: Mapping[Term, Term]) -> bool:
+    """Exactly, or else in floats, where a tie counts for a weak inequality and against a strict one."""
+    if (exact := decide(substitute(formula := _hopeful(formula), values))) is not None:
+        return exact
+    (margin,) = margins(formula, list(values), np.array([float(x.data) for x in values.values()]).reshape(-1, 1))
+    return bool(margin > 0 if formula.op in ("lt", "not", "exists") else margin > -SURE)
 
 
 def _settles(atom: Term, hoped: bool, budget: Budget) -> bool:

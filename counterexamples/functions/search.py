@@ -15,15 +15,17 @@ from lemmacheck.claims.terms import subterms
 from lemmacheck.counterexamples.confirming import Counterexample, confirm
 from lemmacheck.counterexamples.functions.catalogue import assignments
 from lemmacheck.counterexamples.functions.screening import Screen
-from lemmacheck.counterexamples.functions.trials import Trial
+from lemmacheck.counterexamples.functions.trials import Round, Trial
 from lemmacheck.counterexamples.templates import Template
 
-#: By effort: how many choices of families are tried, how many points of each are screened, and how many are proved.
-_CHOICES: Final = (4, 60, 200)
-_POINTS: Final = (12, 40, 200)
-_PROOFS: Final = (1, 3, 8)
-#: How many choices of families get the general search over their parameters, if simple values fail.
-_HUNTED: Final = (0, 0, 12)
+#: The passes over the catalogue: what each family gets, how many choices of families take part, and the least effort.
+_PASSES: Final = ((Round(40, 4), 5, 0), (Round(40, 4), 100, 1), (Round(200, 10), 100, 1), (Round(1500, 60), 200, 2))
+#: Parameters are solved for before this pass.
+_SOLVING: Final = 2
+#: By effort: how many witnesses the provers get.
+_PROOFS: Final = (1, 4, 10)
+#: At the highest effort, this many choices of families get the general search over their parameters.
+_HUNTED: Final = 12
 
 #: The general search, among the inputs in which some names have the values of templates.
 Among = Callable[[Mapping[str, Template], Budget, float], Counterexample | None]
@@ -45,8 +47,8 @@ class FamilySearch:
         self._problem, self._statement, self._among = problem, statement, among
         self._functions = {name: g.domain for name, g in statement.givens.items() if _is_infinite(g.domain)}
         self._screen, self._trials = Screen(), dict[str, Trial | None]()
-        #: For each witness that came to nothing, the highest effort that it got.
-        self._tried: dict[tuple[str, ...], int] = {}
+        self._done: set[tuple[Trial, Round]] = set()
+        self._undecided: list[tuple[dict[str, str], str]] = []
 
     def run(self, budget: Budget) -> Counterexample | None:
         """Takes most of the time if the claim is about notions of analysis, and a little if it only has functions."""
@@ -56,23 +58,34 @@ class FamilySearch:
                 return self._search(budget.share(0.8 if is_analysis else 0.25))
         return None
 
+    def example(self, budget: Budget) -> Counterexample | None:
+        """An input at which the claim has a value and is false. Raises OutOfTime."""
+        candidates = (witness for witness, verdict in self._candidates(budget) if verdict == "refuted")
+        results = (confirm(self._problem, witness, budget.share(1 / 2), "refuted") for witness in candidates)
+        return next((r for r in results if isinstance(r, Counterexample) and r.verdict == "refuted"), None)
+
     def _search(self, budget: Budget) -> Counterexample | None:
         for witness, verdict in islice(self._candidates(budget), _PROOFS[budget.effort]):
             result = confirm(self._problem, witness, budget.share(1, max(budget.effort, 1)), verdict)
             if isinstance(result, Counterexample):
                 return result
-            self._tried[tuple(witness.values())] = 2 if result.final else budget.effort
-        hunts = islice(assignments(self._functions), 1, _HUNTED[budget.effort] + 1) if self._functions else ()
+            if not result.final and budget.effort < 2:
+                self._undecided.append((witness, verdict))
+        hunts = islice(assignments(self._functions), 1, _HUNTED + 1) if budget.effort == 2 else ()
         return next(filter(None, (self._among(templates, budget, 0.05) for templates in hunts)), None)
 
     def _candidates(self, budget: Budget) -> Iterator[tuple[dict[str, str], str]]:
-        """One from each family, since its members tend to fail alike. Parameters are solved for in a second pass."""
-        for solving in (False, True)[: budget.effort + 1]:
-            for templates in islice(assignments(self._functions), _CHOICES[budget.effort]):
-                if (trial := self._trial(templates)) and (not solving or trial.solve(budget)):
-                    found = trial.candidates(_POINTS[budget.effort], budget)
-                    untried = (c for c in found if self._tried.get(tuple(c[0].values()), -1) < budget.effort)
-                    yield from islice(untried, 1 if self._functions else None)
+        """The one that time ran out on, and then one from each family in turn, since its members tend to fail alike."""
+        earlier, self._undecided = self._undecided[:1], []
+        yield from earlier
+        for number, (turn, choices, effort) in enumerate(_PASSES):
+            for templates in islice(assignments(self._functions), choices if effort <= budget.effort else 0):
+                if (trial := self._trial(templates)) and (trial, turn) not in self._done:
+                    if number == _SOLVING:
+                        trial.solve(budget)
+                    found = list(islice(trial.candidates(turn, budget), 1))
+                    self._done.add((trial, turn))
+                    yield from found
 
     def _trial(self, templates: dict[str, Template]) -> Trial | None:
         """Arrays of unknown size get one entry."""

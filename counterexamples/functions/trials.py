@@ -1,10 +1,11 @@
 """Tries one choice of families at simple values of their parameters and of the claim's own numbers."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from lemmacheck.claims import syntax
 from lemmacheck.claims.lowering.values import shape_of
 from lemmacheck.claims.printing import show
 from lemmacheck.claims.reading import parse_expression
-from lemmacheck.claims.signature import INT, REAL
+from lemmacheck.claims.signature import INT, REAL, fits
 from lemmacheck.claims.terms import TRUE, Term, and_, conjuncts, num, substitute, subterms
 from lemmacheck.claims.traversal import rewrite
 from lemmacheck.counterexamples.functions.screening import Screen, critical_values, is_qualitative, possible
@@ -50,6 +51,7 @@ _NUMBERS: Final = tuple(
 )
 _DRAWS: Final = 3000
 _MAX_LANDMARKS: Final = 6
+_MAX_BASES: Final = 100
 
 
 def simplest_between(low: Fraction, high: Fraction) -> Fraction:
@@ -61,6 +63,23 @@ def simplest_between(low: Fraction, high: Fraction) -> Fraction:
     return whole + 1 / simplest_between(1 / (high - whole), 1 / (low - whole))
 
 
+class Round(NamedTuple):
+    """How many more points floats look at in one turn, and how many of them the prover's methods look at."""
+
+    points: int
+    members: float
+
+
+@dataclass
+class _Target:
+    """A formula that would give a verdict. Columns move from `unseen` to `promising`, and then out."""
+
+    verdict: str
+    formula: Term
+    unseen: Array | None = None
+    promising: list[int] = field(default_factory=list)
+
+
 class Trial:
     """Raises InputError if the families do not fit the claim."""
 
@@ -69,57 +88,65 @@ class Trial:
         statement = self._statement = self._instance.statement
         self._variables = statement.variables
         self.is_scalar = all(v.sort in (REAL, INT) for v in self._variables) and not statement.unsupported
-        self._targets = [("refuted", statement.refuted())] + [
-            ("ill-defined", statement.ill_defined(position))
-            for position, stage in enumerate(statement.stages)
-            if stage.defined is not TRUE
-        ]
-        self._domains = [
-            part for stage in statement.stages if stage.role == "given" for part in conjuncts(stage.formula)
-        ]
+        self._domains = [part for s in statement.stages if s.role == "given" for part in conjuncts(s.formula)]
         numerals = (part.data for part in subterms(*self._domains) if part.op == "num" and part.data not in _NUMBERS)
         landmarks = [x for x in numerals if abs(x.numerator) + x.denominator < 10**6][:_MAX_LANDMARKS]
-        self._pools = [
-            self._pool(v, [*_NUMBERS[:3], *landmarks, *_NUMBERS[3:]]) for v in self._variables if self.is_scalar
-        ]
+        numbers = [*_NUMBERS[:3], *landmarks, *_NUMBERS[3:]]
+        self._pools = [self._pool(variable, numbers) for variable in self._variables if self.is_scalar]
+        self._start()
 
     def _own_domain(self, variable: Term) -> Term:
         return and_(*(part for part in self._domains if part.free == {variable} and part.op != "forall"))
 
     def _pool(self, variable: Term, numbers: list[Fraction]) -> list[Fraction]:
-        domain, fitting = (
-            self._own_domain(variable),
-            [x for x in numbers if variable.sort == REAL or x.denominator == 1],
-        )
+        fitting, domain = [x for x in numbers if fits(num(x).sort, variable.sort)], self._own_domain(variable)
         return [x for x in fitting if substitute(domain, {variable: num(x)}) is TRUE] or fitting
 
-    def _rows(self) -> tuple[Array, Array]:
-        """Positions in the pools, the simple combinations first, and the numbers there."""
+    def _start(self) -> None:
+        """Lists combinations of positions in the pools, the simple ones first."""
         rng, sizes = np.random.default_rng(0), [len(pool) for pool in self._pools]
-        if not sizes:
-            return np.zeros((0, 1), int), np.zeros((0, 1))
-        if math.prod(sizes) <= _DRAWS:
-            ranks = np.indices(sizes).reshape(len(sizes), -1)
+        if (total := math.prod(sizes)) <= _DRAWS:
+            ranks = np.indices(sizes).reshape(len(sizes), total)
         else:
             reach = rng.uniform(0.5, 8, _DRAWS)
             ranks = np.unique(np.array([rng.exponential(reach).astype(int) % size for size in sizes]), axis=1)
-        ranks = ranks[:, np.argsort(np.log1p(ranks).sum(0), kind="stable")]
-        return ranks, np.array([np.array(pool, float)[row] for pool, row in zip(self._pools, ranks, strict=True)])
+        self._ranks = ranks[:, np.argsort(np.log1p(ranks).sum(0), kind="stable")]
+        rows = [np.array(pool, float)[row] for pool, row in zip(self._pools, self._ranks, strict=True)]
+        self._points = np.array(rows).reshape(self._ranks.shape)
+        stages = self._statement.stages
+        doubtful = [position for position, stage in enumerate(stages) if stage.defined is not TRUE]
+        self._targets = [_Target("refuted", self._statement.refuted())]
+        self._targets += [_Target("ill-defined", self._statement.ill_defined(position)) for position in doubtful]
 
-    def candidates(self, most: int, budget: Budget) -> Iterator[tuple[dict[str, str], str]]:
-        """Witnesses that pass the screen, with the verdict hoped for. `most` points are screened one by one."""
-        ranks, points = self._rows()
-        for verdict, target in self._targets:
-            kept = np.arange(points.shape[1])
-            for part in sorted(conjuncts(target), key=_cost):
-                budget.check()
-                kept = kept[: 40 * most] if _cost(part) else kept
-                kept = kept[possible(part, self._variables, points[:, kept])]
-            for column in kept[: most if verdict == "refuted" else most // 4]:
-                numbers = tuple(pool[rank] for pool, rank in zip(self._pools, ranks[:, column], strict=True))
-                values = dict(zip(self._variables, map(num, numbers), strict=True))
-                if self._screen.passes(target, values, budget):
-                    yield self._witness(values), verdict
+    def _values(self, column: int) -> dict[Term, Term]:
+        chosen = zip(self._variables, self._pools, self._ranks[:, column], strict=True)
+        return {variable: num(pool[rank]) for variable, pool, rank in chosen}
+
+    def _meeting(self, parts: Iterable[Term], columns: Array, budget: Budget) -> Array:
+        for part in parts:
+            budget.check()
+            columns = columns[possible(part, self._variables, self._points[:, columns])]
+        return columns
+
+    def candidates(self, turn: Round, budget: Budget) -> Iterator[tuple[dict[str, str], str]]:
+        """Witnesses that pass the screen, with the verdict hoped for. Each call goes on where the last one stopped."""
+        for target in self._targets:
+            parts = sorted(conjuncts(target.formula), key=_cost)
+            points, members = turn if target.verdict == "refuted" else (turn.points // 4, turn.members / 4)
+            if target.unseen is None:
+                everything = np.arange(self._points.shape[1])
+                target.unseen = self._meeting((part for part in parts if not _cost(part)), everything, budget)
+            if len(target.promising) < members:
+                found = self._meeting(filter(_cost, parts), target.unseen[:points], budget)
+                target.promising, target.unseen = target.promising + list(found), target.unseen[points:]
+            while target.promising and members > 0:
+                before = self._screen.work
+
+                passes = self._screen.accepts(target.formula, values := self._values(target.promising[0]), budget)
+                del target.promising[0]
+                members -= 1 if self._screen.work > before else 1 / 20
+                if passes:
+                    yield self._witness(values), target.verdict
 
     def _witness(self, values: Mapping[Term, Term]) -> dict[str, str]:
         found = {}
@@ -130,38 +157,42 @@ class Trial:
                     texts = [f"[{', '.join(texts[k : k + step])}]" for k in range(0, len(texts), step)]
                 found[name] = texts[0]
         witness = self._instance.witness(found)
-        return {name: show(rewrite(parse_expression(text), _signed_numerator)) for name, text in witness.items()}
+        return {name: show(rewrite(parse_expression(text), _tidied)) for name, text in witness.items()}
 
-    def solve(self, budget: Budget) -> bool:
-        """Puts first in each pool the values at which a notion turns, and the simplest between them. True if any is new.
+    def solve(self, budget: Budget) -> None:
+        """Starts again with the values at which a notion turns, and the simplest between them, if these are new.
 
-        The other variables keep the simplest values that their domains allow, so an exponent may land between 1/q and 1/p.
+        The other variables keep the simplest values that they may have, so an exponent can land between 1/q and 1/p.
         """
-        ranks, points = self._rows()
-        allowed = np.flatnonzero(possible(and_(*self._domains), self._variables, points))
-        notions = and_(*filter(is_qualitative, conjuncts(self._targets[0][1])))
-        if not len(allowed):
-            return False
-        base = {v: num(pool[k]) for v, pool, k in zip(self._variables, self._pools, ranks[:, allowed[0]], strict=True)}
-        is_new = False
-        for position, variable in enumerate(self._variables):
+        allowed = self._meeting(self._domains, np.arange(self._points.shape[1])[:_MAX_BASES], budget)
+        notions = and_(*filter(is_qualitative, conjuncts(self._statement.refuted())))
+        base, pools = self._values(allowed[0]) if len(allowed) else {}, list(self._pools)
+        for position, variable in enumerate(base):
             if variable.sort == REAL and variable in notions.free:
                 others = {v: value for v, value in base.items() if v is not variable}
                 found = critical_values(substitute(notions, others), variable, self._own_domain(variable), budget)
                 turns = sorted({value.data for value in found if value.op == "num"})
                 between = [simplest_between(*pair) for pair in pairwise(turns)]
-                if new := [x for x in (*between, *turns) if x not in self._pools[position]]:
-                    self._pools[position], is_new = self._pool(variable, [*new, *self._pools[position]]), True
-        return is_new
+                if new := [x for x in (*between, *turns) if x not in pools[position][:_MAX_LANDMARKS]]:
+                    pools[position] = self._pool(variable, list(dict.fromkeys([*new, *pools[position]])))
+        if pools != self._pools:
+            self._pools = pools
+            self._start()
 
 
-def _signed_numerator(node: syntax.Node) -> syntax.Node:
-    """Writes -(1/2) as -1/2, and --2 as 2."""
+def _tidied(node: syntax.Node) -> syntax.Node:
+    """Writes -(1/2) as -1/2, and drops what a parameter of 0 has made pointless."""
     match node:
+        case syntax.Unary("-", syntax.Number(0) as zero):
+            return zero
+        case syntax.Binary("*", kept, syntax.Binary("^", _, syntax.Number(0))):
+            return kept
+        case syntax.Binary("*", syntax.Binary("^", _, syntax.Number(0)), kept):
+            return kept
         case syntax.Unary("-", syntax.Unary("-", operand)):
             return operand
         case syntax.Unary("-", syntax.Binary("/", left, right)):
-            return syntax.Binary("/", rewrite(syntax.Unary("-", left), _signed_numerator), right)
+            return syntax.Binary("/", rewrite(syntax.Unary("-", left), _tidied), right)
     return node
 
 
