@@ -90,7 +90,7 @@ class Circuit:
                 room = self._form(condition.args[1] - condition.args[0])
                 step = self._form(then) - self._form(otherwise)
                 # The branches meet where the condition turns, as those of a leaky relu do.
-                if room != 0 and step == room * (slope := step[room.degree()] / room.leading_coefficient()):
+                if room.degree() >= 0 and step == room * (slope := step[room.degree()] / room.leading_coefficient()):
                     return self._form(otherwise) + self._relu(room) * slope
         self.inputs[number := self.size] = term
         return variable(number)

@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_poly
 from lemmacheck.checkers.kernel.circuits import Circuit, Form, circuit_of, variable
 from lemmacheck.checkers.kernel.theorem import Rejected, need, rule
 from lemmacheck.claims.terms import Term, and_, not_
-from lemmacheck.claims.theories.cones import Cone, dot, negated
+from lemmacheck.claims.theories.cones import Cone, negated
 
 #: Levels and weights are written as whole multiples of 1/SCALE.
 SCALE: Final = 2**40
@@ -59,9 +59,10 @@ def satisfying_cells(circuit: Circuit) -> Iterator[Cone | None]:
             # A convex set that lies in none of finitely many hyperplanes has a point outside them all.
             yield cone if all(any(cone.values(form)) for form in nonzero) else None
         else:
-            form, values = arguments[known], cone.values(arguments[known])
-            for side in [cone.cut(form), cone.cut(negated(form))] if min(values) < 0 < max(values) else [cone]:
-                rays = tuple((*ray, max(dot(form, ray), fmpq(0))) for ray in side.rays)
+            argument, values = arguments[known], cone.values(arguments[known])
+            for side in [cone.cut(argument), cone.cut(negated(argument))] if min(values) < 0 < max(values) else [cone]:
+                heights = values if side is cone else side.values(argument)
+                rays = tuple((*ray, max(height, fmpq(0))) for ray, height in zip(side.rays, heights, strict=True))
                 waiting.append((side._replace(rays=rays), known + 1))
 
 

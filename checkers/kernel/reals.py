@@ -7,6 +7,7 @@ from typing import Final
 
 from flint import arb, fmpq, fmpq_mat
 
+from lemmacheck.checkers.kernel.cyclotomy import cancels
 from lemmacheck.checkers.kernel.intervals import EVERYTHING, INFINITY, Interval, precision, to_fraction
 from lemmacheck.checkers.kernel.normal import multiply, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Exponent, Polynomial, monomial
@@ -111,8 +112,17 @@ def _vanishes(p: Polynomial) -> bool:
     for _ in range(_MAX_ELIMINATIONS):
         atom = next((atom for m, _ in p for atom, exponent in m if _eliminable(atom, exponent)), None)
         if atom is None:
-            return not p
+            return cancels(p) or _conjugate_explains(p)
         p = _without(p, atom)
+    return False
+
+
+def _conjugate_explains(p: Polynomial) -> bool:
+    """That p is zero because its product with a conjugate is, and the conjugate is not. This undoes nested roots."""
+    for root in (atom for atom in p.atoms if root_degree(atom) == 2):
+        conjugate = Polynomial((m, -c if dict(m).get(root, 0) % 2 else c) for m, c in p)
+        if _period(root) and enclosure(conjugate.term(), 256).sign in (1, -1):
+            return _vanishes(multiply(p, conjugate))
     return False
 
 

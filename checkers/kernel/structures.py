@@ -58,7 +58,7 @@ def open_cases(formula: Term, variables: tuple[Term, ...], orders: tuple[int, ..
     need(len(set(variables)) == len(variables), "graph_cases: a variable is repeated")
     need(all(type(n) is int and 1 <= n <= MAX_ORDER for n in orders), "graph_cases: an order is out of range")
     codes = [sufficient_codes(formula, variable, order) for variable, order in zip(variables, orders, strict=True)]
-    left = []
+    left: list[Term] = []
     for case, truth in truths(formula, variables, orders, codes):
         need(truth is not False, "graph_cases: a case is false")
         if truth is None:

@@ -15,13 +15,15 @@ from lemmacheck.checkers.general.equations import trichotomy
 from lemmacheck.checkers.kernel import Theorem, rules, structures
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.sequents import Prover, Sequent, for_all
-from lemmacheck.checkers.structures.shapes import copies, graph_orders, structural_parts
+from lemmacheck.checkers.structures.feasibility import witnessed
+from lemmacheck.checkers.structures.shapes import copies, graph_orders, structural_parts, varying_size
 from lemmacheck.claims.binders import integer_range, opened
-from lemmacheck.claims.signature import INT
+from lemmacheck.claims.signature import INT, REAL
 from lemmacheck.claims.terms import (
     Term,
     and_,
     between,
+    conjuncts,
     disjuncts,
     eq,
     exists,
@@ -78,26 +80,25 @@ def _finite(variable: Term, hypotheses: Sequence[Term]) -> _Finite | None:
 
 
 def by_cases(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
-    """A formula about no structure is taken only if it can be computed, or if it looks things up in tables."""
+    """A formula about no structure is taken only if it can be computed, or if a few integers select what it says."""
     formula = sequent.formula
     if structural_parts(formula):
         return _Cases(budget, prover).prove(sequent)
-    if formula.free and all(v.sort == INT for v in formula.free):
-        with suppress(OutOfTime):
-            if proof := _Cases(budget.share(0.5), lambda *_: None).prove(sequent):
-                return proof
-    if budget.effort and (indices := _table_indices(formula)):
-        finite = [_finite(v, _hypotheses(formula)) for v in indices]
-        if all(finite) and prod(len(case.values) for case in finite if case) <= _MAX_SPLIT:
-            with suppress(OutOfTime):
-                return _Cases(budget.share(0.5), prover).prove(sequent)
+    is_discrete = bool(formula.free) and all(v.sort == INT for v in formula.free)
+    finite = [_finite(v, _hypotheses(formula)) for v in _selectors(formula)] if budget.effort or is_discrete else []
+    few_cases = bool(finite) and all(finite) and prod(len(case.values) for case in finite if case) <= _MAX_SPLIT
+    with suppress(OutOfTime):
+        if few_cases or is_discrete:
+            return _Cases(budget.share(0.5), prover if few_cases else lambda *_: None).prove(sequent)
     return None
 
 
 @cache
-def _table_indices(formula: Term) -> frozenset[Term]:
-    """The integers that choose between terms."""
-    conditions = (part.args[0] for part in subterms(formula) if part.op == "ite")
+def _selectors(formula: Term) -> frozenset[Term]:
+    """The integers that choose between terms, or on which alone it depends whether some reals exist."""
+    conditions = (
+        t.args[0] for t in subterms(formula) if t.op == "ite" or (t.op == "exists" and t.args[0].data == REAL)
+    )
     return frozenset[Term]().union(*(c.free for c in conditions if all(v.sort == INT for v in c.free)))
 
 
@@ -147,7 +148,7 @@ class _Cases:
                     return _instantiated(sequent, rules.evaluation(closed), finite)
                 if truth is False:
                     return None
-        essential = sizes.union(_table_indices(formula), *(part.free for part in structural_parts(formula)))
+        essential = sizes.union(_selectors(formula), *(part.free for part in structural_parts(formula)))
         if wanted := [
             case for case in finite if (case.variable in essential or orders) and len(case.values) <= _MAX_SPLIT
         ]:
@@ -156,8 +157,8 @@ class _Cases:
 
     def _affords(self, formula: Term, finite: Sequence[_Finite]) -> bool:
         """The kernel's evaluator cannot be interrupted."""
-        cases = prod(len(case.values) if case.is_range else max(case.values) - min(case.values) + 1 for case in finite)
-        return cases * copies(formula) * sum(1 for _ in subterms(formula)) <= _WORK[self._budget.effort]
+        cases = prod(len(c.values) + (0 if c.is_range else (max(c.values) - min(c.values)) // 16) for c in finite)
+        return cases * copies(formula) * varying_size(formula) <= _WORK[self._budget.effort]
 
     def _without_integers(self, sequent: Sequent) -> Theorem | None:
         formula, goal = sequent.formula, sequent.goal
@@ -174,7 +175,12 @@ class _Cases:
         if not (orders := graph_orders(formula)) or formula.free <= orders.keys():
             return None if orders else self._prover(sequent, self._budget)
         # An identity in the entries needs no cases.
-        if all(part.op != "theory" for part in structural_parts(formula)) and (proof := self._directly(sequent)):
+        is_identity = all(part.op == "eq" for part in conjuncts(goal))
+        if (
+            is_identity
+            and all(t.op != "theory" for t in structural_parts(formula))
+            and (proof := self._directly(sequent))
+        ):
             return proof
         return self._every_graph(formula, orders)
 
@@ -203,8 +209,8 @@ class _Cases:
                 return None
             premises = [proof, rules.congruence(context, variable, value)]
             proofs.append(rules.tautology(implies(eq(variable, value), formula), premises))
-        text = f"Each of the {len(proofs)} cases of {variable.data} is checked."
-        return remark(sequent.by(finite.why_listed(), *proofs), text)
+        proof = sequent.by(finite.why_listed(), *proofs)
+        return proof if variable.data.startswith("%") else remark(proof, f"Take each value of {variable.data} in turn.")
 
     def _every_graph(self, formula: Term, orders: dict[Term, Term]) -> Theorem | None:
         if not all(order.op == "num" and 1 <= order.data <= structures.MAX_ORDER for order in orders.values()):
@@ -217,8 +223,10 @@ class _Cases:
             if truth is False:
                 return None
         theorem = structures.graph_cases(formula, variables, sizes)
-        kinds = [f"{len(c)} {'labelled graphs' if isinstance(c, range) else 'graphs up to isomorphism'}" for c in codes]
-        remark(theorem, f"It is checked on {', against '.join(kinds)}.")
+        if any(isinstance(listed, range) and len(listed) > 2 for listed in codes):
+            remark(theorem, "All labelled graphs are run through.")
+        else:
+            remark(theorem, "Renumbering vertices changes nothing, so graphs are run through up to isomorphism.")
         if theorem.formula is formula:
             return theorem
         left = [Sequent((), case) for case in structures.open_cases(formula, tuple(variables), tuple(sizes))]
@@ -243,7 +251,7 @@ class _Cases:
             for case, truth in structures.truths(not_(body), variables, sizes, list(codes)):
                 self._budget.check()
                 if truth is False:
-                    return _witnessed(goal, [graphs.coded(n, c).arguments[1] for n, c in zip(sizes, case, strict=True)])
+                    return witnessed(goal, [graphs.coded(n, c).arguments[1] for n, c in zip(sizes, case, strict=True)])
         return None
 
 
@@ -260,7 +268,7 @@ def _via(sequent: Sequent, *proofs: Theorem | None) -> Theorem | None:
 
 def _closure(formula: Term, ranges: Sequence[_Finite]) -> Term:
     for case in reversed(ranges):
-        formula = forall([case.variable], implies(case.bounds, formula))
+        formula = forall([case.variable], implies(and_(case.bounds, *case.reasons), formula))
     return formula
 
 
@@ -269,11 +277,3 @@ def _instantiated(sequent: Sequent, closure: Theorem, ranges: Sequence[_Finite])
     proof = sequent.by(closure, *steps, *(case.why_bounded() for case in ranges))
     names = ", ".join(case.variable.data for case in ranges if not case.variable.data.startswith("%"))
     return remark(proof, f"It is computed for every value of {names}.") if names else proof
-
-
-def _witnessed(goal: Term, values: Sequence[Term]) -> Theorem:
-    steps, rest = [], goal
-    for value in values:
-        steps.append(rules.instance(not_(rest), value))
-        rest = rest.args[0](value)
-    return rules.tautology(goal, [*steps, rules.evaluation(rest)])

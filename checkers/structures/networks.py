@@ -12,6 +12,7 @@ from lemmacheck.checkers.kernel.circuits import Circuit, circuit_of
 from lemmacheck.checkers.sequents import Prover, Sequent
 from lemmacheck.checkers.structures.shapes import copies
 from lemmacheck.claims.terms import Term, not_, subterms
+from lemmacheck.claims.theories.cones import Cone
 from lemmacheck.claims.theories.operations import written_out
 
 System = tuple[Term, ...]
@@ -90,12 +91,26 @@ def _refutation(system: System, budget: Budget, prover: Prover) -> Theorem | Non
             cases = sum(step[0] == "conflict" for step in tree.steps)
             text = f"Linear bounds on the {len(circuit.units)} relus settle it in {cases} case{'s' * (cases > 1)}."
             return remark(piecewise.branching(system, tuple(tree.steps)), text)
-    if not has_few_inputs(circuit):
+    if not has_few_inputs(circuit) or (cells := cells_of(circuit)).satisfying(budget):
         return None
-    cells = 0
-    for satisfying in piecewise.satisfying_cells(circuit):
-        budget.check()
-        cells += 1
-        if satisfying:
-            return None
-    return remark(piecewise.every_cell(system), f"It holds on each of {cells} cells on which all relus are linear.")
+    return remark(piecewise.every_cell(system), f"It holds in all {cells.count} cells on which the relus are linear.")
+
+
+class _Cells:
+    """A walk through the cells that can be resumed."""
+
+    def __init__(self, circuit: Circuit) -> None:
+        self._walk, self.count = piecewise.satisfying_cells(circuit), 0
+        self._found: Cone | None = None
+
+    def satisfying(self, budget: Budget) -> Cone | None:
+        for cell in () if self._found else self._walk:
+            self._found, self.count = cell, self.count + 1
+            if cell:
+                break
+            budget.check()
+        return self._found
+
+
+#: Shared by the prover and the search for counterexamples.
+cells_of: Final = cache(_Cells)

@@ -59,7 +59,7 @@ def _symmetries(matrix: list[list[Term]], budget: Budget) -> list[list[Term]]:
     width = len(matrix[0])
     if not 0 < width * len(variables) <= _MAX_UNKNOWNS:
         return []
-    rows, dice, equations = ranks.polynomials([*matrix, variables]), random.Random(1), []
+    rows, dice, equations = ranks.polynomials([*matrix, variables]), random.Random(1), list[list[Any]]()
     while len(equations) < 3 * width * len(variables):
         budget.check()
         *values, point = _sample(rows, dice)

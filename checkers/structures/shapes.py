@@ -38,3 +38,13 @@ def copies(term: Term) -> int:
     else:
         return inner
     return inner * (max(int(high.data - low.data) + 1, 1) if low.op == high.op == "num" else _TYPICAL_RANGE)
+
+
+def varying_size(formula: Term) -> int:
+    """The number of parts outside the closed ones, which are evaluated only once."""
+    seen, waiting = {formula}, [formula]
+    while waiting:
+        new = {part for part in waiting.pop().args if part.free or part.loose} - seen
+        seen |= new
+        waiting += new
+    return len(seen)

@@ -141,7 +141,12 @@ _FAMILIES: Final[dict[str, Callable[[Term], Group]]] = {
 
 # The groups of each small order
 
-_OTHER_ABELIAN: Final = {4: [(2, 2)], 8: [(2, 4), (2, 2, 2)], 9: [(3, 3)], 12: [(2, 6)]}
+_OTHER_ABELIAN: Final[dict[int, list[tuple[int, ...]]]] = {
+    4: [(2, 2)],
+    8: [(2, 4), (2, 2, 2)],
+    9: [(3, 3)],
+    12: [(2, 6)],
+}
 _NON_ABELIAN: Final = {
     6: [("dihedral", 3)],
     8: [("dihedral", 4), ("dicyclic", 2)],
@@ -157,7 +162,7 @@ def catalogue(order: int) -> dict[str, Group]:
     """One table for each group of the order, under a term of the language for it."""
     within(_MAX_LISTED_ORDER - 1, order - 1)
     found = {}
-    for factors in [(order,), *_OTHER_ABELIAN.get(order, ())]:
+    for factors in [(order,), *_OTHER_ABELIAN.get(order, [])]:
         name = reduce("direct_product({}, {})".format, (f"cyclic({n})" for n in factors))
         found[name] = reduce(_direct_product, (_FAMILIES["cyclic"](num(n)) for n in factors))
     for family, n in _NON_ABELIAN.get(order, ()):

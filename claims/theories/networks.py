@@ -1,7 +1,7 @@
 """`network("file")`: a stored network, written out in core terms like any other function."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from importlib.util import find_spec
@@ -20,7 +20,7 @@ MAX_PRODUCTS: Final = 1_000_000
 _DECIMAL: Final = re.compile(r"[-+]?([0-9]{1,99}\.?[0-9]{0,99}|\.[0-9]{1,99})([eE][-+]?[0-9]{1,3})?")
 
 
-class Network(Protocol):
+class Network(Hashable, Protocol):
     width: int
 
     def outputs(self, inputs: Sequence[Term], relu: Callable[[Term], Term]) -> list[Term]: ...

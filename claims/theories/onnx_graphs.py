@@ -100,8 +100,8 @@ def _windows(
         padding = [(t // 2, t - t // 2) if auto_pad == b"SAME_UPPER" else (t - t // 2, t // 2) for t in totals]
     _bearable([*x.shape[:2], *(n + sum(ends) for n, ends in zip(x.shape[2:], padding, strict=True))])
     padded = np.pad(x, [(0, 0), (0, 0), *padding], constant_values=None)  # type: ignore[call-overload]
-    view: Tensor = np.lib.stride_tricks.sliding_window_view(padded, spans, tuple(range(2, x.ndim)))
-    return view[(..., *(slice(None, None, step) for step in (*strides, *dilations)))]
+    view: Any = np.lib.stride_tricks.sliding_window_view(padded, spans, tuple(range(2, x.ndim)))
+    return np.asarray(view[(..., *(slice(None, None, step) for step in (*strides, *dilations)))])
 
 
 def _conv(x: Tensor, w: Tensor, b: Any = None, *, group: int = 1, kernel_shape: _Sizes = (), **layout: Any) -> Tensor:
@@ -239,6 +239,7 @@ class Model:
                 attributes = {entry.name: onnx.helper.get_attribute_value(entry) for entry in node.attribute}
                 attributes = {name: value for name, value in attributes.items() if _DEFAULTS.get(name, ...) != value}
                 _need(all(name in values for name in node.input if name), "an input is not computed before it")
+                _need(not any(node.output[1:]) or node.op_type == "Dropout", "it has several outputs")
                 values[node.output[0]] = operators[node.op_type](*map(values.get, node.input), **attributes)
                 _bearable(values[node.output[0]].shape)
             step = "its output"

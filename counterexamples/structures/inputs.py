@@ -1,6 +1,6 @@
 """Inputs at which a claim about a network fails: by descent, by branching on its relus, and cell by cell."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Final
 
@@ -13,12 +13,10 @@ from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.structures import networks
 from lemmacheck.checkers.structures.relaxations import Floats, Net, net_of, tree_of
 from lemmacheck.claims.lowering.statement import Statement
-from lemmacheck.claims.lowering.values import Array, Value
 from lemmacheck.claims.terms import Term, num, rebuild
 from lemmacheck.claims.theories.cones import centre
 from lemmacheck.claims.theories.operations import written_out
-
-_Point = Mapping[Term, Fraction]
+from lemmacheck.counterexamples.structures.points import Point, written
 
 #: By effort.
 _STARTS: Final = (64, 256, 1024)
@@ -33,7 +31,7 @@ def witnesses(statement: Statement, budget: Budget) -> Iterator[dict[str, str]]:
     for method in (_by_descent, _by_branching):
         for circuit in circuits:
             for point in method(circuit, budget):
-                if witness := _witness(statement, point):
+                if witness := written(statement, point):
                     yield witness
 
 
@@ -50,7 +48,7 @@ def _box(net: Net) -> tuple[Floats, Floats]:
     return start, np.where(np.isfinite(high), high, np.maximum(start, -_REACH) + 2 * _REACH)
 
 
-def _by_descent(circuit: Circuit, budget: Budget) -> Iterator[_Point]:
+def _by_descent(circuit: Circuit, budget: Budget) -> Iterator[Point]:
     if not (net := net_of(circuit)).margins:
         return
     low, high = _box(net)
@@ -64,24 +62,22 @@ def _by_descent(circuit: Circuit, budget: Budget) -> Iterator[_Point]:
         points = np.clip(points + np.sign(slopes) * (high - low) * 0.25 * 0.85**step, low, high)
 
 
-def _by_branching(circuit: Circuit, budget: Budget) -> Iterator[_Point]:
+def _by_branching(circuit: Circuit, budget: Budget) -> Iterator[Point]:
     if (net := net_of(circuit)).is_boxed and net.margins and not net.inequations:
         (tree := tree_of(circuit)).advance(budget)
         if tree.is_complete:
             return
         if tree.point is not None:
             yield from _roundings(circuit, tree.point)
-    for cell in piecewise.satisfying_cells(circuit) if budget.effort and networks.has_few_inputs(circuit) else ():
-        budget.check()
-        if cell:
-            for rays in (cell.rays, (*cell.rays, *cell.rays[:1])):
-                exact = [Fraction(int(x.p), int(x.q)) for x in centre(rays)[1 : 1 + len(circuit.inputs)]]
-                yield from _roundings(circuit, np.array(exact, float))
-                yield dict(zip(circuit.inputs.values(), exact, strict=True))
-            return
+    if budget.effort and networks.has_few_inputs(circuit) and (cell := networks.cells_of(circuit).satisfying(budget)):
+        # A margin that must not be zero may be so at the centre.
+        for rays in (cell.rays, *((*cell.rays, ray) for ray in cell.rays)):
+            exact = [Fraction(int(x.p), int(x.q)) for x in centre(rays)[1 : 1 + len(circuit.inputs)]]
+            yield from _roundings(circuit, np.array(exact, float))
+            yield dict(zip(circuit.inputs.values(), exact, strict=True))
 
 
-def _roundings(circuit: Circuit, point: Floats, digits: Sequence[int] = (0, 1, 2, 3, 4, 6, 9, 12)) -> Iterator[_Point]:
+def _roundings(circuit: Circuit, point: Floats, digits: Sequence[int] = (0, 1, 2, 3, 4, 6, 9, 12)) -> Iterator[Point]:
     """The point in the box with few decimals, and then with more, unless the claim plainly holds there."""
     net, bounds = net_of(circuit), list(piecewise.input_bounds(circuit))
     for count in digits:
@@ -96,33 +92,10 @@ def _roundings(circuit: Circuit, point: Floats, digits: Sequence[int] = (0, 1, 2
             yield {circuit.inputs[v]: value for v, value in values.items()}
 
 
-def _at(term: Term, point: _Point) -> Term:
+def _at(term: Term, point: Point) -> Term:
     """An input that the claim does not mention is 0."""
     if not term.free or term.loose:
         return term
     if term.op == "var" or (term.op == "apply" and term.args[0].op == "var"):
         return num(point.get(term, 0))
     return rebuild(term, (_at(argument, point) for argument in term.args))
-
-
-def _text(value: Value, point: _Point) -> str | None:
-    if isinstance(value, Term):
-        return _decimal(point.get(value, Fraction(0)))
-    if not isinstance(value, Array) or value.shape[0].op != "num":
-        return None
-    places = map(num, range(1, int(value.shape[0].data) + 1))
-    items = [_text(value.row(i) if len(value.shape) > 1 else value.entry(i), point) for i in places]
-    return None if None in items else f"[{', '.join(map(str, items))}]"
-
-
-def _decimal(number: Fraction) -> str:
-    places = next((k for k in range(20) if (number * 10**k).denominator == 1), 0)
-    if not places:
-        return str(number)
-    digits = str(abs(number * 10**places)).rjust(places + 1, "0")
-    return f"{'-' * (number < 0)}{digits[:-places]}.{digits[-places:]}"
-
-
-def _witness(statement: Statement, point: _Point) -> dict[str, str] | None:
-    texts = {name: text for name, given in statement.givens.items() if (text := _text(given.value, point))}
-    return texts if len(texts) == len(statement.givens) else None

@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.structures.networks import is_a_network
 from lemmacheck.claims.lowering.statement import Statement
-from lemmacheck.counterexamples.structures import inputs
+from lemmacheck.counterexamples.structures import approximants, inputs
 from lemmacheck.counterexamples.structures.finite import Enumeration, Lead
 
 #: By effort: how many more cases are evaluated, and in how many of the undecided ones numbers are searched.
@@ -42,6 +42,8 @@ class Structures:
         if is_a_network(self._statement.proved(), budget.effort):
             self._inputs_allowed = inputs.meets_assumptions(self._statement)
             yield from map(Suggestion, inputs.witnesses(self._statement, budget))
+        if budget.effort:
+            yield from map(Suggestion, approximants.witnesses(self._statement))
         most = _UNDECIDED[budget.effort]
         for _, lead in zip(range(_CASES[budget.effort]), self._leads, strict=False):
             if lead and lead.is_sure:

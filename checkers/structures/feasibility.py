@@ -1,0 +1,36 @@
+"""That some real numbers meet a system without other variables, such as the weights of a separating plane."""
+
+from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.explaining import describe, remark
+from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.evaluation import decide
+from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.claims.binders import opened
+from lemmacheck.claims.signature import REAL
+from lemmacheck.claims.terms import Term, not_, num, substitute
+
+
+def witnessed(goal: Term, values: list[Term]) -> Theorem:
+    """A row of `exists`, from values at which its body evaluates to true."""
+    steps, rest = [], goal
+    for value in values:
+        steps.append(rules.instance(not_(rest), value))
+        rest = rest.args[0](value)
+    return rules.tautology(goal, [*steps, rules.evaluation(rest)])
+
+
+def by_solving(sequent: Sequent, budget: Budget) -> Theorem | None:
+    """One unknown is left to the general prover, whose guesses read better."""
+    variables, body = [], sequent.goal
+    while body.op == "exists" and body.args[0].data == REAL and not sequent.goal.free:
+        variable, body = opened(body.args[0])
+        variables.append(variable)
+    if len(variables) < 2:
+        return None
+    from lemmacheck.checkers.solving import solve
+
+    answer = solve([body], budget)
+    values = [num(answer.model.get(variable, 0)) for variable in variables]
+    if answer.status != "sat" or not decide(substitute(body, dict(zip(variables, values, strict=True)))):
+        return None
+    return remark(sequent.by(witnessed(sequent.goal, values)), f"Take {', '.join(map(describe, values))}.")
