@@ -44,7 +44,7 @@ def nested_quantifiers(term: Term) -> int:
         return nested_quantifiers(opened_fully(term)[1])
     if term.op == "named" and term.data in ("sup", "converges", "psd"):
         return 1
-    return max(map(_nesting, term.args[:1] if term.op == "named" else term.args), default=0)
+    return max(map(nested_quantifiers, term.args[:1] if term.op == "named" else term.args), default=0)
 
 
 @cache
