@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Final
 
-from lemmacheck._jobs import Job
+from lemmacheck._jobs import Job, Premise
 from lemmacheck._premises import Proof
 from lemmacheck.checkers.algebra.lifting import lift
 from lemmacheck.checkers.budget import Budget, OutOfTime
@@ -57,6 +57,11 @@ def decide(job: Job) -> Iterator[Outcome]:
         yield Outcome(reason="It is stated only in prose.")
 
 
+def proof(premises: tuple[Premise, ...], problem: Problem, budget: Budget) -> Outcome | None:
+    """One try at proving a statement, with no search against it and no test of its assumptions."""
+    return _Decision(Job(problem, premises), lower(problem)).proof(budget)
+
+
 def _outcome(certified: Certified) -> Outcome:
     certificate, judgement = certified
     return Outcome(
@@ -94,6 +99,10 @@ class _Decision:
             yield self._open(
                 "No method found a proof or a counterexample." if budget.seconds_left else "The time limit was reached."
             )
+
+    def proof(self, budget: Budget) -> Outcome | None:
+        theorem = self._proof.find(self._statement.proved(), budget)
+        return theorem and self._judged("proved", theorem, Budget.of(max(budget.seconds_left, 1.0)))
 
     def _routine(self, budget: Budget) -> Outcome | None:
         """Most claims are easy, and a few samples show that it is worth trying to prove one before all else."""

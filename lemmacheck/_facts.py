@@ -15,6 +15,7 @@ from lemmacheck.claims.syntax import Problem
 from lemmacheck.reports.outcome import Outcome
 
 _SECONDS = 12.0
+#: The general prover leans on these files, each of which leans on those before it.
 _FIRST = ("elementary.claims", "sums.claims", "inequalities.claims")
 
 
@@ -41,7 +42,7 @@ def _prove(problem: Problem) -> Outcome:
 def main(names: list[str]) -> int:
     """With names, proves just those lemmas, and anew."""
     lemmas = [problem for name, problem in library.problems().items() if not library.is_axiom(name)]
-    lemmas.sort(key=lambda problem: not problem.claim.place.file.endswith(_FIRST))
+    lemmas.sort(key=lambda problem: [not problem.claim.place.file.endswith(file) for file in _FIRST])
     wanted = [p for p in lemmas if (p.claim.name in names if names else not is_certified(p.claim.name))]
     for problem in wanted:
         library.certificate_path(problem.claim.name).unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """Proves a comparison through a term between its sides."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Final
 
 from lemmacheck.checkers.general import lemmas
@@ -24,6 +25,34 @@ def _via(sequent: Sequent, attempt: Attempt, stronger: Term) -> Theorem | None:
     return sequent.by(finish, proof) if finish and proof else None
 
 
+def _attaining(
+    sequent: Sequent, attempt: Attempt, top: Term, prove: Callable[[Sequent, Term], Theorem | None]
+) -> Theorem | None:
+    """Proves the sequent with a name for an index at which the maximum is attained."""
+    low, high, entry = top.args
+    index = attempt.prover.variable_for(sequent, INT)
+    attained = exists([index], and_(between(low, index, high), eq(entry(index), top)))
+    nonempty = attempt.routinely(sequent.showing(le(low, high)))
+    if not nonempty or not (proof := prove(sequent.assuming(attained.args[0](index)), index)):
+        return None
+    chosen = rules.substitution(proof, [index], [make("choice", attained.args[0])])
+    return sequent.by(chosen, rules.choice(attained), nonempty, *known("maximum", a=entry, low=low, high=high))
+
+
+def _at_entry(attempt: Attempt, top: Term, sequent: Sequent, index: Term) -> Theorem | None:
+    context, entry = abstracted(sequent.goal, top), top.args[2](index)
+    any_entry = Sequent(tuple(h for h in sequent.hypotheses if h is not eq(entry, top)), context(entry))
+    proof = attempt.prove(any_entry)
+    return proof and sequent.by(proof, rules.congruence(context, entry, top))
+
+
+def with_maximiser(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """Where a maximum stands inside a sum, the index that attains it is often the one to treat apart."""
+    sums = [part for part in closed_parts(sequent.goal) if part.op == "sum"]
+    top = next((part for part in closed_parts(*sums) if part.op == "largest"), None)
+    return top and _attaining(sequent, attempt, top, lambda named, _: attempt.banning("with_maximiser").prove(named))
+
+
 def at_maximum(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     """A maximum that must be small is one of its entries. One that must be large may be any."""
     if sequent.goal.op not in ("le", "lt"):
@@ -32,19 +61,8 @@ def at_maximum(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     maxima = [part for part in closed_parts(sequent.goal) if part.op == "largest" and normal(part) in p.atoms]
     slopes = {top: by_powers(p, normal(top)) for top in maxima}
     for top in (top for top in maxima if all(c < 0 for k, q in slopes[top].items() if k for _, c in q)):
-        low, high, entry = top.args
-        index, context = attempt.prover.variable_for(sequent, INT), abstracted(sequent.goal, top)
-        attained = exists([index], and_(between(low, index, high), eq(entry(index), top)))
-        if nonempty := attempt.routinely(sequent.showing(le(low, high))):
-            inside = sequent.assuming(between(low, index, high)).showing(context(entry(index)))
-            if attempt.plausible(inside) and (proof := attempt.prove(inside)):
-                at_index = sequent.assuming(attained.args[0](index)).by(
-                    proof, rules.congruence(context, entry(index), top)
-                )
-                chosen = rules.substitution(at_index, [index], [make("choice", attained.args[0])])
-                return sequent.by(
-                    chosen, rules.choice(attained), nonempty, *known("maximum", a=entry, low=low, high=high)
-                )
+        if proof := _attaining(sequent, attempt, top, partial(_at_entry, attempt, top)):
+            return proof
     indices = [v for v in closed_parts(sequent.goal) if v.op == "var" and v.sort == INT]
     for top in (top for top in maxima if all(c > 0 for k, q in slopes[top].items() if k for _, c in q)):
         low, high, entry = top.args

@@ -56,6 +56,7 @@ class GeneralProver:
         self._failed: set[tuple[Sequent, int, int, frozenset[str]]] = set()
         self._active: set[tuple[Sequent, int]] = set()
         self._simplifiers: dict[tuple[Term, ...], Simplifier] = {}
+        self._exhausted: set[tuple[Method, Sequent]] = set()
         self._nesting = 0
 
     def run(self, sequent: Sequent, budget: Budget, routinely: bool = False) -> Theorem | None:
@@ -123,6 +124,7 @@ class GeneralProver:
             "by_structure",
             "abbreviated",
             "at_maximum",
+            "with_maximiser",
             "peeled",
             "chained",
         )
@@ -230,6 +232,8 @@ class GeneralProver:
                 if not equivalences:
                     continue
                 theorems += equivalences
+            if (method, target) in self._exhausted:
+                continue
             share = 0.6 if self._nesting == 1 and method is not _simplified else 0.85
             if proof := self._guarded(method, target, attempt, share):
                 return proof if target == sequent else sequent.by(proof, *theorems)
@@ -263,7 +267,16 @@ class GeneralProver:
         last: list[Method] = [chaining.peeled, chaining.chained, inductive, isolating.both_ways]
         if any(atom.op in FOLDS for atom in atoms(goal)):
             freeing = [isolating.by_cases, pointwise, isolating.squared, isolating.cleared, isolating.exponentiated]
-            methods = [_simplified, chaining.at_maximum, *freeing, saturated, isolating.logged, specialised, *last]
+            methods = [
+                _simplified,
+                chaining.at_maximum,
+                chaining.with_maximiser,
+                *freeing,
+                saturated,
+                isolating.logged,
+                specialised,
+                *last,
+            ]
         elif goal.op == "eq":
             methods = [_simplified, isolating.cleared, saturated, isolating.logged, specialised, *last]
         else:
@@ -274,9 +287,14 @@ class GeneralProver:
     def _guarded(self, method: Method, sequent: Sequent, attempt: Attempt, share: float = 0.8) -> Theorem | None:
         """A method that runs out of its share of the time, or proposes a step that the kernel rejects, has failed."""
         try:
-            return method(
-                sequent, attempt if attempt.depth == ROUTINE else replace(attempt, budget=attempt.budget.share(share))
-            )
+            shared = attempt if attempt.depth == ROUTINE else replace(attempt, budget=attempt.budget.share(share))
+            if (
+                not (proof := method(sequent, shared))
+                and method in (at_a_glance, by_structure)
+                and shared.budget.seconds_left
+            ):
+                self._exhausted.add((method, sequent))
+            return proof
         except OutOfTime:
             attempt.budget.check()
         except (Rejected, IllSorted, ArithmeticError, ValueError):

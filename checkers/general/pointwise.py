@@ -91,7 +91,7 @@ def _shares(sequent: Sequent, rest: Polynomial, ends: tuple[Term, ...], index: T
     weights = _weights(sequent, ends, index)
     deltas = [ite(eq(index, k), 1, 0) for k in _special_indices(sequent, ends)]
     for each, left in splits:
-        yield from [each] if left is ZERO else (each + left * weight for weight in (*weights, *deltas))
+        yield from [each] if left is ZERO else (each + left * weight for weight in (*deltas, *weights))
     yield from (each for each, _ in splits)
     for (each, left), (first, second) in product(splits, permutations(weights, 2)):
         yield from (each + left * first + scale * (first - second) for scale in (1, -1, count.term(), -count.term()))

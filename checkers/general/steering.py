@@ -11,6 +11,8 @@ from lemmacheck.claims.terms import TRUE, Term, and_, exists, forall, implies, s
 
 _POINTS: Final = 96
 _FEW: Final = 8
+#: Solving hypotheses with more parts than this costs more than the samples save.
+_SOLVABLE: Final = 70
 
 
 class Steering:
@@ -33,16 +35,7 @@ class Steering:
                     if further is TRUE or (samples.margins(met) > 0).sum() >= max(len(samples) // 3, 1):
                         return samples, indices, further
                 break
-        samples = Samples.of(sequent.hypotheses, [sequent.goal], _POINTS)
-        if len(samples) < _FEW:
-            # The hypotheses are too narrow to hit. Points that meet the plain ones still tell what is likely.
-            plain = [h for h in sequent.hypotheses if not any(part.op == "eq" for part in subterms(h))]
-            loose = Samples.of(plain, [sequent.formula, sequent.goal], _POINTS)
-            if len(loose) >= _FEW:
-                samples, loose.unchecked = (
-                    loose,
-                    tuple(h for h in sequent.hypotheses if h not in plain) or loose.unchecked,
-                )
+        samples = _drawn_for(sequent)
         self._drawn.append((frozenset(sequent.hypotheses), variables, samples))
         return samples, [], TRUE
 
@@ -77,3 +70,15 @@ class Steering:
             yield from doubtful
 
         return islice(in_order(), count)
+
+
+def _drawn_for(sequent: Sequent) -> Samples:
+    """If the hypotheses are too narrow to hit, points that meet the plainer ones still tell what is likely."""
+    hypotheses = sequent.hypotheses
+    samples = Samples.of(hypotheses, [sequent.goal], _POINTS, solve=len(list(subterms(*hypotheses))) <= _SOLVABLE)
+    for narrow in (("eq",), ("eq", "sum", "exp", "log")):
+        plain = [h for h in hypotheses if not any(part.op in narrow for part in subterms(h))]
+        if len(samples) < _FEW and len(plain) < len(hypotheses):
+            samples = Samples.of(plain, [*hypotheses, sequent.goal], _POINTS, solve=False)
+            samples.unchecked = tuple(h for h in hypotheses if h not in plain)
+    return samples

@@ -47,8 +47,13 @@ class Samples:
         self._frame = space.frame(points)
 
     @staticmethod
-    def of(hypotheses: Sequence[Term], terms: Sequence[Term] = (), count: int = 200, seed: int = 0) -> "Samples":
-        """At most `count` points, with values for the variables of the hypotheses and of the terms."""
+    def of(
+        hypotheses: Sequence[Term], terms: Sequence[Term] = (), count: int = 200, seed: int = 0, solve: bool = True
+    ) -> "Samples":
+        """At most `count` points, with values for the variables of the hypotheses and of the terms.
+
+        Unless `solve`, hypotheses that drawn points miss are not solved for, which is much cheaper.
+        """
         given = {_without_choices(part): part for hypothesis in hypotheses for part in conjuncts(hypothesis)}
         everything = [*given, *map(_without_choices, terms)]
         variables = [part for part in subterms(*everything) if part.op == "var"]
@@ -61,7 +66,7 @@ class Samples:
             for size in (_SIZE, 3 * _SIZE):
                 axes = {unknown.variable: [Axis(0, size + 2)] * len(unknown.axes) for unknown in unknowns}
                 space = Space(unknowns, dict.fromkeys(counters(everything), size), axes, longest=64)
-                points = _meeting(space, list(given), lambda n: Dice(rng, n, _MIX, landmarks), count)
+                points = _meeting(space, list(given), lambda n: Dice(rng, n, _MIX, landmarks), count, solve)
                 if points.shape[1] or not space.caps:
                     break
         return Samples(space, points, tuple(part for formula, part in given.items() if formula not in checked))
@@ -104,7 +109,7 @@ class Samples:
         return np.full(len(self), otherwise)
 
 
-def _meeting(space: Space, hypotheses: Sequence[Term], dice: Callable[[int], Dice], count: int) -> Array:
+def _meeting(space: Space, hypotheses: Sequence[Term], dice: Callable[[int], Dice], count: int, solve: bool) -> Array:
     def kept(points: Array) -> Array:
         frame, good = space.frame(points), np.ones(points.shape[1], bool)
         for formula in hypotheses:
@@ -116,7 +121,7 @@ def _meeting(space: Space, hypotheses: Sequence[Term], dice: Callable[[int], Dic
         return points[:, good]
 
     found = kept(drawn := space.draw(dice(count + count // 4)))
-    if found.shape[1] < count // 2:
+    if found.shape[1] < count // 2 and solve:
         finite = [formula for formula in hypotheses if is_finite(formula)]
         starts = drawn[:, : max(min(count // 2, 2000 // max(space.dimension, 1)), 8)]
         solved = newton.project(space, finite, starts, steps=6)
