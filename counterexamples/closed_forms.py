@@ -122,7 +122,7 @@ def _solved(formula: Term, x: Term, near: float) -> str | None:
 
 
 def closed_forms(space: Space, point: Array, wanted: Sequence[Term]) -> dict[float, str]:
-    """For the floats that are no simple numbers: a term that makes a comparison of the wanted formulas tight."""
+    """For the floats that are no simple numbers: a term that makes one of the wanted comparisons tight, if any."""
     values, ugly = point.tolist(), numbers.costs(point) > numbers.LONG
     unknowns = {value: fresh() for value in np.unique(point[ugly & ~space.whole]).tolist()}
     if not 0 < len(unknowns) <= 12:
@@ -140,6 +140,6 @@ def closed_forms(space: Space, point: Array, wanted: Sequence[Term]) -> dict[flo
         forms = ((value, _recognised(value) or _solved(formula, x, value)) for value, x in unknowns.items())
         # If none is determined yet, one is taken as it is written, and the others may then follow from it.
         value, text = next((form for form in forms if form[1]), (next(iter(unknowns)), None))
-        found[value] = text or numbers.write(value)
-        formula = substitute(formula, {unknowns.pop(value): _term(found[value])})
+        found |= {value: text} if text else {}
+        formula = substitute(formula, {unknowns.pop(value): _term(text or numbers.write(value))})
     return found

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice, product
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from lemmacheck.checkers.numeric.frames import SECOND
 from lemmacheck.checkers.numeric.precise import precise
 from lemmacheck.checkers.numeric.space import Space
 from lemmacheck.claims.terms import Term
+from lemmacheck.counterexamples import numbers
 from lemmacheck.counterexamples.closed_forms import closed_forms
 from lemmacheck.counterexamples.descent import Chains
 from lemmacheck.counterexamples.landscape import Landscape, Target
@@ -173,11 +175,24 @@ class Follower:
             trail += onward
         chosen = dict.fromkeys([len(trail) - 1, max(len(trail) - 2, 0), len(trail) // 2, 0])
         witnesses = [spell(landscape, space, trail[k]) for k in chosen]
-        used = landscape.in_use(space, trail[-1][:, None])[:, 0]
         if (abs(landscape.margins(space, trail[-1][:, None])[[*target.needs, target.breaks]]) < SURE).any():
-            forms = closed_forms(space, trail[-1] * used, landscape.wanted(target))
-            witnesses.insert(1, spell(landscape, space, trail[-1], forms))
+            witnesses[1:1] = islice(self._in_closed_form(space, trail[-1], target), 1)
         return Candidate(witnesses, target, doubtful=is_tie)
+
+    def _in_closed_form(self, space: Space, point: Array, target: Target) -> Iterator[dict[str, str]]:
+        """Where an equation cannot be solved for the number that it made ugly, it may be for another."""
+        landscape, wanted = self._landscape, self._landscape.wanted(target)
+        real = landscape.in_use(space, point[:, None])[:, 0] & ~space.whole
+        point = np.where(real | space.whole, point, 0)
+        ugly = real & (numbers.costs(point) > numbers.LONG)
+        if forms := closed_forms(space, point, wanted):
+            yield spell(landscape, space, point, forms)
+        for row, digits in product(np.flatnonzero(real & ~ugly)[:4], (1, 3)) if ugly.any() else ():
+            start = np.where(ugly, numbers.rounded(point, digits), point)[:, None]
+            solved = newton.project(space, wanted, start, np.arange(len(point))[:, None] == row, steps=12)
+            is_hit = landscape.hits(landscape.margins(space, solved), target)[0]
+            if is_hit and (forms := closed_forms(space, solved[:, 0], wanted)):
+                yield spell(landscape, space, solved[:, 0], forms)
 
     def _at_smaller_size(self, space: Space, point: Array, target: Target) -> Array | None:
         """A hit with one size less, and other numbers."""

@@ -22,7 +22,7 @@ from lemmacheck.counterexamples.writing import Unwritable, write_term
 
 _LONGEST_EXACT: Final = 18
 _MOST_ENTRIES: Final = 16
-_DIGITS: Final = (6, 10, 16, 30)
+_DIGITS: Final = (6, 10, 16, 30, 60)
 
 
 def _decimal(value: Fraction, digits: int) -> str:

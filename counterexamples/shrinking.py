@@ -194,6 +194,7 @@ class Shrinker:
                 values - np.array([values[0], values[-1], values.min(), values.max()])[:, None],
                 values * large,
                 np.sign(values) * large,
+                np.sign(values) * np.ceil(units)[:, None],
                 [np.sign(values), abs(values), np.sort(values), numbers.snapped(values, 1e-7)],
             ]
             yield _with(point, group, np.concatenate(options).T)
@@ -243,6 +244,9 @@ def _with(point: Array, rows: Array | int, values: Array) -> Array:
 
 def _patterned(point: Array, block: Block, own: Array) -> Iterator[Array]:
     values = point[own]
+    if len(block.axes) == 2:
+        diagonal = np.eye(*block.shape).ravel()[own[block.rows]]
+        yield _with(point, own, diagonal[:, None] * np.array([1, -1, 2, 3, np.ceil(abs(values).max())]))
     if len(block.axes) == 1 and len(values) > patterns.SHORT:
         shapes = patterns.table(len(values))
         fitted = numbers.rounded(shapes @ values / (shapes**2).sum(1), 1)

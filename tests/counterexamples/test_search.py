@@ -81,6 +81,7 @@ def test_finds_the_simplest_counterexample(text, witness):
         "given n in size; given A, B in real^(n, n); assume B is psd and (A - B) is psd; show (A @ A - B @ B) is psd",
         "given n in size; given A, B in real^(n, n); show rank(A @ B) = rank(B @ A)",
         "given n in size; given a in [0, inf)^n; show sum(mean(a[1..m])^2 for m in 1..n) <= 2.1 * norm(a)^2",
+        "given x, y in real; assume exp(x) + x = y^3 + 2 and y > 1/2; show x > 1",
         "given x in [1, inf); show x^0.02 <= 3 + log(x)",
         "given a in nat -> [0, inf); assume forall k in nat: a(k + 1) <= a(k); show a(3) < a(0) or a(0) = 0",
         "given f in real -> real; given x in real; show f(x + 1) = f(x) + f(1)",
