@@ -10,17 +10,28 @@ from lemmacheck.reports.findings import Findings
 
 
 def check(
-    *paths: str | os.PathLike[str], timeout: float = 10.0, jobs: int | None = None, cache: bool = True, select: str = ""
+    *paths: str | os.PathLike[str],
+    timeout: float = 10.0,
+    jobs: int | None = None,
+    cache: bool = True,
+    select: str = "",
+    repair: bool = False,
 ) -> Findings:
     """Checks files and folders, as `lemmacheck check` does. Bad input is among the findings, and raises nothing."""
-    return _check(read_paths(os.fspath(path) for path in paths), Options(timeout, jobs, cache, select))
+    return _check(read_paths(os.fspath(path) for path in paths), Options(timeout, jobs, cache, select, repair))
 
 
 def check_text(
-    text: str, *, timeout: float = 10.0, jobs: int | None = None, cache: bool = True, select: str = ""
+    text: str,
+    *,
+    timeout: float = 10.0,
+    jobs: int | None = None,
+    cache: bool = True,
+    select: str = "",
+    repair: bool = False,
 ) -> Findings:
     """Checks the text of a claims file."""
-    return _check([read_string(text, "<text>")], Options(timeout, jobs, cache, select))
+    return _check([read_string(text, "<text>")], Options(timeout, jobs, cache, select, repair))
 
 
 def _check(inputs: Iterable[Input], options: Options) -> Findings:

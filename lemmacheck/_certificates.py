@@ -10,19 +10,23 @@ from lemmacheck._files import FileNames, write_atomically
 from lemmacheck._inputs import find_files
 from lemmacheck._options import Options
 from lemmacheck._pool import Pool, Progress, Task
-from lemmacheck.reports.findings import ClaimFinding, Findings, Replay, StepFinding
+from lemmacheck.reports.findings import Findings, Replay
 
 
 def write_certificates(findings: Findings, folder: Path) -> None:
-    """One file for each decided claim, and one for each step that is a gap: both may end up in a review."""
+    """One file for each decided claim, and one for each step that is a gap and each proved repair."""
     names = FileNames()
     for found in findings.claims:
         stem = Path(found.file).stem.strip("<>")
-        statements: list[ClaimFinding | StepFinding] = [found, *found.failed_steps]
-        for statement in statements:
-            if statement.outcome.certificate is not None:
-                path = folder / names.new(f"{stem}.{statement.name.replace(':', '.line')}", ".json")
-                write_atomically(path, json.dumps(statement.outcome.certificate).encode() + b"\n")
+        outcomes = {
+            found.name: found.outcome,
+            **{step.name.replace(":", ".line"): step.outcome for step in found.failed_steps},
+            **{f"{found.name}.repair{k}": repair.outcome for k, repair in enumerate(found.repairs or (), start=1)},
+        }
+        for name, outcome in outcomes.items():
+            if outcome.certificate is not None:
+                path = folder / names.new(f"{stem}.{name}", ".json")
+                write_atomically(path, json.dumps(outcome.certificate).encode() + b"\n")
 
 
 def replay_certificates(paths: Iterable[str], options: Options, watch: Callable[[Progress], None]) -> list[Replay]:

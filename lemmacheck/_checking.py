@@ -12,6 +12,7 @@ from lemmacheck._gaps import find_claims
 from lemmacheck._inputs import Input, refusal
 from lemmacheck._options import Options
 from lemmacheck._pool import Pool, Progress
+from lemmacheck._repairing import Repairs
 from lemmacheck._scheduling import Answer, Check, Schedule
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.grammar import room_to_recurse
@@ -27,6 +28,7 @@ def check_inputs(
     """Ctrl-C ends the run early, and the findings say so. Lazy `inputs` are read while the workers warm up."""
     started, interrupted = time.monotonic(), True
     planned: list[tuple[Input, set[str], dict[str, Check]]] = []
+    repairs = None
     with contextlib.suppress(KeyboardInterrupt), room_to_recurse(), Pool[Answer](search.warm_up, options.jobs) as pool:
         cache = Cache.for_this_installation() if options.cache else None
         schedule = Schedule(pool, partial(_tasks.answer, search, cache), options.timeout)
@@ -37,9 +39,12 @@ def check_inputs(
         if planned and not any(wanted or source.document.errors for source, wanted, _ in planned):
             planned.append((_nothing_to_check(planned[0][0].document.file, options.select), set(), {}))
         schedule.run(watch)
+        if options.repair:
+            repairs = Repairs(pool, schedule, options.timeout)
+            repairs.run((checks for _, _, checks in planned), watch)
         interrupted = False
     reported: set[object] = set()
-    documents = tuple(_document_findings(*plan, reported) for plan in planned)
+    documents = tuple(_document_findings(*plan, repairs, reported) for plan in planned)
     return Findings(documents, __version__, options.timeout, time.monotonic() - started, interrupted)
 
 
@@ -51,10 +56,10 @@ def _nothing_to_check(file: str, select: str) -> Input:
 
 
 def _document_findings(
-    source: Input, wanted: set[str], checks: Mapping[str, Check], reported: set[object]
+    source: Input, wanted: set[str], checks: Mapping[str, Check], repairs: Repairs | None, reported: set[object]
 ) -> DocumentFindings:
     document = source.document
-    claims = find_claims(document, checks)
+    claims = [repairs.added_to(found, checks) if repairs else found for found in find_claims(document, checks)]
     errors = [*document.errors, *(check.error for check in checks.values() if check.error)]
     errors.sort(key=lambda error: (error.place.file, error.place.line, error.place.column))
     return DocumentFindings(

@@ -1,5 +1,6 @@
 """The grammar of the command line. The commands are imported only once one runs, so that `--help` is quick."""
 
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -41,9 +42,20 @@ def _check_options(command: Command) -> Command:
     return command
 
 
-def _options(timeout: float, jobs: int | None, no_cache: bool = False, select: str = "") -> Options:
+def _repair_option(default: bool) -> Callable[[Command], Command]:
+    return click.option(
+        "--repair/--no-repair",
+        default=default,
+        show_default=True,
+        help="Look for true variants of false claims, and for needless assumptions of proved ones.",
+    )
+
+
+def _options(
+    timeout: float, jobs: int | None, no_cache: bool = False, select: str = "", repair: bool = False
+) -> Options:
     try:
-        return Options(timeout, jobs, not no_cache, select)
+        return Options(timeout, jobs, not no_cache, select, repair)
     except ValueError as error:
         raise click.UsageError(str(error)) from None
 
@@ -67,10 +79,16 @@ def main() -> None:
       lemmacheck examples attention
       lemmacheck check attention.claims
     """
+    if os.environ.get("LEMMACHECK_FAMILIES"):
+        from lemmacheck._finding import families_are_readable
+
+        if not families_are_readable():
+            sys.exit(2)
 
 
 @main.command(short_help="Prove or refute the claims in files.")
 @_check_options
+@_repair_option(default=False)
 def check(paths: tuple[str, ...], as_json: bool, verbose: bool, certificates: Path | None, **options: Any) -> None:
     """Prove or refute the claims in each PATH: a .claims file, a .smt2 file, a folder, or - for standard input.
 
@@ -98,6 +116,7 @@ def check(paths: tuple[str, ...], as_json: bool, verbose: bool, certificates: Pa
 )
 @click.option("--max-chars", type=click.IntRange(min=1), metavar="N", help="Shorten the Markdown to N characters.")
 @_check_options
+@_repair_option(default=True)
 def report(
     paths: tuple[str, ...],
     reports: tuple[Path, ...],
@@ -115,6 +134,33 @@ def report(
 
     outputs = _commands.Outputs(as_json, verbose, certificates, reports, max_chars)
     sys.exit(_commands.report(paths, _options(**options), outputs))
+
+
+@main.command(short_help="Find a function or numbers with some property.")
+@click.argument("statement")
+@click.option(
+    "-g",
+    "--given",
+    "givens",
+    multiple=True,
+    required=True,
+    metavar="'NAME in DOMAIN'",
+    help="What to look for. May be repeated.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead.")
+@click.option("--timeout", default=Options.timeout, show_default=True, metavar="SECONDS", help="Wall time.")
+def find(statement: str, givens: tuple[str, ...], as_json: bool, timeout: float) -> None:
+    """Find values of the given names for which STATEMENT holds, and prove that it does.
+
+    \b
+    For example:
+      lemmacheck find "f is integrable and not f is lp(2)" --given "f in (0, 1] -> real"
+
+    Exits with 0 if there is an example, 1 if there is provably none, 2 on bad input, and 3 if neither is known.
+    """
+    from lemmacheck import _finding
+
+    sys.exit(_finding.find(statement, givens, _options(timeout, 1, no_cache=True), as_json))
 
 
 @main.command(short_help="Replay certificates, with no search.")

@@ -13,6 +13,8 @@ class Options:
     cache: bool = True
     #: Only the claims whose names hold this text, in any letter case.
     select: str = ""
+    #: Whether to look for repairs of failed claims, and for needless assumptions of proved ones.
+    repair: bool = False
 
     def __post_init__(self) -> None:
         if not 0 < self.timeout <= LONGEST_TIMEOUT:

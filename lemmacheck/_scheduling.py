@@ -112,6 +112,17 @@ class Schedule:
         self._advance([check for check in self._checks.values() if not check.used])
         self._pool.run(watch, total)
 
+    def resume(self, checks: list[Check], watch: Callable[[Progress], None]) -> None:
+        """Runs further checks, which may use each other and finished ones. A statement that has a task is kept."""
+        for check in checks:
+            for used in check.used:
+                if not used.is_finished:
+                    check.waits_for += 1
+                    used.users.append(check)
+        total = sum(statement.task is None for check in checks for statement in check.statements)
+        self._advance([check for check in checks if not check.waits_for])
+        self._pool.run(watch, total)
+
     def _check_for(self, problem: Problem, used: list[Check], rank: int) -> Check:
         """A claim that several documents include is checked once."""
         place = problem.claim.place
@@ -134,6 +145,8 @@ class Schedule:
             check = ready.pop()
             if check.error:
                 check.done = len(check.statements)
+            while not check.is_finished and check.statements[check.done].task:
+                check.done += 1
             if check.is_finished:
                 for user in check.users:
                     user.waits_for -= 1

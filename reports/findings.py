@@ -1,11 +1,13 @@
 """The one model of a run. Every output format is a view of `Findings`, and none works anything out for itself."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Literal
 
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.syntax import Claim, Have, Obtain, Problem, Take, Verdict
+from lemmacheck.claims.syntax import Claim, Expr, Have, Obtain, Problem, Take, Verdict
+from lemmacheck.counterexamples.repairs.changes import Change
 from lemmacheck.reports.outcome import Outcome
 
 #: The verdicts that let a statement serve as a premise.
@@ -55,6 +57,30 @@ class StepFinding:
 
 
 @dataclass(frozen=True)
+class Consequence:
+    """What becomes of a claim that rests on a failed one, with a repair as the premise in its place."""
+
+    name: str
+    status: Literal["follows", "conditional", "not shown", "prose", "holds anyway", "fails anyway"]
+    #: For `conditional`: the open claims that it still needs.
+    assumes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FoundRepair:
+    """A close variant of a failed claim. It is proved, or else open: a search did not refute it."""
+
+    changes: tuple[Change, ...]
+    problem: Problem
+    outcome: Outcome
+    consequences: tuple[Consequence, ...] = ()
+
+    @property
+    def change(self) -> str:
+        return "; ".join(map(str, self.changes))
+
+
+@dataclass(frozen=True)
 class ClaimFinding:
     """A claim and what is known about it. Other claims are named; `DocumentFindings.claim` looks them up."""
 
@@ -74,6 +100,11 @@ class ClaimFinding:
     repaired_by: tuple[str, ...] = ()
     #: Whether Ctrl-C came before its verdict.
     interrupted: bool = False
+    #: For a failed claim, if repairs were asked for: those found, best first; and the reach of each written one.
+    repairs: tuple[FoundRepair, ...] | None = None
+    consequences_of: Mapping[str, tuple[Consequence, ...]] = field(default_factory=dict)
+    #: For a proved claim, if repairs were asked for: assumptions without all of which it was proved again.
+    unneeded: tuple[Expr, ...] | None = None
 
     @property
     def claim(self) -> Claim:

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from lemmacheck.claims.printing import show
-from lemmacheck.reports.findings import ClaimFinding, ErrorFinding, Findings, StepFinding
+from lemmacheck.claims.printing import show, show_claim
+from lemmacheck.reports.findings import ClaimFinding, Consequence, ErrorFinding, Findings, FoundRepair, StepFinding
 from lemmacheck.reports.outcome import Evaluation
 
 FORMAT = 1
@@ -56,6 +56,7 @@ def _claim(found: ClaimFinding) -> dict[str, Any]:
         "unchecked_uses": found.unchecked_uses,
         "affects": found.affects,
         "repaired_by": found.repaired_by,
+        **_repairs(found),
         "expect": claim.expect,
         "meets_expect": found.meets_expect,
         "steps": [
@@ -63,6 +64,34 @@ def _claim(found: ClaimFinding) -> dict[str, Any]:
             for step in found.steps
         ],
     }
+
+
+def _repairs(found: ClaimFinding) -> dict[str, Any]:
+    """The keys that only `--repair` adds."""
+    if found.unneeded is not None:
+        return {"unneeded": [show(assumption) for assumption in found.unneeded]}
+    if found.repairs is None:
+        return {}
+    return {
+        "repairs": [_repair(repair) for repair in found.repairs],
+        "consequences_of": {name: _consequences(reach) for name, reach in found.consequences_of.items()},
+    }
+
+
+def _repair(repair: FoundRepair) -> dict[str, Any]:
+    return {
+        "change": repair.change,
+        "claim": show_claim(repair.problem.claim),
+        "definitions": [definition.text for definition in repair.problem.definitions.values()],
+        "verdict": repair.outcome.verdict,
+        "assurance": repair.outcome.assurance,
+        "axioms": repair.outcome.axioms,
+        "consequences": _consequences(repair.consequences),
+    }
+
+
+def _consequences(consequences: tuple[Consequence, ...]) -> list[dict[str, Any]]:
+    return [{"name": user.name, "status": user.status, "assumes": user.assumes} for user in consequences]
 
 
 def _outcome(found: ClaimFinding | StepFinding) -> dict[str, Any]:

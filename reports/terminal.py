@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from lemmacheck.claims.errors import Place
-from lemmacheck.claims.printing import show
+from lemmacheck.claims.printing import show, show_claim
 from lemmacheck.claims.syntax import Show
 from lemmacheck.reports.findings import (
     ESTABLISHED,
     ClaimFinding,
+    Consequence,
     DocumentFindings,
     ErrorFinding,
     Findings,
@@ -35,6 +36,14 @@ _ENCODINGS = {
     "verbatim": "the paper's own statement",
     "reconstructed": "a reconstruction, not the paper's words",
     "ours": "ours, not the paper's statement",
+}
+_CONSEQUENCES = {
+    "follows": ("proved: ", "green"),
+    "conditional": ("conditional: ", "cyan"),
+    "not shown": ("not shown to follow: ", "yellow"),
+    "prose": ("only in prose, so not tried: ", "dim"),
+    "holds anyway": ("proved in any case: ", "dim"),
+    "fails anyway": ("failed in any case: ", "dim"),
 }
 _INDENT = 4
 _TOPIC_WIDTH = 10
@@ -110,7 +119,7 @@ class _DocumentPrinter:
         outcome = found.outcome
         is_doubtful = outcome.witness_failure or outcome.assumptions_met is False or found.meets_expect is False
         has_proof = found.steps or found.gaps or found.unchecked_uses
-        return bool(self._verbose or found.verdict != "proved" or is_doubtful or has_proof)
+        return bool(self._verbose or found.verdict != "proved" or is_doubtful or has_proof or found.unneeded)
 
     def _print_headline(self, found: ClaimFinding) -> None:
         self._out.line(
@@ -137,7 +146,33 @@ class _DocumentPrinter:
         self._print_steps(found.steps)
         self._print_gaps(found)
         _topic(out, "affects", ", ".join(found.affects))
-        _topic(out, "repair", ", ".join(f"{name} ({self._claims[name].label})" for name in found.repaired_by))
+        self._print_repairs(found)
+
+    def _print_repairs(self, found: ClaimFinding) -> None:
+        out, lead = self._out, (" " * (_INDENT + _TOPIC_WIDTH + 2),)
+        for name in found.repaired_by:
+            _topic(out, "repair", f"{name} ({self._claims[name].label})")
+            self._print_consequences(found.consequences_of.get(name, ()))
+        for repair in found.repairs or ():
+            is_proved = repair.outcome.verdict == "proved"
+            standing = ("  [proved]", "green") if is_proved else ("  [not proved, only unrefuted]", "yellow")
+            _topic(out, "repair", (repair.change, "bold"), standing, _trust(repair.outcome))
+            for line in show_claim(repair.problem.claim).split("\n"):
+                out.line(lead=(*lead, line))
+            self._print_consequences(repair.consequences)
+        if found.repairs == () and not found.repaired_by and found.verdict != "vacuous":
+            _topic(out, "repair", "none was found")
+        if found.unneeded:
+            _topic(out, "needless", "it is also proved without ", " and without ".join(map(show, found.unneeded)))
+
+    def _print_consequences(self, consequences: Sequence[Consequence]) -> None:
+        topic = "with it"
+        for status, heading in _CONSEQUENCES.items():
+            alike = [user for user in consequences if user.status == status]
+            names = [user.name + f" (assumes {', '.join(user.assumes)})" * bool(user.assumes) for user in alike]
+            if names:
+                _topic(self._out, topic, heading, ", ".join(names))
+                topic = ""
 
     def _print_steps(self, steps: Sequence[StepFinding]) -> None:
         width = max((len(step.outcome.verdict) for step in steps), default=0)

@@ -226,7 +226,8 @@ class _Composer:
 def check_command(triage: Triage, findings: Findings) -> str:
     name = file_name(triage.document.file)
     argument = "-" if name in ("<stdin>", "<text>") else shlex.quote(f"./{name}" if name.startswith("-") else name)
-    return f"lemmacheck check {argument} --timeout {findings.timeout:g}"
+    has_repairs = any(found.repairs or found.unneeded for found in triage.document.claims)
+    return f"lemmacheck check {argument} --timeout {findings.timeout:g}" + " --repair" * has_repairs
 
 
 def _axiom(name: str) -> Run:

@@ -111,7 +111,14 @@ def standing(found: ClaimFinding, triage: Triage) -> Run:
     caution = "We found no input that meets its assumptions, so it may say nothing." * (
         outcome.assumptions_met is False
     )
-    return joined([opening, method(outcome), assurance(outcome), caution, _rejected_witness(outcome)])
+    return joined([opening, method(outcome), assurance(outcome), caution, _needless(found), _rejected_witness(outcome)])
+
+
+def _needless(found: ClaimFinding) -> Run:
+    if not found.unneeded:
+        return ()
+    template = agree(len(found.unneeded), "The [assumption|assumptions] {} [is|are] not needed.")
+    return fill(template, listed(list(map(Formulas(found.problem), found.unneeded))))
 
 
 def method(outcome: Outcome) -> Run:

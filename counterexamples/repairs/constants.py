@@ -1,0 +1,134 @@
+"""The sharpest constant with which a variant holds: found among floats, and then named."""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Final
+
+from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.numeric.arithmetic import Array
+from lemmacheck.claims.lowering.statement import Statement
+from lemmacheck.claims.syntax import Expr
+from lemmacheck.counterexamples.repairs.clouds import Cloud
+from lemmacheck.counterexamples.repairs.variants import HOLE, Hole, term
+
+#: A factor may change by up to 2 to this power.
+_OCTAVES: Final = 9.0
+_CLIMBS: Final = 9
+_PRECISION: Final = 1e-6
+#: How far past the edge a rounder constant may lie, and what that costs. A proof may need the room.
+_ALLOWANCES: Final = ((0.003, 0.0), (0.08, 0.15), (0.35, 0.3), (1.1, 0.5))
+_DECIMAL: Final = 0.1
+_IRRATIONALS: Final = {
+    "sqrt(2)": math.sqrt(2), "sqrt(3)": math.sqrt(3), "sqrt(5)": math.sqrt(5), "pi": math.pi, "exp(1)": math.e,
+    "log(2)": math.log(2), "sqrt(pi)": math.sqrt(math.pi), "sqrt(2 * pi)": math.sqrt(2 * math.pi), "pi^2": math.pi**2,
+}  # fmt: skip
+
+
+def sharpest(statement: Statement, hole: Hole, clouds: Sequence[Cloud], budget: Budget) -> Iterator[tuple[Expr, float]]:
+    """Values of the given HOLE with which the statement may hold, each with its cost. The clouds have growing sizes."""
+    for direction in hole.directions:
+        edges = []
+        for cloud in clouds:
+            if (edge := _Edge(statement, hole, direction, cloud).find(budget)) is None:
+                break
+            edges.append(edge)
+        else:
+            # An edge that moves with the sizes is no constant.
+            if edges and (hole.is_whole or math.isclose(edges[0], edges[-1], rel_tol=0.3, abs_tol=1e-3)):
+                yield from named(max(edges, key=lambda edge: edge * direction), direction, hole)
+
+
+class _Edge:
+    """Pushes the constant on until no point fails, looks near the last that did for a worse one, and pushes again."""
+
+    def __init__(self, statement: Statement, hole: Hole, direction: int, cloud: Cloud) -> None:
+        self._statement, self._hole, self._direction, self._cloud = statement, hole, direction, cloud
+        (self._constant,) = statement.givens[HOLE.name].variables
+        self._furthest = _OCTAVES if hole.is_factor else hole.reach
+
+    def find(self, budget: Budget) -> float | None:
+        cloud = self._cloud
+        # Where the claim fails only narrowly, a constant that is worse still shows the way to its weak spot.
+        distance = next((d for d in (0.0, -0.25) if self._failing(d, cloud.points).shape[1]), None)
+        if distance is None:
+            return None
+        points, worst = cloud.points, cloud.points[:, 0]
+        for climb in range(_CLIMBS if len(worst) else 1):
+            budget.check()
+            if (failing := self._failing(distance, points)).shape[1]:
+                if (pushed := self._pushed(distance, failing, 0.01 if climb else 0.5)) is None:
+                    return None
+                distance, worst = pushed
+                if not climb and self._failing(distance, cloud.points).shape[1]:
+                    return None
+            points = cloud.near(worst)
+        return self._value(distance) if distance > -0.01 else None
+
+    def _pushed(self, low: float, failing: Array, step: float) -> tuple[float, Array] | None:
+        """The distance from which none of the points fails, and the last of them to do so."""
+        high = math.inf
+        while high - low > _PRECISION:
+            if low >= self._furthest:
+                return None
+            trial = min(low + step, self._furthest) if high == math.inf else (low + high) / 2
+            if (still := self._failing(trial, failing)).shape[1]:
+                low, failing, step = trial, still, step * 4
+            else:
+                high = trial
+        return high, failing[:, 0]
+
+    def _value(self, distance: float) -> float:
+        start, shift = self._hole.start, distance * self._direction
+        return start * 2**shift if self._hole.is_factor else start + shift
+
+    def _failing(self, distance: float, points: Array) -> Array:
+        return self._cloud.failing(self._statement, points, {self._constant: self._value(distance)})
+
+
+def named(edge: float, direction: int, hole: Hole) -> Iterator[tuple[Expr, float]]:
+    """Simple constants at an edge and beyond it, the sharpest first."""
+    if hole.is_whole:
+        yield term(str(direction * math.ceil(edge * direction))), 0.0
+        return
+    scale = abs(edge) if hole.is_factor else max(abs(edge), 0.1)
+    found: dict[str, float] = {}
+    for allowance, cost in _ALLOWANCES:
+        reach = scale * (allowance / (1 + allowance) if direction * edge < 0 else allowance)
+        text = _simplest(edge - direction * scale * 10 * _PRECISION, edge + direction * reach)
+        if not found and len(text) > 3 and (exact := _recognised(edge)):
+            found[exact], cost = 0.0, 0.1
+        found.setdefault(text, cost)
+    # Where the edge itself is out, as with a strict relation.
+    found.setdefault(_simplest(edge + direction * scale * 0.05, edge + direction * scale * 0.55), 0.5)
+    yield from ((term(text), cost + _DECIMAL * ("." in text)) for text, cost in found.items())
+
+
+def _simplest(near: float, far: float) -> str:
+    """A plain fraction between the two, or else the shortest decimal; as close to `near` as its kind allows."""
+    outwards = math.ceil if far > near else math.floor
+
+    def on_grid(parts: Fraction) -> Fraction | None:
+        value = outwards(Fraction(near) * parts) / parts
+        return value if min(near, far) <= value <= max(near, far) else None
+
+    for parts in (1, 2, 4, 3, 8, 5, 6, 10, 9, 12, *([max(round(abs(1 / near)), 1)] if near else [])):
+        if (value := on_grid(Fraction(parts))) is not None and (parts == 1 or abs(value.numerator) < 10):
+            return str(value)
+    places = next(k for k in range(1, 400) if on_grid(Fraction(10**k)) is not None)
+    return f"{outwards(near * 10**places) / 10**places:.{places}f}"
+
+
+def _recognised(value: float) -> str | None:
+    """As a small rational multiple of a well-known number, or of its reciprocal."""
+    import mpmath
+
+    for name, unit in _IRRATIONALS.items() if 1e-3 < abs(value) < 1e3 else ():
+        for power in (1, -1):
+            relation = mpmath.pslq([abs(value) / unit**power, 1], tol=20 * _PRECISION, maxcoeff=9, maxsteps=50)
+            if relation and all(relation):
+                ratio = Fraction(-relation[1], relation[0])
+                above = [str(ratio.numerator)] * (ratio.numerator != 1) + [name] * (power == 1)
+                below = [str(ratio.denominator)] * (ratio.denominator != 1) + [name] * (power == -1)
+                return "-" * (value < 0) + " * ".join(above or ["1"]) + f" / ({' * '.join(below)})" * bool(below)
+    return None

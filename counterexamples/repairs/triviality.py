@@ -1,0 +1,84 @@
+"""What the form of a variant shows: that it would be true for a poor reason, or that nobody would write it so."""
+
+import math
+from typing import Final
+
+from lemmacheck.claims.lowering.statement import Statement
+from lemmacheck.claims.syntax import Binary, Clause, Comparison, Given, Name, Node, Number, Show, Unary
+from lemmacheck.claims.terms import TRUE, conjuncts
+from lemmacheck.claims.traversal import declared_names, free_names, rewrite, walk
+from lemmacheck.counterexamples.repairs.variants import Variant, factors, signed_literal
+
+Clauses = tuple[Clause, ...]
+
+_BARE: Final = (Show, Comparison, Name, Number, Unary)
+
+
+def is_poor(original: Clauses, variant: Variant, statement: Statement) -> bool:
+    clauses = variant.clauses
+    if set(conjuncts(statement.conclusion)) <= {TRUE, *conjuncts(statement.hypothesis)}:
+        return True
+    if _mentioned(original) - _mentioned(clauses) or _flaws(clauses) > _flaws(original):
+        return True
+    # If the conclusion only compares names and numbers, a new bound on them is the conclusion over again.
+    is_bare = all(isinstance(node, _BARE) for clause in clauses if isinstance(clause, Show) for node in walk(clause))
+    return is_bare and any(change.old is None or isinstance(change.old, Given) for change in variant.changes)
+
+
+def is_bound(variant: Variant) -> bool:
+    """Whether the conclusion is made of inequalities alone."""
+    goals = [clause.proposition for clause in variant.clauses if isinstance(clause, Show)]
+    return all(isinstance(goal, Comparison) and {"=", "!="}.isdisjoint(goal.relations) for goal in goals)
+
+
+def without_old_bound(original: Clauses, clauses: Clauses) -> Clauses | None:
+    """If a term was added to a side of the conclusion: the clauses with that term alone as the side."""
+    old = [side for comparison in _comparisons(original) for side in comparison.operands if free_names(side)]
+    for side in (side for comparison in _comparisons(clauses) for side in comparison.operands):
+        if isinstance(side, Binary) and side.operator in "+-" and side.left in old and side not in old:
+            return _replaced(clauses, side, side.right if side.operator == "+" else Unary("-", side.right))
+    return None
+
+
+def _replaced(clauses: Clauses, old: Node, new: Node) -> Clauses:
+    return tuple(rewrite(clause, lambda node: new if node is old else node) for clause in clauses)
+
+
+def _comparisons(clauses: Clauses) -> list[Comparison]:
+    return [node for c in clauses if isinstance(c, Show) for node in walk(c) if isinstance(node, Comparison)]
+
+
+def _mentioned(clauses: Clauses) -> set[tuple[type, str]]:
+    """The declared names that each kind of clause speaks of."""
+    declared = {name for clause in clauses for name in declared_names(clause)}
+    return {(type(clause), name) for clause in clauses for name in free_names(clause) & declared}
+
+
+def _flaws(clauses: Clauses) -> int:
+    """How many sides of the conclusion stand within the other side, and how many operations are clumsy."""
+    nested = sum(
+        one in walk(other)
+        for comparison in _comparisons(clauses)
+        for k, one in enumerate(comparison.operands)
+        for other in comparison.operands[:k] + comparison.operands[k + 1 :]
+        if not isinstance(one, Name | Number)
+    )
+    return nested + sum(_is_clumsy(node) for clause in clauses for node in walk(clause) if isinstance(node, Binary))
+
+
+def _is_clumsy(node: Binary) -> bool:
+    """Such as `x + 0`, `1 * x`, `x / x`, `x / -y` or `2 * (x / 2)`. Another variant says the same plainly."""
+    left, right = signed_literal(node.left), signed_literal(node.right)
+    match node.operator:
+        case "+" | "-":
+            return 0 in (left, right) or node.left == node.right or isinstance(node.right, Unary)
+        case "^":
+            return right in (0, 1) or left == 1
+        case "*" | "/":
+            parts = list(factors(node))
+            above, below = ([p.value for p, k in parts if isinstance(p, Number) and k == sign] for sign in (1, -1))
+            cancels = math.gcd(math.prod(above).numerator, math.prod(below).numerator) > 1
+            cancels |= any((part, -power) in parts for part, power in parts)
+            is_idle = right in (0, 1) or left == 0 or (node.operator == "*" and left in (1, -1))
+            return is_idle or cancels or len(above) > 1 or len(below) > 1 or isinstance(node.right, Unary)
+    return False
