@@ -14,10 +14,10 @@ from lemmacheck.checkers.analysis.setting import Setting, Stuck
 from lemmacheck.checkers.analysis.zeros import coefficients
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.kernel.normal import normal, polynomial
-from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
+from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
 from lemmacheck.claims.lowering.scalars import SCALARS
 from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import ONE, PI, ZERO, Term, absolute, add, exp, log, lt, make, num, sqrt
+from lemmacheck.claims.terms import ONE, PI, ZERO, Term, absolute, add, exp, log, lt, make, num, sqrt, substitute
 
 _MAX_DEGREE: Final = 10
 _SAME_NAME: Final = ("exp", "log", "sin", "cos", "atan", "erf", "gamma", "floor")
@@ -189,6 +189,10 @@ def _by_parts(degree: int, ratio: Term, k: Term) -> Term:
 
 def antidifference(setting: Setting, term: Term, k: Term, thorough: bool) -> Term:
     """A term G in k with G(k + 1) - G(k) equal to the given one. SymPy is asked only if `thorough`."""
+    summands = [Polynomial([summand]).term() for summand in polynomial(term)]
+    earlier = add(*(part for part in summands if normal(-substitute(part, {k: k + 1})) in summands))
+    if normal(earlier - substitute(earlier, {k: k + 1})) is term:
+        return -earlier
     parts = [(weight, degree, others, _ratio(others, k)) for weight, degree, others in _separated(term, k)]
     if all(ratio and degree <= _MAX_DEGREE for _, degree, _, ratio in parts):
         return add(*(w * _by_parts(degree, r, k) * monomial_term(others) for w, degree, others, r in parts if r))
