@@ -106,7 +106,7 @@ class Box:
 
         def expand(part: Term) -> Any:
             if part not in known:
-                whole = self.range(part)
+                whole, found = self.range(part), list[Any]()
                 if part in self.sides:
                     found = [at[part] if at else whole.ball(), int(part is variable)]
                 elif part.free.isdisjoint(self.sides if at else [variable]) or whole.low == whole.high:

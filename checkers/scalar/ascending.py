@@ -10,7 +10,7 @@ from lemmacheck.checkers.kernel.taylor import margin, working_precision
 from lemmacheck.checkers.scalar.products import with_margin
 from lemmacheck.checkers.scalar.regions import Region
 from lemmacheck.checkers.scalar.rewriting import equation
-from lemmacheck.checkers.scalar.steps import Stuck, as_function, conflict, order, rewrite, trichotomy
+from lemmacheck.checkers.scalar.steps import Stuck, as_function, beyond, conflict, order, rewrite, trichotomy
 from lemmacheck.checkers.sequents import for_all
 from lemmacheck.claims.calculus import derivative
 from lemmacheck.claims.terms import ONE, Term, and_, fresh, le, lt, not_, substitute
@@ -19,15 +19,10 @@ from lemmacheck.claims.terms import ONE, Term, and_, fresh, le, lt, not_, substi
 Rising = tuple[Term, Callable[[], Theorem]]
 
 
-def beyond(a: Term, b: Term, direction: int, strict: bool = True) -> Term:
-    """That b lies from a in the direction."""
-    return order(*(a, b)[::direction], strict)
-
-
 def path(region: Region, x: Term, behind: Term, direction: int) -> Region:
     """The points that are passed on the way to those of the region. `behind` says that x has left the start."""
     ahead = (beyond(x, bound.term, direction) for bound in region.bounds(x, -direction))
-    return region.keeping(lambda hypothesis: x not in hypothesis.free).assuming(behind, *ahead)
+    return region.free_of(x).assuming(behind, *ahead)
 
 
 def _rises(region: Region, f: Term, x: Term, behind: Term, direction: int, strict: bool) -> Theorem:
@@ -110,10 +105,10 @@ def ascend_from_limit(region: Region, goal: Term, x: Term, way: Sequence[Term]) 
     return remark(theorem, f"{describe(f)} falls to its limit {describe(normal(limit))}")
 
 
-def divided(region: Region, goal: Term, divisor: Term, quotient: Term, method: Callable[[Term], Theorem]) -> Theorem:
+def divided(region: Region, goal: Term, divisor: Term, quotient: Term, method: Callable[[], Theorem]) -> Theorem:
     """The goal, from a method's proof that the quotient of its margin by a positive term has the same sign."""
     smaller = order(0, quotient, goal.op == "lt")
-    reasons = [method(smaller), equation(region, margin(goal), divisor * quotient)]
+    reasons = [method(), equation(region, margin(goal), divisor * quotient)]
     if divisor is not ONE:
         whole = order(0, divisor * quotient, goal.op == "lt")
         literals = [lt(0, divisor), smaller, not_(whole)]

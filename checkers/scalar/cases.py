@@ -59,8 +59,11 @@ def by_equation(region: Region, goal: Term) -> Theorem | None:
     return None
 
 
-def by_pieces(region: Region, goal: Term, *within: Term) -> Theorem | None:
-    pieces = [part for part in subterms(*within) if part.op in ("abs", "ite", "max", "min")]
+def pieces_of(*formulas: Term) -> list[Term]:
+    return [part for part in subterms(*formulas) if part.op in ("abs", "ite", "max", "min")]
+
+
+def by_pieces(region: Region, goal: Term, pieces: list[Term]) -> Theorem | None:
     if not pieces:
         return None
     if not (plain := [piece for piece in pieces if piece.op in ("abs", "ite")]):
@@ -123,10 +126,9 @@ def by_contraposition(region: Region, goal: Term) -> Theorem | None:
 
 def by_turning_points(region: Region, goal: Term) -> Theorem | None:
     """Cuts where a hypothesis turns, so that in each part it is false or says nothing."""
+    loose, known = region.without(*region.awkward()), set(map(normal, region.hypotheses))
     for h in (h for h in region.awkward() if h.op in ("le", "lt", "eq")):
-        loose = region.keeping(lambda other, h=h: other not in region.awkward() and other is not h)  # type: ignore[misc]
-        for offset in _turning_points(loose, h, goal):
-            known = {normal(other) for other in region.hypotheses}
+        for offset in _turning_points(loose, h):
             if known.isdisjoint({normal(lt(0, offset)), normal(lt(offset, 0))}) and _touches(loose, offset):
                 return _split_at(region, offset, goal)
     return None
@@ -136,13 +138,14 @@ def _touches(region: Region, offset: Term) -> bool:
     return len(region.points.signs(offset)) > 1
 
 
-def _turning_points(loose: Region, h: Term, goal: Term) -> Iterator[Term]:
+def _turning_points(loose: Region, h: Term) -> Iterator[Term]:
     """Terms x - r, where the margin of the hypothesis may vanish at r."""
     for x in reversed(variables(h)):
         yield from (x - root for root in roots(numerator_of(loose.assuming(h), margin(h)), x) if _real(loose, root))
-    if len(h.free) == 1 and (line := loose.keeping(lambda other: other.free == h.free)):
+    if len(h.free) == 1:
         (x,) = h.free
-        places, values = line.line(x).values(x), line.line(x).values(margin(h))
+        line = loose.keeping(lambda other: other.free == h.free).line(x)
+        places, values = line.values(x), line.values(margin(h))
         for (a, before), (b, after) in pairwise(zip(places, values, strict=True)):
             if sign(before) * sign(after) < 0:
                 low, high = crossing(margin(h), x, fraction(a), fraction(b))

@@ -136,11 +136,10 @@ def by_new_variable(region: Region, goal: Term) -> Theorem | None:
 
 
 def _changed(region: Region, goal: Term, x: Term, value: Term, t: Term, combination: Term) -> Theorem:
-    others = region.keeping(lambda hypothesis: x not in hypothesis.free)
+    others = region.free_of(x)
     bounds, reasons = list[Term](), list[Theorem]()
     for bound in dict.fromkeys(_bounds(region, others, x, value, t)):
-        there = substitute(bound, {t: combination})
-        if theorem := region.shows(there):
+        if theorem := region.shows(substitute(bound, {t: combination})):
             bounds.append(bound)
             reasons.append(theorem)
     there, changed = others.assuming(*bounds), substitute(goal, {x: value})

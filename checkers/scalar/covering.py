@@ -76,10 +76,10 @@ def _share(sides: Sides, root: Sides, axis: int) -> Fraction:
     (_, low, high), (_, first_low, first_high) = sides[axis], root[axis]
     if low is None or high is None:
         return Fraction(2)
-    first = 1 if first_low is None or first_high is None else min(first_high - first_low, 1) or 1
-    return (
-        (high - low) / max(abs(low), abs(high), first) if low * high <= 0 else (high - low) / max(abs(low), abs(high))
-    )
+    if low * high > 0:
+        return (high - low) / (abs(low) + abs(high))
+    first = 1 if first_low is None or first_high is None or first_high - first_low > 1 else first_high - first_low
+    return (high - low) / (high - low + (first or 1))
 
 
 def _axis(goal: Term, sides: Sides, root: Sides, by_slope: bool) -> int:
@@ -107,5 +107,5 @@ def _cut(sides: Sides, root: Sides, axis: int) -> Fraction:
     if _share(sides, root, axis) < _NARROWEST[len(sides) > 1]:
         raise Pinched(sides)
     if low * high > 0 and (ratio := max(low / high, high / low)) > 16:
-        return min(low, high, key=abs) * 2 ** (int(ratio).bit_length() // 2)
+        return (low if low > 0 else high) * (1 << int(ratio).bit_length() // 2)
     return simplest_between(low + (high - low) * Fraction(2, 5), low + (high - low) * Fraction(3, 5))

@@ -9,7 +9,7 @@ from lemmacheck.checkers.explaining import describe, remark
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.taylor import margin
-from lemmacheck.checkers.scalar.ascending import ascend, beyond, divided, everywhere_before
+from lemmacheck.checkers.scalar.ascending import ascend, divided, everywhere_before
 from lemmacheck.checkers.scalar.cases import by_sign_of
 from lemmacheck.checkers.scalar.factoring import factors, roots
 from lemmacheck.checkers.scalar.regions import Region
@@ -17,6 +17,7 @@ from lemmacheck.checkers.scalar.rewriting import numerator_of
 from lemmacheck.checkers.scalar.sampling import sign
 from lemmacheck.checkers.scalar.steps import (
     Stuck,
+    beyond,
     conflict,
     is_transcendental,
     isolating_divisors,
@@ -138,7 +139,7 @@ def _after_dividing(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
         if side := region.sign(coefficient.term()):
             divisor = side * coefficient.term()
             for plan in _from(region, order(0, f / divisor, goal.op == "lt"), x, _simple_points(region, f, x)):
-                yield partial(divided, region, goal, divisor, f / divisor, lambda _, plan=plan: plan())  # type: ignore[misc]
+                yield partial(divided, region, goal, divisor, f / divisor, plan)
 
 
 def _after_splitting(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
@@ -148,7 +149,7 @@ def _after_splitting(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
         for a, b in combinations(region.bounds(x, side), 2):
             wider = beyond(a.term, b.term, side, strict=False)
             cases = region.without(a.hypothesis).assuming(wider), region.without(b.hypothesis).assuming(not_(wider))
-            yield lambda cases=cases: region.by(goal, *(case.show(goal) for case in cases))  # type: ignore[misc]
+            yield partial(_in_each, region, goal, cases)
         return
     try:
         numerator = numerator_of(region, slope)
@@ -160,3 +161,7 @@ def _after_splitting(region: Region, goal: Term, x: Term) -> Iterator[Plan]:
     for factor in deciding:
         if region.sign(factor) is None:
             yield partial(by_sign_of, region, factor, lambda case: case.show(goal), goal)
+
+
+def _in_each(region: Region, goal: Term, cases: Iterable[Region]) -> Theorem:
+    return region.by(goal, *(case.show(goal) for case in cases))

@@ -14,10 +14,19 @@ from lemmacheck.checkers.kernel.envelopes import Approach
 from lemmacheck.checkers.kernel.normal import polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
 from lemmacheck.checkers.kernel.taylor import margin, working_precision
-from lemmacheck.checkers.scalar.ascending import ascend, ascend_from_limit, beyond, divided
+from lemmacheck.checkers.scalar.ascending import ascend, ascend_from_limit, divided
 from lemmacheck.checkers.scalar.regions import Region, constant_value
 from lemmacheck.checkers.scalar.sampling import Points, ball, sign
-from lemmacheck.checkers.scalar.steps import Stuck, as_function, isolating_divisors, merged, replace, size
+from lemmacheck.checkers.scalar.steps import (
+    Stuck,
+    as_function,
+    beyond,
+    isolating_divisors,
+    merged,
+    order,
+    replace,
+    size,
+)
 from lemmacheck.claims.calculus import derivative
 from lemmacheck.claims.terms import ONE, ZERO, Term, add, fresh, log, mul, num, substitute, subterms
 
@@ -46,7 +55,9 @@ class End:
                     cut, method = found
                     near = self._region.assuming(beyond(cut, self._x, self._outward, strict=False))
                     try:
-                        theorem = divided(near, goal, divisor, quotient, partial(method, near))
+                        theorem = divided(
+                            near, goal, divisor, quotient, partial(method, near, order(0, quotient, goal.op == "lt"))
+                        )
                     except (Stuck, Rejected):
                         continue
                     rest = self._region.assuming(beyond(self._x, cut, self._outward))

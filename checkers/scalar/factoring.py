@@ -140,8 +140,8 @@ def _values_of(p: Polynomial, atom: Term) -> list[Term]:
         size = (-by_power[low] / by_power[high]) ** (1 / Fraction(high - low))
         return [size] if is_unit(atom) else [size, -size]
     if by_power.keys() == {0, 1, 2}:
-        c, b, a = (by_power[k] for k in range(3))
-        return [(side * sqrt(b**2 - 4 * a * c) - b) / (2 * a) for side in (1, -1)]
+        middle, product = -by_power[1] / (2 * by_power[2]), by_power[0] / by_power[2]
+        return [middle + side * sqrt(middle**2 - product) for side in (1, -1)]
     return []
 
 

@@ -10,14 +10,14 @@ from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.inequalities import continuous_at
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.taylor import margin
-from lemmacheck.checkers.scalar.ascending import ascend, beyond
+from lemmacheck.checkers.scalar.ascending import ascend
 from lemmacheck.checkers.scalar.covering import Pinched, cover
 from lemmacheck.checkers.scalar.ends import End
 from lemmacheck.checkers.scalar.recognising import exact_zero
 from lemmacheck.checkers.scalar.regions import Region, constant_value
 from lemmacheck.checkers.scalar.rewriting import is_reciprocal
 from lemmacheck.checkers.scalar.sampling import Points, fraction, grid, sign, simplest_between, vanishes
-from lemmacheck.checkers.scalar.steps import Stuck, as_function
+from lemmacheck.checkers.scalar.steps import Stuck, as_function, beyond
 from lemmacheck.claims.calculus import derivative
 from lemmacheck.claims.terms import ZERO, Term, le, lt, not_, num, substitute
 
@@ -45,7 +45,7 @@ def on_line(region: Region, goal: Term) -> Theorem | None:
     f, (x,) = margin(goal), goal.free
     ends = {side: _end(region, x, side) for side in (1, -1)}
     hard = [side for side, end in ends.items() if _kind(f, x, end) != "slack"]
-    places = [fraction(place) for place in grid(*(end and constant_value(end) for end in ends.values()))]
+    places = [fraction(place) for place in grid(*(constant_value(end) if end else None for end in ends.values()))]
     if all(map(vanishes, region.line(x).values(f)[1:-1])):
         return None
     if not hard:

@@ -19,7 +19,7 @@ from lemmacheck.checkers.sequents import Prover, Sequent
 from lemmacheck.claims.terms import FALSE, TRUE, Term, and_, conjuncts, not_, plain
 
 #: For each effort, in units of about a millisecond.
-_WORK: Final = (250.0, 1500.0, float("inf"))
+_WORK: Final = (300.0, 1500.0, 12_000.0)
 _BOX_WORK: Final = (100.0, 400.0, 400.0)
 _MAX_VARIABLES: Final = 10
 _MAX_HYPOTHESES: Final = 30

@@ -21,7 +21,7 @@ from lemmacheck.checkers.scalar.steps import (
     reflexivity,
 )
 from lemmacheck.claims.signs import NONNEGATIVE, POSITIVE, signs
-from lemmacheck.claims.terms import ONE, Term, eq, exp, fresh, lam, le, log, lt, ne, not_, num, subterms
+from lemmacheck.claims.terms import FALSE, ONE, TRUE, Term, eq, exp, fresh, lam, le, log, lt, ne, not_, num, subterms
 
 
 def evident(region: Region, goal: Term) -> Theorem | None:
@@ -42,9 +42,10 @@ def from_hypothesis(region: Region, goal: Term) -> Theorem | None:
         shared = [p.coefficients[m] / c for m, c in q if m and m in p.coefficients]
         if shared and (weight := max(shared)) > 0 and len(rest := p - q.scaled(weight)) <= len(p):
             left = order(0, rest.term(), goal.op == "lt" and h.op == "le")
-            if left.op == "and" or (left.op != "or" and (reason := evident(region, left))):
-                summed = conflict(h, left, not_(goal), weights=[weight, Fraction(1), Fraction(1)])
-                return region.by(goal, summed, *([] if left.op == "and" else [reason]))  # type: ignore[list-item]
+            if left is not FALSE and (reason := region.by(left) if left is TRUE else evident(region, left)):
+                return region.by(
+                    goal, reason, conflict(h, left, not_(goal), weights=[weight, Fraction(1), Fraction(1)])
+                )
     return None
 
 

@@ -57,7 +57,7 @@ def crossing(f: Term, x: Term, low: Fraction, high: Fraction) -> tuple[Fraction,
         return sign(Points.on_line(x, [ball(place)]).values(f)[0])
 
     first = sign_at(low)
-    while high - low > _RESOLUTION * max(1, abs(low)):
+    while high - low > _RESOLUTION * (1 + abs(low)):
         middle = simplest_between((2 * low + high) / 3, (low + 2 * high) / 3)
         low, high = (middle, high) if sign_at(middle) == first else (low, middle)
     return low, high

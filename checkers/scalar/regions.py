@@ -18,7 +18,7 @@ from lemmacheck.checkers.kernel.intervals import to_fraction
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.taylor import margin, working_precision
 from lemmacheck.checkers.scalar.sampling import Points, ball, draw, grid
-from lemmacheck.checkers.scalar.steps import Stuck, conflict, linear_in, order, variables
+from lemmacheck.checkers.scalar.steps import Stuck, beyond, conflict, linear_in, order, variables
 from lemmacheck.claims.terms import FALSE, TRUE, Term, and_, conjuncts, implies, le, lt, not_, num, substitute
 
 _DRAWS: Final = 56
@@ -36,7 +36,7 @@ class Bound(NamedTuple):
     hypothesis: Term
 
     def on(self, x: Term) -> Term:
-        return order(*(self.term, x)[:: self.side], self.strict)
+        return beyond(self.term, x, self.side, self.strict)
 
 
 @cache
@@ -98,6 +98,9 @@ class Region:
     def keeping(self, wanted: Callable[[Term], bool]) -> Region:
         return self.search.region(filter(wanted, self.hypotheses))
 
+    def free_of(self, x: Term) -> Region:
+        return self.keeping(lambda hypothesis: x not in hypothesis.free)
+
     def without(self, *hypotheses: Term) -> Region:
         return self.keeping(lambda hypothesis: hypothesis not in hypotheses)
 
@@ -124,7 +127,7 @@ class Region:
         pairs = [(low, high) for low in self.bounds(x, 1) for high in self.bounds(x, -1)]
         gaps = [order(low.term, high.term, low.strict or high.strict) for low, high in pairs]
         reasons = [conflict(low.on(x), high.on(x), not_(gap)) for (low, high), gap in zip(pairs, gaps, strict=True)]
-        return self.keeping(lambda hypothesis: x not in hypothesis.free).assuming(*gaps), reasons
+        return self.free_of(x).assuming(*gaps), reasons
 
     @cached_property
     def limits(self) -> dict[tuple[Term, int], Limit]:
@@ -141,9 +144,9 @@ class Region:
         return found
 
     def _limit_theorem(self, x: Term, bound: Bound, value: Fraction, known: dict[tuple[Term, int], Limit]) -> Theorem:
-        beyond, goal = le(*(num(value), bound.term)[:: bound.side]), le(*(num(value), x)[:: bound.side])
-        reasons = [] if beyond is TRUE else _by_tree(beyond, known, [()])
-        return self.by(goal, conflict(beyond, bound.on(x), not_(goal)), *reasons)
+        outer, goal = (beyond(num(value), term, bound.side, strict=False) for term in (bound.term, x))
+        reasons = [] if outer is TRUE else _by_tree(outer, known, [()])
+        return self.by(goal, conflict(outer, bound.on(x), not_(goal)), *reasons)
 
     def sides(self, formula: Term) -> inequalities.Sides:
         return _sides(formula, self.limits)

@@ -104,7 +104,7 @@ class Quotient:
 
     def settle(self, clearing: bool = True) -> Quotient:
         for _ in range(_MAX_REWRITES):
-            self._region.search.budget.check()
+            self._region.search.spend(len(self.numerator) / 8)
             if not (self._rewrite_atom() or self._lower_power() or (clearing and self._clear_one())):
                 return self
         raise Stuck

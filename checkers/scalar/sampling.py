@@ -1,8 +1,10 @@
 """Values at sample points. They are precise balls, since floats cannot tell tight from false, or reach far."""
 
 import math
+import operator
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import reduce
 from random import Random
 from typing import Final
 
@@ -97,7 +99,7 @@ class Points:
             case "add":
                 return [sum(row[1:], row[0]) for row in rows]
             case "mul":
-                return [math.prod(row) for row in rows]  # type: ignore[type-var, misc]
+                return [reduce(operator.mul, row) for row in rows]
             case "max" | "min":
                 return [(max if term.op == "max" else min)(row, key=arb.mid) for row in rows]
             case "pow":

@@ -48,6 +48,11 @@ def order(left: Operand, right: Operand, strict: bool) -> Term:
     return lt(left, right) if strict else le(left, right)
 
 
+def beyond(a: Term, b: Term, direction: int, strict: bool = True) -> Term:
+    """That b lies from a in the direction."""
+    return order(a, b, strict) if direction > 0 else order(b, a, strict)
+
+
 @cache
 def size(term: Term) -> int:
     return 1 + sum(map(size, term.args))
@@ -132,7 +137,7 @@ def trichotomy(a: Term, b: Term) -> Theorem:
 
 def reflexivity(a: Term, b: Term) -> list[Theorem]:
     """a = b implies a <= b and b <= a."""
-    return [rules.congruence(lam([z := fresh()], order(*(a, z)[::side], False)), a, b) for side in (1, -1)]
+    return [rules.congruence(lam([z := fresh()], beyond(a, z, side, strict=False)), a, b) for side in (1, -1)]
 
 
 def for_positives(formula: Term, values: Mapping[Term, Term], *reasons: Theorem) -> Theorem:

@@ -81,7 +81,7 @@ def by_period(region: Region, goal: Term) -> Theorem | None:
         period = 2 * PI / unit
         turns = floor(x / period)
         rest = x - period * turns
-        once = region.keeping(lambda h, x=x: x not in h.free).assuming(le(0, x), le(x, period))  # type: ignore[misc]
+        once = region.free_of(x).assuming(le(0, x), le(x, period))
         reasons = [rules.substitution(once.show(goal), [x], [rest]), facts.instance("floor_bounds", x=x / period)]
         for known, wanted in ((le(turns, x / period), le(0, rest)), (lt(x / period, turns + 1), le(rest, period))):
             reasons.append(rules.combination([known, not_(wanted)], [(period, [0]), (ONE, [1])]))
