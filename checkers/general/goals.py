@@ -63,11 +63,9 @@ class GeneralProver:
         self.stuck = None
 
         def general(goal: Sequent, share: Budget) -> Theorem | None:
-            return self.prove(goal, Attempt(self, share, share.effort + 2))
+            return self.prove(goal, Attempt(self, share, ROUTINE if routinely else share.effort + 2))
 
         try:
-            if routinely:
-                return self.prove(sequent, Attempt(self, budget, ROUTINE))
             with suppress(Rejected):
                 if proof := self._opener(sequent, budget, general):
                     return proof

@@ -46,7 +46,12 @@ def _positive(sequent: Sequent, term: Term, attempt: Attempt) -> list[Theorem] |
         return _positive(sequent, term.args[0], attempt)
     if (bounded := _from_bound(sequent, term)) is not None:
         return bounded
-    if term.op in ("sum", "apply", "prod") and lt(0, term) is not sequent.goal and sequent.goal.op != "le":
+    if (
+        term.op in ("sum", "apply", "prod")
+        and lt(0, term) is not sequent.goal
+        and sequent.goal.op != "le"
+        and attempt.prover.steering.likely(sequent.showing(lt(0, term)))
+    ):
         proof = attempt.routinely(sequent.showing(lt(0, term)))
         return proof and [proof]
     return None

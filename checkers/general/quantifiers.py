@@ -45,7 +45,13 @@ def matches(ground: Ground, variable: Term, body: Term, max_age: int) -> dict[Te
                     value = solved(polynomial(pattern), variable, signed)
                     if value is not None and fits(value.sort, variable.sort):
                         found.setdefault(value, age)
-    return found
+    if of_functions:
+        return found
+    # Any absolute value matches any other, so only the values that the sequent has as they are count as new.
+    ranked = {value: age + (value not in ground.atoms) for value, age in found.items()}
+    return {
+        value: age for value, age in sorted(ranked.items(), key=lambda item: item[1])[:_MAX_GUESSES] if age <= max_age
+    }
 
 
 @cache

@@ -28,13 +28,16 @@ _TIERS: Final[list[list[Source]]] = [
         elementary.orders,
     ],
     [quantifiers.later_instances, elementary.tangents, elementary.squares, elementary.roundings],
-    [lemmas.of_claim, folds.rewritten, folds.summed_hypotheses, folds.signs_everywhere, folds.cauchy_schwarz],
+    [lemmas.of_claim, folds.summed_hypotheses, folds.cauchy_schwarz],
+    [folds.signs_everywhere, folds.rewritten],
     [elementary.logarithms, quantifiers.guessed_instances],
     [elementary.finer_bounds, lemmas.of_library],
 ]
 #: What relates one sum to another, without a search.
 _STRUCTURAL: Final[list[list[Source]]] = [
-    [folds.ranges, folds.telescopes, folds.rewritten, folds.summed_hypotheses, folds.cauchy_schwarz, elementary.squares]
+    [folds.ranges, folds.telescopes, elementary.squares],
+    [folds.summed_hypotheses, folds.cauchy_schwarz],
+    [folds.rewritten],
 ]
 _ROUTINE_TIERS: Final = 2
 _ENOUGH: Final = 3
@@ -156,7 +159,7 @@ def routine(sequent: Sequent, attempt: Attempt) -> Theorem | None:
 
 
 def by_structure(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-    return Saturation(sequent, attempt, tiers=_STRUCTURAL).refute(4)
+    return Saturation(sequent, attempt, tiers=_STRUCTURAL).refute(6)
 
 
 def at_a_glance(sequent: Sequent, attempt: Attempt) -> Theorem | None:

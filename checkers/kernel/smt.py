@@ -10,9 +10,10 @@ from fractions import Fraction
 from functools import cache
 from typing import Final
 
-from lemmacheck.checkers.kernel.normal import normal, polynomial
+from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Exponent, Monomial, Polynomial, is_unit
 from lemmacheck.claims.signature import INT
+from lemmacheck.claims.signs import NONNEGATIVE, signs
 from lemmacheck.claims.terms import Term, not_
 
 #: Powers of a unit share one variable only while their degrees in it stay this low. Other high powers are opaque.
@@ -24,6 +25,12 @@ _RELATIONS: Final = {"le": ">=", "lt": ">", "eq": "="}
 @cache
 def _difference(left: Term, right: Term) -> Polynomial:
     return polynomial(left) - polynomial(right)
+
+
+def _reduced_root(atom: Term) -> int | None:
+    """The degree of a root whose power the normal form rewrites, so that no fact can tell z3 of it."""
+    degree = root_degree(atom)
+    return degree if degree and degree <= _MAX_DEGREE and signs(atom.args[0]) <= NONNEGATIVE else None
 
 
 def _numeral(value: Fraction) -> str:
@@ -72,7 +79,7 @@ class Abstraction:
             seen.add(term)
             if term.op in ("and", "or", "not", "ite"):
                 waiting += term.args
-            for side in term.args if term.op in ("le", "lt", "eq", "abs") else ():
+            for side in term.args if term.op in ("le", "lt", "eq", "abs") or _reduced_root(term) else ():
                 for atom, exponent in (factor for factors, _ in polynomial(side) for factor in factors):
                     waiting.append(atom)
                     if is_unit(atom):
@@ -140,6 +147,9 @@ class Abstraction:
         if atom.op == "abs" and atom not in self._names:
             inner = self._polynomial(polynomial(atom.args[0]))
             self._declared(atom, "Real", f"(ite (>= {inner} 0.0) {inner} (- {inner}))")
+        if (degree := _reduced_root(atom)) and atom not in self._names:
+            whole = _applied("*", [self._variable(atom)] * degree, "1.0")
+            self._lines.append(f"(assert (= {whole} {self._polynomial(polynomial(atom.args[0]))}))")
         return [self._variable(atom)] * int(exponent)
 
     def _unit(self, unit: Term, step: Fraction) -> str:
