@@ -7,9 +7,11 @@ import numpy as np
 
 from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.checkers.numeric.space import Space
+from lemmacheck.claims.terms import Term
 from lemmacheck.counterexamples.landscape import Landscape
 
 _REMEMBERED: Final = 8
+_TIGHT: Final = 1e-4
 
 
 def _clamped(table: Array, axis: int, positions: Array) -> Array:
@@ -39,6 +41,7 @@ _EXTENSIONS: Final = (_clamped, _stretched, _tiled, _power_law)
 class _Elite(NamedTuple):
     space: Space
     point: Array
+    score: float
 
 
 class Elites:
@@ -48,8 +51,17 @@ class Elites:
         self._landscape = landscape
         self._elites: list[_Elite] = []
 
-    def remember(self, space: Space, point: Array) -> None:
-        self._elites = [*self._elites[1 - _REMEMBERED :], _Elite(space, point.copy())]
+    def remember(self, space: Space, point: Array, score: float) -> None:
+        self._elites = [*self._elites[1 - _REMEMBERED :], _Elite(space, point.copy(), score)]
+
+    def best_sizes(self) -> dict[Term, int] | None:
+        """Those of the closest elite, which then moves first. One that is all but tight has nowhere to go."""
+        promising = [elite for elite in self._elites if elite.score > _TIGHT]
+        if not promising:
+            return None
+        best = min(promising, key=lambda elite: elite.score)
+        self._elites = [*(elite for elite in self._elites if elite is not best), best]
+        return {variable: int(best.point[best.space.blocks[variable].rows.start]) for variable in best.space.caps}
 
     def moved_to(self, space: Space) -> Array:
         """Each in several forms, at the largest sizes that the space allows."""

@@ -65,7 +65,7 @@ class Hunt:
             return
         # Without sizes, one question to z3 is cheaper than further rounds.
         asks_z3 = not self._follower.algebra.fixed
-        for caps in self._plans.at(budget.effort, self._rng):
+        for caps in self._sizes():
             if space := self._space(caps):
                 yield from self._round(space, min(_ROUND[budget.effort], (limit - self._spent) * 0.7 + SECOND / 500))
                 self._rounds += 1
@@ -82,6 +82,14 @@ class Hunt:
     def _spent(self) -> float:
         self._budget.check()
         return self.landscape.meter.spent
+
+    def _sizes(self) -> Iterator[dict[Term, int]]:
+        """The fixed plan, and in between the sizes of the closest approach so far, grown."""
+        effort = self._budget.effort
+        for number, caps in enumerate(self._plans.at(effort, self._rng), 1):
+            yield caps
+            if effort and number % (4 - effort) == 0 and (sizes := self._elites.best_sizes()):
+                yield self._plans.grown(sizes)
 
     def _space(self, caps: dict[Term, int]) -> Space | None:
         space = self.landscape.space(caps, self._unknowns())
@@ -204,7 +212,7 @@ class Hunt:
         yield from self._inspect(space, last)
         scores = landscape.scores(last.margins, chains.targets[chains.ranking()[0]])
         if space.caps and chains.relative and scores.min() < SILENT:
-            self._elites.remember(space, last.points[:, scores.argmin()])
+            self._elites.remember(space, last.points[:, scores.argmin()], scores.min())
 
     def _in_high_precision(self, space: Space, batch: Batch) -> Iterator[Candidate]:
         """Looks again at points where floats saw a tie or nothing at all."""

@@ -25,7 +25,7 @@ class Plans:
 
     def __init__(self, landscape: Landscape) -> None:
         self._counters = landscape.counters
-        self._taken = [0, 0, 0]
+        self._taken, self._growths = [0, 0, 0], 0
         #: The least and the greatest absolute value of each.
         self.least: dict[Term, int] = {}
         self._most: dict[Term, float] = {}
@@ -56,8 +56,18 @@ class Plans:
 
     def _one_large(self, large: Term | None, reach: int, rest: int) -> dict[Term, int]:
         caps = {v: max(self.least[v], 1) - 1 + (reach if v is large else rest) for v in self._counters}
+        return self._finished(caps, large)
+
+    def _finished(self, caps: dict[Term, int], large: Term | None) -> dict[Term, int]:
         caps |= dict.fromkeys(self._followers - {large}, max(caps.values(), default=0) + 1)
         return {variable: int(min(cap, self._most[variable])) for variable, cap in caps.items()}
+
+    def grown(self, sizes: Mapping[Term, int]) -> dict[Term, int]:
+        """Room for these sizes, and for about three times one of them: a different one each time."""
+        self._growths += 1
+        large = self._leaders[self._growths % len(self._leaders)]
+        caps = {v: max(abs(size), 1) * 3 + 1 if v is large else max(abs(size), 1) for v, size in sizes.items()}
+        return self._finished(caps, large)
 
     def glances(self, effort: int) -> list[dict[Term, int]]:
         """Each size large in turn, while the others are tiny."""
