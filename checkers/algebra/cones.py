@@ -5,6 +5,7 @@ its edges, as in the Stern-Brocot tree, so every rational direction becomes an e
 bisection, the method also ends where the inequality is tight at a rational point.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import Final, TypeAlias
@@ -71,10 +72,10 @@ def _renamed(images: dict[Constraint, Poly], meanings: Sequence[Poly], refute: _
         return None
     used = [origins[constraint] for constraint in found.assumptions]
 
-    def prove() -> Theorem:
+    def prove(budget: Budget) -> Theorem:
         values = [nested_term(meaning) for meaning in meanings]
         return rules.tautology(
-            denied(used), [rules.substitution(found.theorem, placeholders(meanings[0].context()), values)]
+            denied(used), [rules.substitution(found.theorem(budget), placeholders(meanings[0].context()), values)]
         )
 
     return Refutation(used, prove, _ACCOUNT)
@@ -133,8 +134,10 @@ class _Search:
         worth_combining = (
             len(doubtful) != 1 or doubtful[0].relation != ">" or len(doubtful[0].polynomial) <= _MAX_COMBINED
         )
-        if worth_combining and (found := by_multiples(system, self._budget)):
-            return found
+        if worth_combining:
+            if found := by_multiples(system, self._budget):
+                return found
+            self._left -= math.comb(len(indices) + max(degree(c.polynomial) for c in system) - 1, len(indices) - 1) // 2
         if not doubtful or len(indices) < 2:
             return None
         first, second, cut = _best_cut(doubtful, indices)

@@ -29,7 +29,7 @@ def conflict(comparisons: Sequence[Term], budget: Budget, trusting: bool = False
     if (refutation := _refutation(translation, budget, trusting, key in _failed)) is None:
         _failed[key] = budget.effort
         return None
-    theorem = translation.theorem(refutation)
+    theorem = translation.theorem(refutation, budget)
     if all(step.rule != "solver" for step in steps(theorem)):
         _proved[key] = theorem
     return remark(theorem, text) if (text := account(refutation, translation.atoms)) else theorem

@@ -16,6 +16,7 @@ from flint import fmpq
 
 from lemmacheck.checkers.algebra.polynomials import Poly, nested_term, placeholder
 from lemmacheck.checkers.algebra.simplex import Relation
+from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.claims.terms import Term, eq, le, lt, ne, not_, or_
 
@@ -88,18 +89,20 @@ class Refutation:
     """
 
     def __init__(
-        self, constraints: Iterable[Constraint], prove: Callable[[], Theorem], account: Sequence[Summand] | str
+        self, constraints: Iterable[Constraint], prove: Callable[[Budget], Theorem], account: Sequence[Summand] | str
     ) -> None:
         self._constraints, self._prove, self.account = list(constraints), prove, account
         self.assumptions = tuple(dict.fromkeys(a for c in self._constraints for a in c.assumptions))
+        self._theorem: Theorem | None = None
 
-    @cached_property
-    def theorem(self) -> Theorem:
-        """That the assumptions do not all hold."""
-        reasons = [constraint.reason.theorem for constraint in self._constraints if constraint.reason]
-        if not reasons:
-            return self._prove()
-        return rules.tautology(denied(self.assumptions), [self._prove(), *reasons])
+    def theorem(self, budget: Budget) -> Theorem:
+        """That the assumptions do not all hold. The kernel can take far longer than the search did."""
+        if self._theorem is None:
+            reasons = [constraint.reason.theorem(budget) for constraint in self._constraints if constraint.reason]
+            budget.check()
+            own = self._prove(budget)
+            self._theorem = rules.tautology(denied(self.assumptions), [own, *reasons]) if reasons else own
+        return self._theorem
 
 
 def denied(constraints: System) -> Term:
@@ -115,7 +118,7 @@ def identity(summands: Sequence[Summand]) -> Refutation:
         weight = nested_term(summand.weight)
         return weight if summand.root is None else weight * nested_term(summand.root) ** 2
 
-    def prove() -> Theorem:
+    def prove(_: Budget) -> Theorem:
         products = [(multiplier(summand), [positions[c] for c in summand.factors]) for summand in summands]
         return rules.combination([constraint.literal for constraint in positions], products)
 

@@ -17,7 +17,7 @@ from lemmacheck.checkers.solving import QUICK, solve
 
 _MAX_SPLITS: Final = 3
 #: By effort: the most roots that are squared out, and the most monomials of a system that is split on a sign.
-_MAX_ROOTS: Final = (3, 4, 5)
+_MAX_ROOTS: Final = (2, 3, 4)
 _MAX_SPLIT_SIZE: Final = (50, 120, 400)
 #: Later tries have more effort, and must not spend it on the rungs that failed before.
 _failures: set[tuple[object, ...]] = set()
@@ -80,9 +80,9 @@ def _rungs(small: list[System], light: System, effort: int) -> Iterator[_Rung]:
     ladder: list[tuple[Callable[..., Refutation | None], list[System], tuple[int, ...]]] = [
         [(by_products, forms, (0, 300)), (by_cones, small, (200,)), (by_products, forms, (1, 500))],
         [
+            (by_cones, small, (3000,)),
             (by_products, small, (0, 2000)),
             (_by_squares, forms, (0, 20_000)),
-            (by_cones, small, (3000,)),
             (_by_squares, forms, (1, 20_000)),
             (_by_squares, forms, (2, 20_000)),
         ],
@@ -105,7 +105,7 @@ def _by_solver(system: System, work: int, budget: Budget) -> Refutation | None:
     if solve([constraint.literal for constraint in system], budget, work, ["cells"]).status != "unsat":
         return None
     account = "With its denominators cleared and its equations solved, z3 decides the inequality."
-    return Refutation(system, lambda: rules.solver(denied(system), []), account)
+    return Refutation(system, lambda _: rules.solver(denied(system), []), account)
 
 
 def _split(system: System, case: Constraint, refute: Callable[[System], Refutation | None]) -> Refutation | None:

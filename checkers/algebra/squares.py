@@ -68,7 +68,10 @@ def by_squares(system: System, extra_degree: int, limit: int, budget: Budget) ->
     graded = all(is_homogeneous(constraint.polynomial) for constraint in system)
     if math.comb(len(indices) - graded + top, top) > _MAX_MONOMIALS:
         return None
-    blocks = _pruned(list(_blocks(system, top, indices, graded)), budget)
+    blocks = list(_blocks(system, top, indices, graded))
+    if sum(block.size**2 * len(block.base.polynomial) for block in blocks) > 3 * limit:
+        return None
+    blocks = _pruned(blocks, budget)
     if sum(math.comb(block.size + 1, 2) ** 2 for block in blocks) > limit:
         return None
     for _ in range(_MAX_REDUCTIONS):

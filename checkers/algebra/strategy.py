@@ -31,7 +31,7 @@ def prove_inequality(sequent: Sequent, budget: Budget) -> Theorem | None:
         attempts += [(by_tangents, effort), (by_symmetry, effort), (directly, effort)]
     for method, effort in attempts:
         with suppress(OutOfTime):
-            if proof := method(sequent, budget.share(0.9, effort)):
+            if proof := method(sequent, budget.share(0.9 if effort or not budget.effort else 0.3, effort)):
                 return proof
         budget.check()
     return None
@@ -43,7 +43,7 @@ def directly(sequent: Sequent, budget: Budget) -> Theorem | None:
 
 
 def by_tangents(sequent: Sequent, budget: Budget) -> Theorem | None:
-    for goal, conditions, steps, point in reductions(sequent):
+    for goal, conditions, steps, account in reductions(sequent):
         if not all(Steering().plausible(sequent.showing(part)) for part in [*conditions, goal]):
             continue
         if not (main := prove_inequality(sequent.showing(goal), budget)):
@@ -53,7 +53,7 @@ def by_tangents(sequent: Sequent, budget: Budget) -> Theorem | None:
             generic = directly(step, budget)
             proofs.append(generic and rules.substitution(generic, list(values), list(values.values())))
         if whole := prove_by_cases(sequent.formula, list(filter(None, proofs)), conflict, budget):
-            return remark(whole, f"Each root is bounded by a quotient that touches it where all variables are {point}.")
+            return remark(whole, account)
     return None
 
 

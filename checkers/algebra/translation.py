@@ -9,6 +9,7 @@ from typing import Final
 from lemmacheck.checkers.algebra.constraints import Constraint, Refutation
 from lemmacheck.checkers.algebra.polynomials import Poly, placeholders, rational, ring
 from lemmacheck.checkers.algebra.tableau import RELATIONS, tightened
+from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Exponent, Polynomial, is_unit
@@ -73,10 +74,10 @@ class Translation:
             if atom.op == "num" and step.numerator == 1 and step.denominator <= _MAX_UNIT_DEGREE:
                 yield variable**step.denominator - rational(atom.data)
 
-    def theorem(self, refutation: Refutation) -> Theorem:
+    def theorem(self, refutation: Refutation, budget: Budget) -> Theorem:
         """That the comparisons which were used do not all hold."""
         used = refutation.assumptions
-        instance = rules.substitution(refutation.theorem, placeholders(self._ring), self.atoms)
+        instance = rules.substitution(refutation.theorem(budget), placeholders(self._ring), self.atoms)
         evident = [rules.sign(self._signed[constraint]) for constraint in used if constraint in self._signed]
         clause = or_(*(not_(self.comparisons[constraint]) for constraint in used if constraint in self.comparisons))
         return rules.tautology(clause, [instance, *evident])
