@@ -275,5 +275,6 @@ def _closure(formula: Term, ranges: Sequence[_Finite]) -> Term:
 def _instantiated(sequent: Sequent, closure: Theorem, ranges: Sequence[_Finite]) -> Theorem:
     steps = [rules.instance(_closure(sequent.formula, ranges[k:]), case.variable) for k, case in enumerate(ranges)]
     proof = sequent.by(closure, *steps, *(case.why_bounded() for case in ranges))
-    names = ", ".join(case.variable.data for case in ranges if not case.variable.data.startswith("%"))
+    stems = (case.variable.data.partition("[")[0] for case in ranges)
+    names = ", ".join(dict.fromkeys(stem for stem in stems if not stem.startswith("%")))
     return remark(proof, f"It is computed for every value of {names}.") if names else proof

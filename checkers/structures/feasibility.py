@@ -1,5 +1,8 @@
-"""That some real numbers meet a system without other variables, such as the weights of a separating plane."""
+"""That a system has a solution, such as the weights of a separating plane, or that a large linear one has none."""
 
+from typing import Final
+
+from lemmacheck.checkers.algebra.tableau import prove_by_cases
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.explaining import describe, remark
 from lemmacheck.checkers.kernel import Theorem, rules
@@ -8,6 +11,9 @@ from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import REAL
 from lemmacheck.claims.terms import Term, not_, num, substitute
+
+#: With fewer, the general prover does as well by eliminating one variable after another.
+_MANY_EQUATIONS: Final = 24
 
 
 def witnessed(goal: Term, values: list[Term]) -> Theorem:
@@ -34,3 +40,11 @@ def by_solving(sequent: Sequent, budget: Budget) -> Theorem | None:
     if answer.status != "sat" or not decide(substitute(body, dict(zip(variables, values, strict=True)))):
         return None
     return remark(sequent.by(witnessed(sequent.goal, values)), f"Take {', '.join(map(describe, values))}.")
+
+
+def by_farkas(sequent: Sequent, budget: Budget) -> Theorem | None:
+    """Products count as variables."""
+    if sum(hypothesis.op == "eq" for hypothesis in sequent.hypotheses) < _MANY_EQUATIONS:
+        return None
+    proof = prove_by_cases(sequent.formula, [], lambda *_: None, budget)
+    return proof and remark(proof, "A linear combination of the equations gives a contradiction.")

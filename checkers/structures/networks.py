@@ -53,8 +53,11 @@ def failures(formula: Term) -> list[System]:
     operators = {part.op for part in subterms(formula)}
     if not formula.free or not operators <= _OPERATORS or operators.isdisjoint(_KINKS) or copies(formula) > _MAX_COPIES:
         return []
-    systems = _disjunctive(not_(written_out(formula))) or []
-    return systems if all(system and _is_plain(circuit_of(system)) for system in systems) else []
+    try:
+        systems = _disjunctive(not_(written_out(formula))) or []
+        return systems if all(system and _is_plain(circuit_of(system)) for system in systems) else []
+    except RecursionError:
+        return []
 
 
 def is_a_network(formula: Term, effort: int) -> bool:

@@ -93,7 +93,7 @@ _PERMUTED: Final = Operation("permutation_product", (INT,) * 4, INT, _permutatio
 _PERMUTATIONS: Final = Operation("permutations", (INT, INT), INT, _permutation_count)
 
 
-def _computed(order: Term, product: Callable[[Term, Term], Term]) -> Group:
+def _tabulated(order: Term, product: Callable[[Term, Term], Term]) -> Group:
     """A small table is looked up in plain core terms, which every prover and search can read."""
     elements = literal_range(ONE, order)
 
@@ -104,19 +104,19 @@ def _computed(order: Term, product: Callable[[Term, Term], Term]) -> Group:
 
 
 def _dihedral(n: Term) -> Group:
-    return _computed(2 * n, partial(_TWISTED, n, num(0)))
+    return _tabulated(2 * n, partial(_TWISTED, n, num(0)))
 
 
 def _dicyclic(n: Term) -> Group:
-    return _computed(4 * n, partial(_TWISTED, 2 * n, n))
+    return _tabulated(4 * n, partial(_TWISTED, 2 * n, n))
 
 
 def _symmetric(n: Term) -> Group:
-    return _computed(_PERMUTATIONS(n, num(0)), partial(_PERMUTED, n, num(0)))
+    return _tabulated(_PERMUTATIONS(n, num(0)), partial(_PERMUTED, n, num(0)))
 
 
 def _alternating(n: Term) -> Group:
-    return _computed(_PERMUTATIONS(n, num(1)), partial(_PERMUTED, n, num(1)))
+    return _tabulated(_PERMUTATIONS(n, num(1)), partial(_PERMUTED, n, num(1)))
 
 
 @cache

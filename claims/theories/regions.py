@@ -41,8 +41,8 @@ def partition(*arguments: Term) -> "Partition":
 #: The box's dimension and corners, the number of outputs, and the function.
 _ON_BOX: Final = (INT, SEQUENCE, SEQUENCE, INT, Arrow(SEQUENCE, SEQUENCE))
 _FINITE: Final = Operation("finitely_many_pieces", _ON_BOX, BOOL, lambda *a: partition(*a).is_affine, True)
-PIECES: Final = Operation("pieces", _ON_BOX, INT, lambda *a: len(set(partition(*a).pieces())), True)
-PATTERNS: Final = Operation("sign_patterns", _ON_BOX, INT, lambda *a: len(set(partition(*a).sign_patterns())), True)
+_PIECES: Final = Operation("pieces", _ON_BOX, INT, lambda *a: len(set(partition(*a).pieces())), True)
+_PATTERNS: Final = Operation("sign_patterns", _ON_BOX, INT, lambda *a: len(set(partition(*a).sign_patterns())), True)
 
 
 def note_relu(context: Context, argument: Numeric) -> None:
@@ -86,17 +86,17 @@ def _on_box(context: Context, subject: Function, box: _Box) -> Numeric:
         return context.numeric(subject.call(box.point))
 
 
-def _pieces(context: Context, value: Value, low: Value, high: Value) -> Term:
+def values_on_box(context: Context, value: Value, low: Value, high: Value) -> tuple[Term, ...]:
+    """The arguments of `partition` for the function's values."""
     box = _box(context, subject := context.function(value), low, high)
     result = _on_box(context, subject, box)
     if len(shape_of(result)) > 1:
         raise Mismatch("pieces are counted for a function whose values are numbers or vectors", "flatten the matrix")
-    arguments = box.arguments(result if isinstance(result, Array) else stack([result]))
-    context.require(_FINITE(*arguments))
-    return PIECES(*arguments)
+    return box.arguments(result if isinstance(result, Array) else stack([result]))
 
 
-def _activation_regions(context: Context, value: Value, low: Value, high: Value) -> Term:
+def relus_on_box(context: Context, value: Value, low: Value, high: Value) -> tuple[Term, ...] | None:
+    """The arguments of `partition` for the function's relus, if they can be listed."""
     subject = context.function(value)
     result = _on_box(context, subject, first := _box(context, subject, low, high))
     # A new point, so that no definition's earlier result is reused without its notes.
@@ -107,13 +107,24 @@ def _activation_regions(context: Context, value: Value, low: Value, high: Value)
     finally:
         context.noting_relus = before
     arguments = _noted(written_out(all_of(conditions)), box.variable)
-    value = entry_of(result, [fresh(INT) for _ in shape_of(result)])
+    entry = entry_of(result, [fresh(INT) for _ in shape_of(result)])
     calls_unknown = any(
-        t.op == "apply" and t.args[0].op == "var" and _reads(t, first.variable) for t in subterms(value)
+        t.op == "apply" and t.args[0].op == "var" and _reads(t, first.variable) for t in subterms(entry)
     )
     if arguments is None or calls_unknown:
-        return context.unknown("the activation regions of a function whose relus vary", INT)
-    return PATTERNS(*box.arguments(stack([*map(_RELU, dict.fromkeys(arguments)), ZERO])))
+        return None
+    return box.arguments(stack([*map(_RELU, dict.fromkeys(arguments)), ZERO]))
+
+
+def _pieces(context: Context, value: Value, low: Value, high: Value) -> Term:
+    context.require(_FINITE(*(arguments := values_on_box(context, value, low, high))))
+    return _PIECES(*arguments)
+
+
+def _activation_regions(context: Context, value: Value, low: Value, high: Value) -> Term:
+    if arguments := relus_on_box(context, value, low, high):
+        return _PATTERNS(*arguments)
+    return context.unknown("the activation regions of a function whose relus vary", INT)
 
 
 def _reads(call: Term, point: Term) -> bool:

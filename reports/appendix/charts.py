@@ -50,7 +50,7 @@ def draw(chart: Chart) -> Drawing:
             points = tuple((across(xs[k]), up(ys[k])) for k in stretch)
             paths.append(Path(points, tone, "line" if tone == "first" else "dashed", 1.2))
         if chart.marked is not None:
-            paths.append(Path(_dot(across(xs[chart.marked]), up(ys[chart.marked])), tone, "area"))
+            paths.append(Path(dot(across(xs[chart.marked]), up(ys[chart.marked])), tone, "area"))
     return Drawing(_WIDTH, _HEIGHT, tuple(paths), tuple(labels))
 
 
@@ -79,5 +79,5 @@ def _ticks(low: float, high: float) -> Iterator[tuple[float, str]]:
         yield multiple * step, f"{multiple * step:.7g}".replace("e+0", "e").replace("e-0", "e-").replace("-", "−")
 
 
-def _dot(x: float, y: float) -> tuple[Point, ...]:
+def dot(x: float, y: float) -> tuple[Point, ...]:
     return tuple((x + 2.4 * math.cos(k * math.pi / 6), y + 2.4 * math.sin(k * math.pi / 6)) for k in range(12))

@@ -19,6 +19,7 @@ from lemmacheck.reports.appendix.document import (
 )
 from lemmacheck.reports.appendix.prose import agree, fill, joined, listed, paragraph, run, stopped
 from lemmacheck.reports.appendix.statements import Statements
+from lemmacheck.reports.appendix.structures import counts, pictures
 from lemmacheck.reports.appendix.triage import Triage, is_ours, is_prose
 from lemmacheck.reports.findings import ESTABLISHED, ClaimFinding, Findings
 
@@ -119,12 +120,13 @@ class _Composer:
                 yield from objections.in_full(objection, self._triage, self._plots(objection.found), self._shown)
 
     def _plots(self, found: ClaimFinding) -> list[Figure]:
-        if not self._plots_left or not found.outcome.witness:
+        if not self._plots_left or found.verdict == "open" or not (found.outcome.witness or counts(found.problem)):
             return []
         from lemmacheck.reports.appendix.plots import plots
 
         self._plots_left -= 1
-        return plots(found.problem, found.outcome)
+        figures = pictures(found.problem, found.outcome)
+        return figures + plots(found.problem, found.outcome) if found.outcome.witness else figures
 
     def _section(self, heading: str, meaning: str, candidates: Sequence[ClaimFinding]) -> Iterator[Block]:
         """Those of `candidates` that no earlier section has set out."""
@@ -146,9 +148,9 @@ class _Composer:
             yield self._statements(found.problem)
         if found.failed:
             yield from evidence.failure((_OUR_FAILURES[found.verdict],), found.problem, found.outcome)
-            yield from self._plots(found)
         else:
             yield paragraph(evidence.standing(found, triage), self._gaps(found))
+        yield from self._plots(found)
         yield from evidence.steps(found)
 
     def _purpose(self, found: ClaimFinding) -> Run:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from lemmacheck.claims import syntax
+from lemmacheck.claims import syntax, theories
 from lemmacheck.claims.traversal import walk
 from lemmacheck.reports.typesetting.boxes import Box, Letters, Scripts, Symbol
 
@@ -45,6 +45,8 @@ class Names:
 
     def box(self, name: str, is_function: bool = False) -> Box:
         """A name that could be taken for another, as `x1` for `x[1]` or `eps` for `ε`, stays as it was typed."""
+        if name in theories.FUNCTIONS and name not in self._declared:
+            return Letters(name, italic=False)
         parts = _PARTS.fullmatch(name)
         subscript = parts and (parts["word"] or parts["digits"])
         like_an_entry = parts and subscript and parts["stem"] in self._indexed and self._is_an_index(subscript)
