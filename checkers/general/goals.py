@@ -13,7 +13,7 @@ from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Hints
 from lemmacheck.checkers.general.induction import inductive, is_recurrence, terminating
 from lemmacheck.checkers.general.pointwise import pointwise
 from lemmacheck.checkers.general.positivity import by_signs
-from lemmacheck.checkers.general.saturation import at_a_glance, by_structure, routine, saturated
+from lemmacheck.checkers.general.saturation import at_a_glance, by_lemmas, by_structure, narrowed, routine, saturated
 from lemmacheck.checkers.general.shapes import COMPARISONS, FOLDS, atoms, comparison_in, gap, solved
 from lemmacheck.checkers.general.simplifier import Simplifier, simplification
 from lemmacheck.checkers.general.steering import Steering
@@ -255,9 +255,9 @@ class GeneralProver:
             return [specialised, _unlabelled]
         first: list[Method] = [at_a_glance, terminating, witnessed]
         if self._nesting == 1:
-            first += [abbreviated]
-        if any(atom.op in ("sum", "prod") for atom in atoms(goal)):
-            first += [by_structure]
+            first += [narrowed, abbreviated] if self.hints.steps else []
+        if any(atom.op in ("sum", "prod", "opnorm") for atom in atoms(goal)):
+            first += [by_structure, by_lemmas] if self._nesting == 1 else [by_structure]
         if self.hints.lemmas or self.hints.steps:
             first += [saturated] if self._nesting == 1 or "inductive" in attempt.banned else []
         if (self.hints.induct and self._nesting == 1) or (is_recurrence(sequent) and not _is_enclosed(goal)):
@@ -288,7 +288,7 @@ class GeneralProver:
             shared = attempt if attempt.depth == ROUTINE else replace(attempt, budget=attempt.budget.share(share))
             if (
                 not (proof := method(sequent, shared))
-                and method in (at_a_glance, by_structure)
+                and method in (at_a_glance, by_structure, by_lemmas)
                 and shared.budget.seconds_left
             ):
                 self._exhausted.add((method, sequent))
@@ -329,8 +329,11 @@ def _is_small(sequent: Sequent) -> bool:
     comparison = comparison_in(sequent.goal)
     return (
         comparison is not None
-        and len(gap(comparison).atoms) <= 2
-        and len(gap(comparison)) <= 2 + (ZERO in comparison.args)
+        and len(gap(comparison)) <= 2
+        and (
+            ZERO in comparison.args
+            or (len(atoms(comparison)) <= 2 and not any(atom.op in FOLDS for atom in atoms(comparison)))
+        )
     )
 
 

@@ -9,7 +9,7 @@ from lemmacheck.checkers.general import elementary, folds, lemmas, quantifiers
 from lemmacheck.checkers.general.attempt import ROUTINE, Attempt
 from lemmacheck.checkers.general.ground import Ground, Offer, Source
 from lemmacheck.checkers.general.models import Model
-from lemmacheck.checkers.general.shapes import atoms, polynomials
+from lemmacheck.checkers.general.shapes import atoms, leaves, polynomials
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.checkers.solving import QUICK, Answer, solve
@@ -41,6 +41,7 @@ _STRUCTURAL: Final[list[list[Source]]] = [
 ]
 _ROUTINE_TIERS: Final = 2
 _ENOUGH: Final = 3
+_CROWDED: Final = 10
 _MAX_FACTS: Final = 400
 _PER_ROUND: Final = 30
 
@@ -162,5 +163,24 @@ def by_structure(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     return Saturation(sequent, attempt, tiers=_STRUCTURAL).refute(6)
 
 
+def by_lemmas(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    return Saturation(sequent, attempt, tiers=[[lemmas.of_claim, lemmas.of_library], *_TIERS[:_ROUTINE_TIERS]]).refute(
+        5
+    )
+
+
+def narrowed(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """Late in a long proof, most of what is known is beside the point."""
+    if len(sequent.hypotheses) < _CROWDED:
+        return None
+    near = relevant(sequent)
+    unquantified = [h for h in near.hypotheses if not any(leaf.op in ("forall", "exists") for leaf in leaves(h))]
+    for fewer in dict.fromkeys([Sequent(tuple(unquantified), sequent.goal), near]):
+        if len(fewer.hypotheses) <= len(sequent.hypotheses) - 3 and attempt.prover.steering.likely(fewer):
+            if proof := attempt.banning("narrowed").sharing(0.6, fewer):
+                return sequent.by(proof)
+    return None
+
+
 def at_a_glance(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-    return Saturation(sequent, replace(attempt, depth=ROUTINE)).refute(1)
+    return Saturation(sequent, replace(attempt, depth=ROUTINE), tiers=[[quantifiers.later_instances]]).refute(2)
