@@ -63,7 +63,7 @@ class Search:
         #: For each witness that came to nothing: the highest effort that it got, or 3 if it is no counterexample.
         self._tried: dict[tuple[str, ...], int] = {}
         self._undecided: list[_Proposal] = []
-        self._has_example = False
+        self._has_example = self._clause_is_undecided = False
         #: Why the claim's own `witness` clause is no counterexample.
         self.witness_failure = ""
 
@@ -77,6 +77,8 @@ class Search:
     def learned(self) -> dict[str, str]:
         """What there is to say if nothing was found: sentences, by topic."""
         learned = summary([hunt.tally for hunt in self._hunts()])
+        if self._clause_is_undecided:
+            learned["witness"] = "The `witness` given could be neither confirmed nor ruled out."
         likely = [proposal.witness for proposal in self._undecided if proposal.verdict and proposal.witness]
         # A grid's guess at a quantifier is wrong too often to be passed on.
         if likely and not any(nested_quantifiers(stage.formula) for stage in self._statement.stages):
@@ -220,22 +222,25 @@ class Search:
             witness = {name: values[name] for name in self._statement.givens}
             result = self._confirm(_Proposal(witness, None), budget)
             if result is not None:
-                self.witness_failure = result.reason if isinstance(result, Miss) else ""
+                self._note(result)
             return result if isinstance(result, Counterexample) else None
         fixed = {name: Template(text) for name, text in values.items()}
         family = self._family(fixed)
         rest = elementary_templates(family.instance.statement) if family else ()
         for templates in (fixed, *({**fixed, **more} for more in rest)):
             if counterexample := self.among(templates, budget, 0.3):
-                self.witness_failure = ""
+                self._note(counterexample)
                 return counterexample
         partial = confirm(self._problem, values, Budget.of(min(_PROOF_SECONDS[0], budget.seconds_left), 0))
-        if isinstance(partial, Counterexample):
-            self.witness_failure = ""
-            return partial
-        unfinished = f"no values of {', '.join(missing)} were found that complete it"
-        self.witness_failure = partial.reason if partial.final or set(missing) <= self._statement.moving else unfinished
-        return None
+        if isinstance(partial, Miss) and not partial.final and not set(missing) <= self._statement.moving:
+            partial = Miss(f"no values of {', '.join(missing)} were found that complete it")
+        self._note(partial)
+        return partial if isinstance(partial, Counterexample) else None
+
+    def _note(self, result: Counterexample | Miss) -> None:
+        """A witness that the provers cannot judge has not failed."""
+        self.witness_failure = result.reason if isinstance(result, Miss) and result.final else ""
+        self._clause_is_undecided = isinstance(result, Miss) and not result.final
 
     def _implied_sizes(self) -> dict[str, str]:
         """The sizes that the arrays of a witness give away."""
