@@ -5,6 +5,7 @@ from typing import Final
 from lemmacheck.checkers.algebra.tactic import algebra
 from lemmacheck.checkers.analysis.tactic import analyse
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.functions.tactic import unknown_functions, witnesses_first
 from lemmacheck.checkers.general.attempt import Hints
 from lemmacheck.checkers.general.goals import GeneralProver
 from lemmacheck.checkers.kernel import Theorem
@@ -14,11 +15,12 @@ from lemmacheck.checkers.structures.tactic import finite_witnesses, structures
 from lemmacheck.claims.terms import Term
 
 #: Tried in this order on each goal that the cheap general methods leave, when it is no conjunction or `forall`.
-TACTICS: Final[list[Tactic]] = [finite_witnesses, on_a_box, algebra, scalar_inequality, analyse]
+TACTICS: Final[list[Tactic]] = [unknown_functions, finite_witnesses, on_a_box, algebra, scalar_inequality, analyse]
 
 
 def prover(hints: Hints | None = None) -> GeneralProver:
-    return GeneralProver(TACTICS, hints or Hints(), opener=structures)
+    hints = hints or Hints()
+    return GeneralProver(TACTICS, hints, opener=witnesses_first(hints, structures))
 
 
 def prove_sequent(sequent: Sequent, budget: Budget) -> Theorem | None:

@@ -1,0 +1,1 @@
+"""Proofs about functions and sequences of which only some properties are known."""

@@ -1,0 +1,114 @@
+"""Hands a claim to the general prover as one about numbers: each call, integral and chosen value becomes a variable."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Final
+
+from lemmacheck.checkers.functions.context import Context
+from lemmacheck.checkers.functions.instances import instances
+from lemmacheck.checkers.functions.reading import calls, has_notion, is_call, kind, parts, unknowns
+from lemmacheck.checkers.kernel import rules
+from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.claims.signature import BOOL, Arrow
+from lemmacheck.claims.terms import Term, disjuncts, not_, or_, rebuild, var
+
+_VALUES: Final = ("choice", "integral", "series", "sup", "deriv")
+_SHARE: Final = 0.5
+
+
+def _is_foreign(term: Term, with_calls: bool) -> bool:
+    if term.loose or term.sort == BOOL:
+        return False
+    return kind(term) in _VALUES or (with_calls and is_call(term) and not isinstance(term.sort, Arrow))
+
+
+@cache
+def _foreign(term: Term, with_calls: bool = True) -> tuple[Term, ...]:
+    """The outermost parts that arithmetic knows nothing of."""
+    if _is_foreign(term, with_calls):
+        return (term,)
+    return tuple(dict.fromkeys(part for arg in term.args for part in _foreign(arg, with_calls)))
+
+
+@cache
+def _symbols(term: Term) -> frozenset[Term]:
+    if _is_foreign(term, True):
+        return frozenset([normal(term)])
+    return frozenset([term]) if term.op == "var" else frozenset[Term]().union(*map(_symbols, term.args))
+
+
+@cache
+def _is_ground(formula: Term) -> bool:
+    if formula.op in ("and", "or"):
+        return all(map(_is_ground, formula.args))
+    return formula.op not in ("forall", "exists") and not has_notion(formula)
+
+
+def _relevant(claim: Term, formulas: Iterable[Term]) -> list[Term]:
+    """Those that lead on from the claim. One with a foreign part must share such a part, or bound a shared variable."""
+    reached, chosen, waiting = set(_symbols(claim)), [], list(dict.fromkeys(formulas))
+    while True:
+        near = [
+            formula
+            for formula in waiting
+            if not reached.isdisjoint(map(normal, _foreign(formula)) if _foreign(formula) else _symbols(formula))
+        ]
+        if not near:
+            return chosen
+        chosen += near
+        waiting = [formula for formula in waiting if formula not in near]
+        reached.update(*map(_symbols, near))
+
+
+def from_formulas(context: Context, claim: Term, formulas: Sequence[Term], share: float = _SHARE) -> None:
+    """From these proved formulas alone. Calls stay where a binder ranges over their function."""
+    with_calls = not any(unknowns(symbol) for formula in (claim, *formulas) for symbol in _bare(formula))
+    names: dict[Term, tuple[Term, Term]] = {}
+
+    @cache
+    def abstracted(term: Term) -> Term:
+        if _is_foreign(term, with_calls):
+            return names.setdefault(normal(term), (var(f"%u{len(names)}", term.sort), term))[0]
+        return rebuild(term, map(abstracted, term.args))
+
+    theorem = context.ask(Sequent((), abstracted(claim)).assuming(*map(abstracted, formulas)), share)
+    if names:
+        theorem = rules.substitution(theorem, *zip(*names.values(), strict=True))
+    context.follows(claim, theorem, *formulas)
+
+
+def _unguarded(context: Context, formula: Term) -> Term:
+    """Guards about the points alone are settled first, since they are easy and the rest may not be."""
+    guards = [not_(case) for case in disjuncts(formula)[:-1] if not _foreign(case) and len(_symbols(case)) < 2]
+    met = [guard for guard in guards if context.can(guard)]
+    live = or_(*(case for case in disjuncts(formula) if not_(case) not in met))
+    if met:
+        context.follows(live, formula, *met)
+    return live
+
+
+def by_arithmetic(context: Context, claim: Term, extra: Sequence[Term] = (), share: float = _SHARE) -> None:
+    """From what is known without a quantifier, and from instances at the calls in the claim and in `extra`."""
+    known = [formula for formula in context.known if _is_ground(formula)]
+    if any(is_call(part) and part.loose for part in parts(claim)) and any(map(unknowns, _bare(claim))):
+        known += [formula for formula in context.about("forall") if not has_notion(formula)]
+    elif _foreign(claim) or extra:
+        near = _relevant(claim, known)
+        outer = [part for formula in (claim, *extra, *near) for part in _foreign(formula) if is_call(part)]
+        found = instances(context, list(calls(*outer))) if outer else []
+        known += [_unguarded(context, formula) for formula in found if _is_ground(formula)]
+    chosen = _relevant(or_(claim, *extra), known)
+    from_formulas(context, claim, list(dict.fromkeys([*chosen, *extra])), share)
+
+
+def _bare(term: Term) -> list[Term]:
+    return [symbol for symbol in _symbols(term) if not symbol.args]
+
+
+def as_concrete(context: Context, claim: Term) -> None:
+    """For a notion of a function that is written out, which is the business of other tactics."""
+    plain = [formula for formula in context.known if _is_ground(formula) and not _foreign(formula)]
+    reached = claim.free.union(*(formula.free for formula in plain if formula.free & claim.free))
+    chosen = [formula for formula in plain if formula.free & reached]
+    context.follows(claim, context.ask(Sequent(tuple(chosen), claim), _SHARE), *chosen)

@@ -1,0 +1,134 @@
+"""Instances of what is known for all points, at the points where a claim calls its unknown functions."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import islice, permutations
+from typing import Final
+
+from lemmacheck.checkers.functions.context import Context, meaning, next_quantifier
+from lemmacheck.checkers.functions.reading import MONOTONE, arguments, callee, calls, has_notion, is_call, parts
+from lemmacheck.checkers.general.shapes import solved
+from lemmacheck.checkers.kernel.normal import normal, polynomial
+from lemmacheck.claims.binders import opened
+from lemmacheck.claims.signature import REAL, fits
+from lemmacheck.claims.terms import TRUE, Term, absolute, conjuncts, disjuncts, not_, num, uncurry
+
+_MAX_INSTANCES: Final = 30
+#: For each argument of each unknown function, the points that stand there.
+Sites = dict[tuple[tuple[Term, ...], int], list[Term]]
+
+
+def sites(*terms: Term) -> Sites:
+    found: Sites = {}
+    for part in (part for term in terms for part in parts(term)):
+        if is_call(part) or part.op == "differentiable":
+            head = tuple(map(normal, callee(part))) if part.op != "apply" else callee(part)
+            for position, point in enumerate(arguments(part)):
+                if not point.loose and point not in (points := found.setdefault((head, position), [])):
+                    points.append(point)
+    return found
+
+
+@cache
+def _patterns(function: Term) -> tuple[Term, Sites]:
+    variable, body = opened(function)
+    return variable, {site: [p for p in points if variable in p.free] for site, points in sites(body).items()}
+
+
+def matches(function: Term, wanted: Sites) -> list[Term]:
+    """The first arguments at which the function makes one of the wanted calls."""
+    variable, patterns = _patterns(function)
+    values = (
+        point if pattern is variable else solved(polynomial(pattern), variable, point)
+        for site, own in patterns.items()
+        for pattern in own
+        for point in wanted.get(site, ())
+    )
+    return list({normal(v): v for v in values if v is not None and fits(v.sort, variable.sort)}.values())
+
+
+def placings(function: Term, term: Term) -> Iterator[list[Term]]:
+    """The arguments at which the function is the term."""
+    if not uncurry(function.sort)[0]:
+        yield from [[]] if normal(function) is normal(term) else []
+        return
+    for value in matches(function, sites(term)):
+        yield from ([value, *rest] for rest in placings(function(value), term))
+
+
+def properties(context: Context, term: Term, *kinds: str) -> Iterator[tuple[Term, list[Term]]]:
+    """Each known property of a function of which the term is a value, with the point where it is."""
+    focus(context, term)
+    for known in context.about(*kinds):
+        function = known.args[2] if known.op == "named" else known.args[1]
+        if known.op == "named" or (known.op != "differentiable" and len(known.args) == 2):
+            yield from ((known, point) for point in placings(function, term))
+
+
+def _points(formula: Term, wanted: Sites) -> Iterator[list[Term]]:
+    if (universal := next_quantifier(formula)) is None:
+        yield []
+        return
+    for value in matches(universal.args[0], wanted):
+        yield from ([value, *rest] for rest in _points(universal.args[0](value), wanted))
+
+
+def focus(context: Context, term: Term) -> None:
+    """Learns the notions that hold for every member of a family, of the members that the term mentions."""
+    for universal in filter(has_notion, context.about("forall")):
+        for value in matches(universal.args[0], sites(term)):
+            if has_notion(disjuncts(instance := context.specialise(universal, value))[-1]):
+                if all(context.can(not_(guard)) for guard in disjuncts(instance)[:-1]):
+                    context.learn(instance)
+
+
+def _chords(context: Context, shape: Term, wanted: Sites) -> Iterator[Term]:
+    """Convexity, wherever one of the points is a mean of two others."""
+    if len(uncurry(shape.args[2].sort)[0]) == 1:
+        points = matches(shape.args[2], wanted)
+        for a, b, middle in islice(permutations(points, 3), 4 * _MAX_INSTANCES):
+            span, offset = polynomial(a - b), polynomial(middle - b)
+            ratios = [num(Fraction(offset.coefficients.get(m, 0)) / c) for m, c in span]
+            for t in dict.fromkeys([*ratios, *(part for part in parts(middle) if part.sort == REAL)]):
+                if not t.loose and normal(t * (a - b)) is offset.term() and (t.free or 0 < t.data < 1):
+                    yield context.specialise(shape, a, b, t)
+
+
+def instances(context: Context, terms: Sequence[Term]) -> list[Term]:
+    """Proved formulas without a leading quantifier. The functions that they bring in get their turn too."""
+    found: dict[Term, Term] = {}
+    wanted, seen = sites(*terms), set[tuple[tuple[Term, ...], int]]()
+    for _ in range(2):
+        for known in context.about("forall", "lipschitz", *MONOTONE):
+            if not has_notion(meaning(known)):
+                for point in filter(None, islice(_points(known, wanted), _MAX_INSTANCES)):
+                    context.budget.check()
+                    found |= {normal(part): part for part in conjuncts(context.specialise(known, *point))}
+        for shape in context.about("convex", "concave"):
+            found |= {normal(chord): chord for chord in _chords(context, shape, wanted)}
+        seen |= wanted.keys()
+        wanted = {site: points for site, points in sites(*found.values()).items() if site not in seen}
+    return [formula for key, formula in found.items() if key is not TRUE]
+
+
+def envelopes(context: Context, term: Term) -> Iterator[Term]:
+    """Guesses at a bound on the size of the term, from the comparisons that are known of it."""
+    own, size = polynomial(term), polynomial(absolute(term))
+    uppers, lowers = [], []
+    for formula in [*context.about("le", "lt", "eq"), *instances(context, [term])]:
+        for comparison in conjuncts(disjuncts(formula)[-1]):
+            if comparison.op in ("le", "lt", "eq") and own:
+                gap = polynomial(comparison.args[1] - comparison.args[0])
+                for p in (size, own):
+                    factors, coefficient = next((m, c) for m, c in p if m) if not p.is_constant else ((), 0)
+                    if coefficient and (ratio := gap.coefficients.get(factors, 0) / coefficient):
+                        rest = (gap - p.scaled(ratio)).scaled(-1 / ratio).term()
+                        if not set(calls(rest)) & set(calls(normal(term))) or len(own) > 1:
+                            if ratio < 0 and p is size:
+                                yield rest
+                            elif p is own:
+                                uppers += [rest] if ratio < 0 or comparison.op == "eq" else []
+                                lowers += [rest] if ratio > 0 or comparison.op == "eq" else []
+    for upper in uppers:
+        yield from (absolute(upper) + absolute(lower) for lower in lowers)

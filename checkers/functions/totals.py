@@ -1,0 +1,360 @@
+"""Integrals and series, which obey the same three laws: they are linear, positive, and finite when dominated."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import product
+from math import prod
+from typing import ClassVar, Final
+
+from lemmacheck.checkers.functions import spelling
+from lemmacheck.checkers.functions.arithmetic import as_concrete, by_arithmetic, from_formulas
+from lemmacheck.checkers.functions.bounds import Sizes
+from lemmacheck.checkers.functions.context import Context, Stuck
+from lemmacheck.checkers.functions.instances import envelopes, focus, properties
+from lemmacheck.checkers.functions.reading import MONOTONE, calls, ends, is_concrete, kind
+from lemmacheck.checkers.kernel import analysis
+from lemmacheck.checkers.kernel.normal import normal, polynomial
+from lemmacheck.checkers.kernel.polynomial import Monomial, monomial, monomial_term
+from lemmacheck.claims.lowering.comprehensions import convergence
+from lemmacheck.claims.signature import INT
+from lemmacheck.claims.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    absolute,
+    add,
+    and_,
+    conjuncts,
+    disjuncts,
+    forall,
+    implies,
+    lam,
+    le,
+    make,
+    not_,
+    num,
+    or_,
+)
+
+_MAX_DIVISORS: Final = 16
+#: A number that does not move, and the term that it multiplies.
+Summand = tuple[Term, Term]
+
+
+class Space(ABC):
+    """Totals over one set. Terms are written in `x`, of which `within` assumes all that holds almost everywhere."""
+
+    name: ClassVar[str]
+
+    def __init__(self, context: Context, place: Term, x: Term, inside: Term, usual: Sequence[Term] = ()) -> None:
+        self.context, self.place, self.x, self.inside = context, place, x, inside
+        self.within = context.assuming(inside, *usual)
+        self.sizes = Sizes(context, [x], inside, self.within)
+
+    @abstractmethod
+    def finite(self, term: Term) -> Term: ...
+
+    @abstractmethod
+    def total(self, term: Term) -> Term: ...
+
+    @abstractmethod
+    def spread(self, proved: Term) -> None:
+        """Proves that what holds `within` does so throughout, in the sense that the laws ask for."""
+
+    @abstractmethod
+    def known(self) -> list[Term]:
+        """The terms whose totals are known to be finite."""
+
+    def measure(self) -> Term | None:
+        """The total of 1, if that is proved finite."""
+        return None
+
+    def _law(self, law: str, f: Term, g: Term = ZERO, **numbers: Term) -> Term:
+        values = {"f": lam([self.x], f), "g": lam([self.x], g), "F": self.total(f), "G": self.total(g), **numbers}
+        return self.context.cite(f"{self.name}_{law}", D=self.place, low=self.place, **values)
+
+    def summands(self, term: Term) -> list[Summand]:
+        grouped: dict[Term, list[Term]] = {}
+        for factors, coefficient in polynomial(term):
+            moving = tuple(factor for factor in factors if self.x in factor[0].free)
+            fixed = monomial_term(tuple(factor for factor in factors if factor not in moving))
+            grouped.setdefault(monomial_term(moving), []).append(num(coefficient) * fixed)
+        return [(add(*coefficients), part) for part, coefficients in grouped.items()]
+
+    def combine(self, summands: Sequence[Summand]) -> list[Term]:
+        """Proves the total of a linear combination finite, and gives the equations from which its value follows."""
+        for _, term in summands:
+            self.context.prove(self.finite(term))
+        (c, so_far), *others = summands
+        equations = []
+        for d, term in others or [(ZERO, so_far)]:
+            law = self._law("linear", so_far, term, c=c, d=d)
+            equations += [part for part in conjuncts(law) if part.op == "eq"]
+            c, so_far = ONE, c * so_far + d * term
+        return equations
+
+    def add_up(self, summands: Sequence[Summand], share: float = 0.5, extra: Sequence[Term] = ()) -> Term:
+        """From a linear combination that is not negative at any point, that the same one of the totals is not."""
+        whole = add(*(c * term for c, term in summands))
+        if not self.within.has(le(0, whole)):
+            by_arithmetic(self.within, le(0, whole), extra, share)
+        self.spread(le(0, whole))
+        equations = self.combine(summands)
+        self._law("positive", whole)
+        claim = le(0, add(*(c * self.total(term) for c, term in summands)))
+        from_formulas(self.context, claim, [*equations, le(0, self.total(whole))])
+        return claim
+
+    # Finiteness
+
+    def dominate(self, term: Term, summands: Sequence[Summand], share: float = 0.3) -> None:
+        above = le(absolute(term), whole := add(*(c * part for c, part in summands)))
+        if not self.within.has(above):
+            by_arithmetic(self.within, above, self._powers(term, summands), share)
+        self.spread(above)
+        self.combine(summands)
+        self._law("dominated", term, whole)
+
+    def _powers(self, term: Term, summands: Sequence[Summand]) -> list[Term]:
+        """How a real power compares with others of the same base, and Young's inequality between two."""
+        powers = [power_of(part) for _, part in summands if part is not ONE]
+        (base, r), found = power_of(term), []
+        same = [p for other, p in powers if normal(other) is normal(base)]
+        laws = [("power_between", {"x": base, "p": p, "r": r, "q": q}) for p, q in product([ZERO, *same], same)]
+        if base.op == "abs" and len(pair := polynomial(base.args[0])) == 2:
+            a, b = (num(c) * monomial_term(m) for m, c in pair)
+            laws.append(("power_of_sum", {"a": a, "b": b, "p": r}))
+        for (a, p), (b, q) in product(powers, powers):
+            if normal(a * b) is normal(absolute(term)) and a.digest < b.digest:
+                laws.append(("young", {"a": a, "b": b, "p": p, "q": q}))
+        for name, values in laws:
+            if any(values[key].free or values[key].sort != INT for key in "prq" if key in values):
+                with suppress(Stuck):
+                    found.append(self.within.cite(name, **values))
+        return found
+
+    def sizes_known(self, term: Term) -> list[Term]:
+        """The absolute values with finite totals that speak of the term's functions, and 1 if it is one."""
+        heads = {call.args[0] for call in calls(term)}
+        related = [known for known in self.known() if heads & {call.args[0] for call in calls(known)}]
+        sizes = [absolute(known) for known in related if self.context.can(self.finite(absolute(known)))]
+        return [*map(normal, sizes), *([ONE] if self.measure() else [])]
+
+    def _by_size(self, term: Term) -> None:
+        if (size := normal(term)).op != "abs" or not self.context.has(self.finite(size.args[0])):
+            raise Stuck
+        if isinstance(self, Series):
+            self.dominate(size, [(ONE, size.args[0])])
+        else:
+            self._law("absolute", size.args[0])
+
+    def _by_summands(self, term: Term) -> None:
+        summands = self.summands(term)
+        if not summands or (len(summands) == 1 and summands[0][0] is ONE):
+            raise Stuck
+        self.combine(summands)
+
+    def _by_bounded_factor(self, term: Term) -> None:
+        if len(p := polynomial(term)) != 1:
+            raise Stuck
+        ((factors, _),) = p
+        for kept, rest in _divisors(factors):
+            unit = absolute(monomial_term(kept))
+            if rest and (kept or self.measure()) and all(self.sizes.is_bounded(atom) for atom, _ in rest):
+                if self.context.can(self.finite(unit)):
+                    bound = self.sizes.bound(factor := monomial_term(rest))
+                    self.within.cite("size_of_product", a=factor, b=monomial_term(kept), A=bound, B=unit)
+                    return self.dominate(term, [(bound, unit)])
+        raise Stuck
+
+    def _by_known_sizes(self, term: Term) -> None:
+        if not (sizes := self.sizes_known(term)):
+            raise Stuck
+        base, p = power_of(term)
+        for factor in [ONE, 2**p if base.op == "abs" and len(polynomial(base.args[0])) == 2 else num(4)]:
+            with suppress(Stuck):
+                return self.dominate(term, [(factor, size) for size in sizes])
+        raise Stuck
+
+    def _by_envelope(self, term: Term) -> None:
+        base, p = power_of(term)
+        for envelope in envelopes(self.within, base):
+            if self.context.can(self.finite(envelope**p)):
+                with suppress(Stuck):
+                    return self.dominate(term, [(ONE, envelope**p)])
+        raise Stuck
+
+    def _by_triangle(self, term: Term) -> None:
+        inner = normal(term).args
+        if normal(term).op != "abs" or len(summands := self.summands(inner[0])) < 2:
+            raise Stuck
+        self.dominate(term, [(absolute(c), absolute(part)) for c, part in summands])
+
+    def prove_finite(self, term: Term) -> None:
+        focus(self.context, term)
+        if self.context.has(claim := self.finite(term)) or (normal(term) is ONE and self.measure()):
+            return
+        if is_concrete(term, frozenset([self.x])):
+            steps = [self._by_summands] if self.x not in term.free else []
+            steps.append(lambda _: as_concrete(self.context, claim))
+        else:
+            steps = [self._by_size, self._by_summands, self._by_bounded_factor, self._by_known_sizes]
+            steps += [self._by_envelope, self._by_triangle]
+        for step in steps:
+            with suppress(Stuck):
+                return step(term)
+        raise Stuck
+
+
+def power_of(term: Term) -> tuple[Term, Term]:
+    """A base that is not negative and an exponent, which give the size of the term."""
+    size = normal(absolute(term))
+    if size.op == "abs" and size.args[0].op == "pow":
+        size = size.args[0]
+    if size.op == "pow":
+        base, exponent = power_of(size.args[0])
+        return base, exponent * size.args[1]
+    if size.op == "mul":
+        powers = list(map(power_of, size.args))
+        if len({base for base, _ in powers}) == 1:
+            return powers[0][0], add(*(exponent for _, exponent in powers))
+    return size, ONE
+
+
+def _divisors(factors: Monomial) -> Iterator[tuple[Monomial, Monomial]]:
+    """The ways to write a monomial as a product of two, the small first factors first."""
+    options = [range(int(e) + 1) if e > 0 and e == int(e) else (0, e) for _, e in factors]
+    if prod(map(len, options)) <= _MAX_DIVISORS:
+        for kept in sorted(product(*options), key=sum):
+            pairs = list(zip(factors, kept, strict=True))
+            yield monomial((a, k) for (a, _), k in pairs), monomial((a, e - k) for (a, e), k in pairs)
+
+
+class Integrals(Space):
+    name = "integral"
+
+    def __init__(self, context: Context, region: Term) -> None:
+        x = context.variable()
+        self._usual = [known for known in context.about("almost_all") if normal(known.args[0]) is normal(region)]
+        super().__init__(context, region, x, region(x), [known.args[1](x) for known in self._usual])
+
+    def finite(self, term: Term) -> Term:
+        return make("integrable", self.place, lam([self.x], term))
+
+    def total(self, term: Term) -> Term:
+        return make("integral", self.place, lam([self.x], term))
+
+    def spread(self, proved: Term) -> None:
+        context, x, usual = self.context, self.x, [known.args[1](self.x) for known in self._usual]
+        weaker = implies(and_(*usual), proved)
+        context.generalise(forall([x], implies(self.inside, weaker)), [x], self.within.theorem(proved))
+        context.cite("everywhere_is_almost_everywhere", D=self.place, P=lam([x], weaker))
+        for position, premise in enumerate(usual, 1):
+            rest = implies(and_(*usual[position:]), proved)
+            context.cite("two_null_sets", D=self.place, P=lam([x], premise), Q=lam([x], rest))
+
+    def known(self) -> list[Term]:
+        on_line = [known for known in self.context.about("integrable") if len(known.args) == 2]
+        return [known.args[1](self.x) for known in on_line if self._restricted(known)]
+
+    def _restricted(self, known: Term) -> bool:
+        if normal(known.args[0]) is not normal(self.place) and self.within.can(known.args[0](self.x)):
+            with suppress(Stuck):
+                self.context.cite("integral_over_a_subset", D=self.place, E=known.args[0], f=known.args[1])
+        return self.context.has(make("integrable", self.place, known.args[1]))
+
+    def prove_finite(self, term: Term) -> None:
+        if normal(term) not in map(normal, self.known()):
+            super().prove_finite(term)
+
+    def measure(self) -> Term | None:
+        low, high = ends(self.inside, self.x)
+        if low and high:
+            with suppress(Stuck):
+                self.context.learn(self.context.cite("length_of_interval", D=self.place, a=low, b=high))
+                return high - low
+        return None
+
+
+class Series(Space):
+    name = "series"
+
+    def __init__(self, context: Context, low: Term) -> None:
+        super().__init__(context, low, k := context.variable(INT), le(low, k))
+
+    def finite(self, term: Term) -> Term:
+        return convergence(self.place, lam([self.x], term))
+
+    def total(self, term: Term) -> Term:
+        return make("series", self.place, lam([self.x], term))
+
+    def spread(self, proved: Term) -> None:
+        throughout = forall([self.x], implies(self.inside, proved))
+        self.context.generalise(throughout, [self.x], self.within.theorem(proved))
+
+    def known(self) -> list[Term]:
+        return [known.args[2](self.x) for known in self.context.about("converges") if known.args[1] is self.place]
+
+
+def space_of(context: Context, notion: Term) -> tuple[Space, Term]:
+    """That of a total or of its finiteness, and the term in it."""
+    place, function, *shape = notion.args[notion.op == "named" :]
+    if shape:
+        raise Stuck
+    space = Series(context, place) if kind(notion) in ("series", "converges") else Integrals(context, place)
+    return space, function(space.x)
+
+
+def finite(context: Context, claim: Term) -> None:
+    space, term = space_of(context, claim)
+    space.prove_finite(term)
+
+
+def almost_all(context: Context, claim: Term) -> None:
+    space, holds = space_of(context, claim)
+    space.within.prove(holds)
+    space.spread(holds)
+
+
+def essentially_bounded(context: Context, claim: Term) -> None:
+    body = claim.args[0](bound := context.variable())
+    if body.op != "almost_all":
+        raise Stuck
+    space, holds = space_of(context, body)
+    if holds.op != "le" or holds.args[1] is not bound:
+        raise Stuck
+    found = space.sizes.bound(holds.args[0])
+    space.spread(le(absolute(holds.args[0]), found))
+    context.exhibit(claim, found)
+
+
+def measurable(context: Context, claim: Term) -> None:
+    """The kernel reduces it to the calls of unknown functions."""
+    closure = analysis.measurability(claim)
+    needed = not_(or_(*(case for case in disjuncts(closure.formula) if case is not claim)))
+    if closure.formula is not TRUE and claim not in conjuncts(needed):
+        context.prove(needed)
+        context.follows(claim, closure, needed)
+        return
+    region, function, *shape = claim.args
+    if shape:
+        raise Stuck
+    term = function(x := context.variable())
+    for known, point in properties(context, term, "measurable", "integrable", "continuous", *MONOTONE):
+        where, f = known.args[-2:]
+        with suppress(Stuck):
+            if point == [x] and known.op != "named":
+                if known.op == "integrable":
+                    context.cite("integral_absolute", D=where, f=f)
+                if not context.has(claim):
+                    context.cite("measurable_on_a_subset", D=region, E=where, f=f)
+            elif kind(known) == "continuous" and len(point) == 1:
+                context.cite("continuous_of_measurable", D=region, E=where, f=f, g=lam([x], point[0]))
+            elif point == [x]:
+                context.cite("monotone_is_measurable", D=region, f=f)
+            if context.has(claim):
+                return
+    context.prove(spelling.continuous(region, function))
+    context.cite("continuous_of_measurable", D=region, E=region, f=function, g=lam([x], x))
