@@ -61,7 +61,7 @@ def _evident_sign(name: Term, value: Term) -> Iterator[tuple[Term, Theorem]]:
 
 def abbreviated(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     """Forgets all the names, then all but the last, and so on, since later ones are made of earlier ones."""
-    values, tried = [plain(value) for value in attempt.prover.hints.abbreviations], {sequent.goal, plain(sequent.goal)}
+    values, tried = [plain(value) for value in attempt.prover.hints.abbreviations], {plain(sequent.formula)}
     for count in range(len(values), 0, -1):
         formulas, names = [plain(formula) for formula in (sequent.goal, *sequent.hypotheses)], dict[Term, Term]()
         for position, value in reversed(list(enumerate(values[:count]))):
@@ -69,8 +69,8 @@ def abbreviated(sequent: Sequent, attempt: Attempt) -> Theorem | None:
             formulas = [folded(formula, value, name) for formula in formulas]
         evident = dict(sign for name, value in names.items() for sign in _evident_sign(name, value))
         general = Sequent((), formulas[0]).assuming(*formulas[1:], *evident)
-        if general.goal not in tried:
-            tried.add(general.goal)
+        if general.formula not in tried and not general.formula.free.isdisjoint(names):
+            tried.add(general.formula)
             if proof := attempt.banning("abbreviated").sharing(0.5, general):
                 return sequent.by(rules.substitution(proof, list(names), list(names.values())), *evident.values())
     return None

@@ -6,6 +6,7 @@ from typing import Final
 
 from lemmacheck.checkers.general.attempt import throughout
 from lemmacheck.checkers.general.ground import Ground, Offer, known
+from lemmacheck.checkers.general.quantifiers import matches
 from lemmacheck.checkers.general.shapes import (
     COMPARISONS,
     abstracted,
@@ -83,6 +84,19 @@ def signs_in_goal(ground: Ground) -> Iterator[Offer]:
     for fold in dict.fromkeys([*_written_sums(ground.sequent.goal), *atoms(ground.sequent.goal)]):
         if fold.op in ("sum", "prod") and ground.first("signs", fold):
             yield _sign_facts(ground, fold), 0
+
+
+def pairs_of_terms(ground: Ground) -> Iterator[Offer]:
+    """Where the goal has a sum and one of its terms, and the problem has another."""
+    for total in (atom for atom in atoms(ground.sequent.goal) if atom.op == "sum"):
+        low, high, body = total.args
+        index, entry = opened(body)
+        present = [k for k in matches(ground, index, le(0, entry), 0) if k.free][:3]
+        for j, k in permutations(present, 2):
+            if ground.first("pair of terms", total, j, k) and (
+                proof := ground.holds(throughout(low, high, lam([index], le(0, entry))))
+            ):
+                yield [proof, *known("two_terms_below_sum", a=body, low=low, high=high, j=j, k=k)], 1
 
 
 def merged(p: Polynomial) -> Iterator[Term]:

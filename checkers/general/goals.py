@@ -255,7 +255,7 @@ class GeneralProver:
             return [specialised, _unlabelled]
         first: list[Method] = [at_a_glance, terminating, witnessed]
         if self._nesting == 1:
-            first += [narrowed, abbreviated] if self.hints.steps else []
+            first += [abbreviated, narrowed] if self.hints.steps else []
         if any(atom.op in ("sum", "prod", "opnorm") for atom in atoms(goal)):
             first += [by_structure, by_lemmas] if self._nesting == 1 else [by_structure]
         if self.hints.lemmas or self.hints.steps:

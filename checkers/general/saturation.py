@@ -29,7 +29,7 @@ _TIERS: Final[list[list[Source]]] = [
     ],
     [quantifiers.later_instances, elementary.tangents, elementary.squares, elementary.roundings],
     [lemmas.of_claim, folds.summed_hypotheses, folds.cauchy_schwarz],
-    [folds.signs_everywhere, folds.rewritten],
+    [folds.signs_everywhere, folds.pairs_of_terms, folds.rewritten],
     [elementary.logarithms, quantifiers.guessed_instances],
     [elementary.finer_bounds, lemmas.of_library],
 ]
