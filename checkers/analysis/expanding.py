@@ -11,7 +11,7 @@ from lemmacheck.checkers.analysis.tails import Bounded, Late, Tail
 from lemmacheck.checkers.kernel import analysis, inequalities, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
-from lemmacheck.claims.signature import INT, REAL
+from lemmacheck.claims.signature import FUNCTION, INT, REAL
 from lemmacheck.claims.terms import (
     ONE,
     PI,
@@ -19,6 +19,7 @@ from lemmacheck.claims.terms import (
     Term,
     absolute,
     add,
+    conjuncts,
     eq,
     exp,
     function,
@@ -154,6 +155,8 @@ class Expander(Arithmetic):
             case "floor", (argument,):
                 reasons = [law("floor_is_near", argument)]
                 return self._within(atom, argument, ONE, [], reasons, order)
+            case "apply", (_, argument) if argument.sort == REAL:
+                return self._unknown(atom, argument, order)
             case "sum", _:
                 main, slack, lates, reasons = self._estimate(atom)
                 if slack is None:
@@ -164,6 +167,17 @@ class Expander(Arithmetic):
                 if f.summands and self.compare(f.scale) > 0:
                     return self._at_infinity(atom, f, order)
                 return self._composed(function([REAL], lambda x: make(atom.op, x)), f, order)
+        raise Stuck
+
+    def _unknown(self, atom: Term, argument: Term, order: int) -> Expansion:
+        """The value of a function that is assumed to be bounded on an interval."""
+        for known in self.setting.hypotheses:
+            if known.data == "bounded" and known.args[2].sort == FUNCTION and known.args[2](argument) is atom:
+                bound, universal, proof = self.setting.obtain(known.args[0])
+                margins = [part.args[1] - part.args[0] for part in conjuncts(known.args[1](argument)) if part.args[1:]]
+                inside = [self._positive(margin, _ORDERS[2]) for margin in margins]
+                reasons = [proof, later(rules.instance, universal, argument), *(law("trichotomy", m) for m in margins)]
+                return self._within(atom, ZERO, bound, inside, reasons, order)
         raise Stuck
 
     def _within(

@@ -4,7 +4,7 @@ from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, later
 from lemmacheck.checkers.analysis.zeros import breaks
 from lemmacheck.checkers.kernel import analysis
 from lemmacheck.claims.binders import opened
-from lemmacheck.claims.terms import TRUE, Term, and_, implies, lam, ne, not_, or_
+from lemmacheck.claims.terms import TRUE, Term, and_, implies, lam, make, ne, not_, or_
 
 
 def measurable(setting: Setting, claim: Term) -> Proof:
@@ -15,7 +15,10 @@ def measurable(setting: Setting, claim: Term) -> Proof:
     needed = not_(or_(*(case for case in closure.formula.args if case is not claim)))
     if needed is not_(claim) or claim in (needed, *needed.args):
         raise Stuck
-    return setting.follows(claim, later(analysis.measurability, claim), setting.show(needed))
+    integrable = [known for known in setting.hypotheses if known.op == "integrable" and len(known.args) == 2]
+    given = [setting.cite("integrable_means_measurable", D=known.args[0], f=known.args[1]) for known in integrable]
+    shown = setting.assuming(*(make("measurable", *known.args) for known in integrable)).show(needed)
+    return setting.follows(claim, later(analysis.measurability, claim), shown, *given)
 
 
 def almost_all(setting: Setting, claim: Term) -> Proof:

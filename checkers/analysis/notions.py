@@ -45,3 +45,23 @@ def is_opaque(term: Term) -> bool:
     if term.op == "apply" and term.args[0].op in ("var", "choice") and term.loose:
         return True
     return term.op != "choice" and any(map(is_opaque, term.args))
+
+
+def literals(formula: Term) -> Iterator[tuple[Term, bool]]:
+    """The propositions that are notions, each with the truth value that helps the formula. The last come first."""
+    if formula.op in ("and", "or"):
+        for part in formula.args if formula.op == "and" else reversed(formula.args):
+            yield from literals(part)
+    elif is_notion(atom := formula.args[0] if formula.op == "not" else formula):
+        yield atom, atom is formula
+
+
+def is_tractable(notion: Term, hoped: bool) -> bool:
+    """A pole that is written out can outweigh an unknown function, if that is known to be bounded."""
+    return not is_opaque(notion) or (notion.op == "integrable" and not hoped and _has_pole(notion.args[1]))
+
+
+@cache
+def _has_pole(term: Term) -> bool:
+    divides = term.op == "pow" and term.args[1].op == "num" and term.args[1].data < 0
+    return bool(divides and term.loose and not is_opaque(term)) or any(map(_has_pole, term.args))

@@ -1,11 +1,10 @@
 """Replaces the notions of a sequent by their values, and leaves the rest to the general prover."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Final
 
 from lemmacheck.checkers.analysis.branches import Rewriting
-from lemmacheck.checkers.analysis.notions import is_notion, is_opaque, notions
+from lemmacheck.checkers.analysis.notions import is_opaque, is_tractable, literals, notions
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, has_sign, law, replaced, rewriting, specialised
 from lemmacheck.checkers.analysis.settling import settle
 from lemmacheck.checkers.analysis.zeros import coefficients
@@ -35,7 +34,7 @@ _MAX_SPLITS: Final = (1, 4, 6)
 
 
 def prove(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
-    plain = [hypothesis for hypothesis in sequent.hypotheses if not any(notions(hypothesis))]
+    plain = [hypothesis for hypothesis in sequent.hypotheses if _is_background(hypothesis)]
     goal = implies(and_(*(h for h in sequent.hypotheses if h not in plain)), sequent.goal)
     setting = Setting(plain, budget, prover)
     if sequent.goal.op != "exists" and not any(notions(sequent.goal)):
@@ -43,6 +42,12 @@ def prove(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
     with suppress(Stuck):
         return sequent.by(_with_units(setting, goal)())
     return None
+
+
+def _is_background(hypothesis: Term) -> bool:
+    """Whether it is to be used, and not to be refuted."""
+    refutable = (is_tractable(*literal) for literal in literals(not_(hypothesis)))
+    return all(map(is_opaque, notions(hypothesis))) and not any(refutable)
 
 
 def _with_units(setting: Setting, goal: Term) -> Proof:
@@ -103,15 +108,6 @@ def _solved(vanishing: Term) -> tuple[Term, Term] | None:
     return None
 
 
-def _literals(formula: Term) -> Iterator[tuple[Term, bool]]:
-    """The propositions that are notions, each with the truth value that helps the formula. The last come first."""
-    if formula.op in ("and", "or"):
-        for part in formula.args if formula.op == "and" else reversed(formula.args):
-            yield from _literals(part)
-    elif is_notion(atom := formula.args[0] if formula.op == "not" else formula):
-        yield atom, atom is formula
-
-
 def _evaluated(setting: Setting, goal: Term) -> Proof:
     if goal is TRUE:
         return setting.follows(goal)
@@ -119,8 +115,8 @@ def _evaluated(setting: Setting, goal: Term) -> Proof:
         with suppress(Stuck):
             return setting.follows(goal, settle(setting, last, True).proof)
     values = Rewriting(goal)
-    for notion, hoped in dict.fromkeys(_literals(goal)):
-        if not is_opaque(notion) and (notion, hoped) in set(_literals(values.term)):
+    for notion, hoped in dict.fromkeys(literals(goal)):
+        if is_tractable(notion, hoped) and (notion, hoped) in set(literals(values.term)):
             with suppress(Stuck):
                 values.replace(notion, *settle(setting, notion, hoped))
     for notion in notions(values.term):

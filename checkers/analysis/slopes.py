@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 from lemmacheck.checkers.analysis.citing import by_fact
 from lemmacheck.checkers.analysis.continuity import has_derivative
 from lemmacheck.checkers.analysis.pieces import hull
-from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, conclusions, later, remarked
+from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, conclusions, later, law, remarked
 from lemmacheck.checkers.analysis.zeros import breaks
 from lemmacheck.checkers.explaining import describe
 from lemmacheck.checkers.kernel import rules
@@ -18,6 +18,7 @@ from lemmacheck.claims.signature import INT, REAL
 from lemmacheck.claims.terms import (
     ZERO,
     Term,
+    add,
     and_,
     disjuncts,
     eq,
@@ -26,6 +27,7 @@ from lemmacheck.claims.terms import (
     function,
     ite,
     lam,
+    le,
     ne,
     not_,
     num,
@@ -85,7 +87,27 @@ def by_slope(setting: Setting, labelled: Term, slope: Slope, about_slope: Callab
     return remarked(proof, lambda: f"By the mean value theorem, from the derivative {describe(lam([x], value))}.")
 
 
+def _affine_is_lipschitz(setting: Setting, labelled: Term) -> Proof:
+    """In several variables, by Cauchy and Schwarz: what separates the two sides is a sum of squares."""
+    meaning, region, f, constant = labelled.args
+    first, second = ([fresh() for _ in uncurry(region.sort)[0]] for _ in range(2))
+    gradient = [normal(derivative(f(*first), x).value) for x in first]
+    offsets, change = [x - y for x, y in zip(first, second, strict=True)], f(*first) - f(*second)
+    steepness, distance = normal(add(*(a**2 for a in gradient))), add(*(d**2 for d in offsets))
+    squares = add(*((steepness * d - change * a) ** 2 for a, d in zip(gradient, offsets, strict=True)))
+    if steepness.op != "num" or normal(squares / steepness) is not normal(steepness * distance - change**2):
+        raise Stuck
+    is_enough = setting.show(and_(le(steepness, constant**2), le(0, constant)))
+    premises = [later(rules.sign, term) for term in (squares / steepness, distance)]
+    premises += [is_enough, law("bound_by_squares", change, steepness, constant, distance)]
+    return setting.for_each(meaning, [*first, *second], *premises)
+
+
 def shaped(setting: Setting, labelled: Term) -> Proof:
+    sorts = uncurry(labelled.args[1].sort)[0]
+    if labelled.data == "lipschitz" and len(sorts) > 1 and set(sorts) == {REAL}:
+        return _affine_is_lipschitz(setting, labelled)
+
     return by_slope(setting, labelled, slope_of(labelled), lambda needed: setting.show(needed, effort=2))
 
 

@@ -1,6 +1,6 @@
 """The way in. It looks for the notions of analysis in a sequent, and imports the methods only if there are some."""
 
-from lemmacheck.checkers.analysis.notions import is_opaque, notions
+from lemmacheck.checkers.analysis.notions import is_opaque, is_tractable, literals, notions
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.sequents import Prover, Sequent
@@ -8,7 +8,8 @@ from lemmacheck.checkers.sequents import Prover, Sequent
 
 def analyse(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
     found = [notion for formula in (sequent.goal, *sequent.hypotheses) for notion in notions(formula)]
-    if all(map(is_opaque, found)) and (sequent.goal.op != "exists" or is_opaque(sequent.goal)):
+    is_about_a_formula = not all(map(is_opaque, found)) or (sequent.goal.op == "exists" and not is_opaque(sequent.goal))
+    if not is_about_a_formula and not (found and any(is_tractable(*literal) for literal in literals(sequent.formula))):
         return None
     from lemmacheck.checkers.analysis.sequents import prove
 

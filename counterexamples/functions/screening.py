@@ -4,6 +4,7 @@ Numbers are compared in floats, a whole batch at once. Limits, integrability and
 with samples in place of its side proofs and no kernel steps, so what passes here can very likely be proved.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -12,7 +13,7 @@ from typing import Final, cast
 
 import numpy as np
 
-from lemmacheck.checkers.analysis.notions import is_limit, is_notion, notions
+from lemmacheck.checkers.analysis.notions import is_limit, is_notion, is_tractable, literals, notions
 from lemmacheck.checkers.analysis.setting import Setting, Stuck
 from lemmacheck.checkers.analysis.settling import settle
 from lemmacheck.checkers.analysis.zeros import breaks, zeros
@@ -25,8 +26,8 @@ from lemmacheck.checkers.numeric.frames import Frame, Run
 from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import BOOL, INT, REAL, fits
-from lemmacheck.claims.terms import FALSE, TRUE, Term, conjuncts, make, not_, num, substitute, subterms
+from lemmacheck.claims.signature import BOOL, INT, REAL, Arrow, fits
+from lemmacheck.claims.terms import FALSE, TRUE, Term, conjuncts, disjuncts, make, not_, num, or_, substitute, subterms
 
 #: Floats see these well enough.
 _VISIBLE: Final = (
@@ -39,6 +40,8 @@ _VISIBLE: Final = (
     "strictly_decreasing",
 )
 _SAMPLES: Final = 48
+_MANY: Final = 4
+_PAIRS: Final = 300
 _PROBES: Final = tuple(map(Fraction, (2, "1/2", 1000, -2)))
 
 
@@ -76,19 +79,39 @@ def margins(formula: Term, variables: Sequence[Term], points: Array) -> Array:
     return in_parts(compute, points, lambda: np.zeros(1))
 
 
+def _least_margins(formula: Term, variables: list[Term], points: Array) -> Array:
+    """A grid is too coarse for a `forall` of many variables. That gets random pairs of points, near and far."""
+    body, bound = formula.args[0] if formula.data in _VISIBLE else formula, list[Term]()
+    while inner := next((case for case in disjuncts(body) if case.op == "forall" and case.args[0].data == REAL), None):
+        x, rest = opened(inner.args[0])
+        body, bound = or_(*(case for case in disjuncts(body) if case is not inner), rest), [*bound, x]
+    if len(bound) < _MANY:
+        return margins(formula, variables, points)
+    rng, half = np.random.default_rng(0), len(bound) // 2
+    draws = rng.uniform(-1, 1, (len(bound), _PAIRS)) * rng.choice([1, 1, 4], _PAIRS)
+    draws[half : 2 * half] = draws[:half] + draws[half : 2 * half] * rng.choice([1, 0.5, 0.1, 0.01], _PAIRS)
+    together = np.vstack([np.repeat(points, _PAIRS, axis=1), np.tile(draws, points.shape[1])])
+    return np.asarray(margins(body, [*variables, *bound], together).reshape(-1, _PAIRS).min(1))
+
+
 def possible(formula: Term, variables: Sequence[Term], points: Array) -> Array:
     """Where floats do not rule the formula out. Each distinct value of its variables is looked at once."""
     if (formula := _hopeful(formula)) in (TRUE, FALSE) or not points.shape[1]:
         return np.full(points.shape[1], formula is TRUE)
     own = [k for k, variable in enumerate(variables) if variable in formula.free]
     distinct, places = np.unique(points[own], axis=1, return_inverse=True) if own else (points[own, :1], 0)
-    found = margins(formula, [variables[k] for k in own], distinct)
+    found = _least_margins(formula, [variables[k] for k in own], distinct)
     return np.broadcast_to(found[places] > -SURE, points.shape[1])
 
 
 @cache
+def _samples(hypotheses: tuple[Term, ...], variables: frozenset[Term]) -> Samples:
+    return Samples.of(hypotheses, sorted(variables, key=hash), _SAMPLES)
+
+
+@cache
 def _sampled(hypotheses: tuple[Term, ...], goal: Term) -> bool:
-    return not any(map(is_notion, subterms(goal))) and not Samples.of(hypotheses, [goal], _SAMPLES).violates(goal)
+    return not any(map(is_notion, subterms(goal))) and not _samples(hypotheses, goal.free).violates(goal)
 
 
 def _by_samples(sequent: Sequent, budget: Budget) -> Theorem | None:
@@ -97,27 +120,40 @@ def _by_samples(sequent: Sequent, budget: Budget) -> Theorem | None:
     return cast(Theorem, True) if holds else None
 
 
+def _kind(formula: Term) -> object:
+    """What a part of the claim has in common with itself in another family."""
+    return (formula.op, _kind(formula.args[0])) if formula.op == "not" else (formula.op, formula.data)
+
+
+def is_absurd(parts: Sequence[Term]) -> bool:
+    return FALSE in parts or any(not_(part) in parts for part in parts)
+
+
 class Screen:
     def __init__(self) -> None:
         self._known: dict[Term, bool] = {}
-        self._failures: dict[Term, int] = {}
+        self._failures = Counter[object]()
+        self.last_failure = TRUE
         #: How many notions the prover's methods have looked at.
         self.work = 0
 
     def accepts(self, formula: Term, values: Mapping[Term, Term], budget: Budget) -> bool:
         """A grid may miss where a `forall` fails, far out or near a pole, so that gets a last look."""
-        if not self.passes(formula, values, budget):
+        parts = conjuncts(substitute(formula, values))
+        if is_absurd(parts) or not self.passes(formula, values, budget):
             return False
-        universals = (part for part in conjuncts(substitute(formula, values)) if part.op == "forall")
+        universals = (part for part in parts if part.op == "forall")
         return not any(_settles(not_(part), True, budget) for part in universals if not is_qualitative(part))
 
     def passes(self, formula: Term, values: Mapping[Term, Term], budget: Budget) -> bool:
         """At one point. The parts that have failed most often are looked at first."""
         if formula.op == "and":
-            for part in sorted(formula.args, key=lambda part: (is_qualitative(part), -self._failures.get(part, 0))):
+            for part in sorted(formula.args, key=lambda part: (is_qualitative(part), -self._failures[_kind(part)])):
                 if not self.passes(part, values, budget):
-                    self._failures[part] = self._failures.get(part, 0) + 1
+                    self._failures[_kind(part)] += 1
+                    self.last_failure = part
                     return False
+
             return True
         if formula.op == "or":
             return any(self.passes(case, values, budget) for case in sorted(formula.args, key=is_qualitative))
@@ -136,6 +172,13 @@ class Screen:
         atom = formula.args[0] if formula.op == "not" else formula
         if formula.op == "exists" and _settles(formula, True, budget):
             return True
+        if formula.op == "forall":
+            cases = disjuncts(opened(formula.args[0])[1])
+            known = [not_(case) for case in cases if case.op in ("le", "lt") or not_(case).data == "bounded"]
+            hopes = [hope for case in cases if case.op != "and" for hope in literals(case) if is_tractable(*hope)]
+            if hopes or isinstance(formula.args[0].data, Arrow):
+                return any(_settles(*hope, budget, known) for hope in hopes[::-1])
+
         if formula.op in ("forall", "exists"):
             instances = (self.passes(formula.args[0](value), {}, budget) for value in _probes(formula))
             return all(instances) if formula.op == "forall" else any(instances)
@@ -150,11 +193,13 @@ def _holds(formula: Term, values: Mapping[Term, Term]) -> bool:
     return bool(margin > 0 if formula.op in ("lt", "not", "exists") else margin > -SURE)
 
 
-def _settles(atom: Term, hoped: bool, budget: Budget) -> bool:
+def _settles(atom: Term, hoped: bool, budget: Budget, known: Sequence[Term] = ()) -> bool:
+    if atom.op == "measurable":
+        return hoped
     if hoped and is_limit(atom) and atom.data.startswith("approaches") and "inf" not in atom.data:
         return True
     try:
-        settle(Setting((), budget.share(1 / 2, 1), _by_samples), atom, hoped)
+        settle(Setting(known, budget.share(1 / 2, 1), _by_samples), atom, hoped)
     except (Stuck, Rejected, OutOfTime):
         budget.check()
         return False

@@ -18,7 +18,7 @@ from lemmacheck.claims.reading import parse_expression
 from lemmacheck.claims.signature import INT, REAL, fits
 from lemmacheck.claims.terms import TRUE, Term, and_, conjuncts, num, substitute, subterms
 from lemmacheck.claims.traversal import rewrite
-from lemmacheck.counterexamples.functions.screening import Screen, critical_values, is_qualitative, possible
+from lemmacheck.counterexamples.functions.screening import Screen, critical_values, is_absurd, is_qualitative, possible
 from lemmacheck.counterexamples.templates import Instance, Template
 
 #: From the simplest on.
@@ -49,7 +49,8 @@ _NUMBERS: Final = tuple(
         ],
     )
 )
-_DRAWS: Final = 3000
+_SIMPLEST: Final = 1500
+_DRAWS: Final = 1500
 _MAX_LANDMARKS: Final = 6
 _MAX_BASES: Final = 100
 
@@ -68,6 +69,8 @@ class Round(NamedTuple):
 
     points: int
     members: float
+    #: Whether inputs without a value are looked for too.
+    undefined: bool = True
 
 
 @dataclass
@@ -78,6 +81,8 @@ class _Target:
     formula: Term
     unseen: Array | None = None
     promising: list[int] = field(default_factory=list)
+    #: If the members fail in different ways, one between them may succeed.
+    failures: set[Term] = field(default_factory=set)
 
 
 class Trial:
@@ -103,20 +108,28 @@ class Trial:
         return [x for x in fitting if substitute(domain, {variable: num(x)}) is TRUE] or fitting
 
     def _start(self) -> None:
-        """Lists combinations of positions in the pools, the simple ones first."""
+        """Lists combinations of positions in the pools: the simplest in order, and then some at random."""
         rng, sizes = np.random.default_rng(0), [len(pool) for pool in self._pools]
-        if (total := math.prod(sizes)) <= _DRAWS:
-            ranks = np.indices(sizes).reshape(len(sizes), total)
-        else:
-            reach = rng.uniform(0.5, 8, _DRAWS)
-            ranks = np.unique(np.array([rng.exponential(reach).astype(int) % size for size in sizes]), axis=1)
-        self._ranks = ranks[:, np.argsort(np.log1p(ranks).sum(0), kind="stable")]
+        ranks = np.zeros((0, 1), int)
+        # The claim's own numbers count for more, so that the function is varied first.
+        weights = np.array([1.0 if "." in variable.data else 1.5 for variable in self._variables])
+        for size in sizes:
+            ranks = np.vstack([np.repeat(ranks, size, axis=1), np.tile(np.arange(size), ranks.shape[1])])
+            ranks = ranks[:, np.argsort(weights[: len(ranks)] @ np.log1p(ranks), kind="stable")[:_SIMPLEST]]
+        if math.prod(sizes) > _SIMPLEST:
+            reach = rng.uniform(2, 10, _DRAWS)
+            ranks = np.hstack([ranks, [rng.exponential(reach).astype(int) % size for size in sizes]])
+        self._ranks = ranks
         rows = [np.array(pool, float)[row] for pool, row in zip(self._pools, self._ranks, strict=True)]
         self._points = np.array(rows).reshape(self._ranks.shape)
         stages = self._statement.stages
         doubtful = [position for position, stage in enumerate(stages) if stage.defined is not TRUE]
         self._targets = [_Target("refuted", self._statement.refuted())]
         self._targets += [_Target("ill-defined", self._statement.ill_defined(position)) for position in doubtful]
+
+    @property
+    def is_sensitive(self) -> bool:
+        return len(self._targets[0].failures) > 1
 
     def _values(self, column: int) -> dict[Term, Term]:
         chosen = zip(self._variables, self._pools, self._ranks[:, column], strict=True)
@@ -130,9 +143,10 @@ class Trial:
 
     def candidates(self, turn: Round, budget: Budget) -> Iterator[tuple[dict[str, str], str]]:
         """Witnesses that pass the screen, with the verdict hoped for. Each call goes on where the last one stopped."""
-        for target in self._targets:
+        for target in self._targets if turn.undefined else self._targets[:1]:
             parts = sorted(conjuncts(target.formula), key=_cost)
-            points, members = turn if target.verdict == "refuted" else (turn.points // 4, turn.members / 4)
+            share = 1 if target.verdict == "refuted" else 4
+            points, members = turn.points // share, turn.members / share
             if target.unseen is None:
                 everything = np.arange(self._points.shape[1])
                 target.unseen = self._meeting((part for part in parts if not _cost(part)), everything, budget)
@@ -144,7 +158,9 @@ class Trial:
 
                 passes = self._screen.accepts(target.formula, values := self._values(target.promising[0]), budget)
                 del target.promising[0]
-                members -= 1 if self._screen.work > before else 1 / 20
+                if is_new := self._screen.work > before:
+                    target.failures.add(self._screen.last_failure)
+                members -= 1 / 20 if not is_new else 1 / 3 if len(target.failures) > 1 else 1
                 if passes:
                     yield self._witness(values), target.verdict
 
@@ -166,7 +182,8 @@ class Trial:
         """
         allowed = self._meeting(self._domains, np.arange(self._points.shape[1])[:_MAX_BASES], budget)
         notions = and_(*filter(is_qualitative, conjuncts(self._statement.refuted())))
-        base, pools = self._values(allowed[0]) if len(allowed) else {}, list(self._pools)
+        bases = (v for v in map(self._values, allowed) if not is_absurd(conjuncts(substitute(notions, v))))
+        base, pools = next(bases, {}), list(self._pools)
         for position, variable in enumerate(base):
             if variable.sort == REAL and variable in notions.free:
                 others = {v: value for v, value in base.items() if v is not variable}
