@@ -1,6 +1,6 @@
 """Proves a comparison through a term between its sides."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Final
 
@@ -8,12 +8,12 @@ from lemmacheck.checkers.general import lemmas
 from lemmacheck.checkers.general.attempt import Attempt
 from lemmacheck.checkers.general.ground import Ground, known
 from lemmacheck.checkers.general.saturation import saturated
-from lemmacheck.checkers.general.shapes import COMPARISONS, abstracted, by_powers, closed_parts, gap
+from lemmacheck.checkers.general.shapes import COMPARISONS, FOLDS, abstracted, by_powers, closed_parts, gap, solved
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signature import INT, REAL
-from lemmacheck.claims.terms import Term, absolute, and_, between, conjuncts, disjuncts, eq, exists, le, make, num
+from lemmacheck.claims.signature import INT
+from lemmacheck.claims.terms import ZERO, Term, and_, between, conjuncts, disjuncts, eq, exists, le, make, subterms
 
 _MAX_PROOFS: Final = 2
 
@@ -74,47 +74,26 @@ def at_maximum(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     return None
 
 
-def _differences(first: Term, second: Term) -> Iterator[Term]:
-    """Of the arguments of one chain of functions that is applied to two terms, innermost first."""
-    pairs = [(a, b) for a, b in zip(first.args, second.args, strict=False) if a is not b][first.op == "named" :]
-    if first.op == second.op and first.data == second.data and len(pairs) == 1 and pairs[0][0].sort in (REAL, INT):
-        if first.op not in ("sum", "prod", "largest", "apply"):
-            yield from _differences(*pairs[0])
-            yield pairs[0][0] - pairs[0][1]
-
-
-def peeled(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-    """|f(a) - f(b)| goes through |a - b|, for an activation f."""
-    if sequent.goal.op not in ("le", "lt"):
-        return None
-    for part in closed_parts(sequent.goal.args[0]):
-        if part.op == "add" and len(part.args) == 2 and part.args[1].op == "mul":
-            first, (sign, *second) = part.args[0], part.args[1].args
-            for difference in _differences(first, second[0]) if sign is num(-1) and len(second) == 1 else ():
-                bound = le(absolute(part), absolute(difference))
-                goal = abstracted(sequent.goal, part)(difference)
-                if attempt.plausible(sequent.showing(and_(bound, goal))):
-                    lipschitz = attempt.banning("peeled").prove(Sequent((), bound))
-                    if lipschitz and (proof := _via(sequent.assuming(bound), attempt.banning("peeled"), goal)):
-                        return sequent.by(proof, lipschitz)
-    return None
+def _is_opaque(atom: Term) -> bool:
+    return any(part.op in (*FOLDS, "opnorm", "fix") for part in subterms(atom))
 
 
 def chained(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-    """Replaces an atom of the goal by a bound on it, from a lemma or a hypothesis, where the bound has sums in it."""
+    """Replaces a sum, a norm or a recursion in the goal by a bound on it, from a lemma or a hypothesis."""
     if sequent.goal.op not in COMPARISONS or attempt.depth < 2:
         return None
-    offers = [theorems for theorems, _ in lemmas.candidates(Ground(sequent, attempt))]
+    in_induction = "inductive" in attempt.banned
+    offers = [] if in_induction else [theorems for theorems, _ in lemmas.candidates(Ground(sequent, attempt))]
     bounds = {part: theorems for theorems in offers for part in conjuncts(disjuncts(theorems[0].formula)[-1])}
     bounds |= {hypothesis: [] for hypothesis in sequent.hypotheses}
     own, goals = gap(sequent.goal).atoms, dict[Term, list[Theorem]]()
     for bound in (bound for bound in bounds if bound.op in COMPARISONS):
-        for side, other in (bound.args, bound.args[::-1]):
-            if normal(side) in own and side.args and any(part.op == "sum" for part in closed_parts(other)):
-                goals[abstracted(normal(sequent.goal), normal(side))(other)] = bounds[bound]
+        for atom in (atom for atom in gap(bound).atoms if atom in own and _is_opaque(atom)):
+            if (value := solved(gap(bound), atom, ZERO)) is not None:
+                goals[abstracted(normal(sequent.goal), atom)(value)] = bounds[bound]
     for goal in attempt.prover.steering.likeliest(sequent, [g for g in goals if g.op in COMPARISONS], _MAX_PROOFS):
         helped = sequent.assuming(*(theorem.formula for theorem in goals[goal]))
         if finish := saturated(helped.assuming(goal), attempt.deeper()):
-            if proof := attempt.deeper().prove(sequent.showing(goal)):
+            if proof := attempt.deeper().banning("chained").prove(sequent.showing(goal)):
                 return sequent.by(finish, proof, *goals[goal])
     return None

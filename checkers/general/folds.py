@@ -41,6 +41,8 @@ from lemmacheck.claims.terms import (
     mul,
     num,
     plain,
+    rebuild,
+    substitute,
 )
 
 _MAX_PAIRS: Final = 12
@@ -173,6 +175,32 @@ def telescopes(ground: Ground) -> Iterator[Offer]:
             ]
             if upper:
                 yield known("telescope", a=lam([index], make("add", *upper)), low=low, high=high), 0
+
+
+def _ratio(entry: Term, index: Term, direction: int) -> Term | None:
+    """What a product of powers is multiplied by when the index moves one step in the direction."""
+    ((factors, _),) = polynomial(entry)
+    steps = []
+    for atom, exponent in factors:
+        if atom.op not in ("exp", "pow") or (atom.op == "pow" and index in atom.args[0].free):
+            return None
+        change = normal(substitute(atom.args[-1], {index: index + direction}) - atom.args[-1])
+        if index in change.free or (atom.op == "pow" and (change.op != "num" or change.data < 0)):
+            return None
+        steps.append(rebuild(atom, [*atom.args[:-1], change]) ** exponent)
+    return mul(*steps) if steps else None
+
+
+def geometric(ground: Ground) -> Iterator[Offer]:
+    for total, age in ground.new_atoms("geometric", 1):
+        for name, direction in (("geometric_sum", 1), ("geometric_sum_backwards", -1)) if total.op == "sum" else ():
+            low, high, body = total.args
+            index, entry = opened(body)
+            if len(polynomial(entry)) == 1 and (r := _ratio(entry, index, direction)) is not None:
+                earlier, later = (entry, body(index + 1))[::direction]
+                if proof := ground.holds(throughout(low, high - 1, lam([index], eq(later, r * earlier)))):
+                    yield [proof, *known(name, a=body, r=r, low=low, high=high)], age
+                    break
 
 
 def _evidently_below(first: Term, second: Term) -> bool:

@@ -11,6 +11,7 @@ from lemmacheck.checkers.general import chaining, isolating
 from lemmacheck.checkers.general.abbreviations import abbreviated
 from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Hints
 from lemmacheck.checkers.general.induction import inductive, is_recurrence, terminating
+from lemmacheck.checkers.general.loosening import loosened
 from lemmacheck.checkers.general.pointwise import pointwise
 from lemmacheck.checkers.general.positivity import by_signs
 from lemmacheck.checkers.general.saturation import at_a_glance, by_lemmas, by_structure, narrowed, routine, saturated
@@ -123,7 +124,7 @@ class GeneralProver:
             "abbreviated",
             "at_maximum",
             "with_maximiser",
-            "peeled",
+            "loosened",
             "chained",
         )
         return (
@@ -262,12 +263,15 @@ class GeneralProver:
             first += [saturated] if self._nesting == 1 or "inductive" in attempt.banned else []
         if (self.hints.induct and self._nesting == 1) or (is_recurrence(sequent) and not _is_enclosed(goal)):
             first += [inductive]
-        last: list[Method] = [chaining.peeled, chaining.chained, inductive, isolating.both_ways]
+        last: list[Method] = [chaining.chained, inductive, isolating.both_ways]
         if any(atom.op in FOLDS for atom in atoms(goal)):
             freeing = [isolating.by_cases, pointwise, isolating.squared, isolating.cleared, isolating.exponentiated]
+            if "inductive" in attempt.banned:
+                freeing.insert(0, chaining.chained)
             methods = [
-                _simplified,
                 chaining.at_maximum,
+                loosened,
+                _simplified,
                 chaining.with_maximiser,
                 *freeing,
                 saturated,

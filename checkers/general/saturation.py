@@ -28,7 +28,7 @@ _TIERS: Final[list[list[Source]]] = [
         elementary.orders,
     ],
     [quantifiers.later_instances, elementary.tangents, elementary.squares, elementary.roundings],
-    [lemmas.of_claim, folds.summed_hypotheses, folds.cauchy_schwarz],
+    [lemmas.of_claim, folds.summed_hypotheses, folds.cauchy_schwarz, folds.geometric],
     [folds.signs_everywhere, folds.pairs_of_terms, folds.rewritten],
     [elementary.logarithms, quantifiers.guessed_instances],
     [elementary.finer_bounds, lemmas.of_library],
@@ -36,7 +36,7 @@ _TIERS: Final[list[list[Source]]] = [
 #: What relates one sum to another, without a search.
 _STRUCTURAL: Final[list[list[Source]]] = [
     [folds.ranges, folds.telescopes, elementary.squares],
-    [folds.summed_hypotheses, folds.cauchy_schwarz],
+    [folds.summed_hypotheses, folds.cauchy_schwarz, folds.geometric],
     [folds.rewritten],
 ]
 _ROUTINE_TIERS: Final = 2

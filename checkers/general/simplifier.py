@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.general.attempt import Attempt, by_index, throughout
 from lemmacheck.checkers.general.equations import combined
-from lemmacheck.checkers.general.shapes import comparison_in, gap, is_real_power, is_reciprocal, solved
+from lemmacheck.checkers.general.shapes import atoms, comparison_in, gap, is_real_power, is_reciprocal, solved
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Exponent, Monomial, Polynomial, monomial, monomial_term
@@ -166,6 +166,11 @@ class Simplifier:
         low, high, body = atom.args
         if atom.op == "sum" and body.args[0] is ONE:
             return self._by_fact(high - low + 1, le(low - 1, high), "sum_of_ones", low=low, high=high)
+        shorter = normal(make(atom.op, low, high - 1, body))
+        if high.op == "add" and any(shorter in atoms(hypothesis) for hypothesis in self._sequent.hypotheses):
+            peeled = make("add" if atom.op == "sum" else "mul", shorter, body(high))
+            if found := self._by_fact(peeled, le(low, high), "last_term", a=body, low=low, high=high):
+                return found
         index = fresh(INT)
         entry = polynomial(body(index))
         if atom.op == "sum" and (k := next(_selected(entry, index), None)) and facts.available("single_term"):
