@@ -39,6 +39,7 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem, rules
 
 _MAX_VARIABLES: Final = 7
+_MAX_DEGREE: Final = 40
 _MAX_DEPTH: Final = 24
 _MAX_COMBINED: Final = 100
 _ACCOUNT: Final = "The region is cut into cones, on each of which a linear change of variables makes the sign evident."
@@ -49,6 +50,8 @@ _Refuter: TypeAlias = Callable[[System], Refutation | None]
 def by_cones(system: System, limit: int, budget: Budget) -> Refutation | None:
     """`limit` bounds the number of monomials over all cones, with which the kernel's work grows."""
     if len(variables(*(constraint.polynomial for constraint in system))) > _MAX_VARIABLES:
+        return None
+    if max(degree(constraint.polynomial) for constraint in system) > _MAX_DEGREE:
         return None
     search = _Search(limit, budget)
     if all(is_homogeneous(constraint.polynomial) for constraint in system):
@@ -188,7 +191,7 @@ def _best_cut(doubtful: System, indices: Sequence[int]) -> tuple[int, int, Poly]
             entries = constraint.polynomial.compose(*values).coeffs()
             share = float(sum(c for c in entries if c > 0) / sum(map(abs, entries)))
             shares.append(min(share, 1 - share) if constraint.relation == "=" else share)
-        return min(shares) ** 0.5
+        return math.sqrt(min(shares))
 
     first, second = min(combinations(indices, 2), key=lambda pair: doubt(*pair) + doubt(*pair[::-1]))
     return first, second, gens[first] - _balance(doubtful, first, second) * gens[second]

@@ -15,6 +15,7 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.solving import QUICK, solve
 
+_MAX_DEGREE: Final = 200
 _MAX_SPLITS: Final = 3
 #: By effort: the most roots that are squared out, and the most monomials of a system that is split on a sign.
 _MAX_ROOTS: Final = (2, 3, 4)
@@ -42,11 +43,14 @@ def refute(
     system: System, reciprocals: Collection[int], budget: Budget, *, trusting: bool = False, splits: int = _MAX_SPLITS
 ) -> Refutation | None:
     """`reciprocals` are the variables that stand for some 1/x. If `trusting`, z3 is the last rung."""
+    system = [constraint for constraint in system if degree(constraint.polynomial) <= _MAX_DEGREE]
     forms: list[System] = []
     for start, kinds in ((None, Equations.LINEAR), (None, Equations.RECIPROCAL), (1, Equations.ALL)):
         form = simplified(system if start is None else forms[start], kinds, reciprocals, budget)
-        if isinstance(form, Refutation) or not form:
-            return form or None
+        if isinstance(form, Refutation):
+            return form
+        if not form:
+            return None
         forms.append(form)
     light, cleared, solved = forms
     # Solving equations leaves fewer variables but a higher degree, so neither form is always the better.
@@ -77,7 +81,7 @@ def refute(
 
 def _rungs(small: list[System], light: System, effort: int) -> Iterator[_Rung]:
     forms = [*small, light]
-    ladder: list[tuple[Callable[..., Refutation | None], list[System], tuple[int, ...]]] = [
+    ladder: list[list[tuple[Callable[..., Refutation | None], list[System], tuple[int, ...]]]] = [
         [(by_products, forms, (0, 300)), (by_cones, small, (200,)), (by_products, forms, (1, 500))],
         [
             (by_cones, small, (3000,)),
@@ -91,8 +95,8 @@ def _rungs(small: list[System], light: System, effort: int) -> Iterator[_Rung]:
             (by_products, forms, (2, 2000)),
             *((_by_squares, forms, (extra, 1_000_000)) for extra in range(3)),
         ],
-    ][effort]
-    return (_Rung(method, system, sizes) for method, systems, sizes in ladder for system in systems)
+    ]
+    return (_Rung(method, system, sizes) for method, systems, sizes in ladder[effort] for system in systems)
 
 
 def _by_squares(system: System, extra_degree: int, limit: int, budget: Budget) -> Refutation | None:

@@ -30,7 +30,7 @@ def signed_monomial(one: Poly, exponents: Exponents, signs: Mapping[int, Constra
     if any(power % 2 and index not in signs for index, power in powers):
         return None
     root = monomial(one.context(), (power // 2 for power in exponents))
-    return Summand(one, tuple(signs[index] for index, power in powers if power % 2), None if root == 1 else root)
+    return Summand(one, tuple(signs[index] for index, power in powers if power % 2), None if root.is_one() else root)
 
 
 class Order:
@@ -91,7 +91,7 @@ class Order:
     def shows(self, polynomial: Poly, relation: Relation) -> Constraint | None:
         """An inequality, if it follows."""
         reason = self._refutation(product(denial := denial_of(polynomial, relation)))
-        return reason and opposite(denial, reason)
+        return opposite(denial, reason) if reason else None
 
     def sign(self, polynomial: Poly, strict: bool = True) -> Constraint | None:
         """The strongest inequality found on the polynomial or its negative."""

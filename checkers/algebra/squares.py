@@ -252,7 +252,7 @@ def _squares(block: _Block, lower: list[list[fmpq]]) -> list[Summand] | None:
             return None
         if pivot:
             root = sum((lower[i][k] / pivot * block.basis[i] for i in below), first)
-            summands.append(block.base.times(by=pivot)._replace(root=None if root == 1 else root))
+            summands.append(block.base.times(by=pivot)._replace(root=None if root.is_one() else root))
             for i in below:
                 for j in range(k + 1, i + 1):
                     lower[i][j] -= lower[i][k] * lower[j][k] / pivot

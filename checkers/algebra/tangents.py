@@ -62,9 +62,9 @@ def _by_jensen(sequent: Sequent, terms: list[Term]) -> Iterator[Reduction]:
     if not 1 < len(rooted) == len(degrees) or len(set(degrees)) > 1:
         return
     q, s = degrees[0], fresh()
-    weights = [_replaced(term, *_roots(term), ONE) for term in rooted]
+    weights = [_replaced(term, _roots(term)[0], ONE) for term in rooted]
     mean = -add(*(term for term in terms if term not in rooted)) / add(*weights)
-    generic = [(_replaced(term, *_roots(term), s), weight) for term, weight in zip(rooted, weights, strict=True)]
+    generic = [(_replaced(term, _roots(term)[0], s), weight) for term, weight in zip(rooted, weights, strict=True)]
     if not any(polynomial(term - weight * s) for term, weight in generic):
         guess, bound = mean, partial(_above, q)
     elif not any(polynomial(term - weight / s) for term, weight in generic):

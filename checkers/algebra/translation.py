@@ -52,7 +52,11 @@ class Translation:
 
     def _base(self, atom: Term, exponent: Exponent) -> tuple[Term, Exponent]:
         """The power of the atom that is a variable, and of which the given power is a natural one."""
-        return (atom, self._steps[atom, abs(exponent)] * (1 if exponent > 0 else -1)) if is_unit(atom) else (atom, 1)
+        return (
+            (atom, self._steps[atom, abs(Fraction(exponent))] * (1 if exponent > 0 else -1))
+            if is_unit(atom)
+            else (atom, 1)
+        )
 
     def _polynomial(self, p: Polynomial) -> Poly:
         terms = {}
