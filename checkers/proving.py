@@ -5,7 +5,7 @@ from typing import Final
 from lemmacheck.checkers.algebra.tactic import algebra
 from lemmacheck.checkers.analysis.tactic import analyse
 from lemmacheck.checkers.budget import Budget
-from lemmacheck.checkers.functions.tactic import unknown_functions, witnesses_first
+from lemmacheck.checkers.functions.tactic import unknown_functions, whole_statements
 from lemmacheck.checkers.general.attempt import Hints
 from lemmacheck.checkers.general.goals import GeneralProver
 from lemmacheck.checkers.kernel import Theorem
@@ -20,7 +20,7 @@ TACTICS: Final[list[Tactic]] = [unknown_functions, finite_witnesses, on_a_box, a
 
 def prover(hints: Hints | None = None) -> GeneralProver:
     hints = hints or Hints()
-    return GeneralProver(TACTICS, hints, opener=witnesses_first(hints, structures))
+    return GeneralProver(TACTICS, hints, opener=whole_statements(hints, structures))
 
 
 def prove_sequent(sequent: Sequent, budget: Budget) -> Theorem | None:

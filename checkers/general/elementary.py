@@ -102,15 +102,12 @@ def unfoldings(ground: Ground) -> Iterator[Offer]:
 
 
 def _exponents(ground: Ground, max_age: int) -> list[Term]:
-    """Those of the monomials, and for a comparison of two monomials, that of their quotient."""
+    """Those of the monomials, and in a short comparison, those of their quotients."""
     written = []
     for p in (p for p, age in ground.polynomials.items() if age <= max_age):
         own = [exponent_of(m) for m, _ in p]
-        written += (
-            [*own, own[0] - own[1], own[1] - own[0]]
-            if len(own) == 2 and ZERO not in own and ground.polynomials[p] == 0
-            else own
-        )
+        short = len(own) <= 3 and ground.polynomials[p] == 0
+        written += [*own, *(u - v for u, v in permutations(own, 2) if short and ZERO not in (u, v))]
     return [u for u in dict.fromkeys(map(normal, written)) if u is not ZERO]
 
 
@@ -202,6 +199,8 @@ def finer_bounds(ground: Ground) -> Iterator[Offer]:
     for x, y in islice(permutations(logged, 2), _MAX_PAIRS):
         if (x.free or y.free) and ground.first("log tangent", x, y):
             yield known("log_tangent", x=x, y=y), 3
+            if ONE not in (x, y):
+                yield known("exp_tangent", x=(log(x) + log(y)) * (1 if x.digest < y.digest else -1)), 3
     for atom, _ in ground.new_atoms("digits", 3):
         if not atom.free and atom.op not in ("abs", "ite", "num"):
             yield bounds(atom, 12), 3

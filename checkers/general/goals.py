@@ -121,6 +121,7 @@ class GeneralProver:
             "exponentiated",
             "saturated",
             "by_structure",
+            "by_lemmas",
             "abbreviated",
             "at_maximum",
             "with_maximiser",
@@ -257,8 +258,11 @@ class GeneralProver:
         first: list[Method] = [at_a_glance, terminating, witnessed]
         if self._nesting == 1:
             first += [abbreviated, narrowed] if self.hints.steps else []
+        if any(atom.op == "largest" for atom in atoms(goal)):
+            first += [chaining.at_maximum]
         if any(atom.op in ("sum", "prod", "opnorm") for atom in atoms(goal)):
-            first += [by_structure, by_lemmas] if self._nesting == 1 else [by_structure]
+            first += [loosened, by_structure]
+            first += [by_lemmas] if self._nesting == 1 or any(atom.op == "opnorm" for atom in atoms(goal)) else []
         if self.hints.lemmas or self.hints.steps:
             first += [saturated] if self._nesting == 1 or "inductive" in attempt.banned else []
         if (self.hints.induct and self._nesting == 1) or (is_recurrence(sequent) and not _is_enclosed(goal)):
@@ -266,11 +270,11 @@ class GeneralProver:
         last: list[Method] = [chaining.chained, inductive, isolating.both_ways]
         if any(atom.op in FOLDS for atom in atoms(goal)):
             freeing = [isolating.by_cases, pointwise, isolating.squared, isolating.cleared, isolating.exponentiated]
+            if any(atom.op == "prod" for atom in atoms(goal)):
+                freeing.insert(0, inductive)
             if "inductive" in attempt.banned:
                 freeing.insert(0, chaining.chained)
             methods = [
-                chaining.at_maximum,
-                loosened,
                 _simplified,
                 chaining.with_maximiser,
                 *freeing,
@@ -292,7 +296,7 @@ class GeneralProver:
             shared = attempt if attempt.depth == ROUTINE else replace(attempt, budget=attempt.budget.share(share))
             if (
                 not (proof := method(sequent, shared))
-                and method in (at_a_glance, by_structure, by_lemmas)
+                and method in (at_a_glance, by_structure)
                 and shared.budget.seconds_left
             ):
                 self._exhausted.add((method, sequent))
@@ -316,7 +320,7 @@ DEBUG = bool(__import__("os").environ.get("LC_DEBUG"))
 
 
 def _simplified(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-    return attempt.banning("_simplified").prove(sequent)
+    return attempt.banning("_simplified", "loosened").prove(sequent)
 
 
 def _routinely(sequent: Sequent, attempt: Attempt) -> Theorem | None:

@@ -8,7 +8,7 @@ from typing import Final
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.general.ground import Ground, Offer
 from lemmacheck.checkers.general.quantifiers import guesses, matches
-from lemmacheck.checkers.general.shapes import atoms, closed_parts
+from lemmacheck.checkers.general.shapes import atoms, closed_parts, is_real_power
 from lemmacheck.checkers.kernel import Theorem, library, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.claims.signature import INT, REAL
@@ -97,15 +97,19 @@ def _library() -> list[tuple[str, frozenset[str]]]:
 
 
 def _operators(*formulas: Term) -> frozenset[str]:
-    telling = ("sum", "prod", "opnorm", "det", "rank", "gamma", "log", "exp")
-    return frozenset(part.op for part in subterms(*map(normal, formulas)) if part.op in telling)
+    parts = list(subterms(*map(normal, formulas)))
+    telling = {part.op for part in parts} & {"sum", "prod", "opnorm", "det", "rank", "gamma", "log", "exp"}
+    return frozenset(telling | {"pow" for part in parts if is_real_power(part)})
 
 
 def _of_library(ground: Ground) -> list[Theorem]:
     present = _operators(*ground.inputs)
     if present.isdisjoint(("sum", "prod", "opnorm", "det", "rank")):
         return []
-    return [rules.fact(name) for name, needed in _library() if needed - {"sum"} <= present and facts.available(name)]
+    fitting = {name: needed for name, needed in _library() if needed - {"sum"} <= present and facts.available(name)}
+    # A lemma about the problem's rarer operators is far likelier to help than one about sums alone.
+    specific = [name for name, needed in fitting.items() if needed - {"sum"}]
+    return [rules.fact(name) for name in (specific if specific and ground.attempt.budget.effort < 2 else fitting)]
 
 
 def of_library(ground: Ground) -> Iterator[Offer]:
