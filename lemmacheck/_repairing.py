@@ -8,7 +8,7 @@ from typing import Any
 from lemmacheck._jobs import Job
 from lemmacheck._pool import Pool, Progress, Task
 from lemmacheck._scheduling import Answer, Check, Schedule, Statement
-from lemmacheck.claims.syntax import Assume, Expr, Name, Problem, Show
+from lemmacheck.claims.syntax import Assume, Expr, Problem, Show
 from lemmacheck.reports.findings import ESTABLISHED, FAILED, ClaimFinding, Consequence, FoundRepair
 from lemmacheck.reports.outcome import Outcome
 
@@ -66,7 +66,7 @@ class Repairs:
         job = Job(check.problem, premises, self.seconds)
         if outcome.verdict in ("refuted", "ill-defined"):
             job = replace(job, seconds=self.seconds * SEARCH_TIMEOUTS)
-            work = partial(_find_repairs, job, outcome.witness or {}, outcome.verdict == "refuted")
+            work = partial(_find_repairs, job, Outcome(outcome.verdict, witness=outcome.witness))
             self._searches[check] = Task(name, work, job.seconds, check.rank)
             self.pool.add(self._searches[check])
         elif outcome.verdict == "proved" and any(isinstance(c, Assume) for c in check.problem.claim.clauses):
@@ -135,34 +135,13 @@ def _is_unconditional(certificate: Mapping[str, Any] | None) -> bool:
 # What workers run. The search is imported late, so that the parent never pays for it.
 
 
-def _find_repairs(job: Job, witness: Mapping[str, str], is_refuted: bool) -> Iterator[tuple[FoundRepair, ...]]:
-    from lemmacheck._deciding import proof
-    from lemmacheck.checkers.budget import Budget
-    from lemmacheck.counterexamples.repairs.search import RepairSearch
+def _find_repairs(job: Job, failure: Outcome) -> Iterator[tuple[FoundRepair, ...]]:
+    from lemmacheck._repair_search import find_repairs
 
-    budget, sent = Budget.of(job.seconds), None
-    search = RepairSearch(job.problem, witness, is_refuted, partial(proof, job.premises))
-    for offers in search.offers(budget):
-        if offers != sent:
-            sent = offers
-            yield tuple(
-                FoundRepair(changes, _with_uses(problem, outcome, job), outcome or Outcome())
-                for changes, problem, outcome in offers
-            )
-
-
-def _with_uses(problem: Problem, outcome: Outcome | None, job: Job) -> Problem:
-    """Pasted into the file, it needs the lemmas that its proof leant on."""
-    leant_on = (
-        {lemma["statement"] for lemma in outcome.certificate["lemmas"]} if outcome and outcome.certificate else ()
-    )
-    uses = tuple(Name(premise.problem.claim.name) for premise in job.premises if premise.problem.text in leant_on)
-    return replace(problem, claim=replace(problem.claim, uses=uses))
+    return find_repairs(job, failure)
 
 
 def _find_needless(job: Job) -> Iterator[tuple[Expr, ...]]:
-    from lemmacheck._deciding import proof
-    from lemmacheck.checkers.budget import Budget
-    from lemmacheck.counterexamples.repairs.needless import needless
+    from lemmacheck._repair_search import find_needless
 
-    return needless(job.problem, partial(proof, job.premises), Budget.of(job.seconds))
+    return find_needless(job)

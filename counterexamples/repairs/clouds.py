@@ -67,7 +67,11 @@ class Cloud:
         noise = self._rng.standard_normal(shape) * 10 ** self._rng.uniform(-4, 0.5, shape[1]) * moves
         units = np.maximum(abs(point)[:, None], self._rng.choice([0, 1], shape[1]))
         moved = point[:, None] + noise * np.where(self._space.whole[:, None], 3, units)
-        return self._space.repair(np.where(self._landscape.moderate(moved), moved, point[:, None]))
+        return (
+            self._space.repair(np.where(self._landscape.moderate(moved), moved, point[:, None]))
+            if len(point)
+            else point[:, None]
+        )
 
     def variety(self, formula: Term) -> dict[Term, int]:
         """How many values each variable, or its first entry, takes at the points where the formula may hold."""

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Final
 
+import numpy as np
+
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.claims.lowering.statement import Statement
@@ -14,8 +16,9 @@ from lemmacheck.counterexamples.repairs.variants import HOLE, Hole, term
 
 #: A factor may change by up to 2 to this power.
 _OCTAVES: Final = 9.0
-_CLIMBS: Final = 9
-_PRECISION: Final = 1e-6
+#: One for each push.
+_PRECISIONS: Final = (0.1, 0.02, 4e-3, 1e-3, 1e-3, 1e-4, 1e-5, 1e-6)
+_PRECISION: Final = _PRECISIONS[-1]
 #: How far past the edge a rounder constant may lie, and what that costs. A proof may need the room.
 _ALLOWANCES: Final = ((0.003, 0.0), (0.08, 0.15), (0.35, 0.3), (1.1, 0.5))
 _DECIMAL: Final = 0.1
@@ -53,22 +56,23 @@ class _Edge:
         distance = next((d for d in (0.0, -0.25) if self._failing(d, cloud.points).shape[1]), None)
         if distance is None:
             return None
-        points, worst = cloud.points, cloud.points[:, 0]
-        for climb in range(_CLIMBS if len(worst) else 1):
+        points, clear = cloud.points, distance
+        for precision in _PRECISIONS:
             budget.check()
-            if (failing := self._failing(distance, points)).shape[1]:
-                if (pushed := self._pushed(distance, failing, 0.01 if climb else 0.5)) is None:
-                    return None
-                distance, worst = pushed
-                if not climb and self._failing(distance, cloud.points).shape[1]:
-                    return None
-            points = cloud.near(worst)
-        return self._value(distance) if distance > -0.01 else None
+            if (pushed := self._pushed(distance, points, precision)) is None:
+                return None
+            distance, clear, worst = pushed
+            if points is cloud.points and self._failing(clear, points).shape[1]:
+                return None
+            points = np.hstack([worst[:, None], cloud.near(worst)])
+        return self._value(clear) if clear > -0.01 else None
 
-    def _pushed(self, low: float, failing: Array, step: float) -> tuple[float, Array] | None:
-        """The distance from which none of the points fails, and the last of them to do so."""
-        high = math.inf
-        while high - low > _PRECISION:
+    def _pushed(self, low: float, points: Array, precision: float) -> tuple[float, float, Array] | None:
+        """A distance at which a point still fails, one just beyond at which none does, and that point."""
+        high, step = math.inf, precision * 4
+        if not (failing := self._failing(low, points)).shape[1]:
+            return None
+        while high - low > precision * 1.01:
             if low >= self._furthest:
                 return None
             trial = min(low + step, self._furthest) if high == math.inf else (low + high) / 2
@@ -76,7 +80,7 @@ class _Edge:
                 low, failing, step = trial, still, step * 4
             else:
                 high = trial
-        return high, failing[:, 0]
+        return low, high, failing[:, 0]
 
     def _value(self, distance: float) -> float:
         start, shift = self._hole.start, distance * self._direction

@@ -1,19 +1,22 @@
 """The way in to the search for repairs: cheap tests of many variants, and then ever longer tries at the best."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import math
+from bisect import insort
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Final, Generic, NamedTuple, TypeVar
 
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.numeric.evaluator import quietly
-from lemmacheck.claims.reading import make_problem
+from lemmacheck.claims.reading import make_problem, parse_expression
 from lemmacheck.claims.reading.problems import in_statement
-from lemmacheck.claims.syntax import Claim, Clause, Induct, Problem
+from lemmacheck.claims.syntax import Claim, Clause, Induct, Let, Problem
 from lemmacheck.counterexamples.repairs.changes import Change
 from lemmacheck.counterexamples.repairs.restrictions import guards, restrictions
 from lemmacheck.counterexamples.repairs.sieve import Sieve, Survivor
-from lemmacheck.counterexamples.repairs.slips import slips
+from lemmacheck.counterexamples.repairs.slips import slips, thresholds
 from lemmacheck.counterexamples.repairs.variants import Variant
 from lemmacheck.counterexamples.search import Search
 
@@ -23,8 +26,10 @@ Prove = Callable[[Problem, Budget], Proof | None]
 MOST_OFFERED: Final = 3
 #: A repair that scores this much worse than a proved one is not worth the reader's time.
 _SPREAD: Final = 0.55
+#: The seconds that the search for one constant may take beyond its turn.
+_OVERTIME: Final = 0.5
 #: By effort: how many variants get a try at a proof, and the seconds for refuting and for proving each.
-_TRIES: Final = ((12, 0.25, 0.4), (6, 0.5, 1.2), (2, 1.0, 30.0))
+_TRIES: Final = ((12, 0.25, 0.4), (5, 0.4, 1.2), (3, 0.5, 30.0))
 
 
 class Offer(NamedTuple, Generic[Proof]):
@@ -35,7 +40,7 @@ class Offer(NamedTuple, Generic[Proof]):
     proof: Proof | None
 
 
-@dataclass
+@dataclass(eq=False)
 class _Candidate(Generic[Proof]):
     survivor: Survivor
     problem: Problem
@@ -58,6 +63,7 @@ class RepairSearch(Generic[Proof]):
         self._original = Variant(statement_of(problem.claim))
         self._problem = Problem(replace(claim, clauses=self._original.clauses), problem.definitions)
         self._is_refuted, self._prove = is_refuted, prove
+        self._witness = tuple(Let(name, parse_expression(value)) for name, value in witness.items())
         self._candidates: list[_Candidate[Proof]] = []
         with quietly():
             self._sieve = Sieve(self._problem, witness, is_refuted)
@@ -65,41 +71,53 @@ class RepairSearch(Generic[Proof]):
     def offers(self, budget: Budget) -> Iterator[list[Offer[Proof]]]:
         """Each list replaces the one before, and has the best first."""
         original = self._original
-        variants = [*slips(original), *restrictions(original), *(() if self._is_refuted else guards(original))]
-        with suppress(OutOfTime):
-            self._sift(original, variants, budget.share(0.4))
-            yield from self._round(0, budget.share(0.4))
-            yield from self._round(1, budget.share(0.6))
-            if not self._proved():
-                self._sift_twice([variant for variant in variants if variant.is_half_way], budget.share(0.4))
-                yield from self._round(0, budget.share(0.4))
-                yield from self._round(1, budget.share(0.7))
-            if not self._proved():
-                yield from self._round(2, budget)
+        variants = [*slips(original), *thresholds(original), *restrictions(original)]
+        variants += [] if self._is_refuted else guards(original)
+        # The closest come first. To find a constant takes as long as many other tests.
+        pending = deque(sorted(variants, key=lambda variant: variant.cost * (1.5 if variant.hole else 1)))
+        for effort, share in ((0, 0.2), (0, 0.3), (1, 0.2)):
+            self._sift(original, pending, budget.share(share))
+            yield from self._round(effort, budget.share(0.3 + 0.2 * effort))
+        half_way = [variant for variant in variants if variant.is_half_way]
+        yield from self._round(2, budget.share(0.4 if self._proved() else 0.8 if half_way else 1))
+        if not self._proved():
+            self._sift(original, pending, budget.share(0.3))
+            self._sift_twice(half_way, budget.share(0.3))
+            for effort, share in enumerate((0.3, 0.7, 1)):
+                yield from self._round(effort, budget.share(share))
 
-    def _sift(self, base: Variant, variants: Iterable[Variant], budget: Budget) -> None:
-        """The closest first, in case time runs out. To find a constant takes as long as many other tests."""
-        sieve = self._sieve
+    def _sift(self, base: Variant, pending: deque[Variant], budget: Budget) -> None:
+        """What there is no time for stays pending."""
+        sieve, proved = self._sieve, self._proved()
+        dearest = proved[0].survivor.score + _SPREAD if proved else math.inf
         with suppress(OutOfTime), quietly():
             clouds = sieve.clouds(statement) if (statement := sieve.lowered(base.clauses)) else []
-            for variant in sorted(variants, key=lambda variant: variant.cost + 0.5 * bool(variant.hole)):
-                budget.check()
-                for whole in sieve.sharpened(variant, clouds, budget):
+            while pending and budget.seconds_left:
+                variant = pending.popleft()
+                patience = Budget.of(budget.seconds_left + _OVERTIME)
+                for whole in sieve.sharpened(variant, clouds, patience) if variant.cost < dearest else ():
                     if survivor := sieve.survivor(whole, clouds):
-                        claim = replace(self._problem.claim, clauses=whole.clauses)
-                        self._candidates.append(_Candidate(survivor, make_problem(claim, self._problem.definitions)))
-        self._candidates.sort(key=lambda candidate: candidate.survivor.score)
+                        self._add(survivor)
+
+    def _add(self, survivor: Survivor) -> None:
+        if not any(
+            other.survivor.score <= survivor.score and other.survivor.repeats(survivor) for other in self._candidates
+        ):
+            claim = replace(self._problem.claim, clauses=survivor.variant.clauses)
+            candidate = _Candidate[Proof](survivor, make_problem(claim, self._problem.definitions))
+            insort(self._candidates, candidate, key=lambda found: found.survivor.score)
 
     def _sift_twice(self, bases: list[Variant], budget: Budget) -> None:
-        """After an edit that was not enough, looks for a constant that makes it so."""
+        """After an edit that was not enough, looks for a threshold or a constant that makes it so."""
         for position, base in enumerate(bases):
-            variants = [variant for variant in slips(base) if variant.hole]
-            self._sift(base, variants, budget.share(1 / (len(bases) - position)))
+            pending = deque([*thresholds(base), *(variant for variant in slips(base) if variant.hole)])
+            self._sift(base, pending, budget.share(1 / (len(bases) - position)))
 
     def _round(self, effort: int, budget: Budget) -> Iterator[list[Offer[Proof]]]:
         tries, refuting, proving = _TRIES[effort]
         for candidate in list(self._candidates):
-            if not tries or not budget.seconds_left:
+            # The longest tries are only for what would beat every repair that is proved.
+            if not tries or not budget.seconds_left or (effort == 2 and candidate.proof):
                 return
             if candidate.proof or candidate.effort >= effort or not self._is_wanted(candidate):
                 continue
@@ -117,7 +135,10 @@ class RepairSearch(Generic[Proof]):
         with quietly():
             if self._sieve.is_refuted(candidate.survivor.variant):
                 return True
-        candidate.search = candidate.search or Search(candidate.problem, candidate.survivor.statement)
+        if candidate.search is None:
+            # Where evaluation cannot tell what becomes of the known witness, the provers may.
+            problem = replace(candidate.problem, claim=replace(candidate.problem.claim, witness=self._witness))
+            candidate.search = Search(problem, candidate.survivor.statement)
         if found := candidate.search.run(budget):
             self._sieve.learn(found.witness)
         return found is not None
@@ -127,8 +148,7 @@ class RepairSearch(Generic[Proof]):
 
     def _is_wanted(self, candidate: _Candidate[Proof]) -> bool:
         """Whether it would be offered if it were proved."""
-        rivals = [other for other in self._candidates if other.proof or other is candidate]
-        return any(kept is candidate for kept in _distinct(rivals))
+        return candidate in _distinct([other for other in self._candidates if other.proof or other is candidate])
 
     def _offered(self) -> list[Offer[Proof]]:
         """An unproved one must have withstood a real search, and be closer to the original than all that is proved."""

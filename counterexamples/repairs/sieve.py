@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Final
 
 import numpy as np
@@ -36,7 +37,7 @@ class Survivor:
     variant: Variant
     statement: Statement
     score: float
-    #: Whether some input is known to meet its hypotheses, and whether floats could evaluate it.
+    #: Whether some input is known to meet its hypotheses, and whether floats would have shown it to be false.
     is_inhabited: bool
     is_testable: bool
     #: At the points of the original: whether it allows them, and the margin of its conclusion.
@@ -47,10 +48,14 @@ class Survivor:
         """Whether it seems to say all that the other does."""
         if self.variant.changes[-1].old is other.variant.changes[-1].old is not None:
             return True
-        if not self.is_testable:
-            return False
         is_as_tight = self.allowed & (self.margins <= other.margins + _TIED)
-        return bool(other.allowed.any() and is_as_tight[other.allowed].all())
+        return bool(self.margins[other.allowed].any() and is_as_tight[other.allowed].all())
+
+    def repeats(self, other: "Survivor") -> bool:
+        """Whether the two seem to be one inequality, written in two ways."""
+        is_alike = (self.allowed == other.allowed).all() and (abs(self.margins - other.margins) <= _TIED).all()
+        is_edited = self.variant.changes[-1].old is not None and not isinstance(self.variant.changes[-1].old, Given)
+        return bool(is_alike and is_edited and self.allowed.sum() > 50 and (self.margins > _TIED).any())
 
 
 class _Witness:
@@ -90,6 +95,8 @@ class Sieve:
         self._witnesses = [_Witness(problem, witness, is_refutation)]
         self._clouds: dict[Term, list[Cloud]] = {}
         self._home = self.clouds(self._original)
+        #: Unless floats see the original fail, it means little that they see no variant fail.
+        self._is_sighted = any((cloud.margins(self._original.proved()) < 0).any() for cloud in self._home)
         self._seen = {self._original.proved()}
         self._allowed = self._margins(self._original.hypothesis) >= 0
         self._variety = self._home[0].variety(self._original.hypothesis) if self._home else {}
@@ -130,7 +137,7 @@ class Sieve:
         if triviality.is_poor(self._problem.claim.clauses, variant, statement):
             return None
         self._seen.add(statement.proved())
-        if self._is_swamped(variant, clouds) or self.is_refuted(variant):
+        if self._is_swamped(variant, clouds) or self._needs_no_assumption(statement) or self.is_refuted(variant):
             return None
         if any(cloud.breaks(statement) for cloud in self.clouds(statement) if cloud not in clouds):
             return None
@@ -147,6 +154,21 @@ class Sieve:
             return False
         statement = self.lowered(clauses)
         return statement is not None and not any(cloud.breaks(statement) for cloud in clouds)
+
+    def _needs_no_assumption(self, statement: Statement) -> bool:
+        """Whether the conclusion was weakened so far that assumptions which mattered are idle."""
+        if statement.conclusion is self._original.conclusion or not self._unassumed:
+            return False
+        return bool((self._unassumed.margins(statement.conclusion) >= 0).all())
+
+    @cached_property
+    def _unassumed(self) -> Cloud | None:
+        """Inputs that need not meet the assumptions, if the conclusion fails at many more of them."""
+        statement = self.lowered(tuple(c for c in self._problem.claim.clauses if not isinstance(c, syntax.Assume)))
+        if not statement or not self._allowed.any() or not (clouds := self.clouds(statement)):
+            return None
+        failures = (self._margins(self._original.conclusion)[self._allowed] < 0).mean()
+        return clouds[0] if (clouds[0].margins(self._original.conclusion) < 0).mean() > failures + 0.1 else None
 
     def _ranked(self, variant: Variant, statement: Statement) -> Survivor | None:
         hypothesis, own = statement.hypothesis, self.clouds(statement)
@@ -167,9 +189,13 @@ class Sieve:
                 slack = float(min(loose.min(), 1) + min(np.median(loose), 1)) / 2
         allowed = self._allowed & (self._margins(hypothesis) >= 0)
         lost = 1 - allowed.sum() / self._allowed.sum() if self._allowed.any() else 0.0
+        if all(isinstance(change.old, syntax.Expr) for change in variant.changes):
+            lost /= 4  # Many points lie right on a threshold, so they overstate what is lost by moving it.
         score = variant.cost + slack + float(lost + lost**8)
         margins = self._margins(statement.conclusion)
-        return Survivor(variant, statement, round(score, 6), is_inhabited, is_testable, allowed, margins)
+        return Survivor(
+            variant, statement, round(score, 6), is_inhabited, is_testable and self._is_sighted, allowed, margins
+        )
 
     def _margins(self, formula: Term) -> Array:
         return self._home[0].margins(formula) if self._home else np.zeros(0)

@@ -56,6 +56,8 @@ _STRONGER_PROPERTIES: Final = {
     "decreasing": ("strictly_decreasing",),
     "symmetric": ("psd",),
 }
+_SMALLER: Final = ("a / 4", "a^2 / 2", "a^2 / 4", "a^2 / 8", "a^2 / 16")
+_LARGER: Final = ("3 * a", "sqrt(2 * a)", "2 * sqrt(a)", "3 * sqrt(a)")
 _SLOTS: Final = (Name("a"), Name("b"))
 _FACTOR: Final = Hole(1.0, is_factor=True)
 #: A claim is about its subject, so an edit there changes more than one of the bound does.
@@ -71,10 +73,24 @@ def slips(base: Variant) -> Iterator[Variant]:
         for path in paths(clause) if isinstance(clause, Let | Assume | Show) else ():
             if not isinstance(node := path[-1], Expr) or (isinstance(path[-2], Call) and path[-2].function is node):
                 continue
+            if any(isinstance(part, syntax.Interval) for part in path):  # That would be a claim about another set.
+                continue
             extra = _IN_SUBJECT * _is_in_subject(path) + _IN_CONCLUSION * (has_setting and isinstance(clause, Show))
             for edit in _edits(node, path, domains):
                 variant = base.edited(position, path, edit._replace(cost=edit.cost + extra))
                 yield variant.half_way() if isinstance(node, Comparison) and edit.cost < 1 else variant
+
+
+def thresholds(base: Variant) -> Iterator[Variant]:
+    """Where a name alone is the bound, another function of it."""
+    for position, clause in enumerate(base.clauses):
+        domains = base.domains(before=position)
+        for path in paths(clause) if isinstance(clause, Assume | Show) else ():
+            node = path[-1]
+            is_bound = isinstance(node, Name) and isinstance(path[-2], Comparison) and not _is_in_subject(path)
+            if is_bound and isinstance(node, Name) and isinstance(domains.get(node.name), syntax.Interval):
+                for rank, pattern in enumerate(_LARGER if isinstance(clause, Show) else _SMALLER):
+                    yield base.edited(position, path, Edit(term(pattern, a=node), 1.6 + rank / 20))
 
 
 def _edits(node: Expr, path: tuple[Node, ...], domains: Domains) -> Iterator[Edit]:
@@ -135,8 +151,14 @@ def _properties(node: syntax.Property, domains: Domains) -> Iterator[Edit]:
 
 def _numbers(value: Fraction, node: Expr, domains: Domains) -> Iterator[Edit]:
     yield Edit(HOLE, 0.8, Hole(float(value), is_factor=value > 0))
-    near = [value * 2, value / 2, value**2, *((value + 1, value - 1) if value.denominator == 1 else (1 / value,))]
-    yield from (Edit(number(other), 1.1) for other in near if other != value)
+    if value.denominator == 1:
+        near = [value * 2, value / 2, value**2, value + 1, value - 1]
+    elif isinstance(node, Binary):
+        near = [value * 2, value / 2, value**2, 1 / value]
+    else:  # A decimal may have been rounded the wrong way, or have lost a zero.
+        near = [value.limit_denominator(12), value / 10, value * 10]
+    for other in (other for other in near if other != value):
+        yield Edit(syntax.Number(other, "") if other.denominator % 50 == 0 else number(other), 1.1)
     yield Edit(Unary("-", node), 1.5)
     yield from (Edit(Name(name), 2.0) for name, domain in domains.items() if is_size(domain))
 

@@ -4,7 +4,7 @@ import math
 from typing import Final
 
 from lemmacheck.claims.lowering.statement import Statement
-from lemmacheck.claims.syntax import Binary, Clause, Comparison, Given, Name, Node, Number, Show, Unary
+from lemmacheck.claims.syntax import Binary, Clause, Comparison, Given, Name, Node, Number, Range, Show, Unary
 from lemmacheck.claims.terms import TRUE, conjuncts
 from lemmacheck.claims.traversal import declared_names, free_names, rewrite, walk
 from lemmacheck.counterexamples.repairs.variants import Variant, factors, signed_literal
@@ -55,7 +55,7 @@ def _mentioned(clauses: Clauses) -> set[tuple[type, str]]:
 
 
 def _flaws(clauses: Clauses) -> int:
-    """How many sides of the conclusion stand within the other side, and how many operations are clumsy."""
+    """How many sides of the conclusion stand within the other side, ranges are points, and operations are clumsy."""
     nested = sum(
         one in walk(other)
         for comparison in _comparisons(clauses)
@@ -63,7 +63,9 @@ def _flaws(clauses: Clauses) -> int:
         for other in comparison.operands[:k] + comparison.operands[k + 1 :]
         if not isinstance(one, Name | Number)
     )
-    return nested + sum(_is_clumsy(node) for clause in clauses for node in walk(clause) if isinstance(node, Binary))
+    nodes = [node for clause in clauses for node in walk(clause)]
+    points = sum(node.low == node.high for node in nodes if isinstance(node, Range))
+    return nested + points + sum(_is_clumsy(node) for node in nodes if isinstance(node, Binary))
 
 
 def _is_clumsy(node: Binary) -> bool:

@@ -1,0 +1,49 @@
+"""Gives the search for repairs its prover. This runs in a worker, and each result replaces the one before."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from lemmacheck._deciding import proof
+from lemmacheck._jobs import Job, Premise
+from lemmacheck.checkers.budget import Budget
+from lemmacheck.claims.syntax import Expr, Name, Problem
+from lemmacheck.counterexamples.repairs.detours import euclidean
+from lemmacheck.counterexamples.repairs.needless import needless
+from lemmacheck.counterexamples.repairs.search import RepairSearch
+from lemmacheck.reports.findings import FoundRepair
+from lemmacheck.reports.outcome import Outcome
+
+
+def find_repairs(job: Job, failure: Outcome) -> Iterator[tuple[FoundRepair, ...]]:
+    sys.set_int_max_str_digits(0)
+    budget, sent = Budget.of(job.seconds), None
+    search = RepairSearch(job.problem, failure.witness or {}, failure.verdict == "refuted", partial(_prove, job))
+    for offers in search.offers(budget):
+        if offers != sent:
+            sent = offers
+            yield tuple(
+                FoundRepair(changes, _with_uses(problem, outcome, job), outcome or Outcome())
+                for changes, problem, outcome in offers
+            )
+
+
+def find_needless(job: Job) -> Iterator[tuple[Expr, ...]]:
+    sys.set_int_max_str_digits(0)
+    return needless(job.problem, partial(proof, job.premises), Budget.of(job.seconds))
+
+
+def _prove(job: Job, problem: Problem, budget: Budget) -> Outcome | None:
+    stronger = euclidean(problem) if budget.effort == 2 else None
+    if not stronger or not (step := proof(job.premises, stronger, budget.share(0.6, 1))):
+        return proof(job.premises, problem, budget)
+    return proof((*job.premises, Premise(stronger, step.certificate, is_step=True)), problem, budget)
+
+
+def _with_uses(problem: Problem, outcome: Outcome | None, job: Job) -> Problem:
+    """Pasted into the file, it needs the lemmas that its proof leant on."""
+    lemmas = outcome.certificate["lemmas"] if outcome and outcome.certificate else ()
+    leant_on = {lemma["statement"] for lemma in lemmas}
+    uses = tuple(Name(premise.problem.claim.name) for premise in job.premises if premise.problem.text in leant_on)
+    return replace(problem, claim=replace(problem.claim, uses=uses))
