@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import combinations
 from typing import Final
 
 from lemmacheck.checkers.functions.context import Context
@@ -10,11 +11,12 @@ from lemmacheck.checkers.functions.reading import calls, has_notion, is_call, ki
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signature import BOOL, Arrow
-from lemmacheck.claims.terms import Term, disjuncts, not_, or_, rebuild, var
+from lemmacheck.claims.signature import BOOL, INT, REAL, Arrow
+from lemmacheck.claims.terms import Term, disjuncts, fresh, lam, make, not_, or_, rebuild, var
 
 _VALUES: Final = ("choice", "integral", "series", "sup", "deriv")
 _SHARE: Final = 0.5
+_MAX_CONGRUENCES: Final = 12
 
 
 def _is_foreign(term: Term, with_calls: bool) -> bool:
@@ -45,15 +47,16 @@ def _is_ground(formula: Term) -> bool:
     return formula.op not in ("forall", "exists") and not has_notion(formula)
 
 
+def _keys(formula: Term) -> frozenset[Term]:
+    """What a claim must share with a formula for that to matter: a call or a total, if it has any."""
+    return frozenset(s for s in _symbols(formula) if s.op not in ("var", "choice")) or _symbols(formula)
+
+
 def _relevant(claim: Term, formulas: Iterable[Term]) -> list[Term]:
-    """Those that lead on from the claim. One with a foreign part must share such a part, or bound a shared variable."""
+    """Those that lead on from the claim."""
     reached, chosen, waiting = set(_symbols(claim)), [], list(dict.fromkeys(formulas))
     while True:
-        near = [
-            formula
-            for formula in waiting
-            if not reached.isdisjoint(map(normal, _foreign(formula)) if _foreign(formula) else _symbols(formula))
-        ]
+        near = [formula for formula in waiting if not reached.isdisjoint(_keys(formula))]
         if not near:
             return chosen
         chosen += near
@@ -112,3 +115,15 @@ def as_concrete(context: Context, claim: Term) -> None:
     reached = claim.free.union(*(formula.free for formula in plain if formula.free & claim.free))
     chosen = [formula for formula in plain if formula.free & reached]
     context.follows(claim, context.ask(Sequent(tuple(chosen), claim), _SHARE), *chosen)
+
+
+def congruences(context: Context, formulas: Sequence[Term]) -> list[Term]:
+    """Calls become unrelated variables, so arithmetic has to be told that equal points give equal values."""
+    pairs = [(a, b) for a, b in combinations(calls(*formulas), 2) if (a.op, a.args[:-1]) == (b.op, b.args[:-1])]
+    laws = []
+    for first, second in pairs[:_MAX_CONGRUENCES]:
+        x = fresh(INT if first.args[-1].sort == second.args[-1].sort == INT else REAL)
+        law = rules.congruence(lam([x], make(first.op, *first.args[:-1], x)), first.args[-1], second.args[-1])
+        context.follows(law.formula, law)
+        laws.append(law.formula)
+    return laws

@@ -213,6 +213,19 @@ class Slopes:
             yield self._by_parts(term)
         with suppress(Stuck):
             yield self._by_outer_function(term)
+        for known, point in properties(self.context, term, "differentiable"):
+            with suppress(Stuck):
+                if len(point) == 1:
+                    yield self._composed(term, self._by_derivative(*known.args[1:3]), point)
+
+    def _by_derivative(self, region: Term, function: Term) -> Term:
+        """A bound on the derivative is a Lipschitz constant."""
+        x = self.outer.variable()
+        self.outer.prove(steep := spelling.bounded(region, lam([x], make("deriv", region, function, x))))
+        steady = spelling.lipschitz(region, function, self.outer.obtain(meaning(steep))[0])
+        self.outer.prove(meaning(steady))
+        self.context.follows(steady, self.outer.theorem(steady))
+        return steady
 
     def _by_parts(self, term: Term) -> Term:
         if term.op == "named":
@@ -279,7 +292,7 @@ def bounded(context: Context, labelled: Term) -> None:
 
 def lipschitz(context: Context, claim: Term) -> None:
     """With a constant that is given, or that is said to exist."""
-    labelled = claim.args[0](fresh()) if claim.op == "exists" else claim
+    labelled = claim.args[0](fresh(claim.args[0].data)) if claim.op == "exists" else claim
     if kind(labelled) != "lipschitz":
         raise Stuck
     slopes = Slopes(context, labelled.args[1])

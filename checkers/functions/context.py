@@ -9,7 +9,7 @@ from itertools import count
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.budget import Budget, OutOfTime
-from lemmacheck.checkers.functions.reading import has_notion, kind
+from lemmacheck.checkers.functions.reading import has_notion, is_notion, kind, unknowns
 from lemmacheck.checkers.kernel import Rejected, Theorem, library, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Prover, Sequent, for_all
@@ -62,8 +62,8 @@ class Context:
         self.hypotheses: tuple[Term, ...] = ()
         self.known: dict[Term, None] = {}
         self._proofs: dict[Term, tuple[Theorem, ...]] = {TRUE: ()}
-        self._failed: set[tuple[Term, int]] = set()
-        self._active: set[Term] = set()
+        self._failed: set[tuple[object, int]] = set()
+        self._active: set[object] = set()
         self._taken = set(sequent.goal.free)
         self._assume(sequent.hypotheses)
 
@@ -73,9 +73,12 @@ class Context:
         for formula in new:
             self._taken |= formula.free
             self._record(formula, ())
-        # A guard that has just been assumed may release an earlier implication.
-        for formula in (*new, *(known for known in list(self.known) if known.op == "or")):
+        for formula in new:
             self.learn(formula)
+        # What has just been assumed may release an implication, and that one another.
+        while released := [known for known in self.about("or") if self.without_guards(known) is not known]:
+            for formula in released:
+                self.learn(formula)
 
     def assuming(self, *formulas: Term) -> Context:
         inner = copy(self)
@@ -115,10 +118,11 @@ class Context:
 
     def without_guards(self, proved: Term) -> Term:
         """The formula less its cases that are known to fail."""
-        guards = [not_(case) for case in disjuncts(proved) if self.has(not_(case))] if proved.op == "or" else []
-        live = or_(*(case for case in disjuncts(proved) if not_(case) not in guards))
-        if guards:
-            self.follows(live, proved, *guards)
+        cases = proved.args if proved.op == "or" else ()
+        denials = {case: not_(part) for case in cases for part in conjuncts(case) if self.has(not_(part))}
+        if not denials:
+            return proved
+        self.follows(live := or_(*(case for case in cases if case not in denials)), proved, *denials.values())
         return live
 
     def learn(self, proved: Term) -> None:
@@ -200,6 +204,8 @@ class Context:
             case.op in ("forall", "exists", "and") or has_notion(case) for case in claim.args
         ):
             self._by_some_case(claim, names)
+        elif claim.op == "or" and [case for case in claim.args if unknowns(case)] == [claim.args[-1]]:
+            self._by_some_case(claim, names)
         else:
             self._by_method(claim, self._method)
 
@@ -207,7 +213,11 @@ class Context:
         if held := [case for case in claim.args if self.has(case)]:
             self.follows(claim, held[0])
             return
-        for case in [claim.args[-1], *filter(has_notion, claim.args[:-1])]:
+        *others, last = claim.args
+        for case in [
+            last,
+            *(other for other in others if is_notion(other) or (kind(last) == "converges" and other.op == "forall")),
+        ]:
             inner = self.assuming(not_(or_(*(other for other in claim.args if other is not case))))
             if inner.can(case, names):
                 self.follows(claim, inner.theorem(case))
@@ -215,7 +225,7 @@ class Context:
         raise Stuck
 
     def _by_method(self, claim: Term, method: Method) -> None:
-        key = normal(claim)
+        key = normal(claim), claim.op == "named" and claim.data
         if key in self._active or (key, len(self.known)) in self._failed:
             raise Stuck
         self._active.add(key)

@@ -9,12 +9,13 @@ from lemmacheck.checkers.functions.arithmetic import by_arithmetic, from_formula
 from lemmacheck.checkers.functions.bounds import halves, outer_function
 from lemmacheck.checkers.functions.context import Context, Stuck
 from lemmacheck.checkers.functions.instances import focus, matches, sites
-from lemmacheck.checkers.functions.reading import arguments, calls, ends, is_call, is_concrete, parts
+from lemmacheck.checkers.functions.reading import arguments, calls, ends, has_chords, is_call, is_concrete, parts
 from lemmacheck.checkers.general.shapes import abstracted
 from lemmacheck.checkers.kernel import analysis
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import monomial, monomial_term
 from lemmacheck.claims.calculus import derivative
+from lemmacheck.claims.signature import REAL
 from lemmacheck.claims.terms import (
     TRUE,
     ZERO,
@@ -119,15 +120,31 @@ def laws(context: Context, claim: Term, others: Sequence[Term]) -> list[Term]:
         for name, a, b in wanted or [("mean_value", a, b) for a, b in combinations(points, 2)]:
             with suppress(Stuck):
                 found += conjuncts(context.obtain(context.cite(name, D=region, f=f, a=a, b=b))[1])
-        if any(known.op == "forall" and _has_chords(known) for known in context.known) or any(context.about("convex")):
+        if any(known.op == "forall" and has_chords(known) for known in context.known) or any(context.about("convex")):
             with suppress(Stuck):
                 context.learn(context.cite("convex_derivatives", D=region, f=f))
     return found
 
 
-def _has_chords(formula: Term) -> bool:
-    """Whether it calls a function at a weighted mean of its variables."""
-    return any(part.op == "apply" and part.loose > 2 and part.args[-1].op == "add" for part in parts(formula))
+def by_slope(context: Context, claim: Term) -> None:
+    """The mean value theorem for the claim's own margin, between a variable and a point where that is known."""
+    if claim.op not in ("le", "lt", "eq") or not any(region is _LINE for region, _ in smooth_functions(context)):
+        raise Stuck
+    known = [formula for formula in context.about("le", "lt", "eq") if any(calls(formula))]
+    points = list(dict.fromkeys(point for call in calls(claim, *known) for point in arguments(call)))[:_MAX_POINTS]
+    for y, start in permutations(points, 2):
+        if y.op == "var" and y.sort == REAL and y in claim.free and y not in start.free:
+            with suppress(Stuck):
+                margin, inner, x = lam([y], claim.args[1] - claim.args[0]), context.assuming(), context.variable()
+                differentiate(inner, margin, x)
+                smooth = make("differentiable", _LINE, margin, x)
+                inner.generalise(forall([x], smooth), [x], inner.theorem(smooth))
+                c, holds = inner.obtain(inner.cite("mean_value", D=_LINE, f=margin, a=start, b=y))
+                slope = eq(_slope_of(margin, c), differentiate(inner, margin, c))
+                by_arithmetic(inner, claim, [*conjuncts(holds), slope])
+                context.follows(claim, inner.theorem(claim))
+                return
+    raise Stuck
 
 
 def _order(call: Term) -> int:

@@ -15,8 +15,9 @@ from lemmacheck.checkers.functions.totals import Integrals, Space, Summand, powe
 from lemmacheck.checkers.general.shapes import abstracted
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial, monomial_term
+from lemmacheck.claims.calculus import derivative
 from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import ONE, Term, absolute, add, forall, lam, le, make, num, substitute, var
+from lemmacheck.claims.terms import ONE, Term, absolute, add, forall, fresh, lam, le, make, num, substitute, var
 
 _MULTIPLIERS: Final = (1, 2, Fraction(1, 2), 4)
 _MAX_GUESSES: Final = 12
@@ -36,7 +37,7 @@ def by_sides(context: Context, claim: Term) -> None:
     sides = [le(*claim.args), le(*claim.args[::-1])] if claim.op == "eq" else []
     for factors, coefficient in _gap(claim) if claim.op in ("le", "lt") else ():
         if len(factors) == 1 and (size := factors[0][0]).op == "abs" and coefficient < 0 and not sides:
-            rest = _gap(claim).term() - coefficient * size
+            rest = normal(_gap(claim).term() - coefficient * size)
             sides = [make(claim.op, sign * coefficient * size.args[0], rest) for sign in (1, -1)]
     if not sides:
         raise Stuck
@@ -95,6 +96,20 @@ class _Comparison:
                 return
         raise Stuck
 
+    def by_tangent(self) -> None:
+        """As for Jensen's inequality: the claim, made linear in the totals at their own values."""
+        names = {total: fresh() for total in self._own(self._claim)}
+        if not self._measure or self._claim.op != "le":
+            raise Stuck
+        gap = general = _gap(self._claim).term()
+        for total, name in names.items():
+            general = abstracted(general, total)(name)
+        values = {name: total for total, name in names.items()}
+        slopes = {total: substitute(derivative(general, name).value, values) for total, name in names.items()}
+        rest = (gap - add(*(slope * total for total, slope in slopes.items()))) / self._measure
+        summands = [(slope, self._term(total)) for total, slope in slopes.items()]
+        by_arithmetic(self._context, self._claim, [self._space.add_up([*summands, (rest, ONE)])])
+
     def by_laws(self) -> None:
         """Expands each total, and offers what the classical inequalities say of the pieces."""
         space, laws, terms = self._space, [], dict[Term, None]()
@@ -149,7 +164,7 @@ class _Comparison:
             if {p, q} <= {ONE, num(2)}:
                 continue
             if a is b:
-                laws.append(("norms_are_nested", values))
+                laws += [("norms_are_nested", values | {"m": self._measure})] if self._measure else []
             elif (normal(a * b), ONE) in bases and a.digest < b.digest:
                 laws.append(("hoelder_for_integrals", values))
             elif p is q and a.op == b.op == "abs":
@@ -189,4 +204,4 @@ def compared(context: Context, claim: Term) -> None:
         return context.first(claim, lambda *_: comparison.by_adding_up(), lambda *_: comparison.by_laws())
     if any(atom.op == "abs" and totals_in(atom) for atom in gap.atoms):
         return context.first(claim, by_sides, lambda *_: comparison.by_laws())
-    return context.first(claim, lambda *_: comparison.by_laws(), by_sides)
+    return context.first(claim, lambda *_: comparison.by_laws(), lambda *_: comparison.by_tangent(), by_sides)

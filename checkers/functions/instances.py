@@ -10,6 +10,7 @@ from lemmacheck.checkers.functions.context import Context, meaning, next_quantif
 from lemmacheck.checkers.functions.reading import MONOTONE, arguments, callee, calls, has_notion, is_call, parts
 from lemmacheck.checkers.general.shapes import solved
 from lemmacheck.checkers.kernel.normal import normal, polynomial
+from lemmacheck.checkers.kernel.polynomial import Polynomial
 from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import REAL, fits
 from lemmacheck.claims.terms import TRUE, Term, absolute, conjuncts, disjuncts, not_, num, uncurry
@@ -112,23 +113,26 @@ def instances(context: Context, terms: Sequence[Term]) -> list[Term]:
     return [formula for key, formula in found.items() if key is not TRUE]
 
 
+def _side(comparison: Term, p: Polynomial) -> tuple[bool, Term] | None:
+    """Whether the comparison bounds a polynomial from above, and by what."""
+    gap = polynomial(comparison.args[1] - comparison.args[0])
+    ratios = {gap.coefficients.get(factors, 0) / coefficient for factors, coefficient in p if factors}
+    if len(ratios) != 1 or not (ratio := ratios.pop()):
+        return None
+    rest = (gap - p.scaled(ratio)).scaled(-1 / ratio).term()
+    return None if set(calls(p.term())) <= set(calls(rest)) else (ratio < 0, rest)
+
+
 def envelopes(context: Context, term: Term) -> Iterator[Term]:
     """Guesses at a bound on the size of the term, from the comparisons that are known of it."""
-    own, size = polynomial(term), polynomial(absolute(term))
-    uppers, lowers = [], []
-    for formula in [*context.about("le", "lt", "eq"), *instances(context, [term])]:
-        for comparison in conjuncts(disjuncts(formula)[-1]):
-            if comparison.op in ("le", "lt", "eq") and own:
-                gap = polynomial(comparison.args[1] - comparison.args[0])
-                for p in (size, own):
-                    factors, coefficient = next((m, c) for m, c in p if m) if not p.is_constant else ((), 0)
-                    if coefficient and (ratio := gap.coefficients.get(factors, 0) / coefficient):
-                        rest = (gap - p.scaled(ratio)).scaled(-1 / ratio).term()
-                        if not set(calls(rest)) & set(calls(normal(term))) or len(own) > 1:
-                            if ratio < 0 and p is size:
-                                yield rest
-                            elif p is own:
-                                uppers += [rest] if ratio < 0 or comparison.op == "eq" else []
-                                lowers += [rest] if ratio > 0 or comparison.op == "eq" else []
-    for upper in uppers:
-        yield from (absolute(upper) + absolute(lower) for lower in lowers)
+    signed = normal(term).args[0] if normal(term).op == "abs" else term
+    formulas = [*context.about("le", "lt", "eq"), *instances(context, [term])]
+    sides: dict[bool, list[Term]] = {True: [], False: []}
+    for comparison in (part for formula in formulas for part in conjuncts(disjuncts(formula)[-1])):
+        if comparison.op in ("le", "lt", "eq"):
+            if (side := _side(comparison, polynomial(absolute(term)))) and side[0]:
+                yield side[1]
+            elif side := _side(comparison, polynomial(signed)):
+                for above in (True, False) if comparison.op == "eq" else side[:1]:
+                    sides[above].append(side[1])
+    yield from (absolute(upper) + absolute(lower) for upper in sides[True] for lower in sides[False])

@@ -138,14 +138,21 @@ class Tendency(Approach):
         if (error := normal(term - value)) in self._tried:
             raise Stuck
         self._tried.add(error)
-        for envelope in (*envelopes(self.inside, error), *self._vanishing(error)):
+        for envelope in (*envelopes(self.inside, error), *self._uniform(term), *self._vanishing()):
             with suppress(Stuck):
                 if normal((limit := self.limit(envelope)).value) is ZERO:
-                    by_arithmetic(self.inside, le(absolute(error), absolute(envelope)), share=0.3)
+                    self.inside.prove(le(absolute(term - value), absolute(envelope)))
                     return self.squeezed(term, value, ONE, envelope, limit)
         raise Stuck
 
-    def _vanishing(self, error: Term) -> Iterator[Term]:
+    def _uniform(self, term: Term) -> Iterator[Term]:
+        """The bounds on what a supremum runs over that are the same at every point."""
+        if kind(term) == "sup" and term.op == "named":
+            point = self.context.point(term.args[1])
+            found = envelopes(self.inside.assuming(term.args[1](*point)), term.args[2](*point))
+            yield from (envelope for envelope in found if envelope.free.isdisjoint(point))
+
+    def _vanishing(self) -> Iterator[Term]:
         errors = [known.args[3](self.x) - known.args[4](self.x) for known in self._sources()]
         errors += [known.args[2](self.x) for known in self.context.about("converges") if self.x.sort == INT]
         if errors:
@@ -255,13 +262,8 @@ def _needs_tolerance(formula: Term) -> bool:
 def open_limits(context: Context, claim: Term, tolerance: Term) -> None:
     """Learns what each known limit of the claim's functions says at one tolerance."""
     for known in list(context.known):
-        if not unknowns(known).isdisjoint(unknowns(claim)):
-            if kind(known) in ("O", "Omega", "eventually"):
-                context.learn(meaning(known))
-            elif _needs_tolerance(known) and kind(known) != "uniformly_continuous":
-                context.learn(meaning(context.detach(context.specialise(known, tolerance))))
-    for known in context.about("eventually"):
-        context.learn(meaning(known))
+        if unknowns(known) & unknowns(claim) and _needs_tolerance(known) and kind(known) != "uniformly_continuous":
+            context.learn(context.detach(context.specialise(known, tolerance)))
 
 
 def _thresholds(context: Context) -> Iterator[Term]:

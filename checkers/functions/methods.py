@@ -1,39 +1,36 @@
 """Sends each claim to the methods for it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import combinations, islice
 from typing import Final
 
 from lemmacheck.checkers.budget import Budget
-from lemmacheck.checkers.functions import bounds, derivatives, inequalities, limits, nearness, shapes, suprema, totals
-from lemmacheck.checkers.functions.arithmetic import as_concrete, by_arithmetic
+from lemmacheck.checkers.functions import (
+    approximation,
+    bounds,
+    derivatives,
+    inequalities,
+    limits,
+    nearness,
+    shapes,
+    suprema,
+    totals,
+)
+from lemmacheck.checkers.functions.arithmetic import as_concrete, by_arithmetic, congruences
 from lemmacheck.checkers.functions.citing import by_lemma
 from lemmacheck.checkers.functions.context import Context, Method, Stuck, meaning
 from lemmacheck.checkers.functions.instances import focus, matches, sites
-from lemmacheck.checkers.functions.reading import callee, calls, is_call, is_notion, kind, parts, unknowns
+from lemmacheck.checkers.functions.reading import calls, is_call, is_notion, kind, parts, unknowns
 from lemmacheck.checkers.functions.witnesses import exhibited
+from lemmacheck.checkers.general.shapes import abstracted
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.sequents import Prover, Sequent
-from lemmacheck.claims.signature import FUNCTION, REAL, IllSorted
-from lemmacheck.claims.terms import Term, fresh, lam, le, make, not_, subterms
-
-_MAX_CONGRUENCES: Final = 12
+from lemmacheck.claims.signature import FUNCTION, IllSorted
+from lemmacheck.claims.terms import Term, eq, le, maximum, or_, subterms
 
 
 def _unfolded(context: Context, labelled: Term) -> None:
     context.prove(meaning(labelled))
-
-
-def _congruences(context: Context, formulas: Sequence[Term]) -> Iterator[Term]:
-    """Calls become unrelated variables, so arithmetic has to be told that equal points give equal values."""
-    for first, second in combinations(calls(*formulas), 2):
-        if callee(first) == callee(second) and first.args[:-1] == second.args[:-1]:
-            x = fresh(first.args[0].sort.source if first.op == "apply" and len(first.args) == 2 else REAL)
-            with suppress(IllSorted):
-                law = rules.congruence(lam([x], make(first.op, *first.args[:-1], x)), first.args[-1], second.args[-1])
-                context.follows(law.formula, law)
-                yield law.formula
 
 
 def _about_calls(context: Context, claim: Term) -> list[Term]:
@@ -49,7 +46,7 @@ def _by_calculus(context: Context, claim: Term) -> None:
 
 
 def _by_congruence(context: Context, claim: Term) -> None:
-    laws = list(islice(_congruences(context, [claim, *_about_calls(context, claim)]), _MAX_CONGRUENCES))
+    laws = congruences(context, [claim, *_about_calls(context, claim)])
     if not laws:
         raise Stuck
     by_arithmetic(context, claim, laws, share=0.3)
@@ -72,29 +69,34 @@ def _by_small_step(context: Context, claim: Term) -> None:
 
 def _by_order_of_ends(context: Context, claim: Term) -> None:
     """An integral between the least and the greatest of two numbers has two cases."""
-    for total in inequalities.totals_in(claim):
-        for end in (part for part in parts(claim) if part.op == "min" and len(part.args) == 2 and not part.loose):
-            if not context.has(case := le(*end.args)) and not context.has(not_(case)) and total.op == "integral":
-                branches = [context.assuming(case), context.assuming(not_(case))]
-                for branch in branches:
-                    branch.first(claim, _comparison)
-                context.follows(claim, *(branch.theorem(claim) for branch in branches))
-                return
-    raise Stuck
+    regions = [part.args[0] for part in parts(claim) if part.op == "integral"]
+    least = (part for region in regions for part in parts(region) if part.op == "min" and not part.loose)
+    if (end := next(least, None)) is None or len(end.args) != 2:
+        raise Stuck
+    cases = []
+    for low, high in (end.args, end.args[::-1]):
+        branch, restated, steps = context.assuming(le(low, high)), claim, list[Theorem | Term]()
+        for old, new in ((end, low), *((maximum(*pair), high) for pair in (end.args, end.args[::-1]))):
+            branch.prove(eq(old, new))
+            steps += [eq(old, new), rules.congruence(hole := abstracted(restated, old), old, new)]
+            restated = hole(new)
+        branch.prove(restated)
+        cases.append(branch.follows(claim, restated, *steps))
+    context.prove(ordered := or_(le(*end.args), le(*end.args[::-1])))
+    context.follows(claim, ordered, *cases)
 
 
 def _comparison(context: Context, claim: Term) -> None:
-    methods: list[Method] = [by_arithmetic]
+    if not any(calls(claim)) and not any(map(is_notion, parts(claim))):
+        return by_arithmetic(context, claim)
+    for supremum in suprema.suprema_in(claim, *_about_calls(context, claim)):
+        with suppress(Stuck):
+            suprema.learn_bounding(context, supremum)
+    if inequalities.totals_in(claim):
+        return context.first(claim, _by_order_of_ends, _known_totals, inequalities.compared)
     if suprema.suprema_in(claim):
-        methods = [suprema.with_suprema, inequalities.by_sides, by_arithmetic]
-    elif inequalities.totals_in(claim):
-        methods = [_by_order_of_ends, _known_totals, inequalities.compared]
-    elif any(calls(claim)):
-        for supremum in suprema.suprema_in(*_about_calls(context, claim)):
-            with suppress(Stuck):
-                suprema.learn_bounding(context, supremum)
-        methods += [_by_calculus, _by_congruence, _by_small_step]
-    context.first(claim, *methods)
+        return context.first(claim, suprema.with_suprema, inequalities.by_sides)
+    return context.first(claim, by_arithmetic, _by_calculus, _by_congruence, _by_small_step, derivatives.by_slope)
 
 
 def _known_totals(context: Context, claim: Term) -> None:
@@ -111,7 +113,7 @@ _METHODS: Final[dict[str, list[Method]]] = {
     "bounded": [bounds.bounded, _unfolded],
     "bounded above": [bounds.bounded, _unfolded],
     "lipschitz": [bounds.lipschitz, _unfolded],
-    "continuous": [nearness.continuous],
+    "continuous": [nearness.continuous, approximation.continuous],
     "uniformly_continuous": [nearness.uniformly_continuous],
     "differentiable": [derivatives.differentiable],
     "convex": [shapes.convex, _unfolded],

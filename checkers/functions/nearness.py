@@ -16,6 +16,7 @@ from lemmacheck.claims.terms import (
     ZERO,
     Term,
     absolute,
+    and_,
     conjuncts,
     disjuncts,
     fresh,
@@ -91,7 +92,12 @@ class Argument:
         self.steps.append(lambda near: near.detach(near.specialise(universal, *point)))
 
     def deducing(self, claim: Term, *formulas: Term) -> None:
-        self.steps.append(lambda near: near.has(claim) or from_formulas(near, claim, formulas))
+        def step(near: Context) -> None:
+            near.prove(and_(*formulas))
+            if not near.has(claim):
+                from_formulas(near, claim, formulas)
+
+        self.steps.append(step)
 
     def importing(self, *proved_inside: Term) -> None:
         for formula in proved_inside:
@@ -105,10 +111,15 @@ class Argument:
         self, error: Term, factor: Term, small: Term, tolerance: Term
     ) -> tuple[Term, Callable[[Context], object]]:
         """A tolerance for `small`, and the step for an error that is at most the factor times its size."""
-        positive, *_, step = conjuncts(
-            self.context.cite("within_tolerance", a=error, A=factor, small=small, eps=tolerance)
-        )
-        return positive.args[1], lambda near: near.detach(step)
+        law = self.context.cite("within_tolerance", a=error, A=factor, small=small, eps=tolerance)
+        smaller = tolerance / (absolute(factor) + 1)
+        premise = and_(le(absolute(error), factor * absolute(small)), lt(absolute(small), smaller))
+
+        def step(near: Context) -> None:
+            near.prove(premise)
+            near.follows(lt(absolute(error), tolerance), law, premise)
+
+        return smaller, step
 
     # Rules that every kind of approach shares
 

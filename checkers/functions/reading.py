@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Final
 
+from lemmacheck.checkers.general.shapes import solved
+from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.claims.signature import BOOL, MEASURE, Arrow
-from lemmacheck.claims.terms import Term, conjuncts, subterms
+from lemmacheck.claims.terms import ZERO, Term, conjuncts, subterms
 
 MONOTONE: Final = ("increasing", "decreasing", "strictly_increasing", "strictly_decreasing")
 _LABELS: Final = frozenset(
@@ -70,6 +72,15 @@ def is_concrete(term: Term, moving: frozenset[Term]) -> bool:
 
 def ends(inside: Term, x: Term) -> tuple[Term | None, Term | None]:
     """The lower and the upper bound that a condition puts on a variable."""
-    bounds = [part.args for part in conjuncts(inside) if part.op in ("le", "lt")]
-    low = next((left for left, right in bounds if right is x and x not in left.free), None)
-    return low, next((right for left, right in bounds if left is x and x not in right.free), None)
+    found: dict[bool, Term] = {}
+    for left, right in (part.args for part in conjuncts(inside) if part.op in ("le", "lt")):
+        gap = polynomial(right - left)
+        if (end := solved(gap, x, ZERO)) is not None:
+            written = left if right is x else right if left is x else end
+            found.setdefault(gap.coefficients.get(((x, 1),), 0) > 0, end if x in written.free else written)
+    return found.get(True), found.get(False)
+
+
+def has_chords(formula: Term) -> bool:
+    """Whether it calls a function at a weighted mean of its variables."""
+    return any(part.op == "apply" and part.loose > 2 and part.args[-1].op == "add" for part in parts(formula))

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from lemmacheck.checkers.functions.arithmetic import by_arithmetic
+from lemmacheck.checkers.functions.arithmetic import by_arithmetic, congruences
 from lemmacheck.checkers.functions.bounds import halves
 from lemmacheck.checkers.functions.context import Context, Stuck, next_quantifier
 from lemmacheck.checkers.functions.instances import properties
-from lemmacheck.checkers.functions.reading import calls, is_concrete
+from lemmacheck.checkers.functions.reading import calls, has_chords, is_concrete
 from lemmacheck.claims.terms import Term, disjuncts, le, not_, substitute
 
 
@@ -44,6 +44,9 @@ class _Chord:
                 found.append(chord := self.context.specialise(known, *first, *second, self.t))
                 with suppress(Stuck):
                     found[-1] = self.context.detach(chord)
+        for universal in filter(has_chords, self.context.about("forall")):
+            with suppress(Stuck):
+                found.append(self.context.specialise(universal, *self.names))
         return found
 
     def prove(self, term: Term) -> None:
@@ -72,7 +75,10 @@ class _Chord:
             raise Stuck
 
     def _at_once(self, term: Term) -> None:
-        by_arithmetic(self.context, self.below(term), self.instances(term))
+        claim, chords = self.below(term), self.instances(term)
+        if any(chord.op == "or" for chord in chords):
+            chords += congruences(self.context, [claim])
+        by_arithmetic(self.context, claim, chords)
 
 
 def convex(context: Context, labelled: Term) -> None:

@@ -12,6 +12,7 @@ from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.claims.signature import REAL, SET
 from lemmacheck.claims.terms import (
     Term,
+    absolute,
     and_,
     conjuncts,
     eq,
@@ -126,6 +127,11 @@ def _through_midpoint(context: Context, claim: Term, point: list[Term], others: 
 
 def with_suprema(context: Context, claim: Term) -> None:
     found = suprema_in(claim)
+    for supremum in found:
+        if claim.op == "le" and claim.args[0] is absolute(supremum):
+            above = bound_above(context, supremum, claim.args[1])
+            below = context.specialise(learn_bounding(context, supremum), *_some_point(context, supremum.args[1]))
+            return by_arithmetic(context, claim, [above, below])
     gap = polynomial(claim.args[1] - claim.args[0]) if claim.op == "le" else None
     for supremum in found if gap else ():
         if gap and (weight := gap.coefficients.get(((normal(supremum), 1),), 0)) < 0:

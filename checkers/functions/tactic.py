@@ -47,17 +47,21 @@ def unknown_functions(sequent: Sequent, budget: Budget, prover: Prover) -> Theor
     return _prove(sequent, budget, prover)
 
 
-def _asks_for_witness(formula: Term) -> bool:
-    if formula.op in ("and", "or", "forall", "lam"):
-        return any(map(_asks_for_witness, formula.args))
-    return formula.op == "exists" and bool(unknowns(formula))
+@cache
+def _suits(formula: Term) -> bool | None:
+    """Whether it asks for a witness, on which the general prover would spend its time guessing. If not, false if it
+    has a finite sum, at which that prover is the better one."""
+    if formula.op == "exists" and unknowns(formula):
+        return True
+    found = [] if is_notion(formula) else list(map(_suits, formula.args))
+    return True if True in found else False if False in found or formula.op == "sum" else None
 
 
-def witnesses_first(hints: Hints, otherwise: Tactic) -> Tactic:
-    """Takes a whole statement that asks for a witness, on which the general prover would spend its time guessing."""
+def whole_statements(hints: Hints, otherwise: Tactic) -> Tactic:
+    """Takes on a statement in one go, so that what its conditions of definedness establish serves its conclusion."""
 
     def opener(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
-        if not _at_work.get() and _subjects(sequent.goal) and _asks_for_witness(sequent.goal):
+        if not _at_work.get() and _subjects(sequent.goal) and not hints.induct and _suits(sequent.goal) is not False:
             with suppress(OutOfTime):
                 if proof := _prove(sequent, budget.share(0.7), prover, hints.steps, hints.lemmas):
                     return proof

@@ -12,7 +12,7 @@ from lemmacheck.checkers.functions.arithmetic import as_concrete, by_arithmetic,
 from lemmacheck.checkers.functions.bounds import Sizes
 from lemmacheck.checkers.functions.context import Context, Stuck
 from lemmacheck.checkers.functions.instances import envelopes, focus, properties
-from lemmacheck.checkers.functions.reading import MONOTONE, calls, ends, is_concrete, kind
+from lemmacheck.checkers.functions.reading import MONOTONE, calls, ends, is_concrete, kind, parts
 from lemmacheck.checkers.kernel import analysis
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial, monomial_term
@@ -140,6 +140,11 @@ class Space(ABC):
         heads = {call.args[0] for call in calls(term)}
         related = [known for known in self.known() if heads & {call.args[0] for call in calls(known)}]
         sizes = [absolute(known) for known in related if self.context.can(self.finite(absolute(known)))]
+        factors = [atom for m, _ in polynomial(term) for atom, _ in m if self.x in atom.free]
+        if concrete := [atom for atom in factors if is_concrete(atom, frozenset([self.x]))]:
+            # A product is below the sum of the squares of its known factor and of the rest.
+            square = monomial_term(tuple(f for m, _ in polynomial(term) for f in m if f[0] in concrete)) ** 2
+            sizes += [square] if sizes and not self.measure() and self.context.can(self.finite(square)) else []
         return [*map(normal, sizes), *([ONE] if self.measure() else [])]
 
     def _by_size(self, term: Term) -> None:
@@ -173,18 +178,31 @@ class Space(ABC):
         if not (sizes := self.sizes_known(term)):
             raise Stuck
         base, p = power_of(term)
-        for factor in [ONE, 2**p if base.op == "abs" and len(polynomial(base.args[0])) == 2 else num(4)]:
+        of_sum = base.op == "abs" and len(polynomial(base.args[0])) == 2
+        guesses = [[(factor, size) for size in sizes] for factor in (ONE, num(2) ** p if of_sum else num(4))]
+        for level in self._levels(term):
+            guesses.insert(0, [(1 / absolute(level) ** power_of(size)[1], size) for size in sizes if size is not ONE])
+        for summands in guesses:
             with suppress(Stuck):
-                return self.dominate(term, [(factor, size) for size in sizes])
+                return self.dominate(term, summands)
         raise Stuck
+
+    def _levels(self, term: Term) -> list[Term]:
+        """Where the term is cut off. As in Markov's inequality, they scale the function that dominates it."""
+        gaps = [part.args[1] - part.args[0] for part in parts(normal(term)) if part.op in ("le", "lt")]
+        split = [{part is ONE: c for c, part in self.summands(gap)} for gap in gaps if not gap.loose]
+        return [halves[True] / halves[False] for halves in split if len(halves) == 2]
 
     def _by_envelope(self, term: Term) -> None:
         base, p = power_of(term)
-        for envelope in envelopes(self.within, base):
+        for envelope in map(self._without_abs, envelopes(self.within, base)):
             if self.context.can(self.finite(envelope**p)):
                 with suppress(Stuck):
                     return self.dominate(term, [(ONE, envelope**p)])
         raise Stuck
+
+    def _without_abs(self, term: Term) -> Term:
+        return term.args[0] if term.op == "abs" and self.within.can(le(0, term.args[0])) else term
 
     def _by_triangle(self, term: Term) -> None:
         inner = normal(term).args
@@ -319,7 +337,7 @@ def almost_all(context: Context, claim: Term) -> None:
 
 
 def essentially_bounded(context: Context, claim: Term) -> None:
-    body = claim.args[0](bound := context.variable())
+    body = claim.args[0](bound := context.variable(claim.args[0].data))
     if body.op != "almost_all":
         raise Stuck
     space, holds = space_of(context, body)

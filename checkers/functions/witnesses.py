@@ -5,16 +5,18 @@ from contextlib import suppress
 from itertools import islice
 from typing import Final
 
+from lemmacheck.checkers.functions.bounds import Sizes
 from lemmacheck.checkers.functions.context import Context, Stuck
 from lemmacheck.checkers.functions.derivatives import smooth_functions
-from lemmacheck.checkers.functions.limits import open_limits, sizes_in_sight
-from lemmacheck.checkers.functions.reading import calls, ends, is_concrete, kind, parts
+from lemmacheck.checkers.functions.instances import instances
+from lemmacheck.checkers.functions.limits import sizes_in_sight
+from lemmacheck.checkers.functions.reading import calls, ends, is_concrete, parts
 from lemmacheck.checkers.general.shapes import solved
 from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial
 from lemmacheck.claims.signature import INT, REAL, fits
-from lemmacheck.claims.terms import ONE, ZERO, Term, conjuncts, disjuncts, fresh, lam, not_, or_, substitute
+from lemmacheck.claims.terms import ZERO, Term, conjuncts, disjuncts, fresh, lam, not_, or_, substitute
 
 _MAX_WITNESSES: Final = 8
 
@@ -57,9 +59,26 @@ def _limits(context: Context, existential: Term) -> Iterator[Term]:
     body = conjuncts(existential.args[0](c := fresh(existential.args[0].data)))[-1]
     if body.op == "named" and body.data == "tends at inf" and body.args[1].data == INT and c not in body.args[3].free:
         low = ends(body.args[1](n := fresh(INT)), n)[0]
-        with suppress(Stuck):
-            if low is not None:
-                yield context.obtain(context.cite("monotone_convergence", a=body.args[3], low=low, n=low))[0]
+        for side in (1, -1) if low else ():
+            with suppress(Stuck):
+                law = context.cite("monotone_convergence", a=body.args[3], low=low or ZERO, n=low or ZERO, side=side)
+                yield context.obtain(law)[0]
+
+
+def _bounds(context: Context, existential: Term) -> Iterator[Term]:
+    """For a bound that must hold throughout a set: those that are assumed, and one on the size."""
+    universal = conjuncts(existential.args[0](c := fresh(existential.args[0].data)))[-1]
+    if universal.op != "forall" or c.sort != REAL:
+        return
+    *guards, comparison = disjuncts(universal.args[0](x := context.variable(universal.args[0].data)))
+    if comparison.op in ("le", "lt") and not any(c in guard.free for guard in guards):
+        if (edge := solved(polynomial(comparison.args[1] - comparison.args[0]), c, ZERO)) is not None:
+            sizes = Sizes(context, [x], not_(or_(*guards)))
+            for known in (part for formula in instances(sizes.context, [edge]) for part in parts(formula)):
+                for side in known.args if known.op in ("le", "lt") else ():
+                    yield from (side, -side) if x not in side.free and not side.loose else ()
+            with suppress(Stuck):
+                yield from (sizes.bound(edge) + 1, -sizes.bound(edge) - 1)
 
 
 def _named(context: Context, existential: Term) -> Iterator[Term]:
@@ -70,9 +89,7 @@ def _named(context: Context, existential: Term) -> Iterator[Term]:
 
 
 def exhibited(context: Context, existential: Term) -> None:
-    if any(kind(known) in ("O", "Omega", "eventually") for known in context.known):
-        open_limits(context, existential, ONE)
-    sources = (_crossings, _limits, _extremes, sizes_in_sight, _named)
+    sources = (_crossings, _limits, _extremes, _bounds, sizes_in_sight, _named)
     values = (value for source in sources for value in source(context, existential))
     tried = set()
     for value in islice(values, _MAX_WITNESSES):
