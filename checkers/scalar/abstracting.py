@@ -109,7 +109,10 @@ class Abstraction:
                 continue
             low, top = math.ceil(limit.value), region.limits.get((n, -1))
             places = zip(region.points.values(n), region.points.truths(goal), strict=True)
-            last = max((math.ceil(fraction(place)) + 2 for place, holds in places if not holds), default=low + 4)
+            last = max(
+                (math.ceil(fraction(place)) + 2 for place, holds in places if not holds and abs(place) < _FARTHEST),
+                default=low + 4,
+            )
             if top and top.value - low < _MAX_LISTED:
                 last = math.floor(top.value) + 1
             if last - low <= _MAX_LISTED:

@@ -146,8 +146,9 @@ def _turning_points(loose: Region, h: Term) -> Iterator[Term]:
         (x,) = h.free
         line = loose.keeping(lambda other: other.free == h.free).line(x)
         places, values = line.values(x), line.values(margin(h))
-        for (a, before), (b, after) in pairwise(zip(places, values, strict=True)):
-            if sign(before) * sign(after) < 0:
+        signed = [(place, value) for place, value in zip(places, values, strict=True) if sign(value)]
+        for (a, before), (b, after) in pairwise(signed):
+            if sign(before) != sign(after):
                 low, high = crossing(margin(h), x, fraction(a), fraction(b))
                 exact = exact_zero(margin(h), x, low)
                 # Just on the side where the hypothesis fails, the goal may hold still.

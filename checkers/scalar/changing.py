@@ -1,10 +1,9 @@
 """Changes of scale and of variable: comparing logarithms, and putting one variable for a ratio, sum or product."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice, permutations
 from typing import Final
-
-from flint import arb
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.explaining import describe, remark
@@ -15,7 +14,7 @@ from lemmacheck.checkers.kernel.taylor import margin
 from lemmacheck.checkers.scalar.factoring import roots
 from lemmacheck.checkers.scalar.products import splits
 from lemmacheck.checkers.scalar.regions import Region
-from lemmacheck.checkers.scalar.rewriting import equation, factored
+from lemmacheck.checkers.scalar.rewriting import equation, factored, is_reciprocal
 from lemmacheck.checkers.scalar.sampling import Points, sign, vanishes
 from lemmacheck.checkers.scalar.steps import Stuck, is_transcendental, linear_in, order, replace, variables
 from lemmacheck.claims.terms import (
@@ -101,9 +100,9 @@ def square_roots(goal: Term) -> list[Term]:
 
 
 def _combinations(goal: Term) -> Iterator[Term]:
-    yield from (part.args[0] for part in subterms(goal) if is_transcendental(part) and len(part.args[0].free) > 1)
     for x, y in permutations(variables(goal), 2) if len(goal.free) <= 4 else ():
-        yield from (x / y, x - y, x * y, x + y) if x.digest < y.digest else ()
+        yield from (x / y, x - y, x * y, x + y) if x.digest < y.digest else (x / y,)
+    yield from (part.args[0] for part in subterms(goal) if is_transcendental(part) and len(part.args[0].free) > 1)
 
 
 def _separates(region: Region, f: Term, t: Term, combination: Term) -> bool:
@@ -124,15 +123,21 @@ def _separates(region: Region, f: Term, t: Term, combination: Term) -> bool:
 
 def by_new_variable(region: Region, goal: Term) -> Theorem | None:
     """The margin depends on two variables only through one combination, up to a factor."""
-    for combination in dict.fromkeys(_combinations(goal)) if len(goal.free) > 1 else ():
-        t = fresh()
-        level = combination - t
-        solutions = ((x, found[0]) for x in variables(combination) if len(found := roots(level, x)) == 1)
+    t = fresh()
+    for combination in dict.fromkeys(_combinations(goal)):
+        solutions = ((x, found[0]) for x in variables(combination) if len(found := roots(combination - t, x)) == 1)
         moved = region.points.at(t, combination)
-        for x, value in islice(((x, v) for x, v in solutions if all(map(arb.is_finite, moved.values(v)))), 1):
+        for x, value in islice(((x, v) for x, v in solutions if _keeps_clear(moved, combination, v)), 1):
             if _separates(region, margin(substitute(goal, {x: value})), t, combination):
-                return _changed(region, goal, x, value, t, combination)
+                with suppress(Stuck):
+                    return _changed(region, goal, x, value, t, combination)
     return None
+
+
+def _keeps_clear(moved: Points, *terms: Term) -> bool:
+    """Whether the samples show no denominator reaching zero."""
+    divisors = (part.args[0] for part in subterms(*terms) if is_reciprocal(part))
+    return all(moved.signs(divisor) in ({1}, {-1}) for divisor in divisors)
 
 
 def _changed(region: Region, goal: Term, x: Term, value: Term, t: Term, combination: Term) -> Theorem:

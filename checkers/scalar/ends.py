@@ -22,6 +22,7 @@ from lemmacheck.checkers.scalar.steps import (
     as_function,
     beyond,
     isolating_divisors,
+    log_of,
     merged,
     order,
     replace,
@@ -128,7 +129,7 @@ class End:
                 scale, rest = num(inner.coefficients[top]), fresh()
                 if atom.op == "log":
                     small[rest] = log(_over(inner, top) / scale)
-                    replacements[atom] = add(log(scale), rest, *(exponent * log(base) for base, exponent in top))
+                    replacements[atom] = add(log(scale), rest, *(exponent * log_of(base) for base, exponent in top))
                 else:
                     small[rest] = (_over(inner, top) / scale) ** atom.args[1]
                     replacements[atom] = mul(scale ** atom.args[1], rest, *(b ** (e * atom.args[1]) for b, e in top))

@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, is_unit, monomial
-from lemmacheck.checkers.scalar.steps import by_size, common_step, linear_in
+from lemmacheck.checkers.scalar.steps import by_size, common_step, linear_in, log_of
 from lemmacheck.claims.terms import PI, ZERO, Term, exp, log, make, mul, num, sqrt
 
 _MAX_DEGREE: Final = 40
@@ -110,7 +110,7 @@ def _roots(factor: Term, x: Term, depth: int) -> Iterator[Term]:
         yield from roots(above * exp(rest) - below, x, depth - 1)
     elif len(p) == 2 and depth:
         (m, a), (n, b) = p
-        logs = [sum((e * _log(atom) for atom, e in side), ZERO) for side in (m, n)]
+        logs = [sum((e * log_of(atom) for atom, e in side), ZERO) for side in (m, n)]
         yield from roots(logs[0] - logs[1] + log(num(abs(a / b))), x, depth - 1) if a * b < 0 else ()
 
 
@@ -119,10 +119,6 @@ def _linear_in_logs(p: Polynomial, atoms: list[Term]) -> tuple[dict[Term, Fracti
     rest = Polynomial((m, c) for m, c in p if not (len(m) == 1 and m[0][1] == 1 and m[0][0] in weights))
     simple = all(atom.op == "log" and abs(weight) <= _MAX_DEGREE for atom, weight in weights.items())
     return (weights, rest.term()) if simple and weights.keys().isdisjoint(rest.atoms) else None
-
-
-def _log(atom: Term) -> Term:
-    return atom.args[0] if atom.op == "exp" else atom.args[1] * log(atom.args[0]) if atom.op == "pow" else log(atom)
 
 
 def _values_of(p: Polynomial, atom: Term) -> list[Term]:

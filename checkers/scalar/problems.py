@@ -11,6 +11,7 @@ from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.scalar import enclosures
 from lemmacheck.checkers.scalar.abstracting import Abstraction
 from lemmacheck.checkers.scalar.covering import constraints, with_slack
+from lemmacheck.checkers.scalar.entries import instances
 from lemmacheck.checkers.scalar.regions import Region
 from lemmacheck.checkers.scalar.sampling import BITS
 from lemmacheck.checkers.scalar.search import OutOfWork, Search
@@ -52,7 +53,8 @@ def solve(sequent: Sequent, budget: Budget, general: Prover, only_boxes: bool = 
 
 def _given(sequent: Sequent, known: Sequence[Theorem], search: Search, only_boxes: bool = False) -> Theorem | None:
     settled = [part for theorem in known for part in conjuncts(plain(theorem.formula))]
-    formulas = [*map(plain, sequent.hypotheses), *settled]
+    entries = instances(sequent)
+    formulas = [*map(plain, sequent.hypotheses), *settled, *(formula for formula, _ in entries)]
     truths = {normal(part): TRUE for part in settled} | {normal(not_(part)): FALSE for part in settled}
     abstraction = Abstraction([sequent.formula], truths)
     goal = abstraction.formula(_renamed(plain(sequent.goal), settled), FALSE)
@@ -64,7 +66,7 @@ def _given(sequent: Sequent, known: Sequence[Theorem], search: Search, only_boxe
         theorem = next(filter(None, (part.shows(goal) for part in abstraction.refinements(region, goal))), None)
     else:
         theorem = _on_box(region, goal)
-    return theorem and sequent.by(abstraction.concrete(theorem), *abstraction.reasons, *known)
+    return theorem and sequent.by(abstraction.concrete(theorem), *abstraction.reasons, *known, *(t for _, t in entries))
 
 
 def _renamed(formula: Term, settled: Sequence[Term]) -> Term:

@@ -28,7 +28,7 @@ def evident(region: Region, goal: Term) -> Theorem | None:
     """By the shape of the margin, or by interval arithmetic."""
     for f in (margin(goal), normal(margin(goal))):
         if signs(f) == POSITIVE:
-            return region.by(goal, rules.sign(f), conflict(lt(0, f), le(f, 0)))
+            return region.by(goal, rules.sign(f), conflict(lt(0, f), not_(goal)))
         if signs(f) <= NONNEGATIVE and goal.op == "le":
             return region.by(goal, rules.sign(f))
     return by_intervals(region, goal)

@@ -14,7 +14,7 @@ from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Exponent, Polynomial, monomial
 from lemmacheck.checkers.scalar.factoring import Product, factors
 from lemmacheck.checkers.scalar.regions import Region, signed
-from lemmacheck.checkers.scalar.steps import Stuck, by_size, for_positives, replace, transitivity
+from lemmacheck.checkers.scalar.steps import Stuck, by_size, for_positives, linear_in, replace, transitivity
 from lemmacheck.claims.terms import (
     ONE,
     PI,
@@ -34,6 +34,7 @@ from lemmacheck.claims.terms import (
     ne,
     num,
     rebuild,
+    sqrt,
     substitute,
 )
 
@@ -182,7 +183,7 @@ def numerator_of(region: Region, term: Term) -> Term:
 def _simpler_atom(region: Region, atom: Term) -> Equal | None:
     if not atom.args:
         return None
-    for method in (_split, _uncovered, _inner_simplified):
+    for method in (_split, _uncovered, _inner_simplified, _in_partial_fractions):
         try:
             if (found := method(region, atom)) and normal(found.term) is not atom:
                 return found
@@ -232,8 +233,12 @@ def _split(region: Region, atom: Term) -> Equal | None:
 
 
 def _uncovered(region: Region, atom: Term) -> Equal | None:
-    """exp(log(u)), a power of zero, and the arctangent of a tangent."""
+    """exp(log(u)), a power of zero, the arctangent of a tangent, and the sine and cosine of an arctangent."""
     inner = atom.args[0]
+    if atom.op in ("sin", "cos") and inner.op == "atan":
+        slope = inner.args[0]
+        side = slope if atom.op == "sin" else ONE
+        return Equal(side / sqrt(1 + slope**2), [facts.instance("angle_of_slope", x=slope)])
     if atom.op == "atan":
         angles = [PI / 4, PI / 3, PI / 6, *(wave.args[0] for wave in polynomial(inner).atoms if wave.op == "sin")]
         for angle in (angle for angle in angles if normal(make("sin", angle) / make("cos", angle)) is inner):
@@ -258,6 +263,20 @@ def _inner_simplified(region: Region, atom: Term) -> Equal | None:
     quotient = Quotient(region, inner).settle(clearing=False)
     simpler = quotient.numerator.term()
     return Equal(_with_argument(atom, simpler), [*quotient.reasons, _congruence(atom, simpler)])
+
+
+def _in_partial_fractions(region: Region, atom: Term) -> Equal | None:
+    """In an exponent p/(p - 1) becomes 1 + 1/(p - 1), so that equal powers get equal forms."""
+    parts = polynomial(atom.args[0]).atoms if atom.op == "exp" else []
+    for reciprocal in filter(is_reciprocal, parts):
+        below = polynomial(reciprocal.args[0])
+        x = max((part for part in below.atoms if part.op == "var"), key=by_size, default=None)
+        if x and x in parts and (split := linear_in(below, x)) and split[0].is_constant:
+            ((powers, _),) = polynomial(atom.args[0])
+            rest = Polynomial.of(*powers, (x, -1), (reciprocal, -1)).term()
+            inner = rest * (1 - split[1].term() * reciprocal) / split[0].constant
+            return Equal(exp(inner), [equation(region, atom.args[0], inner), _congruence(atom, inner)])
+    return None
 
 
 def _denominators(term: Term) -> int:

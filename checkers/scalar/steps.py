@@ -87,6 +87,11 @@ def common_step(numbers: Sequence[Fraction]) -> Fraction:
     return Fraction(math.gcd(*(x.numerator for x in numbers)) or 1, math.lcm(*(x.denominator for x in numbers)))
 
 
+def log_of(atom: Term) -> Term:
+    """The logarithm of a positive atom."""
+    return atom.args[0] if atom.op == "exp" else atom.args[1] * log(atom.args[0]) if atom.op == "pow" else log(atom)
+
+
 def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:
     """Replaces whole parts, outermost first."""
 

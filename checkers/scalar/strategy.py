@@ -71,7 +71,7 @@ def _comparison(region: Region, goal: Term) -> Attempts:
     yield Decisive(cases.by_alternatives)
     if region.awkward():
         yield from (cases.by_contraposition, cases.by_turning_points)
-    yield from map(Decisive, (changing.by_stirling, trigonometry.by_period, cases.by_vanishing_base))
+    yield from (Decisive(changing.by_stirling), trigonometry.by_period, Decisive(cases.by_vanishing_base))
     yield from _as_written(region, goal)
     yield Decisive(products.by_factors)
     yield from _irreducible(region, goal)

@@ -23,7 +23,7 @@ def _units(term: Term) -> dict[Monomial, Fraction]:
     amounts: dict[Monomial, list[Fraction]] = {}
     for wave in (part for part in subterms(term) if part.op in ("sin", "cos")):
         for powers, amount in polynomial(wave.args[0]):
-            amounts.setdefault(powers, []).append(amount)
+            amounts.setdefault(powers, [Fraction(1)] if monomial_term(powers).op == "atan" else []).append(amount)
     return {powers: common_step(found) for powers, found in amounts.items()}
 
 
