@@ -22,7 +22,7 @@ from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.reading import make_problem
 from lemmacheck.claims.syntax import Binding, Clause, Given, Induct, Let, NamedDomain, Number, Problem, Verdict
 from lemmacheck.claims.terms import TRUE, subterms
-from lemmacheck.counterexamples.search import Search
+from lemmacheck.counterexamples.search import Counterexample, Search
 from lemmacheck.reports.outcome import Outcome
 
 #: For each effort, the shares of the time that is left for refuting, and then for proving.
@@ -80,7 +80,7 @@ class _Decision:
             yield outcome
             return
         for effort, (refuting, proving) in enumerate(_SHARES):
-            if found := self._search.run(budget.share(refuting, effort)):
+            if found := self._counterexample(budget.share(refuting, effort)):
                 yield self._noted(
                     replace(_outcome(found.certified), witness=found.witness, evaluations=found.evaluations)
                 )
@@ -120,6 +120,14 @@ class _Decision:
         outcome = theorem and self._judged("proved", theorem, budget)
         return outcome and replace(outcome, assumptions_met=True)
 
+    def _counterexample(self, budget: Budget) -> Counterexample | None:
+        try:
+            return self._search.run(budget)
+        except (ArithmeticError, ValueError, LookupError, RecursionError) as error:
+            # Floats fail in many ways, and the provers should still get their turn.
+            self._learned["broke"] = f"The search for a counterexample broke off ({type(error).__name__})."
+            return None
+
     def _noted(self, outcome: Outcome) -> Outcome:
         return replace(outcome, witness_failure=self._search.witness_failure)
 
@@ -138,7 +146,7 @@ class _Decision:
             return
         if self._doubtful():
             yield outcome
-            found = self._search.run(budget.share(0.2, 1))
+            found = self._counterexample(budget.share(0.2, 1))
             assert found is None, "a claim was both proved and refuted"
             if self._doubtful() and (vacuous := self._vacuous(budget.share(0.5, 1))):
                 yield vacuous

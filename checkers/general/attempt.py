@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, TypeAlias
 
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.kernel import Theorem
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 #: The depth at which side conditions are proved: by routine facts and z3 alone.
 ROUTINE: Final = 0
+_log: Final = logging.getLogger(__name__)
 
 
 @dataclass
@@ -36,38 +38,73 @@ class Hints:
 
 @dataclass(frozen=True)
 class Attempt:
-    """`depth` is how many more times a goal may be traded for others. `banned` methods are already at work above."""
+    """`depth` is how many more times a goal may be traded for others, and `banned` methods are already at work above.
+
+    An `outermost` goal comes from the claim by logic alone. An `algebraic` one should need no more than algebra.
+    """
 
     prover: GeneralProver
     budget: Budget
     depth: int
     banned: frozenset[str] = frozenset()
+    outermost: bool = True
+    algebraic: bool = False
+
+    @property
+    def in_induction(self) -> bool:
+        return "inductive" in self.banned
+
+    @property
+    def strength(self) -> object:
+        """Attempts of equal strength fail on the same sequents."""
+        if self.depth == ROUTINE:
+            return ROUTINE
+        return self.depth, self.budget.effort, self.banned, self.outermost, self.algebraic
+
+    def at(self, depth: int) -> Attempt:
+        return replace(self, depth=depth)
+
+    def inner(self) -> Attempt:
+        return replace(self, outermost=False)
+
+    def deeper(self) -> Attempt:
+        """For a new goal, which may be simplified and cleared of denominators afresh."""
+        return replace(self, depth=max(self.depth - 1, ROUTINE), banned=self.banned - {"simplified", "cleared"})
+
+    def banning(self, *methods: str) -> Attempt:
+        return replace(self, banned=self.banned.union(methods))
 
     def prove(self, sequent: Sequent) -> Theorem | None:
         return self.prover.prove(sequent, self)
+
+    def routinely(self, sequent: Sequent) -> Theorem | None:
+        return self.at(ROUTINE).prove(sequent)
+
+    def by_algebra(self, sequent: Sequent) -> Theorem | None:
+        return replace(self.deeper(), depth=1, algebraic=True).prove(sequent)
 
     def plausible(self, sequent: Sequent) -> bool:
         """False if a sample shows that it fails."""
         return self.prover.steering.plausible(sequent)
 
-    def deeper(self) -> Attempt:
-        return replace(self, depth=max(self.depth - 1, ROUTINE), banned=self.banned - {"_simplified", "cleared"})
-
-    def banning(self, *ban: str) -> Attempt:
-        return replace(self, banned=self.banned.union(ban))
-
-    def unbanning(self, *methods: str) -> Attempt:
-        return replace(self, banned=self.banned.difference(methods))
-
-    def routinely(self, sequent: Sequent) -> Theorem | None:
-        return self.prover.prove(sequent, replace(self, depth=ROUTINE))
-
-    def sharing(self, fraction: float, sequent: Sequent) -> Theorem | None:
-        """Tries with a part of the time that is left, so that a wrong guess does not take it all."""
+    def trying(self, method: Method, sequent: Sequent, share: float = 1.0) -> Theorem | None:
+        """Runs a method with a share of the time left. One that overruns or breaks has failed, and others go on."""
         try:
-            return replace(self, budget=self.budget.share(fraction)).prove(sequent)
+            return method(sequent, self if share == 1 else replace(self, budget=self.budget.share(share)))
         except OutOfTime:
-            return None
+            self.budget.check()
+        except MemoryError:
+            raise
+        except Exception:
+            _log.debug("%s broke", method.__name__, exc_info=True)
+        return None
+
+    def sharing(self, share: float, sequent: Sequent) -> Theorem | None:
+        """Proves with a part of the time that is left, so that a wrong guess does not take it all."""
+        return self.trying(lambda goal, attempt: attempt.prove(goal), sequent, share)
+
+
+Method: TypeAlias = Callable[[Sequent, Attempt], Theorem | None]
 
 
 def throughout(low: Term, high: Term, claim: Callable[[Term], Term]) -> Term:

@@ -82,8 +82,7 @@ def chained(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     """Replaces a sum, a norm or a recursion in the goal by a bound on it, from a lemma or a hypothesis."""
     if sequent.goal.op not in COMPARISONS or attempt.depth < 2:
         return None
-    in_induction = "inductive" in attempt.banned
-    offers = [] if in_induction else [theorems for theorems, _ in lemmas.candidates(Ground(sequent, attempt))]
+    offers = [] if attempt.in_induction else [theorems for theorems, _ in lemmas.candidates(Ground(sequent, attempt))]
     bounds = {part: theorems for theorems in offers for part in conjuncts(disjuncts(theorems[0].formula)[-1])}
     bounds |= {hypothesis: [] for hypothesis in sequent.hypotheses}
     own, goals = gap(sequent.goal).atoms, dict[Term, list[Theorem]]()

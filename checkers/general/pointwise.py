@@ -129,7 +129,7 @@ def _by_adding(sequent: Sequent, attempt: Attempt, index: Term, ends: tuple[Term
     total = make(guess.op, ZERO, make("sum", *ends, lam([index], guess.args[1])))
     if not attempt.plausible(sequent.assuming(total)):
         return None
-    finish = attempt.prover.concluding(sequent.assuming(total), attempt)
+    finish = attempt.by_algebra(sequent.assuming(total))
     each = finish and attempt.deeper().prove(sequent.assuming(between(ends[0], index, ends[1])).showing(guess))
     if not finish or not each:
         return None

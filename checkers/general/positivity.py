@@ -4,9 +4,12 @@ from functools import cache
 
 from lemmacheck.checkers.general.attempt import Attempt
 from lemmacheck.checkers.general.ground import known
+from lemmacheck.checkers.general.shapes import gap
 from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.kernel.propositional import contradictory
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signs import POSITIVE, signs
+from lemmacheck.claims.signs import NONNEGATIVE, POSITIVE, signs
 from lemmacheck.claims.terms import ONE, ZERO, Term, le, lt, make, not_, num, var
 
 _X, _Y = var("x"), var("y")
@@ -54,6 +57,17 @@ def _positive(sequent: Sequent, term: Term, attempt: Attempt) -> list[Theorem] |
     ):
         proof = attempt.routinely(sequent.showing(lt(0, term)))
         return proof and [proof]
+    return None
+
+
+def evident(sequent: Sequent) -> Theorem | None:
+    """By the normal form and the signs that a term's shape shows."""
+    goal = sequent.goal
+    if contradictory(map(normal, [not_(goal), *sequent.hypotheses])):
+        return sequent.by()
+    for margin in (goal.args[1] - goal.args[0], gap(goal).term()) if goal.op in ("le", "lt") else ():
+        if signs(margin) == (POSITIVE if goal.op == "lt" else NONNEGATIVE):
+            return sequent.by(rules.sign(margin))
     return None
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import wraps
 from typing import Final
 
 from lemmacheck.checkers.algebra.lifting import certified
 from lemmacheck.checkers.general import elementary, folds, lemmas, quantifiers
-from lemmacheck.checkers.general.attempt import ROUTINE, Attempt
+from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Method
 from lemmacheck.checkers.general.ground import Ground, Offer, Source
 from lemmacheck.checkers.general.models import Model
 from lemmacheck.checkers.general.shapes import atoms, leaves, polynomials
@@ -159,6 +160,20 @@ def routine(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     return Saturation(sequent, attempt).refute(6 if attempt.prover.steering.likely(sequent) else 2)
 
 
+def _once(method: Method) -> Method:
+    """For a method that more effort does not help."""
+
+    @wraps(method)
+    def unless_exhausted(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+        proof = None if (method, sequent) in attempt.prover.exhausted else method(sequent, attempt)
+        if not proof and attempt.budget.seconds_left:
+            attempt.prover.exhausted.add((method, sequent))
+        return proof
+
+    return unless_exhausted
+
+
+@_once
 def by_structure(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     return Saturation(sequent, attempt, tiers=_STRUCTURAL).refute(6)
 
@@ -182,5 +197,6 @@ def narrowed(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     return None
 
 
+@_once
 def at_a_glance(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-    return Saturation(sequent, replace(attempt, depth=ROUTINE), tiers=[[quantifiers.later_instances]]).refute(2)
+    return Saturation(sequent, attempt.at(ROUTINE), tiers=[[quantifiers.later_instances]]).refute(2)

@@ -1,0 +1,126 @@
+"""Which methods are tried on a goal that logic cannot take apart, and in what order: from the cheap to the dear."""
+
+from typing import Final
+
+from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.general.abbreviations import abbreviated
+from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Method
+from lemmacheck.checkers.general.chaining import at_maximum, chained, with_maximiser
+from lemmacheck.checkers.general.hypotheses import informed
+from lemmacheck.checkers.general.induction import inductive, is_recurrence, terminating
+from lemmacheck.checkers.general.isolating import both_ways, by_cases, cleared, exponentiated, logged, squared
+from lemmacheck.checkers.general.loosening import loosened
+from lemmacheck.checkers.general.pointwise import pointwise
+from lemmacheck.checkers.general.positivity import by_signs, evident
+from lemmacheck.checkers.general.saturation import at_a_glance, by_lemmas, by_structure, narrowed, routine, saturated
+from lemmacheck.checkers.general.shapes import FOLDS, atoms, comparison_in, gap
+from lemmacheck.checkers.general.simplifier import simplification
+from lemmacheck.checkers.general.witnesses import witnessed
+from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.sequents import Sequent, Tactic
+from lemmacheck.claims.terms import ZERO, Term, not_, subterms
+
+#: The share of the time left that one method gets: on a goal of the claim itself, and on one that a method set.
+_OUTER_SHARE: Final = 0.6
+_INNER_SHARE: Final = 0.85
+
+
+def prove_leaf(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    if proof := evident(sequent) or attempt.at(ROUTINE).trying(by_signs, sequent):
+        return proof
+    if attempt.depth == ROUTINE:
+        return attempt.trying(routine, sequent) if attempt.plausible(sequent) else None
+    if _looks_routine(sequent.goal) and (proof := attempt.routinely(sequent)):
+        return proof
+    if not attempt.plausible(sequent):
+        return None
+    steps = attempt.prover.hints.steps if attempt.outermost or attempt.in_induction else []
+    known = informed(sequent, steps)
+    for method in (method for method in _methods(known, attempt) if method.__name__ not in attempt.banned):
+        # The steps hold for every value of an induction's variable, so they are no part of its hypothesis.
+        target, theorems = (sequent, []) if method in (inductive, terminating) else (known, steps)
+        if method is simplified:
+            target, equivalences = simplification(known, attempt)
+            if not equivalences:
+                continue
+            theorems = [*steps, *equivalences]
+        share = _OUTER_SHARE if attempt.outermost and method is not simplified else _INNER_SHARE
+        if proof := attempt.inner().trying(method, target, share):
+            return proof if target == sequent else sequent.by(proof, *theorems)
+        if method is simplified and attempt.budget.effort < 2:
+            break
+    return None
+
+
+def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
+    goal, hints, outermost = sequent.goal, attempt.prover.hints, attempt.outermost
+    if _meaning(goal) is not goal:
+        return [specialised, unlabelled]
+    if attempt.algebraic:
+        return [at_a_glance, simplified, cleared, routinely]
+    ops = {atom.op for atom in atoms(goal)}
+    has_sums = not ops.isdisjoint(("sum", "prod", "opnorm"))
+    first: list[tuple[bool, list[Method]]] = [
+        (True, [at_a_glance, terminating, witnessed]),
+        (outermost and bool(hints.steps), [abbreviated, narrowed]),
+        ("largest" in ops, [at_maximum]),
+        (has_sums, [loosened, by_structure]),
+        ((has_sums and outermost) or "opnorm" in ops, [by_lemmas]),
+        (bool(hints.lemmas or hints.steps) and (outermost or attempt.in_induction), [saturated]),
+        ((bool(hints.induct) and outermost) or (is_recurrence(sequent) and not _is_enclosed(goal)), [inductive]),
+    ]
+    if not ops.isdisjoint(FOLDS):
+        stepwise: list[Method] = [chained] if attempt.in_induction else [inductive] if "prod" in ops else []
+        freeing: list[Method] = [by_cases, pointwise, squared, cleared, exponentiated]
+        then = [simplified, with_maximiser, *stepwise, *freeing, saturated, logged, specialised]
+    elif goal.op == "eq":
+        then = [simplified, cleared, saturated, logged, specialised]
+    else:
+        then = [routinely, specialised, simplified, saturated, logged, exponentiated, cleared]
+    chosen = [method for applies, methods in first if applies for method in methods]
+    return list(dict.fromkeys([*chosen, *then, chained, inductive, both_ways]))
+
+
+def specialised(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    def general(subgoal: Sequent, budget: Budget) -> Theorem | None:
+        return Attempt(attempt.prover, budget, max(attempt.depth, 2), outermost=False).prove(subgoal)
+
+    def as_method(tactic: Tactic) -> Method:
+        return lambda goal, share: tactic(goal, share.budget, general)
+
+    proofs = (attempt.trying(as_method(tactic), sequent, _INNER_SHARE) for tactic in attempt.prover.tactics)
+    return next(filter(None, proofs), None)
+
+
+def simplified(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """Given the simplified sequent, in which the shapes that `loosened` looks for are gone."""
+    return attempt.banning("simplified", "loosened").prove(sequent)
+
+
+def routinely(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    return attempt.routinely(sequent)
+
+
+def unlabelled(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    proof = attempt.prove(sequent.showing(_meaning(sequent.goal)))
+    return proof and sequent.by(proof)
+
+
+def _meaning(goal: Term) -> Term:
+    if goal.op == "not" and goal.args[0].op == "named":
+        return not_(goal.args[0].args[0])
+    return goal.args[0] if goal.op == "named" else goal
+
+
+def _looks_routine(goal: Term) -> bool:
+    """As conditions of definedness do."""
+    if (comparison := comparison_in(goal)) is None or len(gap(comparison)) > 2:
+        return False
+    present = atoms(comparison)
+    return ZERO in comparison.args or (len(present) <= 2 and not any(atom.op in FOLDS for atom in present))
+
+
+def _is_enclosed(goal: Term) -> bool:
+    """Whether a root or a division stands around a sum or a recursion, where it would spoil an induction."""
+    powers = (part for part in subterms(goal) if part.op == "pow" and part.args[1].op == "num")
+    return any(inner.op in ("sum", "fix") for power in powers if power.args[1].data < 1 for inner in subterms(power))
