@@ -24,8 +24,8 @@ from lemmacheck.claims.terms import ONE, Term, conjuncts, eq, le, lt, ne, not_, 
 RELATIONS: Final[dict[str, Relation]] = {"le": ">=", "lt": ">", "eq": "="}
 
 #: By effort, the branches on integers. One that follows a failure of the nonlinear prover counts for many.
-_BRANCHES: Final = (20, 200, 1000)
-_NONLINEAR_BRANCH: Final = 20
+_BRANCHES: Final = (10, 200, 1000)
+_NONLINEAR_BRANCH: Final = 10
 
 #: Gives a theorem that some of the comparisons do not all hold.
 Nonlinear: TypeAlias = Callable[[Sequence[Term], Budget], Theorem | None]
@@ -62,7 +62,7 @@ class _Tableau:
     def __init__(self, nonlinear: Nonlinear, budget: Budget) -> None:
         self._nonlinear, self._budget = nonlinear, budget
         self._simplex = Simplex()
-        self._branches = _BRANCHES[budget.effort]
+        self._effort, self._branches = budget.effort, _BRANCHES[budget.effort]
         self._bounds: dict[Term, Bound] = {}
         #: Valid formulas in normal form. Every branch has them all.
         self._lemmas: dict[Term, Theorem] = {}
@@ -153,33 +153,29 @@ class _Tableau:
 
     def _nonlinear_lemmas(self, comparisons: list[Term]) -> Iterator[Theorem]:
         if _multiplied_atoms(comparisons):
-            if lemma := self._nonlinear(comparisons, self._budget):
+            if lemma := self._nonlinear(comparisons, Budget(self._effort, self._budget.deadline)):
                 yield lemma
-            else:
+            else:  # Only branching on integers is left, and its many cases must each be cheap.
+                self._effort = 0
                 self._branches -= _NONLINEAR_BRANCH
 
     def _integer_lemmas(self, comparisons: list[Term]) -> Iterator[Theorem]:
-        """Equations as two inequalities, which the normal form rounds; or else a branch on one integer's value."""
+        """Equations as two inequalities, which get rounded, and cases on factors; or else a branch on a fraction."""
         self._branches -= 1
         if self._branches < 0:
             return
-        equations = [c for c in comparisons if c.op == "eq" and rules.margin(c).has_integer_atoms]
-        if halves := [half for c in equations for half in _halves(c) if normal(half.formula) not in self._lemmas]:
-            yield from halves
-            return
         atoms = dict.fromkeys(atom for comparison in comparisons for atom in rules.margin(comparison).atoms)
         values = {atom: self._simplex.value(((atom, 1),)) for atom in atoms if atom.sort == INT and not is_unit(atom)}
-        between = [atom for atom, (value, tilt) in values.items() if value.q != 1 or tilt]
-        unfixed = [atom for atom in _multiplied_atoms(comparisons) if atom in values]
-        # In turn, so that no one unbounded variable takes all the branches.
-        if candidates := between or unfixed:
-            atom = candidates[self._branches % len(candidates)]
-            value, tilt = values[atom]
-            below = int(value.floor()) - (value.q == 1 and tilt < 0)
-            if between:
-                yield rules.tautology(or_(le(atom, below), lt(below, atom)), [])
-            else:
-                yield from (_trichotomy(eq(other, int(values[other][0]))) for other in unfixed)
+        floors = {atom: int(value.floor()) - (value.q == 1 and tilt < 0) for atom, (value, tilt) in values.items()}
+        equations = (c for c in comparisons if c.op == "eq" and rules.margin(c).has_integer_atoms)
+        lemmas = [half for equation in equations for half in _halves(equation)]
+        lemmas += [_trichotomy(eq(atom, floors[atom])) for atom in _multiplied_atoms(comparisons) if atom in floors]
+        if new := [lemma for lemma in lemmas if normal(lemma.formula) not in self._lemmas]:
+            yield from new
+        elif between := [atom for atom in values if values[atom] != (floors[atom], 0)]:
+            # In turn, so that no one unbounded variable takes all the branches.
+            atom = between[self._branches % len(between)]
+            yield rules.tautology(or_(le(atom, floors[atom]), lt(floors[atom], atom)), [])
 
 
 def _multiplied_atoms(comparisons: list[Term]) -> list[Term]:
