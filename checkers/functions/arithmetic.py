@@ -16,26 +16,29 @@ from lemmacheck.claims.terms import Term, disjuncts, fresh, lam, make, not_, or_
 
 _VALUES: Final = ("choice", "integral", "series", "sup", "deriv")
 _SHARE: Final = 0.5
+_MAX_ANCHORS: Final = 3
 _MAX_CONGRUENCES: Final = 12
 
 
-def _is_foreign(term: Term, with_calls: bool) -> bool:
+def _is_foreign(term: Term) -> bool:
     if term.loose or term.sort == BOOL:
         return False
-    return kind(term) in _VALUES or (with_calls and is_call(term) and not isinstance(term.sort, Arrow))
+    if term.op == "sum" and any(part.op == "integral" for part in parts(term)):
+        return True
+    return kind(term) in _VALUES or (is_call(term) and not isinstance(term.sort, Arrow))
 
 
 @cache
-def _foreign(term: Term, with_calls: bool = True) -> tuple[Term, ...]:
+def _foreign(term: Term) -> tuple[Term, ...]:
     """The outermost parts that arithmetic knows nothing of."""
-    if _is_foreign(term, with_calls):
+    if _is_foreign(term):
         return (term,)
-    return tuple(dict.fromkeys(part for arg in term.args for part in _foreign(arg, with_calls)))
+    return tuple(dict.fromkeys(part for arg in term.args for part in _foreign(arg)))
 
 
 @cache
 def _symbols(term: Term) -> frozenset[Term]:
-    if _is_foreign(term, True):
+    if _is_foreign(term):
         return frozenset([normal(term)])
     return frozenset([term]) if term.op == "var" else frozenset[Term]().union(*map(_symbols, term.args))
 
@@ -66,12 +69,12 @@ def _relevant(claim: Term, formulas: Iterable[Term]) -> list[Term]:
 
 def from_formulas(context: Context, claim: Term, formulas: Sequence[Term], share: float = _SHARE) -> None:
     """From these proved formulas alone. Calls stay where a binder ranges over their function."""
-    with_calls = not any(unknowns(symbol) for formula in (claim, *formulas) for symbol in _bare(formula))
+    bound = {symbol for formula in (claim, *formulas) for symbol in _bare(formula)}
     names: dict[Term, tuple[Term, Term]] = {}
 
     @cache
     def abstracted(term: Term) -> Term:
-        if _is_foreign(term, with_calls):
+        if _is_foreign(term) and not (term.op == "apply" and term.args[0] in bound):
             return names.setdefault(normal(term), (var(f"%u{len(names)}", term.sort), term))[0]
         return rebuild(term, map(abstracted, term.args))
 
@@ -96,8 +99,10 @@ def by_arithmetic(context: Context, claim: Term, extra: Sequence[Term] = (), sha
     known = [formula for formula in context.known if _is_ground(formula)]
     if any(is_call(part) and part.loose for part in parts(claim)) and any(map(unknowns, _bare(claim))):
         known += [formula for formula in context.about("forall") if not has_notion(formula)]
-    elif _foreign(claim) or extra:
+    if _foreign(claim) or extra:
         near = _relevant(claim, known)
+        functions = unknowns(claim)
+        near += [formula for formula in known if formula.op != "or" and unknowns(formula) & functions][:_MAX_ANCHORS]
         outer = [part for formula in (claim, *extra, *near) for part in _foreign(formula) if is_call(part)]
         found = instances(context, list(calls(*outer))) if outer else []
         known += [_unguarded(context, formula) for formula in found if _is_ground(formula)]
@@ -120,6 +125,7 @@ def as_concrete(context: Context, claim: Term) -> None:
 def congruences(context: Context, formulas: Sequence[Term]) -> list[Term]:
     """Calls become unrelated variables, so arithmetic has to be told that equal points give equal values."""
     pairs = [(a, b) for a, b in combinations(calls(*formulas), 2) if (a.op, a.args[:-1]) == (b.op, b.args[:-1])]
+    pairs = [(a, b) for a, b in pairs if not isinstance(a.args[-1].sort, Arrow)]
     laws = []
     for first, second in pairs[:_MAX_CONGRUENCES]:
         x = fresh(INT if first.args[-1].sort == second.args[-1].sort == INT else REAL)

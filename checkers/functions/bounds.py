@@ -8,10 +8,11 @@ from lemmacheck.checkers.functions import spelling
 from lemmacheck.checkers.functions.arithmetic import by_arithmetic, from_formulas
 from lemmacheck.checkers.functions.context import Context, Stuck, meaning
 from lemmacheck.checkers.functions.instances import envelopes, properties
-from lemmacheck.checkers.functions.reading import ends, is_call, is_concrete, kind, unknowns
+from lemmacheck.checkers.functions.reading import MONOTONE, calls, ends, is_call, is_concrete, kind, unknowns
+from lemmacheck.checkers.general.shapes import abstracted
 from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.claims.lowering.comprehensions import convergence
-from lemmacheck.claims.signature import INT
+from lemmacheck.claims.signature import INT, Arrow
 from lemmacheck.claims.terms import (
     ONE,
     TRUE,
@@ -68,7 +69,14 @@ class Sizes:
             return absolute(term)
         if term not in self._found:
             self._found[term] = None
-            for method in (self._assumed, self._by_parts, self._by_compactness, self._by_convergence, self._concrete):
+            for method in (
+                self._assumed,
+                self._by_parts,
+                self._by_compactness,
+                self._by_anchor,
+                self._by_convergence,
+                self._concrete,
+            ):
                 with suppress(Stuck, Rejected):
                     self._found[term] = method(term)
                     break
@@ -140,6 +148,21 @@ class Sizes:
                         return self._on_compact(function, low, high, point[0])
         raise Stuck
 
+    def _by_anchor(self, term: Term) -> Term:
+        """Between two ends, a monotone function stays within its values there, and a Lipschitz one near any value."""
+        for known, (x, *others) in properties(self.context, term, "lipschitz", *MONOTONE):
+            low, high = ends(self._inside, x) if x in self._moving and not others else (None, None)
+            if low and high and self._moving.isdisjoint(low.free | high.free):
+                f = known.args[2]
+                if kind(known) == "lipschitz":
+                    bound = absolute(f((low + high) / 2)) + absolute(known.args[3]) * (high - low)
+                else:
+                    bound = absolute(f(low)) + absolute(f(high))
+                with suppress(Stuck):
+                    by_arithmetic(self.context, le(absolute(term), bound))
+                    return bound
+        raise Stuck
+
     def _by_convergence(self, term: Term) -> Term:
         """A sequence is bounded if it has a limit, and it has one if its increments are summable."""
         (n, *others), sequence = self._variables, lam(self._variables, term)
@@ -169,6 +192,8 @@ class Sizes:
 
 
 def distance(first: Sequence[Term], second: Sequence[Term]) -> Term:
+    if any(isinstance(x.sort, Arrow) for x in first):
+        raise Stuck
     offsets = [a - b for a, b in zip(first, second, strict=True)]
     return absolute(offsets[0]) if len(offsets) == 1 else sqrt(add(*(offset**2 for offset in offsets)))
 
@@ -212,11 +237,21 @@ class Slopes:
         with suppress(Stuck):
             yield self._by_parts(term)
         with suppress(Stuck):
+            yield self._by_contraction(term)
+        with suppress(Stuck):
             yield self._by_outer_function(term)
         for known, point in properties(self.context, term, "differentiable"):
             with suppress(Stuck):
                 if len(point) == 1:
                     yield self._composed(term, self._by_derivative(*known.args[1:3]), point)
+
+    def _by_contraction(self, term: Term) -> Term:
+        """A formula in one call, such as an activation, often has slope at most 1."""
+        inner = [call for call in calls(term) if call.free & self._moving]
+        if not inner or (function := abstracted(term, inner[-1])).free & self._moving or inner[-1] is term:
+            raise Stuck
+        self.context.prove(steady := spelling.lipschitz(lam([fresh()], TRUE), function, ONE))
+        return self._composed(term, steady, inner[-1:])
 
     def _by_derivative(self, region: Term, function: Term) -> Term:
         """A bound on the derivative is a Lipschitz constant."""

@@ -4,13 +4,17 @@ from collections.abc import Iterator
 
 from lemmacheck.checkers.functions.context import Context, Stuck
 from lemmacheck.checkers.kernel import Theorem, rules
-from lemmacheck.claims.signature import fits
-from lemmacheck.claims.terms import Term, conjuncts, disjuncts, not_, or_, plain
+from lemmacheck.claims.signature import REAL, fits
+from lemmacheck.claims.terms import Term, bound, conjuncts, disjuncts, make, not_, or_, plain
 
 
 def _matches(pattern: Term, term: Term, values: dict[Term, Term]) -> bool:
     if pattern.op == "var":
         return not term.loose and fits(term.sort, pattern.sort) and values.setdefault(pattern, term) is term
+    if pattern.op == "apply" and pattern.args[0].op == "var" and pattern.args[1:] == (bound(0, REAL),):
+        # An unknown function at the bound variable stands for any term in that variable.
+        head = term.args[0] if term.op == "apply" and term.args[1:] == pattern.args[1:] else None
+        return _matches(pattern.args[0], head or make("lam", term, data=REAL), values)
     same_head = (pattern.op, pattern.data, len(pattern.args)) == (term.op, term.data, len(term.args))
     return same_head and all(_matches(a, b, values) for a, b in zip(pattern.args, term.args, strict=True))
 

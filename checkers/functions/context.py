@@ -13,7 +13,7 @@ from lemmacheck.checkers.functions.reading import has_notion, is_notion, kind, u
 from lemmacheck.checkers.kernel import Rejected, Theorem, library, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Prover, Sequent, for_all
-from lemmacheck.claims.signature import REAL, Sort
+from lemmacheck.claims.signature import REAL, IllSorted, Sort
 from lemmacheck.claims.terms import (
     TRUE,
     Operand,
@@ -204,7 +204,7 @@ class Context:
             case.op in ("forall", "exists", "and") or has_notion(case) for case in claim.args
         ):
             self._by_some_case(claim, names)
-        elif claim.op == "or" and [case for case in claim.args if unknowns(case)] == [claim.args[-1]]:
+        elif claim.op == "or" and [case for case in claim.args if unknowns(case)] == [*claim.args[-1:]] != []:
             self._by_some_case(claim, names)
         else:
             self._by_method(claim, self._method)
@@ -240,7 +240,7 @@ class Context:
     def first(self, claim: Term, *methods: Method) -> None:
         """Tries the methods in turn. One that proposes a step which the kernel rejects has failed."""
         for method in methods:
-            with suppress(Stuck, Rejected):
+            with suppress(Stuck, Rejected, IllSorted):
                 method(self, claim)
                 if self.has(claim):
                     return

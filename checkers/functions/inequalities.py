@@ -9,15 +9,30 @@ from typing import Final
 from lemmacheck.checkers.explaining import describe, remark
 from lemmacheck.checkers.functions.arithmetic import by_arithmetic, from_formulas
 from lemmacheck.checkers.functions.context import Context, Stuck
-from lemmacheck.checkers.functions.derivatives import evaluate_integral
-from lemmacheck.checkers.functions.reading import parts
+from lemmacheck.checkers.functions.derivatives import evaluate_integral, smooth_functions
+from lemmacheck.checkers.functions.reading import calls, ends, parts
+from lemmacheck.checkers.functions.suprema import relabelled, suprema_in
 from lemmacheck.checkers.functions.totals import Integrals, Space, Summand, power_of, space_of
 from lemmacheck.checkers.general.shapes import abstracted
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial, monomial_term
 from lemmacheck.claims.calculus import derivative
 from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import ONE, Term, absolute, add, forall, fresh, lam, le, make, num, substitute, var
+from lemmacheck.claims.terms import (
+    ONE,
+    Term,
+    absolute,
+    add,
+    conjuncts,
+    forall,
+    fresh,
+    lam,
+    le,
+    make,
+    num,
+    substitute,
+    var,
+)
 
 _MULTIPLIERS: Final = (1, 2, Fraction(1, 2), 4)
 _MAX_GUESSES: Final = 12
@@ -41,6 +56,7 @@ def by_sides(context: Context, claim: Term) -> None:
             sides = [make(claim.op, sign * coefficient * size.args[0], rest) for sign in (1, -1)]
     if not sides:
         raise Stuck
+    sides = [relabelled(side, suprema_in(claim)) for side in sides] if claim.op != "eq" else sides
     for side in sides:
         context.prove(side)
     from_formulas(context, claim, sides)
@@ -94,6 +110,23 @@ class _Comparison:
                 shown = describe(substitute(pointwise, {self._space.x: var("x'", self._space.x.sort)}))
                 remark(self._context.reasons(added)[0], f"Add up {shown} over x'.")
                 return
+        raise Stuck
+
+    def by_ramp(self) -> None:
+        """A function with a bounded slope strays from its value at an end in proportion to the distance."""
+        space, context, (summands, rest) = self._space, self._context, self._summands(_gap(self._claim))
+        low, high = ends(space.inside, space.x)
+        if not (self._measure and low and high and (any(context.about("lipschitz")) or any(smooth_functions(context)))):
+            raise Stuck
+        slack = Polynomial((m, c) for m, c in polynomial(rest) if not any(calls(monomial_term(m)))).term()
+        length = normal(self._measure)
+        for ramp in (space.x - low, high - space.x):
+            guess = [*summands, ((rest - slack) / length, ONE), (2 * slack / length**2, ramp)]
+            if space.within.can(le(0, add(*(c * term for c, term in guess)))):
+                area = context.cite("integral_of_ramp", a=low, b=high)
+                return by_arithmetic(
+                    context, self._claim, [space.add_up(guess), *(part for part in conjuncts(area) if part.op == "eq")]
+                )
         raise Stuck
 
     def by_tangent(self) -> None:
@@ -201,7 +234,12 @@ def compared(context: Context, claim: Term) -> None:
     gap = _gap(claim) if claim.op in ("le", "lt", "eq") else Polynomial()
     is_linear = all(sum(e for atom, e in m if totals_in(atom)) <= 1 for m, _ in gap) and set(totals) <= set(gap.atoms)
     if is_linear and claim.op != "eq":
-        return context.first(claim, lambda *_: comparison.by_adding_up(), lambda *_: comparison.by_laws())
+        return context.first(
+            claim,
+            lambda *_: comparison.by_adding_up(),
+            lambda *_: comparison.by_ramp(),
+            lambda *_: comparison.by_laws(),
+        )
     if any(atom.op == "abs" and totals_in(atom) for atom in gap.atoms):
         return context.first(claim, by_sides, lambda *_: comparison.by_laws())
     return context.first(claim, lambda *_: comparison.by_laws(), lambda *_: comparison.by_tangent(), by_sides)

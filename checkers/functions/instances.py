@@ -12,7 +12,7 @@ from lemmacheck.checkers.general.shapes import solved
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial
 from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import REAL, fits
+from lemmacheck.claims.signature import REAL, Arrow, fits
 from lemmacheck.claims.terms import TRUE, Term, absolute, conjuncts, disjuncts, not_, num, uncurry
 
 _MAX_INSTANCES: Final = 30
@@ -40,6 +40,10 @@ def _patterns(function: Term) -> tuple[Term, Sites]:
 def matches(function: Term, wanted: Sites) -> list[Term]:
     """The first arguments at which the function makes one of the wanted calls."""
     variable, patterns = _patterns(function)
+    if isinstance(variable.sort, Arrow):
+        # An array is cut to its size wherever it is passed, so it is found by name.
+        arrays = (a for site in patterns for point in wanted.get(site, ()) for a in sorted(point.free, key=hash))
+        return [array for array in dict.fromkeys(arrays) if array.sort == variable.sort]
     values = (
         point if pattern is variable else solved(polynomial(pattern), variable, point)
         for site, own in patterns.items()
@@ -99,7 +103,7 @@ def _chords(context: Context, shape: Term, wanted: Sites) -> Iterator[Term]:
 def instances(context: Context, terms: Sequence[Term]) -> list[Term]:
     """Proved formulas without a leading quantifier. The functions that they bring in get their turn too."""
     found: dict[Term, Term] = {}
-    wanted, seen = sites(*terms), set[tuple[tuple[Term, ...], int]]()
+    wanted = sites(*terms)
     for _ in range(2):
         for known in context.about("forall", "lipschitz", *MONOTONE):
             if not has_notion(meaning(known)):
@@ -108,8 +112,9 @@ def instances(context: Context, terms: Sequence[Term]) -> list[Term]:
                     found |= {normal(part): part for part in conjuncts(context.specialise(known, *point))}
         for shape in context.about("convex", "concave"):
             found |= {normal(chord): chord for chord in _chords(context, shape, wanted)}
-        seen |= wanted.keys()
-        wanted = {site: points for site, points in sites(*found.values()).items() if site not in seen}
+        points = {point for own in wanted.values() for point in own}
+        brought = sites(*found.values()).items()
+        wanted = {site: [p for p in own if site not in wanted or p in points] for site, own in brought}
     return [formula for key, formula in found.items() if key is not TRUE]
 
 

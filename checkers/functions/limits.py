@@ -16,6 +16,7 @@ from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.signature import INT, REAL
 from lemmacheck.claims.terms import (
     ONE,
+    TRUE,
     ZERO,
     Term,
     absolute,
@@ -28,9 +29,11 @@ from lemmacheck.claims.terms import (
     fresh,
     lam,
     le,
+    lt,
     make,
     minimum,
     mul,
+    not_,
     substitute,
 )
 
@@ -51,7 +54,16 @@ class Tendency(Approach):
         (self.x,) = variables
         self._low = ends(self._region(self.x), self.x)[0] if self.x.sort == INT and self._where == "inf" else None
         self._tried: set[Term] = set()
-        super().__init__(context, variables, self._region(self.x), [] if self._far else [self._point])
+        radii = [
+            make("choice", meaning(known).args[0])
+            for known in context.about("eventually")
+            if known.data == "eventually at inf"
+        ]
+        late = and_(*(lt(radius, self.x) for radius in radii if self._where == "inf"))
+        super().__init__(context, variables, and_(self._region(self.x), late), [] if self._far else [self._point])
+        if late is not TRUE:
+            self.radii += radii
+            self.steps.append(lambda near: near.prove(late))
 
     def radius(self) -> Term:
         return beyond(self.radii) if self._far else super().radius()
@@ -312,3 +324,21 @@ def by_tolerances(context: Context, claim: Term) -> None:
         raise Stuck
 
     for_each_tolerance(context, claim, at_tolerance)
+
+
+def in_the_limit(context: Context, claim: Term) -> None:
+    """A comparison of limits. If it failed by some margin, it would fail of the sequences far enough out."""
+    limits = [
+        known for known in context.about("tends") if known.data == "tends at inf" and known.args[4].free & claim.free
+    ]
+    if not limits or claim.op not in ("le", "eq") or any(part.op == "choice" for part in parts(claim)):
+        raise Stuck
+    denied, margin = context.assuming(not_(claim)), absolute(claim.args[1] - claim.args[0]) / 4
+    by_arithmetic(denied, lt(0, margin))
+    related = [known for known in context.about("tends") if known.data == "tends at inf"]
+    for known in related:
+        denied.learn(denied.detach(denied.specialise(known, margin)))
+    far = ceil(beyond(list(_thresholds(denied))))
+    values = [known.args[3](far) for known in related]
+    by_arithmetic(denied, claim, [part for part in instances(denied, values) if part.op not in ("forall", "exists")])
+    context.follows(claim, denied.theorem(claim))

@@ -8,6 +8,7 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.functions import (
     approximation,
     bounds,
+    cells,
     derivatives,
     inequalities,
     limits,
@@ -88,12 +89,12 @@ def _by_order_of_ends(context: Context, claim: Term) -> None:
 
 def _comparison(context: Context, claim: Term) -> None:
     if not any(calls(claim)) and not any(map(is_notion, parts(claim))):
-        return by_arithmetic(context, claim)
+        return context.first(claim, by_arithmetic, limits.in_the_limit)
     for supremum in suprema.suprema_in(claim, *_about_calls(context, claim)):
         with suppress(Stuck):
             suprema.learn_bounding(context, supremum)
     if inequalities.totals_in(claim):
-        return context.first(claim, _by_order_of_ends, _known_totals, inequalities.compared)
+        return context.first(claim, _by_order_of_ends, _known_totals, cells.by_cells, inequalities.compared)
     if suprema.suprema_in(claim):
         return context.first(claim, suprema.with_suprema, inequalities.by_sides)
     return context.first(claim, by_arithmetic, _by_calculus, _by_congruence, _by_small_step, derivatives.by_slope)
@@ -122,7 +123,7 @@ _METHODS: Final[dict[str, list[Method]]] = {
     "o": [limits.little_o, limits.by_tolerances],
     "O": [limits.big_o, _unfolded],
     "diverges": [limits.by_tolerances],
-    "exists": [by_lemma, bounds.lipschitz, totals.essentially_bounded, exhibited],
+    "exists": [bounds.lipschitz, totals.essentially_bounded, exhibited],
 }
 _OF_SPACES: Final = ("measurable", "almost_all", "integrable", "converges", "differentiable")
 
@@ -133,6 +134,9 @@ def _is_written_out(claim: Term) -> bool:
 
 def _by_kind(context: Context, claim: Term) -> None:
     focus(context, claim)
+    with suppress(Stuck):
+        if not context.has(claim) and unknowns(claim):
+            by_lemma(context, claim)
     if context.has(claim):
         return
     if kind(claim) not in _OF_SPACES and (is_notion(claim) or claim.op == "exists") and _is_written_out(claim):

@@ -136,7 +136,7 @@ def with_suprema(context: Context, claim: Term) -> None:
     for supremum in found if gap else ():
         if gap and (weight := gap.coefficients.get(((normal(supremum), 1),), 0)) < 0:
             rest = (claim.args[1] - claim.args[0] - weight * supremum) / -weight
-            bound = claim.args[1] if claim.args[0] is supremum else _relabelled(normal(rest), found)
+            bound = claim.args[1] if claim.args[0] is supremum else relabelled(normal(rest), found)
             return by_arithmetic(context, claim, [bound_above(context, supremum, bound)])
     if not found:
         raise Stuck
@@ -148,7 +148,7 @@ def with_suprema(context: Context, claim: Term) -> None:
     return by_arithmetic(context, claim, values)
 
 
-def _relabelled(term: Term, suprema: list[Term]) -> Term:
+def relabelled(term: Term, suprema: list[Term]) -> Term:
     """The normal form has no labels, and the methods need those of the suprema."""
     for supremum in suprema:
         term = abstracted(term, normal(supremum))(supremum)

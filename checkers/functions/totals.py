@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import product
 from math import prod
 from typing import ClassVar, Final
@@ -12,7 +13,7 @@ from lemmacheck.checkers.functions.arithmetic import as_concrete, by_arithmetic,
 from lemmacheck.checkers.functions.bounds import Sizes
 from lemmacheck.checkers.functions.context import Context, Stuck
 from lemmacheck.checkers.functions.instances import envelopes, focus, properties
-from lemmacheck.checkers.functions.reading import MONOTONE, calls, ends, is_concrete, kind, parts
+from lemmacheck.checkers.functions.reading import MONOTONE, calls, ends, is_concrete, kind, parts, unknowns
 from lemmacheck.checkers.kernel import analysis
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial, monomial_term
@@ -38,7 +39,9 @@ from lemmacheck.claims.terms import (
     or_,
 )
 
+_SHARE: Final = 0.3
 _MAX_DIVISORS: Final = 16
+_JUST_ABOVE_ONE: Final = Fraction(17, 16)
 #: A number that does not move, and the term that it multiplies.
 Summand = tuple[Term, Term]
 
@@ -95,11 +98,11 @@ class Space(ABC):
             c, so_far = ONE, c * so_far + d * term
         return equations
 
-    def add_up(self, summands: Sequence[Summand], share: float = 0.5, extra: Sequence[Term] = ()) -> Term:
+    def add_up(self, summands: Sequence[Summand], share: float = 0.5) -> Term:
         """From a linear combination that is not negative at any point, that the same one of the totals is not."""
         whole = add(*(c * term for c, term in summands))
         if not self.within.has(le(0, whole)):
-            by_arithmetic(self.within, le(0, whole), extra, share)
+            by_arithmetic(self.within, le(0, whole), share=share)
         self.spread(le(0, whole))
         equations = self.combine(summands)
         self._law("positive", whole)
@@ -109,10 +112,10 @@ class Space(ABC):
 
     # Finiteness
 
-    def dominate(self, term: Term, summands: Sequence[Summand], share: float = 0.3) -> None:
+    def dominate(self, term: Term, summands: Sequence[Summand], extra: Sequence[Term] = ()) -> None:
         above = le(absolute(term), whole := add(*(c * part for c, part in summands)))
         if not self.within.has(above):
-            by_arithmetic(self.within, above, self._powers(term, summands), share)
+            by_arithmetic(self.within, above, [*self._powers(term, summands), *extra], _SHARE)
         self.spread(above)
         self.combine(summands)
         self._law("dominated", term, whole)
@@ -174,6 +177,20 @@ class Space(ABC):
                     return self.dominate(term, [(bound, unit)])
         raise Stuck
 
+    def _by_lower_power(self, term: Term) -> None:
+        base, p = power_of(term)
+        for other, q in map(power_of, self.known() if p is not ONE else ()):
+            if other is base and self.context.can(le(q, p)) and self.sizes.is_bounded(base):
+                law = self.within.cite("higher_power", x=base, B=(bound := self.sizes.bound(base)), p=p, q=q)
+                return self.dominate(term, [(bound ** (p - q), base**q)], [law])
+        raise Stuck
+
+    def _by_order(self, term: Term) -> None:
+        """The p-test, for terms of which an order of growth is known."""
+        if not isinstance(self, Series) or not any(unknowns(o) & unknowns(term) for o in self.context.about("O")):
+            raise Stuck
+        self.context.cite("series_p_test", a=lam([self.x], term), low=self.place, p=_JUST_ABOVE_ONE, q=0, n=1)
+
     def _by_known_sizes(self, term: Term) -> None:
         if not (sizes := self.sizes_known(term)):
             raise Stuck
@@ -210,16 +227,32 @@ class Space(ABC):
             raise Stuck
         self.dominate(term, [(absolute(c), absolute(part)) for c, part in summands])
 
+    def _is_polynomial(self, term: Term) -> bool:
+        return all(atom is self.x or self.x not in atom.free for atom in polynomial(term).atoms) and bool(
+            self.measure()
+        )
+
+    def _as_concrete(self, term: Term) -> None:
+        as_concrete(self.context, self.finite(term))
+
     def prove_finite(self, term: Term) -> None:
         focus(self.context, term)
-        if self.context.has(claim := self.finite(term)) or (normal(term) is ONE and self.measure()):
+        if self.context.has(self.finite(term)) or (normal(term) is ONE and self.measure()):
             return
-        if is_concrete(term, frozenset([self.x])):
-            steps = [self._by_summands] if self.x not in term.free else []
-            steps.append(lambda _: as_concrete(self.context, claim))
+        if normal(term) is ZERO:
+            steps = [self._as_concrete]
+        elif is_concrete(term, frozenset([self.x])):
+            steps = [self._by_summands, self._by_bounded_factor] if self._is_polynomial(term) else []
+            steps += [self._as_concrete] if self.x in term.free else []
         else:
-            steps = [self._by_size, self._by_summands, self._by_bounded_factor, self._by_known_sizes]
-            steps += [self._by_envelope, self._by_triangle]
+            steps = [
+                self._by_size,
+                self._by_summands,
+                self._by_bounded_factor,
+                self._by_lower_power,
+                self._by_known_sizes,
+            ]
+            steps += [self._by_envelope, self._by_triangle, self._by_order]
         for step in steps:
             with suppress(Stuck):
                 return step(term)

@@ -11,11 +11,12 @@ from lemmacheck.checkers.functions.derivatives import smooth_functions
 from lemmacheck.checkers.functions.instances import instances
 from lemmacheck.checkers.functions.limits import sizes_in_sight
 from lemmacheck.checkers.functions.reading import calls, ends, is_concrete, parts
+from lemmacheck.checkers.functions.suprema import suprema_in
 from lemmacheck.checkers.general.shapes import solved
 from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial
-from lemmacheck.claims.signature import INT, REAL, fits
+from lemmacheck.claims.signature import INT, REAL, SET, fits
 from lemmacheck.claims.terms import ZERO, Term, conjuncts, disjuncts, fresh, lam, not_, or_, substitute
 
 _MAX_WITNESSES: Final = 8
@@ -41,6 +42,11 @@ def _extremes(context: Context, existential: Term) -> Iterator[Term]:
     """Where a comparison that must hold on a closed interval is tightest, and the bound that is reached there."""
     if (c := fresh(existential.args[0].data)).sort != REAL:
         return
+    for _, region, f in (supremum.args for supremum in suprema_in(existential)):
+        low, high = ends(region(c), c) if region.sort == SET else (None, None)
+        if low and high:
+            with suppress(Stuck):
+                yield context.obtain(context.cite("extreme_value", f=f, a=low, b=high))[0]
     for universal in (part for part in conjuncts(existential.args[0](c)) if part.op == "forall"):
         *guards, comparison = disjuncts(universal.args[0](x := fresh(universal.args[0].data)))
         low, high = ends(not_(or_(*guards)), x) if x.sort == REAL else (None, None)
