@@ -10,7 +10,7 @@ from lemmacheck.claims.lowering import arrays, derivatives, properties
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.scalars import SCALARS
 from lemmacheck.claims.lowering.sets import Arrays, Interval, Range, Restricted, Set, Truths
-from lemmacheck.claims.lowering.values import INFINITY, Function, Mismatch, Value, fold_array
+from lemmacheck.claims.lowering.values import INFINITY, Function, Mismatch, Value, WrongCount, fold_array
 from lemmacheck.claims.terms import FALSE, ONE, PI, TRUE, ZERO, Term, eq, exp, ite, named
 
 _Result = TypeVar("_Result")
@@ -79,7 +79,7 @@ def _takes(implementation: Callable[..., object], count: int) -> bool:
 
 def _call(name: str, implementation: Callable[..., _Result], *arguments: object) -> _Result:
     if not _takes(implementation, len(arguments)):
-        raise Mismatch(f"{name} is given the wrong number of arguments", "see the language reference")
+        raise WrongCount(f"{name} is given the wrong number of arguments", "see the language reference")
     return implementation(*arguments)
 
 

@@ -71,7 +71,7 @@ def _as_hypotheses(clauses: Iterable[Clause]) -> Iterator[Clause]:
             case Obtain():
                 yield Given(clause.bindings, place=clause.place)
                 yield Assume(clause.proposition, place=clause.place)
-            case Take():
+            case Take() if declared_names(clause):
                 yield Let(clause.name, clause.value, place=clause.place)
 
 

@@ -96,7 +96,7 @@ class Polynomial:
 
     @property
     def leading(self) -> Fraction:
-        """The coefficient of one fixed monomial of a polynomial that is not zero; never the constant, if it can help."""
+        """The coefficient of one fixed monomial of a polynomial that is not zero: the constant only if it is alone."""
         return self.coefficients[max(self.coefficients, key=_order)]
 
     @property

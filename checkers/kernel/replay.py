@@ -1,6 +1,7 @@
 """From a certificate to a verdict. What must be proved is derived here, from the statement as written."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Final, Literal
@@ -45,15 +46,20 @@ class _Debts:
         self.assumes |= other.assumes
 
 
-def replay(certificate: object, oracle: Oracle) -> Judgement:
-    """Raises Rejected unless the certificate establishes the verdict that it states."""
+@contextmanager
+def _rejecting_damage() -> Iterator[None]:
     try:
-        with files.only(certificate.get("files", {}) if isinstance(certificate, dict) else {}):
-            problem, verdict, debts = _replay(certificate, oracle, ())
+        yield
     except InputError as error:
         raise Rejected(f"the statement cannot be read: {error.message}") from None
     except (IllSorted, TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
         raise Rejected(f"the certificate is damaged ({type(error).__name__}: {error})") from None
+
+
+def replay(certificate: object, oracle: Oracle) -> Judgement:
+    """Raises Rejected unless the certificate establishes the verdict that it states."""
+    with _rejecting_damage(), files.only(certificate.get("files", {}) if isinstance(certificate, dict) else {}):
+        problem, verdict, debts = _replay(certificate, oracle, ())
     assurance: Literal["certified", "solver"] = "solver" if debts.solver else "certified"
     return Judgement(problem.claim.name, verdict, assurance, tuple(sorted(debts.axioms)), tuple(sorted(debts.assumes)))
 
@@ -128,7 +134,8 @@ def replay_fact(name: str, oracle: Oracle, within: tuple[str, ...]) -> _Debts:
         return _Debts(axioms={name})
     if name not in (settled := _settled_facts(oracle)):
         need(name not in within, f"the lemma {name} rests on itself")
-        problem, verdict, debts = _replay(library.certificate(name), oracle, (*within, name))
+        with _rejecting_damage():
+            problem, verdict, debts = _replay(library.certificate(name), oracle, (*within, name))
         proves_it = verdict == "proved" and lower(problem).as_lemma is library.statement(name).as_lemma
         need(proves_it, f"the certificate of the lemma {name} does not prove it")
         settled[name] = debts

@@ -17,7 +17,7 @@ class Rejected(Exception):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Theorem:
-    """A valid formula, with the call that made it. Arguments are terms, theorems, strings, integers and lists of these."""
+    """A valid formula, with the call that made it. Arguments are terms, theorems, strings, integers or their lists."""
 
     formula: Term
     rule: str

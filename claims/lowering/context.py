@@ -144,9 +144,10 @@ class Context(ABC):
             return value.term
         if isinstance(value, Array) or (isinstance(value, Term) and value.sort != BOOL):
             return value
-        hint = "indicator(P) is 1 where P holds and 0 elsewhere" if isinstance(value, Term) else ""
-        if isinstance(value, Function):
-            hint = "apply it, as in f(x)"
+        hint = {
+            Term: "indicator(P) is 1 where P holds and 0 elsewhere",
+            Function: "apply it, as in f(x)",
+        }.get(type(value), "pass it to a built-in that takes one")
         raise Mismatch(f"expected a number or an array, but this is {describe(value)}", hint)
 
     def scalar(self, value: Value) -> Term:

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 
 from lemmacheck.claims import builtins, syntax
 from lemmacheck.claims.errors import InputError
@@ -20,6 +21,7 @@ from lemmacheck.claims.lowering.values import (
     Function,
     Mismatch,
     Value,
+    WrongCount,
     build,
     describe,
     shape_of,
@@ -45,7 +47,7 @@ from lemmacheck.claims.terms import (
     num,
     or_,
 )
-from lemmacheck.claims.traversal import free_names
+from lemmacheck.claims.traversal import free_names, walk
 
 
 class Lowering(Context):
@@ -65,6 +67,8 @@ class Lowering(Context):
         outer, self.node = self.node, node
         try:
             yield
+        except WrongCount as miscount:
+            raise InputError(node.place, miscount.args[0], _decimal_comma(node) or miscount.args[1]) from None
         except Mismatch as mismatch:
             raise InputError(node.place, *mismatch.args) from None
         finally:
@@ -322,5 +326,17 @@ class Lowering(Context):
 def _bind(callee: str, parameters: Sequence[str], arguments: Sequence[Value]) -> dict[str, Value]:
     if len(parameters) != len(arguments):
         wanted = f"{len(parameters)} argument{'' if len(parameters) == 1 else 's'}"
-        raise Mismatch(f"{callee} takes {wanted}, not {len(arguments)}", f"its parameters are {', '.join(parameters)}")
+        hint = f"its parameters are {', '.join(parameters)}"
+        raise WrongCount(f"{callee} takes {wanted}, not {len(arguments)}", hint)
     return dict(zip(parameters, arguments, strict=True))
+
+
+def _decimal_comma(node: syntax.Node) -> str | None:
+    """The other reading of `sqrt(0,5)`, if nothing but a comma parts the digits of two arguments."""
+    arguments = node.arguments if isinstance(node, syntax.Call | syntax.Property | syntax.NamedDomain) else ()
+    numbers = [[part for part in walk(argument) if isinstance(part, syntax.Number)] for argument in arguments]
+    for whole, decimals in ((left[-1], right[0]) for left, right in pairwise(numbers) if left and right):
+        after_comma = whole.place.line, whole.place.column + len(whole.text) + 1
+        if whole.text.isdigit() and after_comma == (decimals.place.line, decimals.place.column):
+            return f"if `{whole.text},{decimals.text}` is one number, write `{whole.text}.{decimals.text}`"
+    return None

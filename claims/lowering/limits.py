@@ -8,6 +8,7 @@ from lemmacheck.claims.lowering.arrays import length
 from lemmacheck.claims.lowering.context import Context, Movable, Scope, all_of
 from lemmacheck.claims.lowering.values import INFINITY, MINUS_INFINITY, Extended, Mismatch, Numeric, Value
 from lemmacheck.claims.terms import (
+    FALSE,
     TRUE,
     ZERO,
     Term,
@@ -97,7 +98,17 @@ def limit(context: Context, node: syntax.Limit, scope: Scope) -> Term:
     return meaning
 
 
+def _refuse_moving(approach: _Approach, goal: Term) -> None:
+    if approach.moves(goal):
+        hint = "subtract it from the term, and let that tend to 0"
+        raise Mismatch("the limit mentions the variable that moves", hint)
+
+
 def _tends(context: Context, approach: _Approach, term: Value, target: Value) -> Term:
+    if isinstance(target, Extended) and target not in (INFINITY, MINUS_INFINITY):
+        cases = (target.finite, target.term), (target.above, INFINITY), (target.below, MINUS_INFINITY)
+        _refuse_moving(approach, target.finite)
+        return or_(*(and_(case, _tends(context, approach, term, end)) for case, end in cases if case is not FALSE))
     extended = term if isinstance(term, Extended) else Extended(ZERO)
     value = term.term if isinstance(term, Extended) else context.numeric(term)
     if target in (INFINITY, MINUS_INFINITY):
@@ -107,10 +118,7 @@ def _tends(context: Context, approach: _Approach, term: Value, target: Value) ->
         )
         return approach.labelled("diverges", beyond, sign * context.scalar(value))
     goal = context.numeric(target)
-    if approach.moves(length(goal)):
-        raise Mismatch(
-            "the limit mentions the variable that moves", "subtract it from the term, and let that tend to 0"
-        )
+    _refuse_moving(approach, length(goal))
     distance = length(context.entrywise(operator.sub, value, goal))
     return approach.labelled(
         "tends", approach.for_every(lambda eps: and_(extended.finite, lt(distance, eps))), value, goal

@@ -17,6 +17,7 @@ from lemmacheck.claims.lowering.values import (
     Mismatch,
     Numeric,
     Value,
+    WrongCount,
     build,
     entry_of,
     shape_of,
@@ -30,18 +31,36 @@ class ShapeNotYetKnown(Exception):
     """Raised by a recursive call while the result's shape is sought. An `if` then answers with its other branch."""
 
 
+def _own_calls(definition: syntax.Definition) -> list[tuple[syntax.Expr, ...]]:
+    """The arguments of each recursive call. Where the function is handed on instead of called, none are known."""
+    name, nodes = syntax.Name(definition.name), list(walk(definition.body))
+    calls = [node.arguments for node in nodes if isinstance(node, syntax.Call) and node.function == name]
+    return calls if nodes.count(name) == len(calls) else [*calls, ()]
+
+
 def _changed_positions(definition: syntax.Definition) -> list[set[int]]:
     """For each recursive call, the positions whose argument is not simply the parameter."""
     parameters = [syntax.Name(name) for name in definition.parameters or ()]
     return [
-        {k for k, parameter in enumerate(parameters) if node.arguments[k : k + 1] != (parameter,)}
-        for node in walk(definition.body)
-        if isinstance(node, syntax.Call) and node.function == syntax.Name(definition.name)
+        {k for k, parameter in enumerate(parameters) if call[k : k + 1] != (parameter,)}
+        for call in _own_calls(definition)
     ]
 
 
+def _counts_down(argument: Sequence[syntax.Expr], parameter: str) -> bool:
+    match argument:
+        case [syntax.Binary("-", syntax.Name(name), syntax.Number(step))]:
+            return name == parameter and step.denominator == 1
+        case [syntax.Call(syntax.Name("floor" | "ceil"), [syntax.Binary("/", syntax.Name(name), syntax.Number())])]:
+            return name == parameter
+    return False
+
+
 def _measures(definition: syntax.Definition, arguments: Sequence[Value]) -> list[int]:
-    """The positions that may hold the decreasing argument: numbers that every call changes and a condition tests."""
+    """The positions that may hold the decreasing argument: numbers that every call changes.
+
+    Each one makes the lowered call larger, so those that no condition tests are left out if a tested one counts down.
+    """
     changed, tested = _changed_positions(definition), set[str]()
     for node in walk(definition.body):
         match node:
@@ -49,11 +68,13 @@ def _measures(definition: syntax.Definition, arguments: Sequence[Value]) -> list
                 tested |= free_names(condition)
             case syntax.Binding(_, domain):
                 tested |= free_names(domain)
-    return [
-        k
-        for k, name in enumerate(definition.parameters or ())
-        if _is_number(arguments[k]) and name in tested and all(k in positions for positions in changed)
-    ]
+            case syntax.Binder(guard=syntax.Expr() as guard):
+                tested |= free_names(guard)
+    names = definition.parameters or ()
+    moving = [k for k in range(len(names)) if _is_number(arguments[k]) and all(k in call for call in changed)]
+    likely = [k for k in moving if names[k] in tested]
+    counters = [k for k in likely if all(_counts_down(call[k : k + 1], names[k]) for call in _own_calls(definition))]
+    return likely if counters or not likely else likely + [k for k in moving if k not in likely]
 
 
 def _is_number(value: Value) -> bool:
@@ -82,7 +103,7 @@ class _Recursion:
 
     def _encode(self, arguments: Sequence[Value], fixed: Sequence[Value]) -> list[Term]:
         if len(arguments) != len(fixed):
-            raise Mismatch(f"{self._definition.name} takes {len(fixed)} arguments", "check the recursive call")
+            raise WrongCount(f"{self._definition.name} takes {len(fixed)} arguments", "check the recursive call")
         passed = []
         for k, (old, new) in enumerate(zip(fixed, arguments, strict=True)):
             if k not in self._variables:

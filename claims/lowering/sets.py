@@ -13,9 +13,9 @@ from lemmacheck.claims.lowering.values import (
     UNROLL,
     Array,
     Function,
-    Mismatch,
     Shape,
     Value,
+    WrongCount,
     each,
     everywhere,
     in_shape,
@@ -228,7 +228,7 @@ class Functions(Set):
         def checked(*arguments: Value) -> Value:
             if len(arguments) != 1:
                 hint = "pass a vector as f([x, y]), or one argument after another as f(x)(y)"
-                raise Mismatch(f"this function takes one argument, not {len(arguments)}", hint)
+                raise WrongCount(f"this function takes one argument, not {len(arguments)}", hint)
             self.context.require(self.source.contains(arguments[0]))
             return call(arguments[0])
 

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal, NamedTuple
 
 from lemmacheck.claims import syntax
+from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.context import Condition, Deferred, Movable, Scope, all_of
 from lemmacheck.claims.lowering.expressions import Lowering
 from lemmacheck.claims.lowering.sets import Set
-from lemmacheck.claims.lowering.values import Value
+from lemmacheck.claims.lowering.values import Function, Mismatch, Value
+from lemmacheck.claims.reading.problems import in_statement
 from lemmacheck.claims.signature import INT
 from lemmacheck.claims.terms import FALSE, TRUE, Term, and_, conjuncts, implies, not_, or_
 from lemmacheck.claims.traversal import free_names, walk
@@ -100,30 +103,14 @@ def _in_order(stages: Sequence[Stage], last: Term) -> Term:
     return last
 
 
-def _statement_clauses(claim: syntax.Claim) -> list[syntax.Clause]:
-    """Leaves out the steps of the proof, and each `let` that depends on a name which they introduce."""
-    of_proof: set[str] = set()
-    kept: list[syntax.Clause] = []
-    for clause in claim.clauses:
-        match clause:
-            case syntax.Obtain(bindings):
-                of_proof |= {binding.name for binding in bindings}
-            case syntax.Take(name):
-                of_proof.add(name)
-            case syntax.Let(name, value) if free_names(value) & of_proof:
-                of_proof.add(name)
-            case syntax.Given() | syntax.Let() | syntax.Assume() | syntax.Show():
-                kept.append(clause)
-    return kept
-
-
 def _limits_in(node: syntax.Node) -> set[str]:
     return {part.variable for part in walk(node) if isinstance(part, syntax.Limit)}
 
 
 class _Reader:
     def __init__(self, problem: syntax.Problem, values: Mapping[str, syntax.Expr]) -> None:
-        self._clauses, self._values = _statement_clauses(problem.claim), values
+        self._clauses = list(compress(problem.claim.clauses, in_statement(problem.claim.clauses)))
+        self._values = values
         self._lowering = Lowering(problem.definitions)
         self._scope: dict[str, Value | Deferred | Movable] = {}
         self._stages: list[Stage] = []
@@ -135,17 +122,24 @@ class _Reader:
 
     def read(self) -> Statement:
         for clause in self._clauses:
-            match clause:
-                case syntax.Given(bindings):
-                    for binding in bindings:
-                        self._given(binding)
-                case syntax.Let():
-                    self._let(clause)
-                case syntax.Assume():
-                    self._assume(clause)
-                case syntax.Show():
-                    self._add("show", clause, self._lowering.proposition(clause.proposition, self._scope))
+            try:
+                self._clause(clause)
+            except RecursionError:
+                hint = "is a function applied to itself? If not, nest fewer definitions"
+                raise InputError(clause.place, "this clause unfolds too deeply", hint) from None
         return Statement(tuple(self._stages), self._givens, self._moving, self._lowering)
+
+    def _clause(self, clause: syntax.Clause) -> None:
+        match clause:
+            case syntax.Given(bindings):
+                for binding in bindings:
+                    self._given(binding)
+            case syntax.Let():
+                self._let(clause)
+            case syntax.Assume():
+                self._assume(clause)
+            case syntax.Show():
+                self._add("show", clause, self._lowering.proposition(clause.proposition, self._scope))
 
     def _add(self, role: Role, node: syntax.Binding | syntax.Let | syntax.Assume | syntax.Show, formula: Term) -> None:
         settled = {part for s in self._stages for part in conjuncts(and_(s.defined, s.formula)) if s.role != "show"}
@@ -167,6 +161,9 @@ class _Reader:
             # A supplied value that has no value is no member; the claim is not to blame.
             with lowering.at(supplied), lowering.captured() as conditions:
                 raw = lowering.lower(supplied, self._scope)
+                # A function's body is read anew at each call, so this one would change as the limit's variable moves.
+                if isinstance(raw, Function) and (self._movers(supplied) or self._holds_limit(supplied)):
+                    raise Mismatch("a given function does not move with a limit", "write it without that variable")
                 variables, member, value = (), domain.contains(raw), domain.adopt(raw)
             member = and_(all_of(conditions), member)
         self._add("given", binding, member)

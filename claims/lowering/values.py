@@ -45,6 +45,10 @@ class Mismatch(Exception):
     """A type error, as a message and a way out. The expression being lowered supplies the place."""
 
 
+class WrongCount(Mismatch):
+    """Too many arguments, or too few."""
+
+
 @dataclass(frozen=True)
 class Extended:
     """A number that may be infinite. `term` is its value when it is not."""
