@@ -13,7 +13,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
-from typing import Any, Final
+from typing import Any, Final, final
 
 from lemmacheck.claims.signature import BOOL, FIXED, INT, MEASURE, REAL, Arrow, IllSorted, Sort, arrow, fits
 
@@ -21,6 +21,7 @@ from lemmacheck.claims.signature import BOOL, FIXED, INT, MEASURE, REAL, Arrow, 
 MAX_NUMERAL_BITS: Final = 200_000
 
 
+@final
 class Term:
     """Immutable. `free` holds its variables, and `loose` is the number of binders that it needs around it.
 

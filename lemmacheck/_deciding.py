@@ -22,7 +22,8 @@ from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.reading import make_problem
 from lemmacheck.claims.syntax import Binding, Clause, Given, Induct, Let, NamedDomain, Number, Problem, Verdict
 from lemmacheck.claims.terms import TRUE, subterms
-from lemmacheck.counterexamples.search import Counterexample, Search
+from lemmacheck.counterexamples.confirming import Counterexample
+from lemmacheck.counterexamples.search import Search
 from lemmacheck.reports.outcome import Outcome
 
 #: For each effort, the shares of the time that is left for refuting, and then for proving.

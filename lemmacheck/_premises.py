@@ -71,11 +71,10 @@ def _abbreviations(statement: Statement) -> Iterator[Term]:
     for value in (scope.get(stage.node.name) for stage in statement.stages if isinstance(stage.node, syntax.Let)):
         terms = _terms(value)
         # A function that is called on integers reads differently there, without its roundings.
-        for argument in (fresh(INT), fresh(REAL)) if isinstance(value, Function) else ():
-            with suppress(InputError, Mismatch), statement.lowering.captured():
-                terms += [
-                    lam([argument], result) for result in _terms(statement.lowering.function(value).call(argument))
-                ]
+        if isinstance(value, Function):
+            for argument in (fresh(INT), fresh(REAL)):
+                with suppress(InputError, Mismatch), statement.lowering.captured():
+                    terms += [lam([argument], result) for result in _terms(value.call(argument))]
         yield from (term for term in terms if term.args and term.sort != BOOL)
 
 

@@ -15,7 +15,7 @@ from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import INT, REAL
 from lemmacheck.claims.terms import ONE, Term, absolute, between, disjuncts, lam, le, make, num, var
 
-_CONSTANTS: Final = tuple(map(num, (Fraction(1, 4), Fraction(1, 2), 1, 2)))
+_CONSTANTS: Final = tuple(num(Fraction(2) ** k) for k in (-2, -1, 0, 1))
 _X, _Y = var("x"), var("y")
 
 

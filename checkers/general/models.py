@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from fractions import Fraction
+from typing import final
 
 from lemmacheck.checkers.general.shapes import COMPARISONS, gap
 from lemmacheck.checkers.kernel.normal import polynomial
@@ -10,6 +11,7 @@ from lemmacheck.checkers.kernel.polynomial import Exponent, Polynomial, is_unit
 from lemmacheck.claims.terms import Term
 
 
+@final
 class Model:
     def __init__(self, values: Mapping[Term, Fraction]) -> None:
         self._values = values

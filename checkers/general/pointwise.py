@@ -86,8 +86,8 @@ def _shares(sequent: Sequent, rest: Polynomial, ends: tuple[Term, ...], index: T
     for size in (atom for atom in count.atoms if by_powers(count, atom).keys() <= {0, 1}):
         with_size = Polynomial((monomial([*m, (size, -1)]), c) for m, c in rest if size in dict(m))
         if with_size and (slope := by_powers(count, size)[1]).is_constant:
-            each = with_size.scaled(1 / slope.constant)
-            splits.insert(0, (each.term(), (rest - multiply(each, count)).term()))
+            even = with_size.scaled(1 / slope.constant)
+            splits.insert(0, (even.term(), (rest - multiply(even, count)).term()))
     weights = _weights(sequent, ends, index)
     deltas = [ite(eq(index, k), 1, 0) for k in _special_indices(sequent, ends)]
     for each, left in splits:
@@ -124,7 +124,7 @@ def pointwise(sequent: Sequent, attempt: Attempt) -> Theorem | None:
 
 
 def _by_adding(sequent: Sequent, attempt: Attempt, index: Term, ends: tuple[Term, ...], guess: Term) -> Theorem | None:
-    if guess.op not in COMPARISONS or not (adding := summed(*ends, index, guess)):
+    if guess.op not in COMPARISONS or not (adding := summed(ends[0], ends[1], index, guess)):
         return None
     total = make(guess.op, ZERO, make("sum", *ends, lam([index], guess.args[1])))
     if not attempt.plausible(sequent.assuming(total)):
@@ -136,5 +136,7 @@ def _by_adding(sequent: Sequent, attempt: Attempt, index: Term, ends: tuple[Term
     nonempty = [attempt.routinely(sequent.showing(le(*ends)))] if guess.op == "lt" else []
     if None in nonempty:
         return None
-    proof = sequent.by(finish, by_index(sequent, index, *ends, guess, each), *adding, *filter(None, nonempty))
+    proof = sequent.by(
+        finish, by_index(sequent, index, ends[0], ends[1], guess, each), *adding, *filter(None, nonempty)
+    )
     return remark(proof, f"Add up {describe(guess)} over the index.")

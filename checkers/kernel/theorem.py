@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, final
 
 from lemmacheck.claims.signature import BOOL, IllSorted
 from lemmacheck.claims.terms import Term
@@ -15,6 +15,7 @@ class Rejected(Exception):
     """The kernel does not accept a step or a certificate. That says nothing about the claim."""
 
 
+@final
 @dataclass(frozen=True, eq=False, slots=True)
 class Theorem:
     """A valid formula, with the call that made it. Arguments are terms, theorems, strings, integers or their lists."""
