@@ -9,7 +9,7 @@ from lemmacheck._deciding import proof
 from lemmacheck._jobs import Job, Premise
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.claims.syntax import Expr, Name, Problem
-from lemmacheck.counterexamples.repairs.detours import euclidean
+from lemmacheck.counterexamples.repairs.detours import through_two_norms
 from lemmacheck.counterexamples.repairs.needless import needless
 from lemmacheck.counterexamples.repairs.search import RepairSearch
 from lemmacheck.reports.findings import FoundRepair
@@ -35,10 +35,12 @@ def find_needless(job: Job) -> Iterator[tuple[Expr, ...]]:
 
 
 def _prove(job: Job, problem: Problem, budget: Budget) -> Outcome | None:
-    stronger = euclidean(problem) if budget.effort == 2 else None
-    if not stronger or not (step := proof(job.premises, stronger, budget.share(0.6, 1))):
-        return proof(job.premises, problem, budget)
-    return proof((*job.premises, Premise(stronger, step.certificate, is_step=True)), problem, budget)
+    premises = job.premises
+    for step in through_two_norms(problem) if budget.effort == 2 else ():
+        if not (outcome := proof(job.premises, step, budget.share(0.8))):
+            break
+        premises += (Premise(step, outcome.certificate, is_step=True),)
+    return proof(premises, problem, budget)
 
 
 def _with_uses(problem: Problem, outcome: Outcome | None, job: Job) -> Problem:

@@ -3,24 +3,27 @@
 from dataclasses import replace
 
 from lemmacheck.claims.reading import make_problem
-from lemmacheck.claims.syntax import Call, Clause, Comparison, Name, Node, Problem, Show
+from lemmacheck.claims.syntax import Call, Comparison, Given, Let, Name, Node, Problem, Show
 from lemmacheck.claims.traversal import rewrite
 
 
-def euclidean(problem: Problem) -> Problem | None:
-    """With the 2-norm for each largest entry that the conclusion bounds from above, if there is any."""
-    clauses = tuple(map(_in_two_norms, problem.claim.clauses))
-    if clauses == problem.claim.clauses:
-        return None
-    return make_problem(replace(problem.claim, name=f"{problem.claim.name}_step", clauses=clauses), problem.definitions)
+def through_two_norms(problem: Problem) -> list[Problem]:
+    """For an upper bound on a largest entry, two steps: the 2-norm has the bound, and is at least that entry."""
+    *setting, last = problem.claim.clauses
+    match last:
+        case Show(Comparison((small, large), ("<" | "<=",)) as goal) if (between := rewrite(small, _two_norm)) != small:
+            declarations = [clause for clause in setting if isinstance(clause, Given | Let)]
+            steps = [
+                (*setting, Show(replace(goal, operands=(between, large)))),
+                (*declarations, Show(Comparison((small, between), ("<=",)))),
+            ]
+            claims = (replace(problem.claim, name=f"step_{k}", clauses=clauses) for k, clauses in enumerate(steps, 1))
+            return [make_problem(claim, problem.definitions) for claim in claims]
+    return []
 
 
-def _in_two_norms(clause: Clause) -> Clause:
-    def two_norm(node: Node) -> Node:
-        is_largest = isinstance(node, Call) and node.function == Name("norm") and node.arguments[1:] == (Name("inf"),)
-        return replace(node, arguments=node.arguments[:1]) if is_largest and isinstance(node, Call) else node
-
-    match clause:
-        case Show(Comparison((small, large), ("<" | "<=",)) as goal):
-            return Show(replace(goal, operands=(rewrite(small, two_norm), large)))
-    return clause
+def _two_norm(node: Node) -> Node:
+    match node:
+        case Call(Name("norm"), (vector, Name("inf"))):
+            return Call(Name("norm"), (vector,))
+    return node

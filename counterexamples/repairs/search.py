@@ -127,7 +127,7 @@ class RepairSearch(Generic[Proof]):
                 tries -= 1
                 candidate.effort = effort
                 if candidate.survivor.is_inhabited or (candidate.search and candidate.search.assumptions_met):
-                    seconds = min(proving, budget.seconds_left * (0.6 if effort == 2 and tries else 1))
+                    seconds = min(proving, budget.seconds_left * (0.7 if effort == 2 and tries else 1))
                     candidate.proof = self._prove(candidate.problem, Budget.of(seconds, effort))
             yield self._offered()
 

@@ -37,7 +37,7 @@ class Survivor:
     variant: Variant
     statement: Statement
     score: float
-    #: Whether some input is known to meet its hypotheses, and whether floats would have shown it to be false.
+    #: Whether some input is known to meet its hypotheses, and whether a search could be expected to refute it.
     is_inhabited: bool
     is_testable: bool
     #: At the points of the original: whether it allows them, and the margin of its conclusion.
@@ -48,6 +48,9 @@ class Survivor:
         """Whether it seems to say all that the other does."""
         if self.variant.changes[-1].old is other.variant.changes[-1].old is not None:
             return True
+        own, theirs = self.statement, other.statement
+        if own.hypothesis is not theirs.hypothesis and own.conclusion is not theirs.conclusion:
+            return False
         is_as_tight = self.allowed & (self.margins <= other.margins + _TIED)
         return bool(self.margins[other.allowed].any() and is_as_tight[other.allowed].all())
 
@@ -193,9 +196,9 @@ class Sieve:
             lost /= 4  # Many points lie right on a threshold, so they overstate what is lost by moving it.
         score = variant.cost + slack + float(lost + lost**8)
         margins = self._margins(statement.conclusion)
-        return Survivor(
-            variant, statement, round(score, 6), is_inhabited, is_testable and self._is_sighted, allowed, margins
-        )
+        # The catalogue of functions is made to tell one property from another.
+        is_testable = (is_testable and self._is_sighted) or isinstance(variant.changes[0].old, syntax.Property)
+        return Survivor(variant, statement, round(score, 6), is_inhabited, is_testable, allowed, margins)
 
     def _margins(self, formula: Term) -> Array:
         return self._home[0].margins(formula) if self._home else np.zeros(0)

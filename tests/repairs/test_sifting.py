@@ -9,7 +9,7 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.claims.printing import show, show_claim
 from lemmacheck.claims.reading import parse_problem
 from lemmacheck.counterexamples.repairs.constants import named
-from lemmacheck.counterexamples.repairs.detours import euclidean
+from lemmacheck.counterexamples.repairs.detours import through_two_norms
 from lemmacheck.counterexamples.repairs.restrictions import guards, restrictions
 from lemmacheck.counterexamples.repairs.search import RepairSearch
 from lemmacheck.counterexamples.repairs.slips import slips, thresholds
@@ -121,6 +121,7 @@ def test_constants_are_named_on_the_safe_side(edge, direction, first):
 
 
 def test_the_detour_only_strengthens():
-    stronger = euclidean(problem("given x, y in real^2; show norm(x, inf) <= norm(y, inf)"))
-    assert show(stronger.claim.clauses[-1]) == "show norm(x) <= norm(y, inf)"
-    assert euclidean(problem("given x in real^2; show 1 <= norm(x, inf)")) is None
+    steps = through_two_norms(problem("given x, y in real^2; show norm(x, inf) <= norm(y, inf)"))
+    goals = [show(step.claim.clauses[-1]) for step in steps]
+    assert goals == ["show norm(x) <= norm(y, inf)", "show norm(x, inf) <= norm(x)"]
+    assert not through_two_norms(problem("given x in real^2; show 1 <= norm(x, inf)"))
