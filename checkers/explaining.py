@@ -145,6 +145,8 @@ class _Printer:
                 callee = "rec" if head.op == "fix" else self.text(head, _ATOM)
                 indexed = head.op != "fix" and all(argument.sort == INT for argument in arguments)
                 return ("{}[{}]" if indexed else "{}({})").format(callee, self._listed(tuple(arguments))), _ATOM
+            case "theory", arguments:
+                return f"{term.data[0]}({self._listed(arguments)})", _ATOM
         return f"{term.op}({self._listed(term.args)})" if term.args else term.op, _ATOM
 
     def _sum(self, parts: tuple[Term, ...]) -> str:

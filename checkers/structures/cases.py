@@ -39,6 +39,7 @@ from lemmacheck.claims.terms import (
 from lemmacheck.claims.theories import adjacency, graphs
 from lemmacheck.claims.theories.operations import written_out
 
+_FEW_CASES: Final = 8
 _MAX_SPLIT: Final = 256
 _MAX_COPIES: Final = 200_000
 #: By effort: how many parts of terms may be evaluated, at worst.
@@ -141,10 +142,12 @@ class _Cases:
         bounding = (h.free for h in sequent.hypotheses if h.op in ("le", "lt") and not loose.isdisjoint(h.free))
         sizes = set[Term]().union(*bounding, *(order.free for order in orders.values()))
         if formula.free and formula.free == {*orders, *(case.variable for case in finite)} - sizes:
-            if orders and (proof := self._every_graph(_closure(formula, finite), orders)):
+            if orders and (proof := self._every_graph(_closure(sequent, finite, 0), orders)):
                 return _instantiated(sequent, proof, finite)
-            if not orders and self._affords(formula, finite):
-                if truth := decide(closed := _closure(formula, finite)):
+            # A few cases are better split: the search for counterexamples has evaluated just those already.
+            are_few = structural_parts(formula) and prod(len(case.values) for case in finite) <= _FEW_CASES
+            if not orders and not are_few and self._affords(formula, finite):
+                if truth := decide(closed := _closure(sequent, finite, 0)):
                     return _instantiated(sequent, rules.evaluation(closed), finite)
                 if truth is False:
                     return None
@@ -266,14 +269,17 @@ def _via(sequent: Sequent, *proofs: Theorem | None) -> Theorem | None:
     return found[0] if found[0].formula is sequent.formula else sequent.by(*found)
 
 
-def _closure(formula: Term, ranges: Sequence[_Finite]) -> Term:
-    for case in reversed(ranges):
+def _closure(sequent: Sequent, ranges: Sequence[_Finite], first: int) -> Term:
+    """The sequent for all values of the variables from the first on, each hypothesis standing beside its variable."""
+    reasons = {reason for case in ranges for reason in case.reasons}
+    formula = Sequent(tuple(h for h in sequent.hypotheses if h not in reasons), sequent.goal).formula
+    for case in reversed(ranges[first:]):
         formula = forall([case.variable], implies(and_(case.bounds, *case.reasons), formula))
     return formula
 
 
 def _instantiated(sequent: Sequent, closure: Theorem, ranges: Sequence[_Finite]) -> Theorem:
-    steps = [rules.instance(_closure(sequent.formula, ranges[k:]), case.variable) for k, case in enumerate(ranges)]
+    steps = [rules.instance(_closure(sequent, ranges, k), case.variable) for k, case in enumerate(ranges)]
     proof = sequent.by(closure, *steps, *(case.why_bounded() for case in ranges))
     stems = (case.variable.data.partition("[")[0] for case in ranges)
     names = ", ".join(dict.fromkeys(stem for stem in stems if not stem.startswith("%")))

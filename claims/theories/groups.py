@@ -200,7 +200,7 @@ def group(context: Context, value: Value) -> Group:
     result, is_group = _as_group(context.square(value))
     context.require(is_group)
     # Sums over triples of elements are common, and the kernel runs through them faster than lowering does.
-    context.max_copies = min(context.max_copies, UNROLL**2)
+    context.max_copies = min(context.max_copies, UNROLL if isinstance(result, _Listed) else UNROLL**2)
     return result
 
 
@@ -239,7 +239,10 @@ class Groups(Set):
 
 
 def _element(context: Context, table: Group, value: Value) -> Term:
-    context.require(between(1, g := context.integer(value), table.order))
+    g = context.integer(value)
+    # Such a term comes only from `compose`, `inverse` or an index, each of which has required enough already.
+    if not ((_LISTED.heads(g) or _INVERSE.heads(g)) and g.args[0] is table.order):
+        context.require(between(1, g, table.order))
     return g
 
 

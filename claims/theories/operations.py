@@ -50,27 +50,24 @@ _OPERATIONS: Final[dict[tuple[str, Sort], Operation]] = {}
 
 def compute(term: Term, value: Callable[[Term], Any]) -> int | Term:
     """The value of a `theory` term, given a way to find those of its arguments. Raises Uncomputable."""
-    operation = _OPERATIONS.get(term.data)
-    if operation is None or not _is_headed(term) or (operation.reads_terms and (term.loose or term.free)):
+    operation = _operation(term)
+    if operation is None or (operation.reads_terms and (term.loose or term.free)):
         raise Uncomputable
     if operation.reads_terms:
         return operation.program(*term.args)
-    return operation.program(*(whole(value(arg)) if arg.sort == INT else value(arg) for arg in term.args))
+    return operation.program(*[int(rational(value(arg))) if arg.sort == INT else value(arg) for arg in term.args])
 
 
 @cache
-def _is_headed(term: Term) -> bool:
-    return _OPERATIONS[term.data].heads(term)
+def _operation(term: Term) -> Operation | None:
+    operation = _OPERATIONS.get(term.data)
+    return operation if operation and operation.heads(term) else None
 
 
 def rational(number: object) -> int | Fraction:
     if not isinstance(number, int | Fraction):
         raise Uncomputable
     return number
-
-
-def whole(number: object) -> int:
-    return int(rational(number))
 
 
 def within(limit: int, size: int) -> None:
