@@ -37,7 +37,7 @@ def find_needless(job: Job) -> Iterator[tuple[Expr, ...]]:
 def _prove(job: Job, problem: Problem, budget: Budget) -> Outcome | None:
     premises = job.premises
     for step in through_two_norms(problem) if budget.effort == 2 else ():
-        if not (outcome := proof(job.premises, step, budget.share(0.8))):
+        if not (outcome := proof(job.premises, step, budget.share(0.9))):
             break
         premises += (Premise(step, outcome.certificate, is_step=True),)
     return proof(premises, problem, budget)

@@ -37,7 +37,7 @@ class Cloud:
         """Each size takes `reach` values. None if the points would be too large."""
         landscape = Landscape(statement)
         space = landscape.space(Plans(landscape).reaching(reach))
-        return space and Cloud(landscape, space)
+        return Cloud(landscape, space) if space else None
 
     def margins(self, formula: Term, points: Array | None = None, where: Mapping[Term, float] | None = None) -> Array:
         """Positive where it holds, negative where it fails, and 0 where there is no telling."""

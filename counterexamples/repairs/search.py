@@ -78,11 +78,10 @@ class RepairSearch(Generic[Proof]):
         for effort, share in ((0, 0.2), (0, 0.3), (1, 0.2)):
             self._sift(original, pending, budget.share(share))
             yield from self._round(effort, budget.share(0.3 + 0.2 * effort))
-        half_way = [variant for variant in variants if variant.is_half_way]
-        yield from self._round(2, budget.share(0.4 if self._proved() else 0.8 if half_way else 1))
+        yield from self._round(2, budget.share(0.4 if self._proved() else 0.9))
         if not self._proved():
             self._sift(original, pending, budget.share(0.3))
-            self._sift_twice(half_way, budget.share(0.3))
+            self._sift_twice([variant for variant in variants if variant.is_half_way], budget.share(0.3))
             for effort, share in enumerate((0.3, 0.7, 1)):
                 yield from self._round(effort, budget.share(share))
 
@@ -127,7 +126,7 @@ class RepairSearch(Generic[Proof]):
                 tries -= 1
                 candidate.effort = effort
                 if candidate.survivor.is_inhabited or (candidate.search and candidate.search.assumptions_met):
-                    seconds = min(proving, budget.seconds_left * (0.7 if effort == 2 and tries else 1))
+                    seconds = min(proving, budget.seconds_left * (0.75 if effort == 2 and tries else 1))
                     candidate.proof = self._prove(candidate.problem, Budget.of(seconds, effort))
             yield self._offered()
 

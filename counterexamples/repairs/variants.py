@@ -51,7 +51,7 @@ class Variant:
         def swapped(node: NodeT) -> NodeT:
             return rewrite(node, lambda part: edit.new if part is path[-1] else part)
 
-        clauses = (*self.clauses[:position], swapped(path[0]), *self.clauses[position + 1 :])
+        clauses = (*self.clauses[:position], swapped(self.clauses[position]), *self.clauses[position + 1 :])
         context = _context(path)
         return Variant(clauses, (*self.changes, Change(context, swapped(context))), self.cost + edit.cost, edit.hole)
 
