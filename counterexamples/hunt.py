@@ -47,7 +47,7 @@ class Hunt:
         self._rounds, self._spent_precisely = 0, 0.0
         self._walks = Counter[Target]()
         self._follower = Follower(landscape, self._rng, self._plans.least)
-        #: By effort: the methods that have not had their turn. One comes after each round, from the second on.
+        #: By effort: the methods that have not had their turn. One comes before each round but the very first.
         self._interludes: list[list[Callable[[], Iterator[Candidate]]]] = [
             [],
             [self._by_elimination, self._large_sizes, self._integers_in_order, self._by_algebra],
@@ -66,14 +66,14 @@ class Hunt:
         # Without sizes, one question to z3 is cheaper than further rounds.
         asks_z3 = not self._follower.algebra.fixed
         for caps in self._sizes():
+            if self._rounds and self._interludes[budget.effort]:
+                yield from self._interludes[budget.effort].pop(0)()
             if space := self._space(caps):
                 yield from self._round(space, min(_ROUND[budget.effort], (limit - self._spent) * 0.7 + SECOND / 500))
                 self._rounds += 1
                 if asks_z3:
                     asks_z3 = False
                     yield from self._by_algebra()
-                if self._rounds >= 2 and self._interludes[budget.effort]:
-                    yield from self._interludes[budget.effort].pop(0)()
             self.landscape.meter.charge(20, 0)
             if self._spent >= limit or (space and not space.dimension):
                 return

@@ -245,7 +245,7 @@ def _with(point: Array, rows: Array | int, values: Array) -> Array:
 def _patterned(point: Array, block: Block, own: Array) -> Iterator[Array]:
     values = point[own]
     if len(block.axes) == 2:
-        diagonal = np.eye(*block.shape).ravel()[own[block.rows]]
+        diagonal = np.eye(block.shape[0], block.shape[1]).ravel()[own[block.rows]]
         yield _with(point, own, diagonal[:, None] * np.array([1, -1, 2, 3, np.ceil(abs(values).max())]))
     if len(block.axes) == 1 and len(values) > patterns.SHORT:
         shapes = patterns.table(len(values))

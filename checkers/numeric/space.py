@@ -137,7 +137,7 @@ class Space:
 
     def _raw(self, dice: Dice) -> dict[Term, tuple[Array, Array]]:
         """For each entry of the small arrays: its values, and the coins that it shares with the other entries."""
-        drawn = {}
+        drawn: dict[Term, tuple[Array, Array]] = {}
         for variables, shape in self.arrays:
             table, coins = dice.table(shape), dice.toss()
             dice.remember(table)
