@@ -23,8 +23,6 @@ _MAX_CONGRUENCES: Final = 12
 def _is_foreign(term: Term) -> bool:
     if term.loose or term.sort == BOOL:
         return False
-    if term.op == "sum" and any(part.op == "integral" for part in parts(term)):
-        return True
     return kind(term) in _VALUES or (is_call(term) and not isinstance(term.sort, Arrow))
 
 
@@ -57,7 +55,7 @@ def _keys(formula: Term) -> frozenset[Term]:
 
 def _relevant(claim: Term, formulas: Iterable[Term]) -> list[Term]:
     """Those that lead on from the claim."""
-    reached, chosen, waiting = set(_symbols(claim)), [], list(dict.fromkeys(formulas))
+    reached, chosen, waiting = set(_symbols(claim)), list[Term](), list(dict.fromkeys(formulas))
     while True:
         near = [formula for formula in waiting if not reached.isdisjoint(_keys(formula))]
         if not near:

@@ -234,12 +234,10 @@ class Slopes:
         for known, point in properties(self.context, term, "lipschitz"):
             with suppress(Stuck):
                 yield self._composed(term, known, point)
-        with suppress(Stuck):
-            yield self._by_parts(term)
-        with suppress(Stuck):
-            yield self._by_contraction(term)
-        with suppress(Stuck):
-            yield self._by_outer_function(term)
+        methods = [self._by_parts, self._by_contraction, self._by_outer_function]
+        for method in [self._by_contraction, *methods] if term.op == "named" else methods:
+            with suppress(Stuck):
+                yield method(term)
         for known, point in properties(self.context, term, "differentiable"):
             with suppress(Stuck):
                 if len(point) == 1:

@@ -6,7 +6,7 @@ from lemmacheck.checkers.functions.inequalities import by_sides, totals_in
 from lemmacheck.checkers.functions.reading import ends, unknowns
 from lemmacheck.checkers.functions.spelling import closed_interval
 from lemmacheck.checkers.general.shapes import atoms, by_powers
-from lemmacheck.checkers.kernel.normal import polynomial
+from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.claims.signature import INT
 from lemmacheck.claims.terms import ZERO, Term, between, conjuncts, forall, implies, lam, le, make
 
@@ -22,9 +22,9 @@ def by_cells(context: Context, claim: Term) -> None:
     low, high = ends(region(x := context.variable()), x) if not shape else (None, None)
     if not low or not high:
         raise Stuck
-    k, count = context.variable(INT), last - first + 1
-    mark = lam([k], low + (k - first + 1) * (high - low) / count)
-    cell = make("integral", closed_interval(mark(k - 1), mark(k)), f)
+    k, count = context.variable(INT), normal(last - first + 1)
+    mark = lam([k], low + (k - first + 1) * normal((high - low) / count))
+    cell = make("integral", closed_interval(normal(mark(k - 1)), normal(mark(k))), f)
     partition = context.cite("integral_in_cells", f=f, t=mark, first=first, last=last, a=low, b=high)
 
     c, d = (by_powers(gap, atom)[1].term() if 1 in by_powers(gap, atom) else ZERO for atom in (total, integral))

@@ -48,6 +48,12 @@ def next_quantifier(formula: Term) -> Term | None:
     return next((case for case in map(meaning, reversed(disjuncts(meaning(formula)))) if case.op == "forall"), None)
 
 
+def _is_implication(claim: Term) -> bool:
+    """Whether a disjunction is better taken case by case than handed to arithmetic as a whole."""
+    compound = any(case.op in ("forall", "exists", "and") or has_notion(case) for case in claim.args)
+    return compound or [bool(unknowns(case)) for case in claim.args] == [False] * (len(claim.args) - 1) + [True]
+
+
 class Context:
     """Remembers whatever is proved in it, so that a later step cites a formula rather than a theorem.
 
@@ -200,11 +206,7 @@ class Context:
             name = names[0] if names else self.variable(claim.args[0].data)
             self.prove(body := claim.args[0](name), names[1:])
             self.follows(claim, for_all(self.theorem(body), self.hypotheses, claim, name))
-        elif claim.op == "or" and any(
-            case.op in ("forall", "exists", "and") or has_notion(case) for case in claim.args
-        ):
-            self._by_some_case(claim, names)
-        elif claim.op == "or" and [case for case in claim.args if unknowns(case)] == [*claim.args[-1:]] != []:
+        elif claim.op == "or" and _is_implication(claim):
             self._by_some_case(claim, names)
         else:
             self._by_method(claim, self._method)

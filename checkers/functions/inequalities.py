@@ -17,6 +17,7 @@ from lemmacheck.checkers.general.shapes import abstracted
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial, monomial_term
 from lemmacheck.claims.calculus import derivative
+from lemmacheck.claims.signature import REAL, fits
 from lemmacheck.claims.signs import NONNEGATIVE, signs
 from lemmacheck.claims.terms import (
     ONE,
@@ -113,20 +114,20 @@ class _Comparison:
         raise Stuck
 
     def by_ramp(self) -> None:
-        """A function with a bounded slope strays from its value at an end in proportion to the distance."""
+        """A function with a bounded slope strays from its value at a point in proportion to the distance."""
         space, context, (summands, rest) = self._space, self._context, self._summands(_gap(self._claim))
         low, high = ends(space.inside, space.x)
         if not (self._measure and low and high and (any(context.about("lipschitz")) or any(smooth_functions(context)))):
             raise Stuck
         slack = Polynomial((m, c) for m, c in polynomial(rest) if not any(calls(monomial_term(m)))).term()
-        length = normal(self._measure)
-        for ramp in (space.x - low, high - space.x):
-            guess = [*summands, ((rest - slack) / length, ONE), (2 * slack / length**2, ramp)]
+        points = [call.args[-1] for call in calls(rest) if fits(call.args[-1].sort, REAL)]
+        for centre in dict.fromkeys(map(normal, points or [low, high])):
+            area = normal(((centre - low) ** 2 + (high - centre) ** 2) / 2)
+            even = normal((rest - slack) / normal(self._measure))
+            guess = [*summands, (even, ONE), (normal(slack / area), absolute(space.x - centre))]
             if space.within.can(le(0, add(*(c * term for c, term in guess)))):
-                area = context.cite("integral_of_ramp", a=low, b=high)
-                return by_arithmetic(
-                    context, self._claim, [space.add_up(guess), *(part for part in conjuncts(area) if part.op == "eq")]
-                )
+                law = context.cite("integral_of_distance", a=low, b=high, c=centre)
+                return by_arithmetic(context, self._claim, [space.add_up(guess), conjuncts(law)[-1]])
         raise Stuck
 
     def by_tangent(self) -> None:

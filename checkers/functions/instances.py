@@ -83,9 +83,9 @@ def focus(context: Context, term: Term) -> None:
     """Learns the notions that hold for every member of a family, of the members that the term mentions."""
     for universal in filter(has_notion, context.about("forall")):
         for value in matches(universal.args[0], sites(term)):
-            if has_notion(disjuncts(instance := context.specialise(universal, value))[-1]):
-                if all(context.can(not_(guard)) for guard in disjuncts(instance)[:-1]):
-                    context.learn(instance)
+            *guards, conclusion = disjuncts(instance := context.specialise(universal, value)) or [TRUE]
+            if has_notion(conclusion) and all(context.can(not_(guard)) for guard in guards):
+                context.learn(instance)
 
 
 def _chords(context: Context, shape: Term, wanted: Sites) -> Iterator[Term]:

@@ -119,7 +119,7 @@ class Tendency(Approach):
     def _term_of_series(self, term: Term) -> Limit:
         for known in self.context.about("converges") if self._where == "inf" else ():
             for (n,) in placings(known.args[2], term):
-                return self._between_sums(*known.args[1:], n)
+                return self._between_sums(known.args[1], known.args[2], n)
         raise Stuck
 
     def _between_sums(self, low: Term, terms: Term, n: Term) -> Limit:

@@ -12,6 +12,7 @@ from lemmacheck.checkers.functions import (
     derivatives,
     inequalities,
     limits,
+    measurability,
     nearness,
     shapes,
     suprema,
@@ -107,8 +108,8 @@ def _known_totals(context: Context, claim: Term) -> None:
 
 
 _METHODS: Final[dict[str, list[Method]]] = {
-    "measurable": [totals.measurable],
-    "almost_all": [totals.almost_all],
+    "measurable": [measurability.measurable],
+    "almost_all": [measurability.almost_all],
     "integrable": [totals.finite],
     "converges": [totals.finite],
     "bounded": [bounds.bounded, _unfolded],
@@ -123,7 +124,7 @@ _METHODS: Final[dict[str, list[Method]]] = {
     "o": [limits.little_o, limits.by_tolerances],
     "O": [limits.big_o, _unfolded],
     "diverges": [limits.by_tolerances],
-    "exists": [bounds.lipschitz, totals.essentially_bounded, exhibited],
+    "exists": [bounds.lipschitz, measurability.essentially_bounded, exhibited],
 }
 _OF_SPACES: Final = ("measurable", "almost_all", "integrable", "converges", "differentiable")
 

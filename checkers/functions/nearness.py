@@ -99,9 +99,9 @@ class Argument:
 
         self.steps.append(step)
 
-    def importing(self, *proved_inside: Term) -> None:
-        for formula in proved_inside:
-            self.steps.append(lambda near, formula=formula: near.follows(formula, self.inside.theorem(formula)))  # type: ignore[misc]
+    def importing(self, proved_inside: Term) -> None:
+        theorem, guards = self.inside.theorem(proved_inside), self.inside.hypotheses
+        self.steps.append(lambda near: near.follows(proved_inside, theorem, *guards))
 
     def part_of(self, tolerance: Term, count: int) -> Term:
         self.context.follows(lt(0, tolerance / count), lt(0, tolerance))
@@ -329,7 +329,7 @@ class _Uniform(Argument):
 
 
 def for_each_tolerance(context: Context, claim: Term, prove: Callable[[Context, Term, Term], object]) -> None:
-    """`prove` gets a context in which the tolerance is positive, the tolerance, and the `exists` that is to be shown."""
+    """`prove` gets a context in which the tolerance is positive, the tolerance, and the `exists` to show."""
     if (universal := meaning(claim)).op != "forall":
         raise Stuck
     *guards, existential = disjuncts(universal.args[0](eps := context.variable()))

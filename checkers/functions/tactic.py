@@ -49,9 +49,11 @@ def unknown_functions(sequent: Sequent, budget: Budget, prover: Prover) -> Theor
 
 @cache
 def _suits(formula: Term) -> bool | None:
-    """Whether it asks for a witness, on which the general prover would spend its time guessing. If not, false if it
-    has a finite sum, at which that prover is the better one."""
-    if formula.op == "exists" and unknowns(formula):
+    """True if it has an integral, or asks for a witness, on which the general prover would spend its time guessing.
+
+    Otherwise false if it has a finite sum, at which that prover is the better one.
+    """
+    if formula.op in ("exists", "integral") and unknowns(formula):
         return True
     found = [] if is_notion(formula) else list(map(_suits, formula.args))
     return True if True in found else False if False in found or formula.op == "sum" else None

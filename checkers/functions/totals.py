@@ -8,35 +8,29 @@ from itertools import product
 from math import prod
 from typing import ClassVar, Final
 
-from lemmacheck.checkers.functions import spelling
 from lemmacheck.checkers.functions.arithmetic import as_concrete, by_arithmetic, from_formulas
 from lemmacheck.checkers.functions.bounds import Sizes
 from lemmacheck.checkers.functions.context import Context, Stuck
-from lemmacheck.checkers.functions.instances import envelopes, focus, properties
-from lemmacheck.checkers.functions.reading import MONOTONE, calls, ends, is_concrete, kind, parts, unknowns
-from lemmacheck.checkers.kernel import analysis
+from lemmacheck.checkers.functions.instances import envelopes, focus
+from lemmacheck.checkers.functions.reading import calls, ends, is_concrete, kind, parts, unknowns
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial, monomial_term
 from lemmacheck.claims.lowering.comprehensions import convergence
 from lemmacheck.claims.signature import INT
 from lemmacheck.claims.terms import (
     ONE,
-    TRUE,
     ZERO,
     Term,
     absolute,
     add,
     and_,
     conjuncts,
-    disjuncts,
     forall,
     implies,
     lam,
     le,
     make,
-    not_,
     num,
-    or_,
 )
 
 _SHARE: Final = 0.3
@@ -170,11 +164,11 @@ class Space(ABC):
         ((factors, _),) = p
         for kept, rest in _divisors(factors):
             unit = absolute(monomial_term(kept))
-            if rest and (kept or self.measure()) and all(self.sizes.is_bounded(atom) for atom, _ in rest):
-                if self.context.can(self.finite(unit)):
-                    bound = self.sizes.bound(factor := monomial_term(rest))
-                    self.within.cite("size_of_product", a=factor, b=monomial_term(kept), A=bound, B=unit)
-                    return self.dominate(term, [(bound, unit)])
+            fits = rest and (kept or self.measure()) and all(self.sizes.is_bounded(atom) for atom, _ in rest)
+            if fits and self.context.can(self.finite(unit)):
+                bound = self.sizes.bound(factor := monomial_term(rest))
+                self.within.cite("size_of_product", a=factor, b=monomial_term(kept), A=bound, B=unit)
+                return self.dominate(term, [(bound, unit)])
         raise Stuck
 
     def _by_lower_power(self, term: Term) -> None:
@@ -255,7 +249,8 @@ class Space(ABC):
             steps += [self._by_envelope, self._by_triangle, self._by_order]
         for step in steps:
             with suppress(Stuck):
-                return step(term)
+                step(term)
+                return
         raise Stuck
 
 
@@ -361,51 +356,3 @@ def space_of(context: Context, notion: Term) -> tuple[Space, Term]:
 def finite(context: Context, claim: Term) -> None:
     space, term = space_of(context, claim)
     space.prove_finite(term)
-
-
-def almost_all(context: Context, claim: Term) -> None:
-    space, holds = space_of(context, claim)
-    space.within.prove(holds)
-    space.spread(holds)
-
-
-def essentially_bounded(context: Context, claim: Term) -> None:
-    body = claim.args[0](bound := context.variable(claim.args[0].data))
-    if body.op != "almost_all":
-        raise Stuck
-    space, holds = space_of(context, body)
-    if holds.op != "le" or holds.args[1] is not bound:
-        raise Stuck
-    found = space.sizes.bound(holds.args[0])
-    space.spread(le(absolute(holds.args[0]), found))
-    context.exhibit(claim, found)
-
-
-def measurable(context: Context, claim: Term) -> None:
-    """The kernel reduces it to the calls of unknown functions."""
-    closure = analysis.measurability(claim)
-    needed = not_(or_(*(case for case in disjuncts(closure.formula) if case is not claim)))
-    if closure.formula is not TRUE and claim not in conjuncts(needed):
-        context.prove(needed)
-        context.follows(claim, closure, needed)
-        return
-    region, function, *shape = claim.args
-    if shape:
-        raise Stuck
-    term = function(x := context.variable())
-    for known, point in properties(context, term, "measurable", "integrable", "continuous", *MONOTONE):
-        where, f = known.args[-2:]
-        with suppress(Stuck):
-            if point == [x] and known.op != "named":
-                if known.op == "integrable":
-                    context.cite("integral_absolute", D=where, f=f)
-                if not context.has(claim):
-                    context.cite("measurable_on_a_subset", D=region, E=where, f=f)
-            elif kind(known) == "continuous" and len(point) == 1:
-                context.cite("continuous_of_measurable", D=region, E=where, f=f, g=lam([x], point[0]))
-            elif point == [x]:
-                context.cite("monotone_is_measurable", D=region, f=f)
-            if context.has(claim):
-                return
-    context.prove(spelling.continuous(region, function))
-    context.cite("continuous_of_measurable", D=region, E=region, f=function, g=lam([x], x))

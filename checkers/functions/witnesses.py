@@ -77,14 +77,16 @@ def _bounds(context: Context, existential: Term) -> Iterator[Term]:
     if universal.op != "forall" or c.sort != REAL:
         return
     *guards, comparison = disjuncts(universal.args[0](x := context.variable(universal.args[0].data)))
-    if comparison.op in ("le", "lt") and not any(c in guard.free for guard in guards):
-        if (edge := solved(polynomial(comparison.args[1] - comparison.args[0]), c, ZERO)) is not None:
-            sizes = Sizes(context, [x], not_(or_(*guards)))
-            for known in (part for formula in instances(sizes.context, [edge]) for part in parts(formula)):
-                for side in known.args if known.op in ("le", "lt") else ():
-                    yield from (side, -side) if x not in side.free and not side.loose else ()
-            with suppress(Stuck):
-                yield from (sizes.bound(edge) + 1, -sizes.bound(edge) - 1)
+    if comparison.op not in ("le", "lt") or any(c in guard.free for guard in guards):
+        return
+    if (edge := solved(polynomial(comparison.args[1] - comparison.args[0]), c, ZERO)) is None:
+        return
+    sizes = Sizes(context, [x], not_(or_(*guards)))
+    for known in (part for formula in instances(sizes.context, [edge]) for part in parts(formula)):
+        for side in known.args if known.op in ("le", "lt") else ():
+            yield from (side, -side) if x not in side.free and not side.loose else ()
+    with suppress(Stuck):
+        yield from (sizes.bound(edge) + 1, -sizes.bound(edge) - 1)
 
 
 def _named(context: Context, existential: Term) -> Iterator[Term]:
