@@ -1,5 +1,6 @@
 """Finds the constant in "there is a C such that, everywhere, ...", by bounding a function piece by piece."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from lemmacheck.checkers.analysis import slopes
@@ -7,7 +8,16 @@ from lemmacheck.checkers.analysis.citing import by_fact
 from lemmacheck.checkers.analysis.expanding import by_intervals
 from lemmacheck.checkers.analysis.limits import compared
 from lemmacheck.checkers.analysis.pieces import Cut, Piece, Span, cut_up, hull
-from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, conclusions, later, law, specialised
+from lemmacheck.checkers.analysis.setting import (
+    Proof,
+    Setting,
+    Stuck,
+    assumptions,
+    conclusions,
+    later,
+    law,
+    specialised,
+)
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.binders import opened
@@ -19,10 +29,12 @@ from lemmacheck.claims.terms import (
     ZERO,
     Term,
     absolute,
+    and_,
     conjuncts,
     disjuncts,
     eq,
     forall,
+    fresh,
     function,
     implies,
     ite,
@@ -34,6 +46,7 @@ from lemmacheck.claims.terms import (
     num,
     or_,
     substitute,
+    uncurry,
 )
 
 
@@ -151,3 +164,17 @@ def _constant_for(setting: Setting, inside: Term, inequality: Term, x: Term, con
     return Bound(
         1 / total, [*premises, law("positive_reciprocal", total), law("constant_moved_over", above, below, total)]
     )
+
+
+def uniformly_continuous(setting: Setting, labelled: Term) -> Proof:
+    (_, region, f), x = labelled.args, fresh()
+    if uncurry(f.sort)[0] != [REAL]:
+        raise Stuck
+    low, high = hull(region(x), x)
+    if low and high:
+        with suppress(Stuck):
+            values = {"D": region, "f": f, "a": low, "b": high}
+            within = [setting.show(part) for part in assumptions("continuous_on_compact", **values)[:-1]]
+            return by_fact(setting, "continuous_on_compact", *within, **values)
+    lipschitz = some_constant(setting, and_(*assumptions("lipschitz_is_uniform", D=region, f=f)))
+    return setting.cite("lipschitz_is_uniform", lipschitz, D=region, f=f)

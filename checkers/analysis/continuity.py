@@ -29,7 +29,7 @@ from lemmacheck.claims.terms import (
     uncurry,
 )
 
-_TOLERANCES: Final = (num(Fraction(1, 2)), num(Fraction(1, 10**6)))
+_TOLERANCES: Final = (num(Fraction(1, 2)), num(Fraction(1, 100)))
 
 
 def continuous(setting: Setting, labelled: Term) -> Proof:

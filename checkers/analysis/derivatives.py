@@ -1,15 +1,18 @@
 """Derivatives at the points where calculus gives none: at kinks and at the ends of a domain."""
 
-from lemmacheck.checkers.analysis import limits
+from contextlib import suppress
+
+from lemmacheck.checkers.analysis import escapes, limits
 from lemmacheck.checkers.analysis.continuity import accumulation
 from lemmacheck.checkers.analysis.germs import T, with_germs
 from lemmacheck.checkers.analysis.integrals import Valued, limit_of
 from lemmacheck.checkers.analysis.limits import Way
 from lemmacheck.checkers.analysis.notions import is_limit
-from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, later, specialised
-from lemmacheck.checkers.analysis.zeros import breaks
+from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, later, law, rewriting, specialised
+from lemmacheck.checkers.analysis.zeros import breaks, periodic_zeros
 from lemmacheck.checkers.kernel import library, rules
-from lemmacheck.claims.terms import Term, and_, eq, fresh, lam, lt, make, not_, or_, substitute, subterms
+from lemmacheck.claims.binders import opened
+from lemmacheck.claims.terms import Term, and_, conjuncts, eq, fresh, lam, lt, make, not_, or_, substitute, subterms
 
 
 def _definition(setting: Setting, atom: Term, slope: Term) -> tuple[Term, Proof]:
@@ -23,16 +26,20 @@ def _definition(setting: Setting, atom: Term, slope: Term) -> tuple[Term, Proof]
     return limit, setting.cite("derivative_as_limit", *premises, **values)
 
 
-def value(setting: Setting, atom: Term) -> Valued:
-    """The proof gives differentiability too."""
+def _one_sided(setting: Setting, atom: Term) -> Term:
+    """A guess at the derivative, from the first side that lies in the set."""
     region, f, c = atom.args
     for way in (Way(c, 1), Way(c, -1)):
         if with_germs(setting, lambda germs: germs.attempt(region(way.at(T)))):  # noqa: B023
-            slope = limit_of(setting, (f(way.at(T)) - f(c)) * way.side * T)
-            limit, definition = _definition(setting, atom, slope)
-            claim = and_(make("differentiable", *atom.args), eq(make("deriv", *atom.args), slope))
-            return Valued(slope, setting.follows(claim, definition, limits.holds(setting, limit)))
+            return limit_of(setting, (f(way.at(T)) - f(c)) * way.side * T)
     raise Stuck
+
+
+def value(setting: Setting, atom: Term) -> Valued:
+    """The proof gives differentiability too."""
+    limit, definition = _definition(setting, atom, slope := _one_sided(setting, atom))
+    claim = and_(make("differentiable", *atom.args), eq(make("deriv", *atom.args), slope))
+    return Valued(slope, setting.follows(claim, definition, limits.holds(setting, limit)))
 
 
 def differentiable(setting: Setting, atom: Term) -> Proof:
@@ -49,7 +56,31 @@ def differentiable(setting: Setting, atom: Term) -> Proof:
 
 
 def not_differentiable(setting: Setting, atom: Term) -> Proof:
-    """The difference quotient tends to no number, and so not to the derivative."""
+    """The difference quotient tends to no number: not to its limit from one side, if it has one, nor to any other."""
     slope, actual = fresh(), make("deriv", *atom.args)
-    fails = specialised(setting.show(not_(_definition(setting, atom, slope)[0])), [slope], [actual])
+    limit = _definition(setting, atom, slope)[0]
+    try:
+        guess = _one_sided(setting, atom)
+    except Stuck:
+        cases = [escapes.fails(setting, limit)]
+    else:
+        cases = [escapes.fails(setting, substitute(limit, {slope: guess})), rewriting(limit, slope, guess)]
+        cases += [escapes.fails(setting.assuming(side), limit) for side in (lt(slope, guess), lt(guess, slope))]
+        cases.append(law("trichotomy", slope - guess))
+    fails = specialised(setting.follows(not_(limit), *cases), [slope], [actual])
     return setting.follows(not_(atom), fails, _definition(setting, atom, actual)[1])
+
+
+def kink(setting: Setting, existential: Term) -> Proof:
+    """That a function fails to be differentiable somewhere."""
+    x, body = opened(existential.args[0])
+    *others, denial = conjuncts(body)
+    if not_(denial).op != "differentiable" or not_(denial).args[2] is not x:
+        raise Stuck
+    f = not_(denial).args[1]
+    for c in dict.fromkeys([*breaks(f(x), x), *periodic_zeros(f(x), x, -2, 2, 20)]):
+        with suppress(Stuck):
+            is_rough = setting.show(substitute(and_(*others), {x: c}), effort=0)
+            fails = not_differentiable(setting, substitute(not_(denial), {x: c}))
+            return setting.exhibit(existential, c, is_rough, fails)
+    raise Stuck

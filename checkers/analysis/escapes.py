@@ -53,6 +53,8 @@ def sequences(way: Way, x: Term, body: Term, k: Term) -> list[Term]:
         for phase in (num(Fraction(1, 2)), ZERO) if wave.op == "floor" else _PHASES:
             if len(slopes) == 1:
                 paces += [(turn * period * k + phase - start) / slopes[0] for turn in (1, -1)]
+            elif slopes and all(c is ZERO for c in (start, *slopes[:-1])):
+                paces.append(((period * absolute(k) + phase) / absolute(slopes[-1])) ** Fraction(1, len(slopes)))
     return [way.at(pace) for pace in dict.fromkeys(paces)]
 
 

@@ -50,6 +50,8 @@ def _somewhere(setting: Setting, existential: Term) -> Proof:
 def _exists(setting: Setting, existential: Term) -> Proof:
     with suppress(Stuck):
         return bounds.some_constant(setting, existential)
+    with suppress(Stuck):
+        return derivatives.kink(setting, existential)
     return _somewhere(setting, existential)
 
 
@@ -82,7 +84,7 @@ _PROVING: Final[dict[str, _Method]] = {
     "bounded above": _bounded_above,
     "attained": suprema.attained,
     "differentiable": derivatives.differentiable,
-    "uniformly_continuous": slopes.uniformly_continuous,
+    "uniformly_continuous": bounds.uniformly_continuous,
     **dict.fromkeys(slopes.SHAPES, slopes.shaped),
 }
 _REFUTING: Final[dict[str, _Method]] = {

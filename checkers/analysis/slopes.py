@@ -1,7 +1,6 @@
 """Monotone, Lipschitz and convex functions, by what their derivative does away from their kinks."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import reduce
 from typing import Final, NamedTuple
 
@@ -109,17 +108,3 @@ def shaped(setting: Setting, labelled: Term) -> Proof:
         return _affine_is_lipschitz(setting, labelled)
 
     return by_slope(setting, labelled, slope_of(labelled), lambda needed: setting.show(needed, effort=2))
-
-
-def uniformly_continuous(setting: Setting, labelled: Term) -> Proof:
-    (_, region, f), x = labelled.args, fresh()
-    if uncurry(f.sort)[0] != [REAL]:
-        raise Stuck
-    low, high = hull(region(x), x)
-    if low and high:
-        with suppress(Stuck):
-            values = {"D": region, "f": f, "a": low, "b": high}
-            within = [setting.show(part) for part in assumptions("continuous_on_compact", **values)[:-1]]
-            return by_fact(setting, "continuous_on_compact", *within, **values)
-    lipschitz = setting.show(and_(*assumptions("lipschitz_is_uniform", D=region, f=f)))
-    return setting.cite("lipschitz_is_uniform", lipschitz, D=region, f=f)

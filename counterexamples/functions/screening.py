@@ -42,7 +42,7 @@ _VISIBLE: Final = (
 _SAMPLES: Final = 48
 _MANY: Final = 4
 _PAIRS: Final = 300
-_PROBES: Final = tuple(map(Fraction, (2, "1/2", 1000, -2)))
+_PROBES: Final = tuple(map(Fraction, (1, 0, 2, "1/2", 1000, -1)))
 
 
 @cache
@@ -65,6 +65,14 @@ def _hopeful(formula: Term) -> Term:
     if formula.op == "not" and formula.args[0].op == "measurable":
         return FALSE
     return TRUE if is_qualitative(formula) or formula.op == "measurable" else formula
+
+
+@cache
+def tame(formula: Term) -> Term:
+    """With every integral, series and supremum taken to be finite, so that floats can compare their values."""
+    if formula.op in ("and", "or", "not"):
+        return make(formula.op, *map(tame, formula.args))
+    return TRUE if formula.op == "integrable" or formula.data in ("converges", "bounded above") else formula
 
 
 def margins(formula: Term, variables: Sequence[Term], points: Array) -> Array:
@@ -111,7 +119,10 @@ def _samples(hypotheses: tuple[Term, ...], variables: frozenset[Term]) -> Sample
 
 @cache
 def _sampled(hypotheses: tuple[Term, ...], goal: Term) -> bool:
-    return not any(map(is_notion, subterms(goal))) and not _samples(hypotheses, goal.free).violates(goal)
+    if any(map(is_notion, subterms(goal))):
+        return False
+    found = _samples(hypotheses, goal.free).margins(goal)
+    return bool((found > -SURE).all() and (goal.op == "eq" or not len(found) or (found > 0).any()))
 
 
 def _by_samples(sequent: Sequent, budget: Budget) -> Theorem | None:
@@ -170,13 +181,17 @@ class Screen:
             return self.passes(formula, {}, budget)
 
         atom = formula.args[0] if formula.op == "not" else formula
-        if formula.op == "exists" and _settles(formula, True, budget):
-            return True
+        if formula.op == "exists":
+            if _settles(formula, True, budget):
+                return True
+            if formula.args[0].args[0].op == "almost_all" or formula.args[0].args[0].data == "lipschitz":
+                return False
         if formula.op == "forall":
             cases = disjuncts(opened(formula.args[0])[1])
             known = [not_(case) for case in cases if case.op in ("le", "lt") or not_(case).data == "bounded"]
             hopes = [hope for case in cases if case.op != "and" for hope in literals(case) if is_tractable(*hope)]
-            if hopes or isinstance(formula.args[0].data, Arrow):
+            # A limit may turn at single values of the variable, which probes hit and samples miss.
+            if isinstance(formula.args[0].data, Arrow) or (hopes and not is_limit(hopes[-1][0])):
                 return any(_settles(*hope, budget, known) for hope in hopes[::-1])
 
         if formula.op in ("forall", "exists"):

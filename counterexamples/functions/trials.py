@@ -16,9 +16,16 @@ from lemmacheck.claims.lowering.values import shape_of
 from lemmacheck.claims.printing import show
 from lemmacheck.claims.reading import parse_expression
 from lemmacheck.claims.signature import INT, REAL, fits
-from lemmacheck.claims.terms import TRUE, Term, and_, conjuncts, num, substitute, subterms
+from lemmacheck.claims.terms import FALSE, TRUE, Term, and_, conjuncts, num, substitute, subterms
 from lemmacheck.claims.traversal import rewrite
-from lemmacheck.counterexamples.functions.screening import Screen, critical_values, is_absurd, is_qualitative, possible
+from lemmacheck.counterexamples.functions.screening import (
+    Screen,
+    critical_values,
+    is_absurd,
+    is_qualitative,
+    possible,
+    tame,
+)
 from lemmacheck.counterexamples.templates import Instance, Template
 
 #: From the simplest on.
@@ -150,9 +157,11 @@ class Trial:
             if target.unseen is None:
                 everything = np.arange(self._points.shape[1])
                 target.unseen = self._meeting((part for part in parts if not _cost(part)), everything, budget)
-            if len(target.promising) < members:
+            if len(target.promising) < members or any(tame(part) not in (part, TRUE, FALSE) for part in parts):
                 found = self._meeting(filter(_cost, parts), target.unseen[:points], budget)
-                target.promising, target.unseen = target.promising + list(found), target.unseen[points:]
+                likely = list(self._meeting([tame(part) for part in parts if tame(part) is not part], found, budget))
+                target.promising = list(dict.fromkeys([*likely, *target.promising, *found]))
+                target.unseen = target.unseen[points:]
             while target.promising and members > 0:
                 before = self._screen.work
 
