@@ -34,9 +34,11 @@ _SMALL_SIZES: Final = (1, 2, 3)
 
 def warm_up() -> None:
     """Does once, before workers are forked, what each would otherwise do for itself."""
+    import mpmath  # noqa: F401
     import numpy.ma  # noqa: F401 (NumPy's median loads it)
 
-    import lemmacheck.checkers.algebra.strategy  # noqa: F401
+    import lemmacheck.checkers.algebra.strategy
+    import lemmacheck.counterexamples.algebra  # noqa: F401
     from lemmacheck.checkers import solving
 
     library.problems()
