@@ -7,11 +7,12 @@ import numpy as np
 
 from lemmacheck.checkers.numeric import newton
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, SURE, Array
+from lemmacheck.checkers.numeric.bounds import is_tabular
 from lemmacheck.checkers.numeric.drawing import Dice
 from lemmacheck.checkers.numeric.evaluator import in_parts
 from lemmacheck.checkers.numeric.space import Space
 from lemmacheck.claims.lowering.statement import Statement
-from lemmacheck.claims.terms import Term
+from lemmacheck.claims.terms import Term, uncurry
 from lemmacheck.counterexamples.landscape import Landscape
 from lemmacheck.counterexamples.sizes import Plans
 
@@ -34,8 +35,10 @@ class Cloud:
 
     @staticmethod
     def of(statement: Statement, reach: int) -> "Cloud | None":
-        """Each size takes `reach` values. None if the points would be too large."""
+        """Each size takes `reach` values. None if points would be too large, or cannot hold a value, as of a graph."""
         landscape = Landscape(statement)
+        if any(is_tabular(v) and len(axes) != len(uncurry(v.sort)[0]) for v, axes in landscape.extents.items()):
+            return None
         space = landscape.space(Plans(landscape).reaching(reach))
         return Cloud(landscape, space) if space else None
 

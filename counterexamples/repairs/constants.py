@@ -21,7 +21,8 @@ _PRECISIONS: Final = (0.1, 0.02, 4e-3, 1e-3, 1e-3, 1e-4, 1e-5, 1e-6)
 _PRECISION: Final = _PRECISIONS[-1]
 #: How far past the edge a rounder constant may lie, and what that costs. A proof may need the room.
 _ALLOWANCES: Final = ((0.003, 0.0), (0.08, 0.15), (0.35, 0.3), (1.1, 0.5))
-_DECIMAL: Final = 0.1
+#: The cost of a constant that has no better name than its digits.
+_DECIMAL: Final = 0.25
 _IRRATIONALS: Final = {
     "sqrt(2)": math.sqrt(2), "sqrt(3)": math.sqrt(3), "sqrt(5)": math.sqrt(5), "pi": math.pi, "exp(1)": math.e,
     "log(2)": math.log(2), "sqrt(pi)": math.sqrt(math.pi), "sqrt(2 * pi)": math.sqrt(2 * math.pi), "pi^2": math.pi**2,

@@ -166,12 +166,14 @@ class Sieve:
 
     @cached_property
     def _unassumed(self) -> Cloud | None:
-        """Inputs that need not meet the assumptions, if the conclusion fails at many more of them."""
+        """Inputs that need not meet the assumptions, if the conclusion fails at them more often or by more."""
         statement = self.lowered(tuple(c for c in self._problem.claim.clauses if not isinstance(c, syntax.Assume)))
         if not statement or not self._allowed.any() or not (clouds := self.clouds(statement)):
             return None
-        failures = (self._margins(self._original.conclusion)[self._allowed] < 0).mean()
-        return clouds[0] if (clouds[0].margins(self._original.conclusion) < 0).mean() > failures + 0.1 else None
+        inside = self._margins(self._original.conclusion)[self._allowed]
+        anywhere = clouds[0].margins(self._original.conclusion)
+        is_worse = (anywhere < 0).mean() > (inside < 0).mean() + 0.1 or anywhere.min() < inside.min() - 0.3
+        return clouds[0] if is_worse else None
 
     def _ranked(self, variant: Variant, statement: Statement) -> Survivor | None:
         hypothesis, own = statement.hypothesis, self.clouds(statement)

@@ -63,7 +63,7 @@ _FACTOR: Final = Hole(1.0, is_factor=True)
 #: A claim is about its subject, so an edit there changes more than one of the bound does.
 _IN_SUBJECT: Final = 0.9
 #: Later results need the conclusion, so a repair had better change what leads up to it.
-_IN_CONCLUSION: Final = 0.4
+_IN_CONCLUSION: Final = 0.5
 
 
 def slips(base: Variant) -> Iterator[Variant]:

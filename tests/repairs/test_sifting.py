@@ -90,6 +90,11 @@ def test_the_assumptions_still_matter():
     assert "x^2 <= eps becomes x^2 <= 1 / eps" not in found
 
 
+def test_a_claim_about_graphs_is_sifted_by_its_witness():
+    found = survivors("given n in size; given A in graphs(n); show cliques(A, 1) < n", {"n": "3", "A": "cycle(3)"}, 0.7)
+    assert found == ["cliques(A, 1) < n becomes cliques(A, 1) <= n"]
+
+
 def test_no_size_or_domain_collapses():
     found = survivors("given n in size; given x in [0, 1]; show n * x^2 <= x^2", {"n": "2", "x": "1"})
     assert found
