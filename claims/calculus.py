@@ -85,6 +85,8 @@ class Direction:
             case "forall" | "exists", (predicate,) if (ends := integer_range(formula)) and not self._moves(*ends):
                 index, body = opened(predicate)
                 return make(formula.op, lam([index], self.nearby(body)))
+            case "apply", (head, *arguments) if is_recursive_call(formula) and arguments[head.data].op == "num":
+                return self.nearby(unfold_recursion(formula))
         return FALSE
 
     def _differentiate(self, term: Term) -> Derivative:

@@ -287,6 +287,8 @@ def _log(p: Polynomial, positive: bool) -> Polynomial:
 
 def _odd(op: str, p: Polynomial) -> Polynomial:
     sign = 1 if p and p.leading > 0 else -1
+    if op == "atan" and p.is_constant and p.constant == sign:
+        return polynomial(sign * PI / 4)
     return _atom(make(op, p.scaled(sign).term())).scaled(sign) if p else _ZERO
 
 

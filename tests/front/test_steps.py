@@ -25,6 +25,10 @@ CASES = {
             "let a = 1; let b = a; show b in 0..a and a = b",
         ],
     ),
+    "a take of an obtained name declares nothing": (
+        "obtain m in nat: m > 1; take m = m; show exists m in nat: m > 0",
+        ["show exists m in nat: m > 1", "given m in nat; assume m > 1; show m in nat and m > 0"],
+    ),
     "a taken name does not capture a built-in of the goal": (
         "show exists e in (0, e): e > 2; take e = 2.5; have e < 3",
         ["let e' = 2.5; show e' < 3", "let e' = 2.5; show e' in (0, e) and e' > 2"],
