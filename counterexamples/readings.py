@@ -3,19 +3,21 @@
 from collections.abc import Iterator, Sequence
 from decimal import Context
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product
 from typing import Final
 
+from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.kernel.evaluation import decide, enclose, evaluate
 from lemmacheck.checkers.kernel.intervals import to_fraction
+from lemmacheck.checkers.proving import prove
 from lemmacheck.claims import syntax
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.context import all_of
 from lemmacheck.claims.lowering.statement import Stage, Statement
 from lemmacheck.claims.lowering.values import Array, Extended
 from lemmacheck.claims.signature import BOOL
-from lemmacheck.claims.terms import Term, eq, num
+from lemmacheck.claims.terms import Term, eq, not_, num
 from lemmacheck.claims.traversal import children, free_names, walk_scoped
 from lemmacheck.counterexamples.evaluations import Evaluation, Reading
 from lemmacheck.counterexamples.writing import Unwritable, write_term
@@ -113,6 +115,11 @@ def _without_value(statement: Statement, stage: Stage, clause: syntax.Node) -> t
         for (_, node), truth in zip(stage.conditions, truths, strict=True)
         if truth is wanted
     ]
+    if False not in truths and len(suspects) > 1:
+        failing = (
+            node for formula, node in stage.conditions if node in suspects and prove(not_(formula), Budget.of(0.3, 0))
+        )
+        suspects = list(islice(failing, 1))
     if not suspects or not isinstance(culprit := suspects[0], syntax.Expr):
         return None, []
     bound = next((names for node, names in walk_scoped(clause) if node is culprit), None)

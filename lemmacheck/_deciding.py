@@ -22,12 +22,12 @@ from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.reading import make_problem
 from lemmacheck.claims.syntax import Binding, Clause, Given, Induct, Let, NamedDomain, Number, Problem, Verdict
 from lemmacheck.claims.terms import TRUE, subterms
-from lemmacheck.counterexamples.confirming import Counterexample
 from lemmacheck.counterexamples.search import Search
 from lemmacheck.reports.outcome import Outcome
 
 #: For each effort, the shares of the time that is left for refuting, and then for proving.
-_SHARES: Final = ((0.12, 0.2), (0.2, 0.45), (0.35, 0.9))
+_SHARES: Final = ((0.1, 0.3), (0.22, 0.55), (0.45, 0.9))
+_OUT_OF_TIME: Final = "The time limit was reached."
 _SMALL: Final = 300
 _SMALL_SIZES: Final = (1, 2, 3)
 
@@ -77,31 +77,30 @@ class _Decision:
         self._problem, self._statement = job.problem, statement
         self._search, self._proof = Search(job.problem, statement), Proof(job, statement)
         self._learned: dict[str, str] = {}
+        self._seconds, self._cut_short = job.seconds, False
 
     def outcomes(self, budget: Budget) -> Iterator[Outcome]:
         if outcome := self._routine(budget):
             yield outcome
             return
         for effort, (refuting, proving) in enumerate(_SHARES):
-            if found := self._counterexample(budget.share(refuting, effort)):
-                yield self._noted(
-                    replace(_outcome(found.certified), witness=found.witness, evaluations=found.evaluations)
-                )
+            if refutation := self._refutation(budget.share(refuting, effort)):
+                yield refutation
                 return
-            yield self._open("The time limit was reached.")
-            if not self._statement.unsupported:
-                for outcome in self._proofs(budget, proving, effort):
-                    yield outcome
-                    if outcome.assumptions_met is not None or outcome.verdict == "vacuous":
-                        return
+            yield self._open(_OUT_OF_TIME)
+            for outcome in () if self._statement.unsupported else self._proofs(budget, proving, effort):
+                yield outcome
+                if outcome.assumptions_met is not None or outcome.verdict == "vacuous":
+                    return
         for _ in self._small_sizes(budget):
-            yield self._open("The time limit was reached.")
-        if self._statement.unsupported:
+            yield self._open(_OUT_OF_TIME)
+        if self._cut_short and (refutation := self._refutation(budget.share(0.9))):
+            yield refutation
+        elif self._statement.unsupported:
             yield self._open(f"No method handles {' or '.join(self._statement.unsupported)}.")
         else:
-            yield self._open(
-                "No method found a proof or a counterexample." if budget.seconds_left else "The time limit was reached."
-            )
+            finished = budget.seconds_left > _SHARES[0][0] * self._seconds
+            yield self._open("No method found a proof or a counterexample." if finished else _OUT_OF_TIME)
 
     def proof(self, budget: Budget) -> Outcome | None:
         theorem = self._proof.find(self._statement.proved(), budget)
@@ -123,13 +122,17 @@ class _Decision:
         outcome = theorem and self._judged("proved", theorem, budget)
         return outcome and replace(outcome, assumptions_met=True)
 
-    def _counterexample(self, budget: Budget) -> Counterexample | None:
+    def _refutation(self, budget: Budget) -> Outcome | None:
         try:
-            return self._search.run(budget)
+            found = self._search.run(budget)
         except (ArithmeticError, ValueError, LookupError, RecursionError) as error:
             # Floats fail in many ways, and the provers should still get their turn.
             self._learned["broke"] = f"The search for a counterexample broke off ({type(error).__name__})."
             return None
+        self._cut_short = not budget.seconds_left
+        if found is None:
+            return None
+        return self._noted(replace(_outcome(found.certified), witness=found.witness, evaluations=found.evaluations))
 
     def _noted(self, outcome: Outcome) -> Outcome:
         return replace(outcome, witness_failure=self._search.witness_failure)
@@ -149,7 +152,7 @@ class _Decision:
             return
         if self._doubtful():
             yield outcome
-            found = self._counterexample(budget.share(0.2, 1))
+            found = self._refutation(budget.share(0.2, 1))
             assert found is None, "a claim was both proved and refuted"
             if self._doubtful() and (vacuous := self._vacuous(budget.share(0.5, 1))):
                 yield vacuous

@@ -9,6 +9,7 @@ from lemmacheck.checkers.general.shapes import (
     COMPARISONS,
     TRIGGERS,
     Slot,
+    abstracted,
     arguments,
     closed_parts,
     gap,
@@ -18,9 +19,9 @@ from lemmacheck.checkers.general.shapes import (
 )
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
-from lemmacheck.claims.binders import integer_range
+from lemmacheck.claims.binders import integer_range, opened
 from lemmacheck.claims.signature import BOOL, INT, MATRIX, REAL, SEQUENCE, Arrow, Sort, fits
-from lemmacheck.claims.terms import FALSE, ONE, TRUE, ZERO, Term, loose_indices, make, num, subterms
+from lemmacheck.claims.terms import FALSE, ONE, TRUE, ZERO, Term, lam, loose_indices, make, num, subterms
 
 _MAX_ENUMERATED: Final = 70
 _MAX_GUESSES: Final = 8
@@ -28,6 +29,13 @@ _MAX_GUESSES: Final = 8
 
 def in_sight(ground: Ground, slot: Slot, max_age: int) -> dict[Term, int]:
     return {arg: age for arg, age in ground.arguments.get(slot, {}).items() if age <= max_age}
+
+
+def _unmasked(vector: Term) -> list[Term]:
+    """A vector is passed to a function with zeros outside its shape. This is the array that it was cut from."""
+    index, entry = opened(vector)
+    masks = [atom for atom in polynomial(entry).atoms if atom.op == "ite" and atom.args[0].op == "and"]
+    return [normal(lam([index], abstracted(normal(entry), mask)(1))) for mask in masks[:1]]
 
 
 def matches(ground: Ground, variable: Term, body: Term, max_age: int) -> dict[Term, int]:
@@ -41,6 +49,9 @@ def matches(ground: Ground, variable: Term, body: Term, max_age: int) -> dict[Te
     for slot, patterns in (of_functions or slots).items():
         for pattern in patterns:
             for target, age in in_sight(ground, slot, max_age).items():
+                if SEQUENCE in (pattern.sort, target.sort):
+                    found |= {row: age for row in _unmasked(target) if variable.sort == pattern.sort == target.sort}
+                    continue
                 for signed in (target, -target) if slot[0] == "abs" else (target,):
                     value = solved(polynomial(pattern), variable, signed)
                     if value is not None and fits(value.sort, variable.sort):

@@ -8,7 +8,7 @@ from typing import Final
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial
 from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import BOOL, INT, REAL
+from lemmacheck.claims.signature import BOOL, INT, REAL, SEQUENCE
 from lemmacheck.claims.terms import Term, add, fresh, lam, num, rebuild, subterms
 
 COMPARISONS: Final = ("le", "lt", "eq")
@@ -122,6 +122,8 @@ def arguments(formula: Term) -> dict[Slot, list[Term]]:
         if part.op in TRIGGERS:
             head = ("fix" if part.args[0].op == "fix" else part.args[0]) if part.op == "apply" else part.op
             for position, arg in enumerate(part.args):
-                if not arg.loose and arg.sort in (REAL, INT):
+                if not arg.loose and (
+                    arg.sort in (REAL, INT) or (part.op == "apply" and position and arg.sort == SEQUENCE)
+                ):
                     found.setdefault((head, position), []).append(arg)
     return found

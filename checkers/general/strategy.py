@@ -62,7 +62,7 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
     has_sums = not ops.isdisjoint(("sum", "prod", "opnorm"))
     first: list[tuple[bool, list[Method]]] = [
         (True, [at_a_glance, terminating, witnessed]),
-        (outermost and bool(hints.steps), [abbreviated, narrowed]),
+        (outermost and bool(hints.steps), [narrowed, abbreviated][:: -1 if has_sums else 1]),
         ("largest" in ops, [at_maximum]),
         (has_sums, [loosened, by_structure]),
         ((has_sums and outermost) or "opnorm" in ops, [by_lemmas]),
@@ -76,7 +76,16 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
     elif goal.op == "eq":
         then = [simplified, cleared, saturated, logged, specialised]
     else:
-        then = [routinely, specialised, simplified, saturated, logged, exponentiated, cleared]
+        then = [
+            routinely,
+            *([logged] if "log" in _operators(sequent) else []),
+            specialised,
+            simplified,
+            saturated,
+            logged,
+            exponentiated,
+            cleared,
+        ]
     chosen = [method for applies, methods in first if applies for method in methods]
     return list(dict.fromkeys([*chosen, *then, chained, inductive, both_ways]))
 
@@ -104,6 +113,10 @@ def routinely(sequent: Sequent, attempt: Attempt) -> Theorem | None:
 def unlabelled(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     proof = attempt.prove(sequent.showing(_meaning(sequent.goal)))
     return proof and sequent.by(proof)
+
+
+def _operators(sequent: Sequent) -> set[str]:
+    return {atom.op for hypothesis in sequent.hypotheses for atom in atoms(hypothesis)}
 
 
 def _meaning(goal: Term) -> Term:
