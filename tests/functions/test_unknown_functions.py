@@ -12,7 +12,7 @@ from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.proving import prove, prover
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem, read_file, read_string
+from lemmacheck.claims.reading import parse_problem, read_file
 
 
 def problems(name):
@@ -50,7 +50,7 @@ def test_a_claim_without_a_property_of_a_function_is_declined():
     assert unknown_functions(sequent, Budget.of(60), lambda *_: pytest.fail("it asked the general prover")) is None
 
 
-def test_a_cited_claim_is_applied_at_other_values():
+def test_a_cited_claim_is_applied_at_other_values(tmp_path):
     text = """
     cited dense
       given f in [0, 1] -> real
@@ -65,7 +65,8 @@ def test_a_cited_claim_is_applied_at_other_values():
       show exists g in [0, 1] -> real: g is continuous and integral(abs(h(x) - g(x)) for x in [0, 1]) <= r^2
       uses dense
     """
-    dense, closer = read_string(text, "<text>").problems
+    (path := tmp_path / "a.claims").write_text(text)
+    dense, closer = read_file(path).problems
     lemma = Lemma(dense, lower(dense).as_lemma, None)
     hints = Hints(lemmas=[rules.premise(lemma.formula)])
     theorem = prover(hints).run(Sequent((), lower(closer).proved()), Budget.of(120, effort=1))
