@@ -122,7 +122,7 @@ def _sampled(hypotheses: tuple[Term, ...], goal: Term) -> bool:
     if any(map(is_notion, subterms(goal))):
         return False
     found = _samples(hypotheses, goal.free).margins(goal)
-    return bool((found > -SURE).all() and (goal.op == "eq" or not len(found) or (found > 0).any()))
+    return bool((found > -SURE).all() and (goal.op in ("eq", "forall") or not len(found) or (found > 0).any()))
 
 
 def _by_samples(sequent: Sequent, budget: Budget) -> Theorem | None:
