@@ -379,12 +379,12 @@ def function(sorts: Sequence[Sort], body: Callable[..., Term]) -> Term:
 
 def apply(head: Term, *arguments: Term) -> Term:
     for argument in arguments:
-        if not isinstance(head.sort, Arrow) or not fits(argument.sort, head.sort.source):
-            raise IllSorted(f"a term of sort {head.sort} cannot be applied to one of sort {argument.sort}")
+        if not isinstance(sort := head.sort, Arrow) or not fits(argument.sort, sort.source):
+            raise IllSorted(f"a term of sort {sort} cannot be applied to one of sort {argument.sort}")
         if head.op == "lam":
             head = _open(head.args[0], argument, 0)
         else:
-            head = _intern("apply", (*(head.args if head.op == "apply" else (head,)), argument), head.sort.target)
+            head = _intern("apply", (*(head.args if head.op == "apply" else (head,)), argument), sort.target)
     return head
 
 
@@ -441,8 +441,9 @@ def make(op: str, *args: Term, data: Any = None) -> Term:
     if op in FIXED:
         return _fixed(op, *args)
     if op in MEASURE:
-        point = arrow([INT] * len(args[2:]), REAL)
-        _expect(op, args, [Arrow(point, BOOL), Arrow(point, MEASURE[op][0]), *[INT] * len(args[2:])])
+        shape: list[Sort] = [INT] * len(args[2:])
+        point = arrow(shape, REAL)
+        _expect(op, args, [Arrow(point, BOOL), Arrow(point, MEASURE[op][0]), *shape])
         return _intern(op, args, MEASURE[op][1])
     match op, args:
         case "forall" | "exists" | "choice", (predicate,):

@@ -3,9 +3,9 @@
 import math
 from fractions import Fraction
 from functools import cache, reduce
-from typing import Final
+from typing import Any, Final
 
-from flint import arb, fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat, fmpq_poly
 
 from lemmacheck.checkers.kernel.cyclotomy import cancels
 from lemmacheck.checkers.kernel.intervals import EVERYTHING, INFINITY, Interval, precision, to_fraction
@@ -53,13 +53,12 @@ def _squared_singular_values(rows: list[list[Fraction]]) -> list[tuple[list[Frac
     """The irreducible factors of their polynomial, each with an enclosure of its largest root."""
     matrix = fmpq_mat([[fmpq(x.numerator, x.denominator) for x in row] for row in rows])
     factors = [factor for factor, _ in (matrix.transpose() * matrix).charpoly().factor()[1]]
-    return [
-        (
-            [Fraction(int(c.p), int(c.q)) for c in factor.coeffs()],
-            reduce(Interval.maximum, (Interval.around(root.real) for root, _ in factor.complex_roots())),
-        )
-        for factor in factors
-    ]
+    return [([Fraction(int(c.p), int(c.q)) for c in factor.coeffs()], _largest_root(factor)) for factor in factors]
+
+
+def _largest_root(factor: fmpq_poly) -> Interval:
+    roots: list[Any] = factor.complex_roots()  # flint's stubs leave out the multiplicities.
+    return reduce(Interval.maximum, (Interval.around(root.real) for root, _ in roots))
 
 
 def spectral_radical(rows: list[list[Fraction]]) -> Term | None:

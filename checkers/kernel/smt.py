@@ -84,7 +84,7 @@ class Abstraction:
                     waiting.append(atom)
                     if is_unit(atom):
                         exponents[atom] |= {abs(Fraction(exponent)), *([Fraction(1)] if atom.op == "num" else [])}
-        steps = {}
+        steps: dict[tuple[Term, Fraction], Fraction] = {}
         for unit, powers in exponents.items():
             groups: list[list[Fraction]] = []
             for power in sorted(powers, key=lambda e: (e.denominator, e)):
@@ -140,8 +140,8 @@ class Abstraction:
 
     def _power(self, atom: Term, exponent: Exponent) -> list[str]:
         if is_unit(atom):
-            step = self._steps[atom, abs(Fraction(exponent))]
-            return [self._unit(atom, step if exponent > 0 else -step)] * int(abs(exponent) / step)
+            step = self._steps[atom, size := abs(Fraction(exponent))]
+            return [self._unit(atom, step if exponent > 0 else -step)] * int(size / step)
         if exponent > _MAX_WRITTEN_POWER:
             return [self._variable(atom**exponent)]
         if atom.op == "abs" and atom not in self._names:

@@ -118,7 +118,7 @@ class Lowering(Context):
                 return container.contains(member)
             case syntax.Property(subject, name, arguments, on):
                 value_, parameters = self.lower(subject, scope), self._all(arguments, scope)
-                return builtins.has_property(self, value_, name, parameters, on and self.domain(on, scope))
+                return builtins.has_property(self, value_, name, parameters, self.domain(on, scope) if on else None)
             case syntax.Call(callee, arguments):
                 return self.function(self.lower(callee, scope)).call(*self._all(arguments, scope))
             case syntax.Bars(name, operand):
@@ -283,8 +283,8 @@ class Lowering(Context):
             )
         if isinstance(then, Term) and then.sort == BOOL:
             return ite(condition, then, self.truth(otherwise))
-        shapes = (shape_of(self.numeric(branch)) for branch in (then, otherwise))
-        self.match_shapes(*shapes, problem="both branches must have one shape")
+        first, second = (shape_of(self.numeric(branch)) for branch in (then, otherwise))
+        self.match_shapes(first, second, "both branches must have one shape")
         return self.entrywise(lambda a, b: ite(condition, a, b), then, otherwise)
 
     def _end(self, expression: syntax.Expr, scope: Scope, infinite: Extended) -> Term | None:

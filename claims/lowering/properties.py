@@ -137,7 +137,8 @@ def _symmetric(sign: int, f: Restriction) -> Term:
 
 
 def _differentiable(f: Restriction, order: Value = ONE) -> Term:
-    p, times = f.sample(), f.context.size(order)
+    p, times = f.sample(), f.context.integer(order)
+    f.context.require(le(0, times))
     if times.op != "num" or times.data > (2 if shape_of(p.x) else UNROLL):
         return f.context.unknown("differentiability of variable or high order", BOOL)
     current, claims = f.function, []

@@ -139,7 +139,8 @@ class _Recursion:
         axes = [fresh(INT) for _ in shape_of(base)]
         sorts = [variable.sort for variable in variables]
         result_sort: Sort = BOOL if isinstance(base, Term) and base.sort == BOOL else REAL
-        value, has_value = fresh(arrow([*sorts, *[INT] * len(axes)], result_sort)), fresh(arrow(sorts, BOOL))
+        value = fresh(arrow(sorts + [axis.sort for axis in axes], result_sort))
+        has_value = fresh(arrow(sorts, BOOL))
 
         def result(function: Term, passed: list[Term]) -> Numeric:
             at_call = dict(zip(variables, passed, strict=True))

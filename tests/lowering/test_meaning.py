@@ -148,7 +148,7 @@ PROPERTIES = """
     (k => k^2) is injective on 0..3 and not (k => k^2) is injective on -1..3
     (k => k^2) is even on -3..3 and (k => k^3) is odd on -3..3 and not (k => k + 1) is odd on -3..3
     (k => k^2) is lipschitz(5) on 0..3 and not (k => k^2) is lipschitz(4.9) on 0..3
-    abs is differentiable_at(1)
+    abs is differentiable_at(1) and abs is differentiable(0)
 """
 TRUTHS = table(LOGIC_AND_NUMBERS + DOMAINS + ARRAYS + BINDERS + NAMES_AND_RECURSION + DERIVATIVES + PROPERTIES)
 
@@ -219,6 +219,7 @@ WITHOUT_VALUE = """
     def f(n) = if n = 0 then 1/0 else 0 * f(n - 1); f(3) = 0
     def halvings(x, fuel) = if x <= 1 then 0 else 1 + halvings(x / 2, fuel - 1); halvings(5, 2) = 3
     deriv(x => x, 0, -1) = 0
+    sin is differentiable(-1)
     (k => 1/k) is decreasing on 0..3
     (k => k^2) is even on 0..3
 """
