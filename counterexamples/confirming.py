@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple
 
+from lemmacheck.checkers.algebra.lifting import lift
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import Certified, certify
 from lemmacheck.checkers.kernel import Rejected, Theorem, rules
@@ -20,6 +21,9 @@ from lemmacheck.claims.signature import BOOL
 from lemmacheck.claims.terms import Term, and_, fresh, implies, not_, rebuild, subterms
 from lemmacheck.counterexamples.evaluations import Evaluation
 from lemmacheck.counterexamples.readings import evaluations
+
+#: The verdict is already sure, so this time is not the search's: it only spares the reader trust in z3.
+_LIFTING_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -123,7 +127,9 @@ def confirm(
             continue
         found: Literal["refuted", "ill-defined"] = "refuted" if stage is None else "ill-defined"
         try:
-            certified = certify(problem, found, theorem, witness=witness, stage=stage)
+            certified = certify(
+                problem, found, lift(theorem, Budget.of(_LIFTING_SECONDS, 1)), witness=witness, stage=stage
+            )
         except Rejected:
             continue
         # What is given after a clause without a value plays no part.
