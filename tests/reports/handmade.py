@@ -33,7 +33,13 @@ def findings(text, file="paper.claims", **outcomes):
         statements = [*(statement(step.problem) for step in steps), statement(problem)]
         used = [checks[other] for other in uses[name]]
         checks[name] = SimpleNamespace(
-            problem=problem, used=used, steps=steps, statements=statements, outcome=statements[-1].outcome, error=None
+            problem=problem,
+            used=used,
+            steps=steps,
+            statements=statements,
+            outcome=statements[-1].outcome,
+            error=None,
+            is_finished=True,
         )
     errors = tuple(map(ErrorFinding, document.errors))
     digest = hashlib.sha256(text.encode()).hexdigest()
