@@ -42,7 +42,7 @@ def unknown_functions(sequent: Sequent, budget: Budget, prover: Prover) -> Theor
         return None
     if not _subjects(sequent.goal):
         subjects = frozenset[Term]().union(*map(_subjects, sequent.hypotheses))
-        if subjects.isdisjoint(sequent.goal.free):
+        if subjects.isdisjoint(sequent.goal.free) or _suits(sequent.goal) is False:
             return None
     return _prove(sequent, budget, prover)
 
