@@ -152,8 +152,7 @@ class _Decision:
             return
         if self._doubtful():
             yield outcome
-            found = self._refutation(budget.share(0.2, 1))
-            assert found is None, "a claim was both proved and refuted"
+            self._search.look_for_example(budget.share(0.2, 1))
             if self._doubtful() and (vacuous := self._vacuous(budget.share(0.5, 1))):
                 yield vacuous
                 return

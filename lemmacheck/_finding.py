@@ -29,11 +29,11 @@ def find(wanted: str, givens: Sequence[str], options: Options, as_json: bool) ->
     with standard_screens() as (out, err):
         if as_json:
             print(json_output.render(findings), flush=True)
-        elif outcome is None or any(findings.errors):
+        elif outcome is None or findings.errors:
             terminal.print_findings(findings, err, err)
         else:
             _show(outcome, out, err)
-    if outcome is None or any(findings.errors) or findings.interrupted:
+    if outcome is None or findings.errors or findings.interrupted:
         return findings.exit_status
     return _STATUSES.get(outcome.verdict, ExitStatus.OPEN)
 

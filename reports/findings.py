@@ -1,6 +1,6 @@
 """The one model of a run. Every output format is a view of `Findings`, and none works anything out for itself."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal
@@ -196,12 +196,12 @@ class Findings:
     interrupted: bool = False
 
     @property
-    def claims(self) -> Iterator[ClaimFinding]:
-        return (claim for document in self.documents for claim in document.claims)
+    def claims(self) -> tuple[ClaimFinding, ...]:
+        return tuple(claim for document in self.documents for claim in document.claims)
 
     @property
-    def errors(self) -> Iterator[ErrorFinding]:
-        return (error for document in self.documents for error in document.errors)
+    def errors(self) -> tuple[ErrorFinding, ...]:
+        return tuple(error for document in self.documents for error in document.errors)
 
     @property
     def exit_status(self) -> ExitStatus:

@@ -267,7 +267,7 @@ def _print_summary(findings: Findings, out: Screen) -> None:
     pieces: list[Piece] = [(_count(len(claims), "claim"), "bold"), f" in {findings.seconds:.1f} s"]
     for position, label in enumerate(filter(counts.get, _LOOKS)):
         pieces += [", " if position else ": ", (f"{counts[label]} {label}", _LOOKS[label][2])]
-    if errors := sum(1 for _ in findings.errors):
+    if errors := len(findings.errors):
         pieces += ["; ", (_count(errors, "error"), "bold red")]
     missed = [found.name for found in claims if found.meets_expect is False]
     if claims and all(found.meets_expect for found in claims):

@@ -21,7 +21,7 @@ def test_a_second_run_replays_the_same_outcome(scripted):
 )
 def test_a_changed_job_is_searched_again(scripted, changed):
     scripted(FALSE, cache=True)
-    assert not next(scripted(changed, cache=True).claims).cached
+    assert not scripted(changed, cache=True).claims[0].cached
 
 
 def test_nothing_is_kept_of_open_claims_or_without_the_cache(scripted, tmp_path):
@@ -47,4 +47,4 @@ def test_a_damaged_entry_is_not_believed(scripted, tmp_path, damage):
 
 def test_an_unwritable_cache_is_harmless(scripted, tmp_path):
     (tmp_path / ".cache").touch()
-    assert next(scripted(FALSE, cache=True).claims).verdict == "refuted"
+    assert scripted(FALSE, cache=True).claims[0].verdict == "refuted"

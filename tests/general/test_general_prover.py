@@ -1,0 +1,86 @@
+"""Each method of the general prover on a true claim, whose certificate must replay, and on a false one close to it."""
+
+import pytest
+
+from lemmacheck._jobs import Job
+from lemmacheck._premises import Proof
+from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.certifying import certify
+from lemmacheck.checkers.general.abbreviations import folded
+from lemmacheck.checkers.general.steering import Steering
+from lemmacheck.claims.grammar import room_to_recurse
+from lemmacheck.claims.lowering.statement import lower
+from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.signature import INT, SEQUENCE
+from lemmacheck.claims.terms import ONE, exp, function, le, make, var
+
+VECTORS = "n in size; x, y in real^n"
+MATRIX = "m, n in size; A in real^(m, n); x, y in real^n"
+DEFINITIONS = "def orbit(q, k) = if k = 0 then 1 else q * orbit(q, k - 1)"
+
+#: The givens, a true conclusion, and a false one.
+CASES = {
+    "linear sums": (
+        VECTORS,
+        "norm(x + y)^2 = norm(x)^2 + 2 * dot(x, y) + norm(y)^2",
+        "norm(x + y) = norm(x) + norm(y)",
+    ),
+    "exchanged sums": (MATRIX, "dot(A @ x, A @ y) = dot(x, transpose(A) @ A @ y)", "dot(A @ x, A @ y) = dot(x, y)"),
+    "pointwise": (VECTORS, "2 * dot(x, y) <= norm(x)^2 + norm(y)^2", "3 * dot(x, y) <= norm(x)^2 + norm(y)^2"),
+    "weights": ("n in size; p in simplex(n); x in [0, 1]^n", "dot(p, x) <= 1", "dot(p, x) < 1"),
+    "one term": (VECTORS, "norm(x, inf) <= norm(x)", "norm(x) <= norm(x, inf)"),
+    "maxima": (VECTORS, "max(x + y) <= max(x) + max(y)", "max(x) + max(y) <= max(x + y)"),
+    "Cauchy-Schwarz": (VECTORS, "norm(x, 1) <= sqrt(n) * norm(x)", "norm(x, 1) <= norm(x)"),
+    "softmax": (VECTORS, "softmax(x + y[1]) = softmax(x)", "softmax(x + y) = softmax(x)"),
+    "log-sum-exp": (VECTORS, "logsumexp(x) <= max(x) + log(n)", "logsumexp(x) <= max(x)"),
+    "single term": (MATRIX, "A @ eye(n) = A", "A @ eye(n) = 2 * A"),
+    "telescope": (
+        "n in size; x in real^(n + 1)",
+        "sum(x[i + 1] - x[i] for i in 1..n) = x[n + 1] - x[1]",
+        "sum(x) = x[1]",
+    ),
+    "geometric": ("r in [0, 1); n in nat", "sum(r^k for k in 0..n) <= 1 / (1 - r)", "sum(r^k for k in 0..n) <= 2"),
+    "induction": ("n in nat", "sum(2 * k - 1 for k in 1..n) = n^2", "sum(2 * k - 1 for k in 0..n) = n^2"),
+    "recursion": ("q in [0, 1]; k in nat", "0 <= orbit(q, k) <= 1", "0 < orbit(q, k)"),
+    "logarithms": ("eps, R in (0, inf); assume R >= log(1 / eps)", "exp(-R) <= eps", "exp(-R) <= eps / 2"),
+    "rounding": ("eps in (0, inf)", "1 / ceil(1 / eps) <= eps", "1 / ceil(1 / eps) < eps"),
+    "witness": ("C, eps in (0, inf)", "exists N in size: C / N <= eps", "exists N in size: C * N <= eps"),
+    "extreme index": (VECTORS, "exists i in 1..n: x[i] >= mean(x)", "exists i in 1..n: x[i] > mean(x)"),
+    "activation": (VECTORS, "norm(relu(x) - relu(y)) <= norm(x - y)", "norm(relu(x) - relu(y)) = norm(x - y)"),
+    "lemma": (MATRIX, "norm(A @ x - A @ y) <= opnorm(A) * norm(x - y)", "norm(A @ x) >= opnorm(A) * norm(x)"),
+    "definedness": (VECTORS, "norm(x) = 0 or norm(x / norm(x)) = 1", "norm(x / norm(x)) = 1"),
+}
+
+
+def judgement(given, show, efforts, seconds):
+    clauses = [part if part.startswith("assume") else f"given {part}" for part in given.split("; ")]
+    problem = parse_problem("\n".join([DEFINITIONS, "claim c", *clauses, f"show {show}"]))
+    with room_to_recurse():
+        statement = lower(problem)
+        proof = Proof(Job(problem), statement)
+        found = (proof.find(statement.proved(), Budget.of(seconds, effort)) for effort in efforts)
+        theorem = next(filter(None, found), None)
+        return theorem and certify(problem, "proved", theorem).judgement
+
+
+@pytest.mark.parametrize("method", CASES)
+def test_the_true_claim_is_proved(method):
+    given, true, _ = CASES[method]
+    assert judgement(given, true, efforts=(0, 1, 2), seconds=120).verdict == "proved"
+
+
+@pytest.mark.parametrize("method", CASES)
+def test_the_false_claim_is_not_proved_even_when_no_sample_warns(method, monkeypatch):
+    monkeypatch.setattr(Steering, "_violated", lambda *_: (False, True))
+    given, _, false = CASES[method]
+    assert judgement(given, false, efforts=(0,), seconds=0.5) is None
+
+
+def test_an_abbreviation_is_found_under_binders():
+    x, name, n = var("x", SEQUENCE), var("w", SEQUENCE), var("n", INT)
+    value = function([INT], lambda i: exp(2 * x(i)))
+
+    def bound(entry):
+        return le(entry(n), make("sum", ONE, n, function([INT], lambda j: entry(j) * x(j))))
+
+    assert folded(bound(value), value, name) is bound(name)
