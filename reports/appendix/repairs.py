@@ -44,7 +44,7 @@ def repairs_of(found: ClaimFinding, triage: Triage) -> list[Repair]:
     """The best first, and written ones before found ones. One that fails is no repair."""
     written = [triage.claims[name] for name in found.repaired_by]
     repairs = [_written(other, found, triage) for other in written if not other.failed]
-    repairs += [_found(repair, found, triage, rank > 0) for rank, repair in enumerate(found.repairs or ())]
+    repairs += [_found(repair, found.repairs[0], found, triage) for repair in found.repairs] if found.repairs else []
     return sorted(repairs, key=lambda repair: list(_LEADS).index(repair.verdict))
 
 
@@ -54,11 +54,13 @@ def _written(other: ClaimFinding, found: ClaimFinding, triage: Triage) -> Repair
     return Repair(title, other.problem, other.verdict, joined([evidence.standing(other, triage), reach]), other)
 
 
-def _found(repair: FoundRepair, found: ClaimFinding, triage: Triage, is_alternative: bool) -> Repair:
-    outcome, math = repair.outcome, Formulas(repair.problem)
+def _found(repair: FoundRepair, best: FoundRepair, found: ClaimFinding, triage: Triage) -> Repair:
+    outcome, math, is_alternative = repair.outcome, Formulas(repair.problem), repair is not best
     standing: Run = ("A search found no counterexample to this, but we have no proof, and it may be false.",)
     if outcome.verdict == "proved":
         reach = _reach(repair.consequences, found, triage)
+        if reach and is_alternative and repair.consequences == best.consequences:
+            reach = ("Its consequences are the same.",)
         standing = joined(["We proved this.", evidence.method(outcome), evidence.assurance(outcome), reach])
     template = "Alternatively, we suggest {}." if is_alternative else "We suggest {}."
     change = fill(template, listed([_suggestion(change, math) for change in repair.changes]))
