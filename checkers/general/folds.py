@@ -1,4 +1,4 @@
-"""Facts about the finite sums, products and maxima of a ground problem."""
+"""Facts that bound the finite sums, products and maxima of a ground problem."""
 
 from collections.abc import Iterator
 from itertools import combinations, islice, permutations, product
@@ -41,12 +41,9 @@ from lemmacheck.claims.terms import (
     mul,
     num,
     plain,
-    rebuild,
-    substitute,
 )
 
 _MAX_PAIRS: Final = 12
-_NOTHING: Final = function([INT], lambda _: ZERO)
 
 
 def definitions(ground: Ground) -> Iterator[Offer]:
@@ -55,12 +52,12 @@ def definitions(ground: Ground) -> Iterator[Offer]:
             yield known("maximum", low=atom.args[0], high=atom.args[1], a=atom.args[2]), min(age, 1)
         elif atom.op == "sum" and atom.args[2].args[0] is ONE:
             yield known("sum_of_ones", low=atom.args[0], high=atom.args[1]), age
-    for total in _written_sums(*ground.inputs):
+    for total in written_sums(*ground.inputs):
         if signs(total) <= NONNEGATIVE and ground.first("sign", total):
             yield [rules.sign(total)], 0
 
 
-def _written_sums(*formulas: Term) -> list[Term]:
+def written_sums(*formulas: Term) -> list[Term]:
     """The sums as the user wrote them, before the normal form took them apart."""
     return [part for part in closed_parts(*map(plain, formulas)) if part.op == "sum"]
 
@@ -83,7 +80,7 @@ def _sign_facts(ground: Ground, fold: Term) -> list[Theorem]:
 
 def signs_in_goal(ground: Ground) -> Iterator[Offer]:
     """Only the goal's own folds, whose terms are smaller than it, so that routine proofs end."""
-    for fold in dict.fromkeys([*_written_sums(ground.sequent.goal), *atoms(ground.sequent.goal)]):
+    for fold in dict.fromkeys([*written_sums(ground.sequent.goal), *atoms(ground.sequent.goal)]):
         if fold.op in ("sum", "prod") and ground.first("signs", fold):
             yield _sign_facts(ground, fold), 0
 
@@ -124,87 +121,12 @@ def _ordered_products(ground: Ground) -> Iterator[Offer]:
 
 def signs_everywhere(ground: Ground) -> Iterator[Offer]:
     yield from _ordered_products(ground)
-    folds = [*_written_sums(*ground.inputs), *ground.with_op("sum", 1), *ground.with_op("prod", 1)]
+    folds = [*written_sums(*ground.inputs), *ground.with_op("sum", 1), *ground.with_op("prod", 1)]
     for p in (p for p, age in list(ground.polynomials.items()) if age == 0 and ground.first("merged", p)):
         folds += [*merged(p), *merged(p.scaled(-1))]
     for fold in folds:
         if ground.first("signs", fold):
             yield _sign_facts(ground, fold), 0
-
-
-def ranges(ground: Ground) -> Iterator[Offer]:
-    """Folds of one term over two ranges are split to meet, after a shift if that makes their terms the same."""
-    folds = [*ground.with_op("sum", 2), *ground.with_op("prod", 2)]
-    for fold in folds:
-        low, high, body = fold.args
-        if ground.first("empty", fold):
-            yield known("empty_sum", a=body, low=low, high=high), 3
-    for first, second in permutations(folds, 2):
-        if first.op == second.op and ground.first("ranges", first, second):
-            yield from ((theorems, ground.age(first, second) + 1) for theorems in _meeting(first, second))
-
-
-def _meeting(first: Term, second: Term) -> Iterator[list[Theorem]]:
-    (low, high, body), (other_low, other_high, other_body) = first.args, second.args
-    if body is other_body:
-        if polynomial(high - other_high).term() is ONE and low is other_low:
-            yield known("last_term", a=body, low=low, high=high)
-        elif high is not other_high and not _evidently_below(high, other_high):
-            yield known("split_range", a=body, low=low, middle=other_high, high=high)
-        elif high is other_high and not _evidently_below(other_low, low):
-            yield known("split_range", a=body, low=low, middle=other_low - 1, high=high)
-    elif first.op == "sum":
-        for step in dict.fromkeys([ONE, num(-1), normal(low - other_low)]):
-            moved = polynomial(make("sum", other_low, other_high, function([INT], lambda i, k=step: body(i + k))))
-            if step is not ZERO and second in moved.atoms and body.free:
-                yield known("shift_range", a=body, low=low, high=high, step=step)
-
-
-def telescopes(ground: Ground) -> Iterator[Offer]:
-    """For the part of a sum's term that is a difference of neighbours."""
-    for total in _written_sums(*ground.inputs, *(theorem.formula for theorem in ground.theorems)):
-        if ground.first("telescope", total):
-            low, high, body = total.args
-            index = fresh(INT)
-            p = polynomial(body(index))
-            parts = [lam([index], c * monomial_term(m)) for m, c in p if index in monomial_term(m).free]
-            upper = [
-                part(index)
-                for part in parts
-                if all(p.coefficients.get(m) == -c for m, c in polynomial(part(index - 1)))
-            ]
-            if upper:
-                yield known("telescope", a=lam([index], make("add", *upper)), low=low, high=high), 0
-
-
-def _ratio(entry: Term, index: Term, direction: int) -> Term | None:
-    """What a product of powers is multiplied by when the index moves one step in the direction."""
-    ((factors, _),) = polynomial(entry)
-    steps = []
-    for atom, exponent in factors:
-        if atom.op not in ("exp", "pow") or (atom.op == "pow" and index in atom.args[0].free):
-            return None
-        change = normal(substitute(atom.args[-1], {index: index + direction}) - atom.args[-1])
-        if index in change.free or (atom.op == "pow" and (change.op != "num" or change.data < 0)):
-            return None
-        steps.append(rebuild(atom, [*atom.args[:-1], change]) ** exponent)
-    return mul(*steps) if steps else None
-
-
-def geometric(ground: Ground) -> Iterator[Offer]:
-    for total, age in ground.new_atoms("geometric", 1):
-        for name, direction in (("geometric_sum", 1), ("geometric_sum_backwards", -1)) if total.op == "sum" else ():
-            low, high, body = total.args
-            index, entry = opened(body)
-            if len(polynomial(entry)) == 1 and (r := _ratio(entry, index, direction)) is not None:
-                earlier, later = (entry, body(index + 1))[::direction]
-                if proof := ground.holds(throughout(low, high - 1, lam([index], eq(later, r * earlier)))):
-                    yield [proof, *known(name, a=body, r=r, low=low, high=high)], age
-                    break
-
-
-def _evidently_below(first: Term, second: Term) -> bool:
-    return (difference := polynomial(second - first)).is_constant and difference.constant > 0
 
 
 def summed(low: Term, high: Term, index: Term, comparison: Term) -> list[Theorem]:
@@ -218,7 +140,7 @@ def summed(low: Term, high: Term, index: Term, comparison: Term) -> list[Theorem
 def summed_hypotheses(ground: Ground) -> Iterator[Offer]:
     """Adds up what is known of every index, where that speaks of a sum in the problem."""
     sums = ground.with_op("sum", 1)
-    ranges_in_sight = dict.fromkeys(total.args[:2] for total in (*_written_sums(*ground.inputs), *sums))
+    ranges_in_sight = dict.fromkeys(total.args[:2] for total in (*written_sums(*ground.inputs), *sums))
     for universal in [leaf for leaf in ground.formulas if leaf.op == "forall" and leaf.args[0].data == INT]:
         index, body = opened_normally(universal)
         comparisons = [c for case in disjuncts(body) for c in conjuncts(case) if c.op in COMPARISONS]
@@ -271,7 +193,7 @@ def cauchy_schwarz(ground: Ground) -> Iterator[Offer]:
     """For two sums of squares with one weight, where the problem also has the sum of their products."""
     groups: dict[tuple[Term, ...], list[Term]] = {}
     for total in dict.fromkeys(
-        [*_written_sums(*ground.inputs, *(t.formula for t in ground.theorems)), *ground.with_op("sum", 1)]
+        [*written_sums(*ground.inputs, *(t.formula for t in ground.theorems)), *ground.with_op("sum", 1)]
     ):
         for weight, base in _squares(total):
             groups.setdefault((*total.args[:2], weight), [function([INT], lambda _: ONE)]).append(base)

@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Final
 
 from lemmacheck.checkers.algebra.lifting import certified
-from lemmacheck.checkers.general import elementary, folds, lemmas, quantifiers
+from lemmacheck.checkers.general import elementary, folds, lemmas, quantifiers, summation
 from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Method
 from lemmacheck.checkers.general.ground import Ground, Offer, Source
 from lemmacheck.checkers.general.models import Model
@@ -24,20 +24,21 @@ _TIERS: Final[list[list[Source]]] = [
         folds.signs_in_goal,
         elementary.unfoldings,
         elementary.congruences,
-        folds.ranges,
-        folds.telescopes,
+        summation.ranges,
+        summation.telescopes,
+        summation.closed_forms,
         elementary.orders,
     ],
     [quantifiers.later_instances, elementary.tangents, elementary.squares, elementary.roundings],
-    [lemmas.of_claim, folds.summed_hypotheses, folds.cauchy_schwarz, folds.geometric],
+    [lemmas.of_claim, folds.summed_hypotheses, folds.cauchy_schwarz, summation.geometric],
     [folds.signs_everywhere, folds.pairs_of_terms, folds.rewritten],
     [elementary.logarithms, quantifiers.guessed_instances],
     [elementary.finer_bounds, lemmas.of_library],
 ]
 #: What relates one sum to another, without a search.
 _STRUCTURAL: Final[list[list[Source]]] = [
-    [folds.ranges, folds.telescopes, elementary.squares],
-    [folds.summed_hypotheses, folds.cauchy_schwarz, folds.geometric],
+    [summation.ranges, summation.telescopes, summation.closed_forms, elementary.squares],
+    [folds.summed_hypotheses, folds.cauchy_schwarz, summation.geometric],
     [folds.rewritten],
 ]
 _ROUTINE_TIERS: Final = 2
