@@ -3,7 +3,7 @@
 from typing import Final
 
 from lemmacheck.checkers.algebra.tactic import algebra
-from lemmacheck.checkers.analysis.tactic import analyse
+from lemmacheck.checkers.analysis.tactic import analyse, p_test
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.functions.tactic import unknown_functions, whole_statements
 from lemmacheck.checkers.general.attempt import Hints
@@ -15,7 +15,7 @@ from lemmacheck.checkers.structures.tactic import finite_witnesses, structures
 from lemmacheck.claims.terms import Term
 
 #: Tried in this order on each goal that the cheap general methods leave, when it is no conjunction or `forall`.
-TACTICS: Final[list[Tactic]] = [unknown_functions, finite_witnesses, on_a_box, algebra, scalar_inequality, analyse]
+TACTICS: Final[list[Tactic]] = [p_test, unknown_functions, finite_witnesses, on_a_box, algebra, scalar_inequality, analyse]
 
 
 def prover(hints: Hints | None = None) -> GeneralProver:

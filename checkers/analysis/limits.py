@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lemmacheck.checkers.analysis.germs import Germs, T, extended, with_germs
+from lemmacheck.checkers.analysis.notions import is_limit
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, later, law, remarked
 from lemmacheck.checkers.analysis.tails import Late
 from lemmacheck.checkers.explaining import describe
@@ -12,6 +13,7 @@ from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import INT, REAL
 from lemmacheck.claims.terms import (
     ONE,
+    TRUE,
     ZERO,
     Term,
     add,
@@ -57,13 +59,10 @@ class Approach:
 
     def claim_of(self, formula: Term) -> tuple[Term, Term]:
         """The part of a formula that says "eventually", and the claim that it makes of x."""
-        found = next(part for part in subterms(formula) if _says_eventually(part, formula))
-        return found, found.args[3](self.x)
-
-
-def _says_eventually(part: Term, formula: Term) -> bool:
-    is_direct = part is formula or part in formula.args
-    return is_direct and part.op == "named" and part.data.startswith("eventually")
+        for part in (formula, *formula.args):
+            if is_limit(part) and part.data.startswith("eventually"):
+                return part, part.args[3](self.x)
+        raise Stuck
 
 
 def compared(claim: Term, constant: Term) -> tuple[Term, Term, bool]:
@@ -139,6 +138,10 @@ def _with_constant(
 def _everywhere(approach: Approach, germs: Germs, eventually: Term, claim: Term, known: dict[Way, Late]) -> Proof:
     """That the claim holds near the point. It may be known already along some of the ways."""
     setting, x, guarded = approach.setting, approach.x, implies(approach.allowed, claim)
+    if eventually.args[0].op != "exists":
+        raise Stuck
+    if guarded is TRUE:
+        return setting.follows(eventually, setting.exhibit(eventually.args[0], ONE))
     lates = []
     for way in approach.ways:
         outside = None if way in known else germs.attempt(not_(approach.along(way, approach.allowed)))

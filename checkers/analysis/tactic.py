@@ -14,3 +14,10 @@ def analyse(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
     from lemmacheck.checkers.analysis.sequents import prove
 
     return prove(sequent, budget, prover)
+
+
+def p_test(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
+    """Where integrability is the whole question, the p-test goes before any quadrature: a reader can follow it."""
+    if sequent.goal.op != "integrable" or any(any(notions(hypothesis)) for hypothesis in sequent.hypotheses):
+        return None
+    return analyse(sequent, budget, prover)
