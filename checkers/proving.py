@@ -15,7 +15,15 @@ from lemmacheck.checkers.structures.tactic import finite_witnesses, structures
 from lemmacheck.claims.terms import Term
 
 #: Tried in this order on each goal that the cheap general methods leave, when it is no conjunction or `forall`.
-TACTICS: Final[list[Tactic]] = [p_test, unknown_functions, finite_witnesses, on_a_box, algebra, scalar_inequality, analyse]
+TACTICS: Final[list[Tactic]] = [
+    p_test,
+    unknown_functions,
+    finite_witnesses,
+    on_a_box,
+    algebra,
+    scalar_inequality,
+    analyse,
+]
 
 
 def prover(hints: Hints | None = None) -> GeneralProver:
