@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from math import inf
 from typing import Final
 
 from lemmacheck._jobs import Job, Premise
@@ -27,6 +28,7 @@ from lemmacheck.reports.outcome import Outcome
 
 #: For each effort, the shares of the time that is left for refuting, and then for proving.
 _SHARES: Final = ((0.1, 0.3), (0.22, 0.55), (0.45, 0.9))
+_LONGEST_ROUNDS: Final = (10.0, 20.0, inf)
 _OUT_OF_TIME: Final = "The time limit was reached."
 _SMALL: Final = 300
 _SMALL_SIZES: Final = (1, 2, 3)
@@ -84,7 +86,7 @@ class _Decision:
             yield outcome
             return
         for effort, (refuting, proving) in enumerate(_SHARES):
-            if refutation := self._refutation(budget.share(refuting, effort)):
+            if refutation := self._refutation(self._round(budget, effort).share(refuting)):
                 yield refutation
                 return
             yield self._open(_OUT_OF_TIME)
@@ -101,6 +103,11 @@ class _Decision:
         else:
             finished = budget.seconds_left > _SHARES[0][0] * self._seconds
             yield self._open("No method found a proof or a counterexample." if finished else _OUT_OF_TIME)
+
+    @staticmethod
+    def _round(budget: Budget, effort: int) -> Budget:
+        """A long time limit goes to the last round, so that it does not slow the claims which need none."""
+        return Budget.of(min(budget.seconds_left, _LONGEST_ROUNDS[effort]), effort)
 
     def proof(self, budget: Budget) -> Outcome | None:
         theorem = self._proof.find(self._statement.proved(), budget)
@@ -144,10 +151,10 @@ class _Decision:
 
     def _proofs(self, budget: Budget, share: float, effort: int) -> Iterator[Outcome]:
         """Nothing if there is no proof. The last outcome is vacuous, or says whether the assumptions were met."""
-        if self._doubtful() and (outcome := self._vacuous(budget.share(share / 3, effort))):
+        if self._doubtful() and (outcome := self._vacuous(self._round(budget, effort).share(share / 3))):
             yield outcome
             return
-        theorem = self._proof.find(self._statement.proved(), budget.share(share, effort))
+        theorem = self._proof.find(self._statement.proved(), self._round(budget, effort).share(share))
         if not theorem or not (outcome := self._judged("proved", theorem, budget)):
             return
         if self._doubtful():

@@ -7,7 +7,7 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.general.attempt import Attempt
 from lemmacheck.checkers.general.equations import combined, trichotomy
 from lemmacheck.checkers.general.ground import known
-from lemmacheck.checkers.general.shapes import COMPARISONS, atoms, by_powers, gap, is_reciprocal, sides
+from lemmacheck.checkers.general.shapes import COMPARISONS, atoms, by_powers, gap, is_real_power, is_reciprocal, sides
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import multiply, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Polynomial
@@ -121,6 +121,19 @@ def squared(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     signs = and_(le(0, _X), le(0, _Y)) if op == "eq" else le(0, _Y)
     scheme = _scheme(implies(and_(signs, make(op, _X**2, _Y**2)), make(op, _X, _Y)), x, y)
     return _traded(sequent, attempt, substitute(signs, {_X: x, _Y: y}), make(op, x**2, y**2), scheme)
+
+
+def powered(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """Raises both sides to the power that undoes a p-norm's root."""
+    if sequent.goal.op != "le":
+        return None
+    small, large = sides(gap(sequent.goal))
+    roots = [atom for atom in (*large.atoms, *small.atoms) if is_real_power(atom) and is_reciprocal(atom.args[1])]
+    if not roots or not len(small) == len(large) == 1:
+        return None
+    x, z, y = small.term(), large.term(), roots[0].args[1].args[0]
+    theorems, signs = known("power_reflects", x=x, z=z, y=y), and_(le(0, x), le(0, z), lt(0, y))
+    return _traded(sequent, attempt.banning("powered"), signs, le(x**y, z**y), *theorems) if theorems else None
 
 
 def _through(op: str, theorems: list[Theorem], x: Term, y: Term, *images: Term) -> list[Theorem]:

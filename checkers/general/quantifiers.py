@@ -67,13 +67,13 @@ def matches(ground: Ground, variable: Term, body: Term, max_age: int) -> dict[Te
 
 @cache
 def _rows(formula: Term) -> list[Term]:
-    """Each array that is read at a bound index, and each base that is squared or made absolute under a sum."""
+    """Each array that is read at a bound index, and each base, argument or first factor under a sum."""
     bodies = []
     for part in subterms(formula):
         if part.op == "apply" and part.args[-1].op == "bound" and part.args[-1].sort == INT and part.loose:
             row = part.args[0](*part.args[1:-1])
             bodies += [] if row.loose else [normal(row)]
-        elif part.op in ("pow", "abs", "exp") and loose_indices(inner := part.args[0]) == {0}:
+        elif part.op in ("pow", "abs", "exp", "mul") and loose_indices(inner := part.args[0]) == {0}:
             if all(leaf.sort == INT for leaf in subterms(inner) if leaf.op == "bound"):
                 bodies.append(normal(make("lam", inner, data=INT)))
     return bodies

@@ -130,7 +130,7 @@ class Simplifier:
                     if proof := self._holds(case):
                         return Rewrite(num(value), (proof, rules.unfolding(atom)))
             case "pow", (x, y) if is_real_power(atom):
-                return self._by_fact(make("exp", y * log(x)), lt(0, x), "real_power", x=x, y=y)
+                return self._by_fact(make("exp", y * log(x)), lt(0, x), "real_power", x=x, y=y) or self._power(x, y)
             case "log", (x,):
                 return self._logarithm(x)
             case "sum" | "prod", _:
@@ -146,6 +146,18 @@ class Simplifier:
                     return Rewrite(
                         context(inner.result), (*inner.theorems, rules.congruence(context, arg, inner.result))
                     )
+        return None
+
+    def _power(self, x: Term, y: Term) -> Rewrite | None:
+        """For a base that may be zero."""
+        if x.op == "pow":
+            base, inner = x.args
+            signs = make("and", le(0, base), lt(0, inner), lt(0, y))
+            return self._by_fact(base ** (inner * y), signs, "power_of_power", x=base, y=inner, z=y)
+        if x.op == "mul":
+            first, rest = x.args[0], make("mul", *x.args[1:])
+            signs = make("and", le(0, first), le(0, rest), lt(0, y))
+            return self._by_fact(first**y * rest**y, signs, "power_of_product", x=first, z=rest, y=y)
         return None
 
     def _logarithm(self, x: Term) -> Rewrite | None:

@@ -8,7 +8,7 @@ from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Method
 from lemmacheck.checkers.general.chaining import at_maximum, chained, with_maximiser
 from lemmacheck.checkers.general.hypotheses import informed
 from lemmacheck.checkers.general.induction import inductive, is_recurrence, terminating
-from lemmacheck.checkers.general.isolating import both_ways, by_cases, cleared, exponentiated, logged, squared
+from lemmacheck.checkers.general.isolating import both_ways, by_cases, cleared, exponentiated, logged, powered, squared
 from lemmacheck.checkers.general.loosening import loosened
 from lemmacheck.checkers.general.pointwise import pointwise
 from lemmacheck.checkers.general.positivity import by_signs, evident
@@ -63,6 +63,7 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
     first: list[tuple[bool, list[Method]]] = [
         (True, [at_a_glance, terminating, witnessed]),
         (outermost and bool(hints.steps), [narrowed, abbreviated][:: -1 if has_sums else 1]),
+        (has_sums, [powered]),
         ("largest" in ops, [at_maximum]),
         (has_sums, [loosened, by_structure]),
         ((has_sums and outermost) or "opnorm" in ops, [by_lemmas]),
