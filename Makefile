@@ -37,7 +37,7 @@ types: links
 links: | .venv
 	@mkdir -p build/links/lemmacheck
 	@find build/links/lemmacheck -maxdepth 1 -type l ! -exec test -e {} \; -delete
-	@for path in lemmacheck/*.py lemmacheck/py.typed $(LAYERS); do \
+	@for path in lemmacheck/*.py lemmacheck/_importing lemmacheck/py.typed $(LAYERS); do \
 		test -e build/links/lemmacheck/$${path##*/} || ln -s ../../../$$path build/links/lemmacheck/; done
 
 trusted:

@@ -191,6 +191,25 @@ def export(paths: tuple[str, ...], select: str, folder: Path | None) -> None:
     sys.exit(_export.export(paths, select, folder))
 
 
+@main.command("import", short_help="Start a claims file from a paper's LaTeX.")
+@click.argument("paper", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The claims file, which must not exist yet.  [default: standard output]",
+)
+@click.option("--main", "main_file", metavar="NAME", help="The main .tex file, if an archive holds several.")
+def import_(paper: Path, output: Path | None, main_file: str | None) -> None:
+    """List the theorems of PAPER, a .tex file or a .tar.gz or .zip of its source, as claims.
+
+    Each has its number, quote and `uses`. Formulas become commented drafts, for you to complete. TeX is not run.
+    """
+    from lemmacheck._importing.command import import_paper
+
+    sys.exit(import_paper(paper, main_file, output))
+
+
 @main.command(short_help="List the encoded papers, or copy some out.")
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--all", "everything", is_flag=True, help="Copy every paper.")
