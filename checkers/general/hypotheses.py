@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from lemmacheck.checkers.general.attempt import Attempt
-from lemmacheck.checkers.general.shapes import gap, solved
+from lemmacheck.checkers.general.shapes import closed_parts, gap, solved
 from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.signature import fits
+from lemmacheck.claims.signs import NONNEGATIVE, signs
 from lemmacheck.claims.terms import ZERO, Term, conjuncts, disjuncts, lam, make, not_, or_, plain, substitute
 
 
@@ -45,6 +47,15 @@ def by_eliminating(sequent: Sequent, attempt: Attempt) -> Theorem | None:
             proof = attempt.prove(replaced.assuming(*(substitute(other, values) for other in others.hypotheses)))
             return proof and sequent.by(proof, rules.congruence(lam([definition[0]], others.formula), *definition))
     return None
+
+
+def radicands(sequent: Sequent) -> list[Theorem]:
+    """That a sum of squares under a root is not negative. Once it is multiplied out, nothing shows that any more."""
+    roots = [part for part in closed_parts(sequent.formula) if root_degree(part)]
+    hidden = [
+        x for x, _ in (root.args for root in roots) if signs(x) == NONNEGATIVE and not signs(normal(x)) <= NONNEGATIVE
+    ]
+    return [rules.sign(x) for x in hidden if x.op == "sum"]
 
 
 def informed(sequent: Sequent, steps: Sequence[Theorem]) -> Sequent:

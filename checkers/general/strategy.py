@@ -6,7 +6,7 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.general.abbreviations import abbreviated
 from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Method
 from lemmacheck.checkers.general.chaining import at_maximum, chained, with_maximiser
-from lemmacheck.checkers.general.hypotheses import informed
+from lemmacheck.checkers.general.hypotheses import informed, radicands
 from lemmacheck.checkers.general.induction import inductive, is_recurrence, terminating
 from lemmacheck.checkers.general.isolating import both_ways, by_cases, cleared, exponentiated, logged, powered, squared
 from lemmacheck.checkers.general.loosening import loosened
@@ -34,7 +34,7 @@ def prove_leaf(sequent: Sequent, attempt: Attempt) -> Theorem | None:
         return proof
     if not attempt.plausible(sequent):
         return None
-    steps = attempt.prover.hints.steps if attempt.outermost or attempt.in_induction else []
+    steps = [*(attempt.prover.hints.steps if attempt.outermost or attempt.in_induction else ()), *radicands(sequent)]
     known = informed(sequent, steps)
     for method in (method for method in _methods(known, attempt) if method.__name__ not in attempt.banned):
         # The steps hold for every value of an induction's variable, so they are no part of its hypothesis.
