@@ -1,4 +1,4 @@
-"""Finds the expansion of a term, atom by atom: Taylor's theorem where the argument converges, and known tails elsewhere."""
+"""Expands a term atom by atom: by Taylor's theorem where the argument converges, and by known tails elsewhere."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction

@@ -48,7 +48,7 @@ class Expansion(NamedTuple):
     @property
     def scale(self) -> Term:
         """The value is of this order at most."""
-        return next((part.scale for part in (*self.summands, *self.remainders)), ZERO)
+        return self.summands[0].scale if self.summands else self.remainder.scale if self.remainder else ZERO
 
 
 class Arithmetic:
@@ -65,7 +65,7 @@ class Arithmetic:
     # Scales
 
     def _dominant(self, scale: Term) -> tuple[Term | None, Term, Sign]:
-        """The summand of a scale that grows fastest: its own scale (None for s), its coefficient, and that one's sign."""
+        """The summand of a scale that grows fastest: its own scale (None for s), its coefficient, and its sign."""
         parts: dict[Term | None, Polynomial] = {}
         for factors, coefficient in polynomial(scale):
             constant, moving = self.separated(factors)
@@ -120,11 +120,12 @@ class Arithmetic:
         for coefficient, scale in summands:
             totals[normal(scale)] = totals.get(normal(scale), ZERO) + coefficient
         merged = [Summand(normal(c), scale) for scale, c in totals.items() if normal(c) is not ZERO]
-        ordered = sorted(merged, key=cmp_to_key(lambda a, b: self.compare(b.scale, a.scale)))
+        by_scale = cmp_to_key(self.compare)
+        ordered = sorted(merged, key=lambda summand: by_scale(summand.scale), reverse=True)
         omitted = [part.scale for part in remainders] + ([] if most is None else [s.scale for s in ordered[most:]][:1])
         if not omitted:
             return Expansion(value, tuple(ordered))
-        scale = normal(max(omitted, key=cmp_to_key(self.compare)))
+        scale = normal(max(omitted, key=by_scale))
         kept = tuple(summand for summand in ordered if self.compare(summand.scale, scale) > 0)
         absorbed = [*remainders, *(Remainder(c, (), own) for c, own in ordered[len(kept) :])]
         ratios = [self._at_most_one(normal(part.scale - scale)) for part in absorbed]

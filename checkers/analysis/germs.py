@@ -107,7 +107,10 @@ class Germs:
         """How the term vanishes, with a positive rate."""
         if self.growth(term) >= 0:
             raise Stuck
-        pace, rate = ("fast", -ONE) if (scale := self.expansion(term).scale) is ZERO else self._rate(scale)
+        if (scale := self.expansion(term).scale) is ZERO:
+            return "fast", ONE
+        pace, rate = self._rate(scale)
+
         return pace, -rate
 
     def accumulated(self, term: Term, unit: bool = False) -> Term:

@@ -1,4 +1,4 @@
-"""Whether a piecewise elementary function is integrable, by its leading terms at its breaks, and what its integral is."""
+"""Whether a piecewise elementary function is integrable, by its leading terms at its breaks, and to what."""
 
 from collections.abc import Iterator
 from contextlib import suppress

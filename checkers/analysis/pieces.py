@@ -21,11 +21,11 @@ from lemmacheck.claims.terms import (
     and_,
     conjuncts,
     eq,
-    floor,
     implies,
     le,
     lt,
     not_,
+    num,
     substitute,
     subterms,
 )
@@ -150,10 +150,10 @@ def branch_on(setting: Setting, term: Term, x: Term, span: Span) -> tuple[Rewrit
         (inner,) = steps[0].args
         if not math.isfinite(height := approximately(substitute(inner, {x: span.middle}))):
             return rewriting, reasons
-        level = floor(ZERO + math.floor(height))
-        known = and_(le(level, inner), lt(inner, level + 1))
-        rounded = implies(and_(le(steps[0], inner), lt(inner, steps[0] + 1), known), eq(steps[0], level))
-        reasons.append(within.show(known))
+        level = num(math.floor(height))
+        between_steps = and_(le(level, inner), lt(inner, level + 1))
+        rounded = implies(and_(le(steps[0], inner), lt(inner, steps[0] + 1), between_steps), eq(steps[0], level))
+        reasons.append(within.show(between_steps))
         rewriting.replace(steps[0], level, instance("floor_bounds", x=inner), later(rules.solver, rounded, []))
 
 

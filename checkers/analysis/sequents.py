@@ -51,7 +51,7 @@ def _is_background(hypothesis: Term) -> bool:
 
 
 def _with_units(setting: Setting, goal: Term) -> Proof:
-    """A positive parameter under a root or in a denominator becomes an exponential, which the normal form can cancel."""
+    """A positive parameter under a root or in a denominator becomes an exponential, which cancels by itself."""
     powers = (
         part.args for part in subterms(*map(normal, notions(goal))) if part.op == "pow" and part.args[1].op == "num"
     )

@@ -118,7 +118,9 @@ def estimate(expander: Expander, total: Term) -> Estimate:
         return late
 
     with suppress(Stuck):
-        primitive, steps = _telescoped(setting, low, terms, thorough=setting.budget.effort > 1)
+        # Only a closed form can tell the limit of sums that converge.
+        falls_fast = with_germs(setting, lambda germs: germs.growth(_in_t(setting, terms) * T)) < 0
+        primitive, steps = _telescoped(setting, low, terms, thorough=falls_fast and setting.budget.effort > 0)
         fact = setting.cite("telescoping_sum", steps, a=terms, G=primitive, low=low, high=high, c=ZERO, n=ONE)
         return Estimate(primitive(high + 1) - primitive(low), None, [exceeds(low - 2)], [fact])
 
@@ -133,7 +135,7 @@ def estimate(expander: Expander, total: Term) -> Estimate:
 
 
 def _comparison(germs: Germs, term: Term) -> tuple[Term, Term, Late]:
-    """The leading term of the partial sums, an increasing function of the order of their error, and that it increases."""
+    """The leading term of the partial sums, a function of the order of their error, and that it increases."""
 
     def difference(f: Term) -> Term:
         return f - substitute(f, {T: T - 1})

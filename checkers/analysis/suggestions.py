@@ -52,7 +52,7 @@ def _interruptible(budget: Budget) -> Iterator[None]:
 
 
 class _Translation:
-    """Between core terms and SymPy's expressions. What does not mention the variable and is not elementary is a symbol."""
+    """Between core terms and SymPy's expressions. A constant that is not elementary becomes a symbol."""
 
     def __init__(self, setting: Setting, x: Term, positive: bool) -> None:
         import sympy

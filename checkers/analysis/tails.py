@@ -82,7 +82,7 @@ class Tail:
         return Threshold(value, holds.args[-1] if holds.op == "and" else TRUE, proof)
 
     def late(self, claim: Term, lates: Sequence[Late] = (), pointwise: Sequence[Proof] = ()) -> Late:
-        """A claim that follows at each point, by logic alone, from some that hold eventually and some that always do."""
+        """A claim that follows by logic alone from some that hold eventually and some that always do."""
         lates = list({late.claim: late for late in lates if late.claim is not TRUE}.values())
         if same := [late for late in lates if late.claim is claim]:
             return same[0]

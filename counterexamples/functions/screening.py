@@ -1,7 +1,7 @@
 """Tells cheaply at which points a formula should hold.
 
-Numbers are compared in floats, a whole batch at once. Limits, integrability and the like go to the prover's own methods,
-with samples in place of its side proofs and no kernel steps, so what passes here can very likely be proved.
+Numbers are compared in floats, a whole batch at once. Limits, integrability and the like go to the prover's own
+methods, with samples in place of its side proofs and no kernel steps, so what passes here can very likely be proved.
 """
 
 from collections import Counter
@@ -42,7 +42,7 @@ _VISIBLE: Final = (
 _SAMPLES: Final = 48
 _MANY: Final = 4
 _PAIRS: Final = 300
-_PROBES: Final = tuple(map(Fraction, (1, 0, 2, "1/2", 1000, -1)))
+_PROBES: Final = tuple(map(Fraction, ["1", "0", "2", "1/2", "1000", "-1"]))
 
 
 @cache

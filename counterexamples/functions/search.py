@@ -110,7 +110,7 @@ class FamilySearch:
         return self._trials[key]
 
     def _in_high_dimension(self, budget: Budget) -> Counterexample | None:
-        """A constant that ignores the dimension fails along the diagonal, for the 1-Lipschitz function that rises there."""
+        """A constant that ignores the dimension fails along the diagonal, for a function that rises there."""
         givens = self._statement.givens
         hulls = {name: sets.unrestricted(given.domain) for name, given in givens.items()}
         sources = [

@@ -12,7 +12,7 @@ import numpy as np
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.claims import syntax
-from lemmacheck.claims.lowering.values import shape_of
+from lemmacheck.claims.lowering.values import Array as ArrayValue
 from lemmacheck.claims.printing import show
 from lemmacheck.claims.reading import parse_expression
 from lemmacheck.claims.signature import INT, REAL, fits
@@ -177,7 +177,7 @@ class Trial:
         found = {}
         for name, given in self._statement.givens.items():
             if texts := [str(values[variable].data) for variable in given.variables]:
-                for size in reversed(shape_of(given.value)):
+                for size in given.value.shape[::-1] if isinstance(given.value, ArrayValue) else ():
                     step = int(size.data)
                     texts = [f"[{', '.join(texts[k : k + step])}]" for k in range(0, len(texts), step)]
                 found[name] = texts[0]

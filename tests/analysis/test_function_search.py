@@ -34,17 +34,21 @@ def test_an_exponent_is_solved_for():
     assert Fraction(100, 102) <= Fraction(found.witness["f"].removeprefix("x => x^(-")[:-1]) < Fraction(100, 101)
 
 
-@pytest.mark.parametrize(
-    ("clauses", "verdict"),
-    [
-        (("given a in size -> [0, inf)", "assume sum(a(k)^2 for k in 1..inf) < inf", "show sum(a(k) for k in 1..inf) < inf"), "refuted"),
-        (("given f, g in real -> real", "assume f is increasing and g is increasing", "show (x => f(x)*g(x)) is increasing"), "refuted"),
-        (("given r in [0, 1]", "given n in size", "show n*r^n -> 0 as n -> inf"), "refuted"),
-        (("given f in [0, 1] -> real", "assume f is continuous", "show 1/sup(abs(f(x)) for x in [0, 1]) > 0"), "ill-defined"),
-    ],
-)  # fmt: skip
-def test_finds(clauses, verdict):
-    assert search(*clauses).verdict == verdict
+FALSE = [
+    "given a in size -> [0, inf); assume sum(a(k)^2 for k in 1..inf) < inf; show sum(a(k) for k in 1..inf) < inf",
+    "given f, g in real -> real; assume f is increasing and g is increasing; show (x => f(x)*g(x)) is increasing",
+    "given r in [0, 1]; given n in size; show n*r^n -> 0 as n -> inf",
+]
+
+
+@pytest.mark.parametrize("claim", FALSE)
+def test_refutes(claim):
+    assert search(*claim.split("; ")).verdict == "refuted"
+
+
+def test_finds_a_function_without_a_value():
+    found = search("given f in [0, 1] -> real", "assume f is continuous", "show 1/sup(f(x)^2 for x in [0, 1]) > 0")
+    assert (found.verdict, found.witness) == ("ill-defined", {"f": "x => 0"})
 
 
 def test_finds_nothing_against_a_true_claim():
