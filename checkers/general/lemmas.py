@@ -11,7 +11,7 @@ from lemmacheck.checkers.general.quantifiers import guesses, matches
 from lemmacheck.checkers.general.shapes import atoms, closed_parts, is_real_power
 from lemmacheck.checkers.kernel import Theorem, library, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
-from lemmacheck.claims.signature import INT, REAL
+from lemmacheck.claims.signature import INT, MATRIX, REAL
 from lemmacheck.claims.terms import Term, disjuncts, not_, substitute, subterms
 
 #: The files of the library whose facts are applied wherever they match. The rest are applied by name.
@@ -99,7 +99,8 @@ def _library() -> list[tuple[str, frozenset[str]]]:
 def _operators(*formulas: Term) -> frozenset[str]:
     parts = list(subterms(*map(normal, formulas)))
     telling = {part.op for part in parts} & {"sum", "prod", "opnorm", "det", "rank", "gamma", "log", "exp"}
-    return frozenset(telling | {"pow" for part in parts if is_real_power(part)})
+    kinds = {"pow" for part in parts if is_real_power(part)} | {"matrix" for part in parts if part.sort == MATRIX}
+    return frozenset(telling | kinds)
 
 
 def _of_library(ground: Ground) -> list[Theorem]:
@@ -108,7 +109,8 @@ def _of_library(ground: Ground) -> list[Theorem]:
         return []
     fitting = {name: needed for name, needed in _library() if needed - {"sum"} <= present and facts.available(name)}
     # A lemma about the problem's rarer operators is far likelier to help than one about sums alone.
-    specific = [name for name, needed in fitting.items() if needed - {"sum"}]
+    common = {"sum", "matrix"} if "opnorm" in present else {"sum"}
+    specific = [name for name, needed in fitting.items() if needed - common]
     return [rules.fact(name) for name in (specific if specific and ground.attempt.budget.effort < 2 else fitting)]
 
 

@@ -17,6 +17,7 @@ from lemmacheck.checkers.general.shapes import FOLDS, atoms, comparison_in, gap
 from lemmacheck.checkers.general.simplifier import simplification
 from lemmacheck.checkers.general.witnesses import witnessed
 from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.kernel.normal import root_degree
 from lemmacheck.checkers.sequents import Sequent, Tactic
 from lemmacheck.claims.terms import ZERO, Term, not_, subterms
 
@@ -66,7 +67,8 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
         (has_sums, [powered]),
         ("largest" in ops, [at_maximum]),
         (has_sums, [loosened, by_structure]),
-        ((has_sums and outermost) or "opnorm" in ops, [by_lemmas]),
+        ((has_sums and outermost) or "opnorm" in ops or _is_norm(goal), [by_lemmas]),
+        (_is_norm(goal) and attempt.budget.effort == 1, [chained]),
         (bool(hints.lemmas or hints.steps) and (outermost or attempt.in_induction), [saturated]),
         ((bool(hints.induct) and outermost) or (is_recurrence(sequent) and not _is_enclosed(goal)), [inductive]),
     ]
@@ -132,6 +134,11 @@ def _looks_routine(goal: Term) -> bool:
         return False
     present = atoms(comparison)
     return ZERO in comparison.args or (len(present) <= 2 and not any(atom.op in FOLDS for atom in present))
+
+
+def _is_norm(goal: Term) -> bool:
+    """Whether it bounds a Euclidean norm, as written."""
+    return goal.op in ("le", "lt") and root_degree(goal.args[0]) == 2 and goal.args[0].args[0].op == "sum"
 
 
 def _is_enclosed(goal: Term) -> bool:
