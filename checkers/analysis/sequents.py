@@ -1,5 +1,6 @@
 """Replaces the notions of a sequent by their values, and leaves the rest to the general prover."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Final
 
@@ -31,6 +32,7 @@ from lemmacheck.claims.terms import (
 
 #: By effort: how many times over the parameters may be split into cases.
 _MAX_SPLITS: Final = (1, 4, 6)
+_MAX_UNITS: Final = 6
 
 
 def prove(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
@@ -50,19 +52,27 @@ def _is_background(hypothesis: Term) -> bool:
     return all(map(is_opaque, notions(hypothesis))) and not any(refutable)
 
 
-def _with_units(setting: Setting, goal: Term) -> Proof:
-    """A positive parameter under a root or in a denominator becomes an exponential, which cancels by itself."""
-    powers = (
-        part.args for part in subterms(*map(normal, notions(goal))) if part.op == "pow" and part.args[1].op == "num"
-    )
-    bases = (base for base, exponent in powers if base.op == "var" and (exponent.sort != INT or exponent.data < 0))
-    for parameter in dict.fromkeys(base for base in bases if base.sort == REAL):
-        if is_positive := setting.attempt(lt(0, parameter)):
-            logarithm, whole = fresh(), implies(and_(*setting.hypotheses), goal)
-            *hypotheses, changed = (substitute(f, {parameter: exp(logarithm)}) for f in (*setting.hypotheses, goal))
-            proof = _with_units(Setting(hypotheses, setting.budget, setting.prover), changed)
-            premises = law("exp_of_log", parameter), rewriting(whole, parameter, exp(log(parameter)))
-            return setting.follows(goal, specialised(proof, [logarithm], [log(parameter)]), is_positive, *premises)
+def _divisors(goal: Term) -> Iterator[Term]:
+    """Parameters under a root or in a denominator, and sums of them in the denominator of an exponent."""
+    parts = list(subterms(*map(normal, notions(goal))))
+    exponents = set(subterms(*(part.args[-1] for part in parts if part.op in ("pow", "exp"))))
+    for part in parts:
+        if part.op == "pow" and part.args[1].op == "num" and (part.args[1].sort != INT or part.args[1].data < 0):
+            base = part.args[0]
+            if base.sort == REAL and not base.loose and (base.op == "var" or (base.op == "add" and part in exponents)):
+                yield base
+
+
+def _with_units(setting: Setting, goal: Term, most: int = _MAX_UNITS) -> Proof:
+    """A positive divisor becomes an exponential, which cancels by itself."""
+    logarithm = fresh()
+    for divisor in _divisors(goal) if most else ():
+        if (solution := _solved(divisor - exp(logarithm))) and (is_positive := setting.attempt(lt(0, divisor))):
+            (parameter, value), whole = solution, implies(and_(*setting.hypotheses), goal)
+            *hypotheses, changed = (substitute(f, {parameter: value}) for f in (*setting.hypotheses, goal))
+            proof = _with_units(Setting(hypotheses, setting.budget, setting.prover), changed, most - 1)
+            same = law("exp_of_log", divisor), rewriting(whole, parameter, substitute(value, {logarithm: log(divisor)}))
+            return setting.follows(goal, specialised(proof, [logarithm], [log(divisor)]), is_positive, *same)
     return _by_cases(setting, goal, _MAX_SPLITS[setting.budget.effort], frozenset())
 
 
