@@ -1,7 +1,7 @@
 """Integrals and series, which obey the same three laws: they are linear, positive, and finite when dominated."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import product
@@ -158,12 +158,15 @@ class Space(ABC):
             raise Stuck
         self.combine(summands)
 
-    def _by_bounded_factor(self, term: Term) -> None:
+    def _by_bounded_factor(self, term: Term, concrete: bool = False) -> None:
+        """A written-out cofactor comes last: the general prover may spend long on one whose total diverges."""
         if len(p := polynomial(term)) != 1:
             raise Stuck
         ((factors, _),) = p
         for kept, rest in _divisors(factors):
             unit = absolute(monomial_term(kept))
+            if kept and is_concrete(unit, frozenset([self.x])) and not concrete:
+                continue
             fits = rest and (kept or self.measure()) and all(self.sizes.is_bounded(atom) for atom, _ in rest)
             if fits and self.context.can(self.finite(unit)):
                 bound = self.sizes.bound(factor := monomial_term(rest))
@@ -233,6 +236,7 @@ class Space(ABC):
         focus(self.context, term)
         if self.context.has(self.finite(term)) or (normal(term) is ONE and self.measure()):
             return
+        steps: list[Callable[[Term], None]]
         if normal(term) is ZERO:
             steps = [self._as_concrete]
         elif is_concrete(term, frozenset([self.x])):
@@ -247,6 +251,7 @@ class Space(ABC):
                 self._by_known_sizes,
             ]
             steps += [self._by_envelope, self._by_triangle, self._by_order]
+            steps.append(lambda term: self._by_bounded_factor(term, concrete=True))
         for step in steps:
             with suppress(Stuck):
                 step(term)
