@@ -18,6 +18,7 @@ MAX_COMMANDS = 2_000_000
 MAX_CHARACTERS = 50_000_000
 MAX_INPUTS = 5_000
 
+_LONGEST_PATH = 300
 _COMMAND = re.compile(r"\\((?:begin|end)\{[^{}]*\}|[A-Za-z@]+|.)", re.DOTALL)
 _CONDITIONAL = re.compile(r"\\(if(?!f\b|thenelse)[A-Za-z@]*|else\b|fi\b)")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+\Z")
@@ -166,7 +167,8 @@ class _Expander:
         self._warn(f"the macro \\{self._use.name} expands without end, so it is left as written")
 
     def _input(self, written: str) -> None:
-        name = posixpath.normpath(written.strip().strip('"'))
+        spelled = _COMMAND.sub(lambda found: self._macros.get(found[1], Macro(found[0])).body, written[:_LONGEST_PATH])
+        name = posixpath.normpath(spelled.strip().strip('"'))
         try:
             for file in (f"{name}.tex", name):
                 if (text := self._folder.text(file)) is not None:

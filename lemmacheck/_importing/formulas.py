@@ -23,6 +23,7 @@ _NUMBER_SETS = {"R": "real", "Z": "int", "N": "nat"}
 _USUAL_FUNCTIONS = frozenset({"f", "g", "h", "phi", "psi", "sigma", "ell"})
 _USUAL_INDICES = frozenset("ijk")
 _ENDS_FORMULA = frozenset({"", ",", ";", ".", r"\\", r"\forall", r"\text"})
+_ENUMERATION = re.compile(r",?(?:\.\.|\\[lc]?dots)|,[0-9]+,")
 _ENDS_PRODUCT = RELATIONS | _ENDS_FORMULA | {"+", "-", ")", "]", "}", r"\}", r"\rangle", r"\rfloor", r"\rceil", r"\in"}
 
 
@@ -77,7 +78,7 @@ class _Parser:
         parts = [self._sum()]
         while self._peek() in RELATIONS:
             parts += [self._next(), self._sum()]
-        if len(parts) == 1 or self._peek() not in _ENDS_FORMULA or self._peek(1) == ".":
+        if len(parts) == 1 or self._peek() not in _ENDS_FORMULA or _ENUMERATION.match(self._ahead(0, 4)):
             raise _Declined
         # Text in the middle of a formula may be a factor of it.
         if self._peek() == r"\text" and not re.match(r"\{\(?(for|and|if|where|by|since|when)", self._ahead(1, 10)):
@@ -244,7 +245,7 @@ class _Parser:
             name = self._name()
             self._expect("}")
         elif token in _ACCENTS:
-            name = f"{self._letter()}_{token[1:]}"
+            name = f"{self._word()}_{token[1:]}"
         elif _is_letter(token):
             name = token.lstrip("\\")
         else:
@@ -257,11 +258,6 @@ class _Parser:
         while self.take("'") or self._take_script("^", r"\prime"):
             name += "'"
         return name
-
-    def _letter(self) -> str:
-        if self._peek() == "{":
-            return self._name()
-        return _Parser([self._next()])._name()
 
     def _subscript_is_label(self) -> bool:
         start = self._position

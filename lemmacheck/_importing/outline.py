@@ -11,6 +11,7 @@ from lemmacheck._importing.scanning import Cursor
 _COMMAND = re.compile(r"\\([A-Za-z@]+|.)", re.DOTALL)
 _PROOF_ENVIRONMENT = re.compile(r"(?i:.*proof.*|pf\*?)")
 _PROOF_HEADING = re.compile(r"\bproofs?\b", re.IGNORECASE)
+_KINDS = ("theorem", "lemma", "proposition", "corollary")
 _BACKGROUND = re.compile(
     r"\b(?:def|remark|example|assumption|notation|note|condition|problem|question|exercise|algorithm|hypothes|setting)",
     re.IGNORECASE,
@@ -41,7 +42,12 @@ class Statement:
 
     @property
     def is_claim(self) -> bool:
-        return not _BACKGROUND.search(self.heading)
+        return self.kind != "claim" or not _BACKGROUND.search(self.heading)
+
+    @property
+    def kind(self) -> str:
+        """The nearest word of the claim language."""
+        return next((kind for kind in _KINDS if kind in self.heading.lower()), "claim")
 
 
 @dataclass(eq=False)

@@ -45,6 +45,7 @@ _LAYOUT = re.compile(
     re.VERBOSE,
 )
 _BRACED_RELATION = re.compile(r"\{\s*(\\[lg]eq?|[=<>])?\s*\}")
+_ADJACENT_BARS = re.compile(r"(?<![|\\])(\|[^|]+\|)(?=\|[^|]+\|(?!\|))")  # |a||b| holds no norm.
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\|\||:=|\S")
 
 
@@ -52,6 +53,7 @@ def tokens(latex: str) -> list[str]:
     """Each digit is a token, as in TeX. A line break stays only where it parts two formulas."""
     latex = _LAYOUT.sub(lambda found: found["row"] or " ", latex)
     latex = _BRACED_RELATION.sub(lambda found: f" {found[1] or ''} ", latex)
+    latex = _ADJACENT_BARS.sub(r"\1 ", latex)
     found = [r"\|" if token == "||" else _PLAIN.get(token, token) for token in _TOKEN.findall(latex)]
     joining = RELATIONS | {"+", "-", "*"}
     return [

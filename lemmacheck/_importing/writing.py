@@ -11,7 +11,6 @@ from lemmacheck.claims.reading.lexer import KEYWORDS, OPENING_WORDS
 
 MAX_QUOTE = 4000
 
-_KINDS = ("theorem", "lemma", "proposition", "corollary")
 _HEADER = """\
 # Imported from LaTeX. The commented clauses are drafts, not the authors' statements: compare each with its quote,
 # fill in every ?, and uncomment what is right. Until it has a `show`, a claim is open."""
@@ -27,10 +26,9 @@ def claims_text(paper: Paper, uses: Uses, source: str) -> str:
 
 
 def _claim(statement: Statement, uses: Uses, names: dict[Statement, str]) -> str:
-    kind = next((kind for kind in _KINDS if kind in statement.heading.lower()), "claim")
     title = _one_line(statement.title)
     lines = [
-        f"{kind} {names[statement]}" + (f' "{title}"' if title else ""),
+        f"{statement.kind} {names[statement]}" + (f' "{title}"' if title else ""),
         f'at "{_one_line(statement.at)}"  # {_origin(statement)}',
         f'quote "{_one_line(statement.text)}"',
     ]
