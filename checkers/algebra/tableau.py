@@ -172,7 +172,7 @@ class _Tableau:
         lemmas += [_trichotomy(eq(atom, floors[atom])) for atom in _multiplied_atoms(comparisons) if atom in floors]
         if new := [lemma for lemma in lemmas if normal(lemma.formula) not in self._lemmas]:
             yield from new
-        elif between := [atom for atom in values if values[atom] != (floors[atom], 0)]:
+        elif between := [atom for atom in values if values[atom] != (fmpq(floors[atom]), fmpq(0))]:
             # In turn, so that no one unbounded variable takes all the branches.
             atom = between[self._branches % len(between)]
             yield rules.tautology(or_(le(atom, floors[atom]), lt(floors[atom], atom)), [])
