@@ -19,7 +19,7 @@ mp = mpmath.mp.clone()
 mp.dps = 70
 TINY = mp.mpf(10) ** -40
 SORTS = {"x": REAL, "y": REAL, "m": INT, "n": INT, "i": INT, "j": INT, "a": SEQUENCE}
-#: Every generated quantifier is guarded to stay within these.
+#: Quantifiers run over these alone. Generated ones are guarded to stay within them, and sums must too.
 INDICES = range(-4, 5)
 
 
@@ -142,7 +142,7 @@ def _applied(op, args):
         return _FOLDS[op](args)
     if op in _OVER_RANGES:
         low, high, entry = args
-        if high - low > 30:
+        if low <= high and not (low in INDICES and high in INDICES):
             raise Unclear
         return _FOLDS[_OVER_RANGES[op]]([entry(Fraction(k)) for k in range(int(low), int(high) + 1)])
     if op in _RELATIONS:
