@@ -22,6 +22,8 @@ VARIABLE: Final = "LEMMACHECK_FAMILIES"
 _BUILT_IN: Final = Path(__file__).with_name("catalogue.claims")
 #: Two functions come from different families only among this many of the first.
 _MIXED: Final = 9
+#: Mixes come after this many families.
+_FIRST: Final = 5
 
 
 class Family(NamedTuple):
@@ -89,14 +91,21 @@ def templates_for(domain: sets.Set) -> list[Template]:
 
 
 def assignments(functions: Mapping[str, sets.Set]) -> Iterator[dict[str, Template]]:
-    """A family for each function: the same for all, in the catalogue's order, and then different ones."""
+    """A family for each function: one member for all of a kind, in the catalogue's order, and between these a mix."""
     choices = {name: templates_for(domain) for name, domain in functions.items()}
     if not all(choices.values()):
         return
-    alike = [(rank,) * len(choices) for rank in range(max(map(len, choices.values()), default=1))]
-    mixed = sorted(product(range(_MIXED), repeat=min(len(choices), 3)), key=sum)
-    for ranks in dict.fromkeys([*alike[:_MIXED], *mixed[: 4 * _MIXED], *alike, *mixed]):
-        yield {
-            name: options[ranks[position % len(ranks)] % len(options)]
-            for position, (name, options) in enumerate(choices.items())
-        }
+    first_of_kind = {kind_of(domain): name for name, domain in reversed(list(functions.items()))}
+    leaders = {name: first_of_kind[kind_of(domain)] for name, domain in functions.items()}
+
+    def chosen(ranks: tuple[int, ...]) -> dict[str, Template]:
+        return {name: own[ranks[k % len(ranks)] % len(own)] for k, (name, own) in enumerate(choices.items())}
+
+    alike = [
+        {name: own if leaders[name] == name else Template(leaders[name]) for name, own in chosen((rank,)).items()}
+        for rank in range(max(map(len, choices.values()), default=1))
+    ]
+    # The first family, of constants, seldom helps in a mix.
+    ranks = sorted(product(range(_MIXED), repeat=min(len(choices), 3)), key=lambda r: sum(r) + 3 * r.count(0))
+    mixed = list(map(chosen, ranks)) if len(choices) > 1 else []
+    yield from (*alike[:2], *mixed[:1], *alike[2:_FIRST], *mixed[1 : 3 * _MIXED], *alike[_FIRST:], *mixed[3 * _MIXED :])

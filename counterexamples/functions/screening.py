@@ -39,6 +39,8 @@ _VISIBLE: Final = (
     "strictly_increasing",
     "strictly_decreasing",
 )
+#: The seconds that one notion gets. Its answer is kept, so it must not depend on how much time was left.
+_PATIENCE: Final = 0.8
 _SAMPLES: Final = 48
 _MANY: Final = 4
 _PAIRS: Final = 300
@@ -209,14 +211,14 @@ def _holds(formula: Term, values: Mapping[Term, Term]) -> bool:
 
 
 def _settles(atom: Term, hoped: bool, budget: Budget, known: Sequence[Term] = ()) -> bool:
+    budget.check()
     if atom.op == "measurable":
         return hoped
     if hoped and is_limit(atom) and atom.data.startswith("approaches") and "inf" not in atom.data:
         return True
     try:
-        settle(Setting(known, budget.share(1 / 2, 1), _by_samples), atom, hoped)
+        settle(Setting(known, Budget.of(_PATIENCE, 1), _by_samples), atom, hoped)
     except (Stuck, Rejected, OutOfTime):
-        budget.check()
         return False
     return True
 

@@ -1,5 +1,6 @@
 """The way in to the search among the catalogue's families."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import reduce
@@ -22,8 +23,8 @@ from lemmacheck.counterexamples.templates import Template
 
 #: The passes over the catalogue: what each family gets, which choices of families take part, and the least effort.
 _PASSES: Final = (
-    (Round(40, 3), (0, 5), 0),
-    (Round(40, 2, undefined=False), (5, 100), 1),
+    (Round(80, 3), (0, 6), 0),
+    (Round(40, 2, undefined=False), (6, 100), 1),
     (Round(200, 10), (0, 100), 1),
     (Round(1500, 60), (0, 200), 2),
 )
@@ -34,6 +35,8 @@ _PROOFS: Final = (1, 4, 10)
 #: At the highest effort, this many choices of families get the general search over their parameters.
 _HUNTED: Final = 12
 _WIDE: Final = 16
+#: The time that proofs and the first whole pass may take, beyond their budgets, as a multiple of the first budget.
+_OVERDRAFT: Final = 5
 
 #: The general search, among the inputs in which some names have the values of templates.
 Among = Callable[[Mapping[str, Template], Budget, float], Counterexample | None]
@@ -57,13 +60,18 @@ class FamilySearch:
         self._screen, self._trials = Screen(), dict[str, Trial | None]()
         self._done, self._solved = set[tuple[Trial, Round]](), set[Trial]()
         self._undecided: list[tuple[dict[str, str], str]] = []
+        self._overdraft = 0.0
 
     def run(self, budget: Budget) -> Counterexample | None:
         """Takes most of the time if the claim is about notions of analysis, and a little if it only has functions."""
         is_analysis = any(map(is_notion, subterms(self._statement.proved())))
+        if budget.effort == 0 and is_analysis:
+            self._overdraft = _OVERDRAFT * budget.seconds_left
         if is_analysis or self._functions:
             with suppress(OutOfTime):
-                return self._search(budget.share(0.8 if is_analysis else 0.25))
+                seconds = budget.seconds_left * (0.8 if is_analysis else 0.25)
+                least = self._overdraft * 0.4 if budget.effort == 1 and self._functions else 0
+                return self._search(Budget.of(max(seconds, least), budget.effort))
         return None
 
     def example(self, budget: Budget) -> Counterexample | None:
@@ -76,10 +84,15 @@ class FamilySearch:
         if budget.effort == 2 and (found := self._in_high_dimension(budget)):
             return found
         for witness, verdict in islice(self._candidates(budget), _PROOFS[budget.effort]):
-            result = confirm(self._problem, witness, budget.share(1, max(budget.effort, 1)), verdict)
+            # What passes the screen is seldom wrong, and a proof that is cut short starts again. So it may overrun.
+            started = time.monotonic()
+            allowance = Budget.of(max(budget.seconds_left, self._overdraft), max(budget.effort, 1))
+            result = confirm(self._problem, witness, allowance, verdict)
+            self._overdraft -= time.monotonic() - started
+
             if isinstance(result, Counterexample):
                 return result
-            if not result.final and budget.effort < 2:
+            if not result.final and allowance.seconds_left < time.monotonic() - started and budget.effort < 2:
                 self._undecided.append((witness, verdict))
         hunts = islice(assignments(self._functions), 1, _HUNTED + 1) if budget.effort == 2 else ()
         return next(filter(None, (self._among(templates, budget, 0.05) for templates in hunts)), None)

@@ -182,6 +182,7 @@ class Trial:
                     texts = [f"[{', '.join(texts[k : k + step])}]" for k in range(0, len(texts), step)]
                 found[name] = texts[0]
         witness = self._instance.witness(found)
+        witness = {name: witness.get(text, text) for name, text in witness.items()}  # One may be named for another.
         return {name: show(rewrite(parse_expression(text), _tidied)) for name, text in witness.items()}
 
     def solve(self, budget: Budget) -> None:
