@@ -31,6 +31,8 @@ class Proof:
                 self.lemmas.append(Lemma(premise.problem, lowered.as_lemma, premise.certificate))
                 (hints.steps if premise.is_step else hints.lemmas).append(rules.premise(lowered.as_lemma))
                 steps += [lowered] if premise.is_step else []
+                if not premise.is_step and lowered.conclusion in conjuncts(statement.conclusion):
+                    hints.steps.append(hints.lemmas[-1])
         for clause in job.problem.claim.clauses:
             if isinstance(clause, syntax.Induct):
                 hints.induct = next(iter(statement.givens[clause.name].variables), None)

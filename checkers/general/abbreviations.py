@@ -71,6 +71,6 @@ def abbreviated(sequent: Sequent, attempt: Attempt) -> Theorem | None:
         general = Sequent((), formulas[0]).assuming(*formulas[1:], *evident)
         if general.formula not in tried and not general.formula.free.isdisjoint(names):
             tried.add(general.formula)
-            if proof := attempt.banning("abbreviated").sharing(0.5, general):
+            if proof := attempt.banning("abbreviated").sharing(0.7, general):
                 return sequent.by(rules.substitution(proof, list(names), list(names.values())), *evident.values())
     return None

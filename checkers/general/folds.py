@@ -137,23 +137,27 @@ def summed(low: Term, high: Term, index: Term, comparison: Term) -> list[Theorem
     return known("sum_monotone" if comparison.op == "le" else "equal_terms", a=a, b=b, low=low, high=high)
 
 
+def _unconditional(body: Term) -> list[Term]:
+    """The comparisons that a `forall` makes of every index in a range, with no further guard."""
+    cases = [case for case in disjuncts(body) if any(atom.args for atom in atoms(case))]
+    return [part for part in conjuncts(cases[0]) if part.op in COMPARISONS] if len(cases) == 1 else []
+
+
 def summed_hypotheses(ground: Ground) -> Iterator[Offer]:
-    """Adds up what is known of every index, where that speaks of a sum in the problem."""
+    """Adds up what is known of every index, where that speaks of a sum in the problem: at first, of one in the goal."""
     sums = ground.with_op("sum", 1)
+    own = [total for total in atoms(ground.sequent.goal) if total.op == "sum"]
+    wanted = own if own and ground.attempt.budget.effort == 0 else sums
     ranges_in_sight = dict.fromkeys(total.args[:2] for total in (*written_sums(*ground.inputs), *sums))
-    for universal in [leaf for leaf in ground.formulas if leaf.op == "forall" and leaf.args[0].data == INT]:
+    for universal in [f for f in ground.formulas if ground.leaves.get(f) == 0 and f.op == "forall"]:
         index, body = opened_normally(universal)
-        comparisons = [c for case in disjuncts(body) for c in conjuncts(case) if c.op in COMPARISONS]
-        for comparison, (low, high) in product(comparisons, ranges_in_sight):
-            if gap(comparison).has_integer_atoms and not any(atom.args for atom in gap(comparison).atoms):
-                continue
-            if ground.leaves.get(universal) == 0 and ground.first("summed", comparison, low, high):
+        for comparison, (low, high) in product(_unconditional(body) if index.sort == INT else (), ranges_in_sight):
+            if ground.first("summed", comparison, low, high):
                 total = polynomial(make("sum", low, high, lam([index], gap(comparison).term())))
-                if any(s in sums and s.args[2].free for s in total.atoms):
-                    proof = ground.attempt.routinely(
-                        ground.premises.showing(throughout(low, high, lam([index], comparison)))
-                    )
-                    yield ([proof, *summed(low, high, index, comparison)] if proof else []), 1
+                if any(atom in wanted and atom.args[2].free for atom in total.atoms):
+                    everywhere = throughout(low, high, lam([index], comparison))
+                    if proof := ground.attempt.routinely(ground.premises.showing(everywhere)):
+                        yield [proof, *summed(low, high, index, comparison)], 1
 
 
 def rewritten(ground: Ground) -> Iterator[Offer]:

@@ -19,6 +19,8 @@ _MATCHED_FILES: Final = ("inequalities.claims", "matrices.claims")
 _MAX_CANDIDATES: Final = 8
 _MAX_TRIES: Final = 150
 _BEAM: Final = 6
+#: Matching against a larger problem is dear, and is left to the last effort.
+_MAX_ATOMS: Final = 24
 
 Assignment = dict[Term, Term]
 
@@ -105,6 +107,8 @@ def _operators(*formulas: Term) -> frozenset[str]:
 
 def _of_library(ground: Ground) -> list[Theorem]:
     present = _operators(*ground.inputs)
+    if len(ground.atoms) > _MAX_ATOMS and ground.attempt.budget.effort < 2:
+        return []
     if present.isdisjoint(("sum", "prod", "opnorm", "det", "rank")):
         return []
     fitting = {name: needed for name, needed in _library() if needed - {"sum"} <= present and facts.available(name)}

@@ -45,7 +45,7 @@ def prove_leaf(sequent: Sequent, attempt: Attempt) -> Theorem | None:
             if not equivalences:
                 continue
             theorems = [*steps, *equivalences]
-        share = _OUTER_SHARE if attempt.outermost and method is not simplified else _INNER_SHARE
+        share = _OUTER_SHARE if attempt.outermost and method not in (simplified, specialised) else _INNER_SHARE
         if proof := attempt.inner().trying(method, target, share):
             return proof if target == sequent else sequent.by(proof, *theorems)
         if method is simplified and attempt.budget.effort < 2:

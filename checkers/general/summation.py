@@ -28,6 +28,7 @@ from lemmacheck.claims.terms import (
     num,
     rebuild,
     substitute,
+    subterms,
 )
 
 _MAX_DEGREE: Final = 8
@@ -45,6 +46,14 @@ def ranges(ground: Ground) -> Iterator[Offer]:
             yield from ((theorems, ground.age(first, second) + 1) for theorems in _meeting(first, second))
 
 
+def _reads_apart(first: Term, second: Term) -> bool:
+    """Whether a shift could matter: the sums start at different indices, or one reads its term at an offset."""
+    offsets = (
+        part for part in subterms(first, second) if part.op == "add" and any(arg.op == "bound" for arg in part.args)
+    )
+    return first.args[0] is not second.args[0] or any(offsets)
+
+
 def _meeting(first: Term, second: Term) -> Iterator[list[Theorem]]:
     (low, high, body), (other_low, other_high, other_body) = first.args, second.args
     if body is other_body:
@@ -54,7 +63,7 @@ def _meeting(first: Term, second: Term) -> Iterator[list[Theorem]]:
             yield known("split_range", a=body, low=low, middle=other_high, high=high)
         elif high is other_high and not _evidently_below(other_low, low):
             yield known("split_range", a=body, low=low, middle=other_low - 1, high=high)
-    elif first.op == "sum":
+    elif first.op == "sum" and body.free == other_body.free and _reads_apart(first, second):
         for step in dict.fromkeys([ONE, num(-1), normal(low - other_low)]):
             moved = polynomial(make("sum", other_low, other_high, function([INT], lambda i, k=step: body(i + k))))
             if step is not ZERO and second in moved.atoms and body.free:
