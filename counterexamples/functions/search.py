@@ -81,7 +81,7 @@ class FamilySearch:
         return next((r for r in results if isinstance(r, Counterexample) and r.verdict == "refuted"), None)
 
     def _search(self, budget: Budget) -> Counterexample | None:
-        if budget.effort == 2 and (found := self._in_high_dimension(budget)):
+        if budget.effort and (found := self._in_high_dimension(budget)):
             return found
         for witness, verdict in islice(self._candidates(budget), _PROOFS[budget.effort]):
             # What passes the screen is seldom wrong, and a proof that is cut short starts again. So it may overrun.
