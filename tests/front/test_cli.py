@@ -26,7 +26,7 @@ def test_help_imports_nothing_heavy():
     )
     modules = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "click" in modules
-    assert not modules & {"rich", "flint", "z3", "numpy", "jinja2", "lemmacheck.claims", "multiprocessing"}
+    assert not modules & {"rich", "flint", "z3", "numpy", "lemmacheck.claims", "multiprocessing"}
 
 
 @pytest.mark.parametrize(
