@@ -81,7 +81,7 @@ def _abbreviations(statement: Statement) -> Iterator[Term]:
 
 
 def _obtained(statement: Statement, steps: list[Statement]) -> Iterator[tuple[Term, Term]]:
-    """The variables that the steps have and the statement lacks, each with the `exists` of the step before that names it."""
+    """The variables that the steps have and the statement lacks, each with the earlier `exists` that names it."""
     known, claims = set(statement.variables), list[Term]()
     for step in steps:
         for name in (variable for variable in step.variables if variable not in known):

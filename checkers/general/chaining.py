@@ -65,7 +65,7 @@ def at_maximum(sequent: Sequent, attempt: Attempt) -> Theorem | None:
             return proof
     indices = [v for v in closed_parts(sequent.goal) if v.op == "var" and v.sort == INT]
     for top in (top for top in maxima if all(c > 0 for k, q in slopes[top].items() if k for _, c in q)):
-        low, high, entry = top.args
+        _, high, entry = top.args
         within = [k for k in indices if k is not high and le(k, high) in sequent.hypotheses]
         goals = (abstracted(sequent.goal, top)(entry(k)) for k in within)
         for goal in attempt.prover.steering.likeliest(sequent, goals, 1):
@@ -92,7 +92,7 @@ def chained(sequent: Sequent, attempt: Attempt) -> Theorem | None:
                 goals[abstracted(normal(sequent.goal), atom)(value)] = bounds[bound]
     for goal in attempt.prover.steering.likeliest(sequent, [g for g in goals if g.op in COMPARISONS], _MAX_PROOFS):
         helped = sequent.assuming(*(theorem.formula for theorem in goals[goal]))
-        if finish := saturated(helped.assuming(goal), attempt.deeper()):
-            if proof := attempt.deeper().banning("chained").prove(sequent.showing(goal)):
-                return sequent.by(finish, proof, *goals[goal])
+        finish = saturated(helped.assuming(goal), attempt.deeper())
+        if finish and (proof := attempt.deeper().banning("chained").prove(sequent.showing(goal))):
+            return sequent.by(finish, proof, *goals[goal])
     return None

@@ -161,7 +161,7 @@ def summed_hypotheses(ground: Ground) -> Iterator[Offer]:
 
 
 def rewritten(ground: Ground) -> Iterator[Offer]:
-    """Substitutes an equation that holds at every index into the sums, where that leads to sums that the problem has."""
+    """Substitutes an equation that holds at every index into the sums, where that leads to sums of the problem."""
     sums = ground.with_op("sum", 1)
     for leaf in [leaf for leaf, age in ground.leaves.items() if leaf.op == "forall" and leaf.args[0].data == INT]:
         index, body = opened_normally(leaf)

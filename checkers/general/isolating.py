@@ -1,4 +1,4 @@
-"""Trades a comparison for simpler ones, by freeing what is under a root, a logarithm, an absolute value or a division."""
+"""Trades a comparison for simpler ones, by freeing what is under a root, a logarithm, an `abs` or a division."""
 
 from collections.abc import Iterator
 from typing import Final

@@ -1,6 +1,6 @@
 """Enlarges the small side of a comparison by a standard estimate: the triangle inequality, or a Lipschitz bound.
 
-The estimate is made where it stands, even under sums and maxima; that it carries over to the whole side is proved apart.
+The estimate is made where it stands, even under sums and maxima; that it carries over to the side is proved apart.
 """
 
 from collections.abc import Iterator

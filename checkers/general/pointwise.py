@@ -1,6 +1,6 @@
 """Proves a comparison of sums by adding up one of their terms.
 
-The goal is `0 <= sum of d(i) + rest`. The rest has to be shared out among the indices, by weights that sum to 1: evenly,
+The goal is `0 <= sum of d(i) + rest`. The rest is shared out among the indices, by weights that sum to 1: evenly,
 in proportion to the terms of another sum, or all to one index. The difference of two such weights sums to 0 and may be
 added too, which is how a tangent proves Jensen's inequality. Samples choose among the guesses.
 """
@@ -27,7 +27,7 @@ _MAX_PROOFS: Final = 3
 
 
 def _entry(atom: Term, ends: tuple[Term, ...], index: Term) -> Term | None:
-    """The term at the index, if the atom is a sum over the range. The normal form may have put another sum outside it."""
+    """The term at the index, if the atom is a sum over the range. The normal form may put another sum outside it."""
     if atom.op != "sum":
         return None
     if atom.args[:2] == ends:

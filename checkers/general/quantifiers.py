@@ -73,9 +73,12 @@ def _rows(formula: Term) -> list[Term]:
         if part.op == "apply" and part.args[-1].op == "bound" and part.args[-1].sort == INT and part.loose:
             row = part.args[0](*part.args[1:-1])
             bodies += [] if row.loose else [normal(row)]
-        elif part.op in ("pow", "abs", "exp", "mul") and loose_indices(inner := part.args[0]) == {0}:
-            if all(leaf.sort == INT for leaf in subterms(inner) if leaf.op == "bound"):
-                bodies.append(normal(make("lam", inner, data=INT)))
+        elif (
+            part.op in ("pow", "abs", "exp", "mul")
+            and loose_indices(inner := part.args[0]) == {0}
+            and all(leaf.sort == INT for leaf in subterms(inner) if leaf.op == "bound")
+        ):
+            bodies.append(normal(make("lam", inner, data=INT)))
     return bodies
 
 
@@ -112,7 +115,7 @@ def _offer(ground: Ground, universal: Term, values: dict[Term, int]) -> Iterator
 
 
 def instances(ground: Ground) -> Iterator[Offer]:
-    """A name for whatever exists, and each `forall` at the sequent's own arguments, or at all its values if they are few."""
+    """A name for whatever exists, and each `forall` at the sequent's own arguments, or at all of a few values."""
     for leaf, age in list(ground.leaves.items()):
         if leaf.op == "exists" and age <= 2 + ground.attempt.depth and ground.first("choice", leaf):
             yield [rules.choice(leaf)], age

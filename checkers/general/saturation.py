@@ -49,7 +49,7 @@ _PER_ROUND: Final = 30
 
 
 def relevant(sequent: Sequent) -> Sequent:
-    """Keeps the hypotheses that speak only of the goal's variables, and the bounds on single variables that they reach."""
+    """Keeps the hypotheses on the goal's variables alone, and the bounds on single variables that they reach."""
     variables = set(sequent.goal.free)
     for _ in range(2):
         for hypothesis in sequent.hypotheses:
@@ -192,9 +192,9 @@ def narrowed(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     near = relevant(sequent)
     unquantified = [h for h in near.hypotheses if not any(leaf.op in ("forall", "exists") for leaf in leaves(h))]
     for fewer in dict.fromkeys([Sequent(tuple(unquantified), sequent.goal), near]):
-        if len(fewer.hypotheses) <= len(sequent.hypotheses) - 3 and attempt.prover.steering.likely(fewer):
-            if proof := attempt.banning("narrowed").sharing(0.6, fewer):
-                return sequent.by(proof)
+        is_promising = len(fewer.hypotheses) <= len(sequent.hypotheses) - 3 and attempt.prover.steering.likely(fewer)
+        if is_promising and (proof := attempt.banning("narrowed").sharing(0.6, fewer)):
+            return sequent.by(proof)
     return None
 
 

@@ -47,10 +47,7 @@ def comparison_in(leaf: Term) -> Term | None:
 @cache
 def polynomials(term: Term) -> tuple[Polynomial, ...]:
     """Those that a normal formula or atom has outside its binders, outermost first."""
-    if term.op in COMPARISONS:
-        own = [gap(term)]
-    else:
-        own = [polynomial(arg) for arg in term.args if arg.sort in (REAL, INT)]
+    own = [gap(term)] if term.op in COMPARISONS else [polynomial(arg) for arg in term.args if arg.sort in (REAL, INT)]
     inner = [*(arg for arg in term.args if arg.sort == BOOL), *(atom for p in own for atom in p.atoms)]
     return tuple(dict.fromkeys([*own, *(p for part in inner for p in polynomials(part))]))
 

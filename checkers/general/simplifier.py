@@ -35,7 +35,7 @@ _MAX_PASSES: Final = 30
 
 
 class Rewrite(NamedTuple):
-    """Under the hypotheses, the theorems show by logic alone that what was given equals, or is equivalent to, `result`."""
+    """Under the hypotheses, the theorems show by logic alone that the input equals, or is equivalent to, `result`."""
 
     result: Term
     theorems: tuple[Theorem, ...] = ()

@@ -31,9 +31,9 @@ class Steering:
                 indices = sorted(variables - known, key=hash)
                 further = and_(*(h for h in sequent.hypotheses if h not in hypotheses))
                 met = exists(indices, further)
-                if is_finite(met) and indices == [k for k in indices if k in further.free]:
-                    if further is TRUE or (samples.margins(met) > 0).sum() >= max(len(samples) // 3, 1):
-                        return samples, indices, further
+                is_testable = is_finite(met) and all(k in further.free for k in indices)
+                if is_testable and (further is TRUE or (samples.margins(met) > 0).sum() >= max(len(samples) // 3, 1)):
+                    return samples, indices, further
                 break
         samples = _drawn_for(sequent)
         self._drawn.append((frozenset(sequent.hypotheses), variables, samples))

@@ -61,9 +61,10 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
         return [at_a_glance, simplified, cleared, routinely]
     ops = {atom.op for atom in atoms(goal)}
     has_sums = not ops.isdisjoint(("sum", "prod", "opnorm"))
+    focusing: list[Method] = [abbreviated, narrowed] if has_sums else [narrowed, abbreviated]
     first: list[tuple[bool, list[Method]]] = [
         (True, [at_a_glance, terminating, witnessed]),
-        (outermost and bool(hints.steps), [narrowed, abbreviated][:: -1 if has_sums else 1]),
+        (outermost and bool(hints.steps), focusing),
         (has_sums, [powered]),
         ("largest" in ops, [at_maximum]),
         (has_sums, [loosened, by_structure]),
