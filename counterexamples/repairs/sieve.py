@@ -198,8 +198,9 @@ class Sieve:
             lost /= 4  # Many points lie right on a threshold, so they overstate what is lost by moving it.
         score = variant.cost + slack + float(lost + lost**8)
         margins = self._margins(statement.conclusion)
+        is_testable &= self._is_sighted or variant.is_sharpened
         # The catalogue of functions is made to tell one property from another.
-        is_testable = (is_testable and self._is_sighted) or isinstance(variant.changes[0].old, syntax.Property)
+        is_testable = is_testable or isinstance(variant.changes[0].old, syntax.Property)
         return Survivor(variant, statement, round(score, 6), is_inhabited, is_testable, allowed, margins)
 
     def _margins(self, formula: Term) -> Array:

@@ -59,6 +59,7 @@ _STRONGER_PROPERTIES: Final = {
 _SMALLER: Final = ("a / 4", "a^2 / 2", "a^2 / 4", "a^2 / 8", "a^2 / 16")
 _LARGER: Final = ("3 * a", "sqrt(2 * a)", "2 * sqrt(a)", "3 * sqrt(a)")
 _SLOTS: Final = (Name("a"), Name("b"))
+_IN_COEFFICIENTS: Final = frozenset({"sqrt", "log", "exp", "pi", "e"})
 _FACTOR: Final = Hole(1.0, is_factor=True)
 #: A claim is about its subject, so an edit there changes more than one of the bound does.
 _IN_SUBJECT: Final = 0.9
@@ -115,6 +116,7 @@ def _edits(node: Expr, path: tuple[Node, ...], domains: Domains) -> Iterator[Edi
     yield from _confusions(node)
     if isinstance(path[-2], Comparison | Let):
         yield from _sides(node, domains)
+        yield from _coefficient(node, domains)
 
 
 def _is_in_subject(path: tuple[Node, ...]) -> bool:
@@ -248,6 +250,21 @@ def _sides(node: Expr, domains: Domains) -> Iterator[Edit]:
             yield from (Edit(Binary(operator, node, other), 1.9) for operator in "+-")
         elif isinstance(domain, syntax.Power) and len(domain.shape) == 2:
             yield from (Edit(new, 1.9) for new in (Binary("@", other, node), Binary("@", node, other)))
+
+
+def _coefficient(node: Expr, domains: Domains) -> Iterator[Edit]:
+    """One constant in the place of all the factors that are made of numbers and sizes, as in `sqrt(n - 1) / n * x`."""
+    fixed = {name for name, domain in domains.items() if is_size(domain)} | (_IN_COEFFICIENTS - domains.keys())
+    kept = [(part, power) for part, power in factors(node) if not free_names(part) <= fixed]
+    dropped = [part for part, power in factors(node) if (part, power) not in kept]
+    if all(isinstance(part, syntax.Number | Name) for part in dropped) or len(dropped) + len(kept) == 1:
+        return
+    product: Expr = HOLE
+    for part, power in kept:
+        product = Binary("*" if power > 0 else "/", product, part)
+    cost = 0.9 if any(free_names(part) & domains.keys() for part in dropped) else 0.7
+    yield Edit(product, cost, Hole(1 / 32, is_factor=True, directions=(1,)))
+    yield Edit(product, cost, Hole(16, is_factor=True, directions=(-1,)))
 
 
 def _negated(node: Expr) -> Expr:

@@ -4,14 +4,30 @@ import math
 from typing import Final
 
 from lemmacheck.claims.lowering.statement import Statement
-from lemmacheck.claims.syntax import Binary, Clause, Comparison, Given, Name, Node, Number, Range, Show, Unary
-from lemmacheck.claims.terms import TRUE, conjuncts
+from lemmacheck.claims.syntax import (
+    Bars,
+    Binary,
+    Call,
+    Clause,
+    Comparison,
+    Given,
+    Name,
+    NamedDomain,
+    Node,
+    Number,
+    Power,
+    Range,
+    Show,
+    Unary,
+)
+from lemmacheck.claims.terms import TRUE, conjuncts, sqrt
 from lemmacheck.claims.traversal import declared_names, free_names, rewrite, walk
-from lemmacheck.counterexamples.repairs.variants import Variant, factors, signed_literal
+from lemmacheck.counterexamples.repairs.variants import Variant, factors, literal, signed_literal
 
 Clauses = tuple[Clause, ...]
 
 _BARE: Final = (Show, Comparison, Name, Number, Unary)
+_MAGNITUDES: Final = tuple(Name(name) for name in ("abs", "norm", "frobenius", "opnorm", "sqrt", "exp"))
 
 
 def is_poor(original: Clauses, variant: Variant, statement: Statement) -> bool:
@@ -49,13 +65,20 @@ def _comparisons(clauses: Clauses) -> list[Comparison]:
 
 
 def _mentioned(clauses: Clauses) -> set[tuple[type, str]]:
-    """The declared names that each kind of clause speaks of."""
+    """The declared names that each kind of clause speaks of. To speak of an array is to speak of its size."""
     declared = {name for clause in clauses for name in declared_names(clause)}
-    return {(type(clause), name) for clause in clauses for name in free_names(clause) & declared}
+    bindings = [binding for clause in clauses if isinstance(clause, Given) for binding in clause.bindings]
+    sizes = {b.name: free_names(b.domain) for b in bindings if isinstance(b.domain, Power | NamedDomain)}
+    return {
+        (type(clause), name)
+        for clause in clauses
+        for own in free_names(clause)
+        for name in {own, *sizes.get(own, ())} & declared
+    }
 
 
 def _flaws(clauses: Clauses) -> int:
-    """How many sides of the conclusion stand within the other side, ranges are points, and operations are clumsy."""
+    """Counts sides that stand within the other side or are negated magnitudes, point ranges and clumsy operations."""
     nested = sum(
         one in walk(other)
         for comparison in _comparisons(clauses)
@@ -65,7 +88,27 @@ def _flaws(clauses: Clauses) -> int:
     )
     nodes = [node for clause in clauses for node in walk(clause)]
     points = sum(node.low == node.high for node in nodes if isinstance(node, Range))
-    return nested + points + sum(_is_clumsy(node) for node in nodes if isinstance(node, Binary))
+    negated = sum(_is_negated_magnitude(side) for comparison in _comparisons(clauses) for side in comparison.operands)
+    clumsy = sum(_is_clumsy(node) if isinstance(node, Binary) else _is_rational_root(node) for node in nodes)
+    return nested + negated + points + clumsy
+
+
+def _is_rational_root(node: Node) -> bool:
+    """Such as `sqrt(9/4)`."""
+    match node:
+        case Call(Name("sqrt"), (radicand,)) if (value := literal(radicand)) is not None:
+            return sqrt(value).op == "num"
+    return False
+
+
+def _is_negated_magnitude(side: Node) -> bool:
+    """Such as `-norm(x)`, which is below every bound that was meant for `norm(x)`."""
+    match side:
+        case Unary("-", Bars()):
+            return True
+        case Unary("-", Call(function, _)):
+            return function in _MAGNITUDES
+    return False
 
 
 def _is_clumsy(node: Binary) -> bool:

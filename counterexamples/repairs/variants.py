@@ -44,6 +44,8 @@ class Variant:
     hole: Hole | None = None
     #: Whether a second edit is worth trying if this one does not suffice.
     is_half_way: bool = False
+    #: Whether it has a constant short of which floats saw it fail.
+    is_sharpened: bool = False
 
     def edited(self, position: int, path: tuple[Node, ...], edit: Edit) -> "Variant":
         """`path` leads from the clause at `position` down to the node that the edit replaces."""
@@ -64,7 +66,7 @@ class Variant:
             return rewrite(node, lambda part: _filled(part, constant))
 
         changes = tuple(Change(change.old, fill(change.new)) for change in self.changes)
-        return Variant(tuple(map(fill, self.clauses)), changes, self.cost + cost)
+        return Variant(tuple(map(fill, self.clauses)), changes, self.cost + cost, is_sharpened=True)
 
     def half_way(self) -> "Variant":
         return replace(self, is_half_way=True)

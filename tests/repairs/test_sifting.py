@@ -6,12 +6,14 @@ from collections import deque
 import pytest
 
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.numeric.evaluator import quietly
 from lemmacheck.claims.printing import show, show_claim
 from lemmacheck.claims.reading import parse_problem
 from lemmacheck.counterexamples.repairs.constants import named
 from lemmacheck.counterexamples.repairs.detours import through_two_norms
 from lemmacheck.counterexamples.repairs.restrictions import guards, restrictions
 from lemmacheck.counterexamples.repairs.search import RepairSearch
+from lemmacheck.counterexamples.repairs.sieve import Sieve
 from lemmacheck.counterexamples.repairs.slips import slips, thresholds
 from lemmacheck.counterexamples.repairs.variants import Hole, Variant
 
@@ -65,11 +67,25 @@ def test_each_kind_of_edit_is_made(text, change):
         ("given x in real; show x * (1 - x) <= 1/5", {"x": "1/2"}, "1/5 becomes 1/4"),
         ("given x in real; show sin(x) + cos(x) <= 1.41", {"x": "pi/4"}, "1.41 becomes sqrt(2)"),
         ("given x in real; show softplus(x) - relu(x) <= 0.6", {"x": "0"}, "0.6 becomes log(2)"),
+        (
+            "given p in simplex(3); show frobenius(diag(p) - outer(p, p)) <= sqrt(2) / 3",
+            {"p": "[1/2, 1/2, 0]"},
+            "sqrt(2) / 3 becomes 1/2",
+        ),
         ("given x in real; show cosh(x) <= exp(0.499 * x^2)", {"x": "1/20"}, "0.499 * x^2 becomes x^2 / 2"),
     ],
 )
 def test_the_sharpest_constant_comes_first(text, witness, best):
     assert survivors(text, witness, dearest=0.9)[0] == best
+
+
+def test_a_factor_in_a_size_may_become_a_constant():
+    text = "given C in size; given x, y in real^C; show norm(softmax(x) - softmax(y)) <= sqrt(C - 1) / C * norm(x - y)"
+    search = RepairSearch(problem(text), {"C": "4", "x": "[0, 0, 3, 4]", "y": "[0, 0, 4, 3]"}, True, prove=None)
+    search._sift(search._original, deque(v for v in variants(text) if v.hole and v.cost <= 0.9), Budget.of(600))
+    best = search._candidates[0].survivor
+    assert str(best.variant.changes[0]) == "sqrt(C - 1) / C * norm(x - y) becomes norm(x - y) / 2"
+    assert best.is_testable
 
 
 def test_a_factor_may_depend_on_a_size():
@@ -104,6 +120,13 @@ def test_no_size_or_domain_collapses():
 def test_the_conclusion_is_not_assumed():
     found = survivors("given a, b in real; show a <= b", {"a": "1", "b": "0"})
     assert not [change for change in found if "assume" in change or " in " in change]
+
+
+def test_a_norm_is_not_negated_to_fit_under_its_bound():
+    text = "given C in size; given p in simplex(C); show frobenius(diag(p) - outer(p, p)) <= sqrt(C - 1) / C"
+    (negated,) = (variant for variant in variants(text) if "becomes -frobenius" in str(variant.changes[0]))
+    with quietly():
+        assert Sieve(problem(text), {"C": "3", "p": "[1/2, 1/2, 0]"}, is_refutation=True).survivor(negated, []) is None
 
 
 def test_no_side_is_compared_with_itself():
