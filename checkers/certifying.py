@@ -7,6 +7,7 @@ from lemmacheck.checkers.kernel import Theorem, records
 from lemmacheck.checkers.kernel.replay import FORMAT, Judgement
 from lemmacheck.checkers.kernel.theorem import steps
 from lemmacheck.checkers.verifying import verify
+from lemmacheck.claims.printing import show
 from lemmacheck.claims.reading import parse_problem
 from lemmacheck.claims.syntax import Problem, Verdict
 from lemmacheck.claims.terms import Term
@@ -38,6 +39,13 @@ def _lemma_records(lemmas: Sequence[Lemma]) -> list[Mapping[str, Any]]:
     return found
 
 
+def refuted_text(problem: Problem) -> str:
+    """The statement, with its `witness` clause if that alone needs some definition: unneeded ones are not read back."""
+    if not problem.claim.witness or parse_problem(problem.text).definitions.keys() == problem.definitions.keys():
+        return problem.text
+    return f"{problem.text}  witness {', '.join(f'{let.name} = {show(let.value)}' for let in problem.claim.witness)}\n"
+
+
 def certify(
     problem: Problem,
     verdict: Verdict,
@@ -60,7 +68,7 @@ def certify(
         "format": FORMAT,
         "claim": parse_problem(problem.text).claim.name,
         "verdict": verdict,
-        "statement": problem.text,
+        "statement": problem.text if witness is None else refuted_text(problem),
         **({} if witness is None else {"witness": dict(witness)}),
         **({} if stage is None else {"stage": stage}),
         **({"files": enclosed} if enclosed else {}),

@@ -69,11 +69,12 @@ def _decide(job: Job) -> Iterable[Outcome]:
 
 
 def _confirms(job: Job, outcome: Outcome) -> bool:
+    from lemmacheck.checkers.certifying import refuted_text
     from lemmacheck.checkers.verifying import verify
     from lemmacheck.claims.theories import files
 
     certificate = outcome.certificate
-    if certificate is None or certificate.get("statement") != job.problem.text:
+    if certificate is None or certificate.get("statement") not in (job.problem.text, refuted_text(job.problem)):
         return False
     if not (outcome.witness or {}).items() <= certificate.get("witness", {}).items():
         return False

@@ -164,7 +164,8 @@ def _supremum(frame: Frame, term: Term) -> Estimate:
             return np.where(frame[guard] > 0, frame.floats(body), math.nan)
         variable, later = variables[position], variables[position + 1 :]
         own = [part for part in conjuncts(guard) if part.free.isdisjoint(later)]
-        region, scope = span(variable, and_(*own)), lam(variables[position:], ite(guard, body, 0))
+        # The scope must mention all that the guard does, or two variables could share an axis.
+        region, scope = span(variable, and_(*own)), lam(variables[position:], ite(guard, 1, 0) + body)
         if region.is_finite and region.low is not None and region.high is not None:
             inner, axis, inside, _ = frame.loop(scope, variable, region.low, region.high)
         else:

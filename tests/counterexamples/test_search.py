@@ -151,6 +151,17 @@ def test_a_failed_witness_is_explained_and_the_search_goes_on(values, failure):
     assert run(search).verdict == "refuted" and search.witness_failure == failure
 
 
+@pytest.mark.parametrize("values", ["x = orbit(2, 3)", "x = orbit(2, 3), y = 1"])
+def test_a_witness_may_use_a_definition_that_the_statement_does_not(values):
+    found = run(searching(f"given x, y in real; show x != 7; witness {values}"))
+    assert found.witness["x"] == "orbit(2, 3)" and verify(found.certified.certificate).verdict == "refuted"
+
+
+def test_a_supremum_of_zero_over_two_variables_is_guessed():
+    found = run(searching("given c in [0, 2]; show sup(0 for x in [0, 1] for y in [0, 1] if abs(x - y) <= c) < c"))
+    assert written(found) == "c = 0"
+
+
 def test_a_partial_witness_is_completed():
     search = searching("given n in size; given x in real^n; given c in nat; show sum(x) > c; witness x = [1, 1/2, 1/2]")
     assert written(run(search)) == "n = 3, x = [1, 1/2, 1/2], c = 2" and not search.witness_failure
