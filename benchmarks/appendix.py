@@ -2,7 +2,7 @@
 
 import time
 
-import lemmacheck
+from lemmacheck._api import findings_of
 from lemmacheck.reports.appendix import ENDINGS, render
 
 GROUP = """
@@ -25,7 +25,7 @@ theorem result_{k} "A result that rests on these"
 
 
 def main() -> None:
-    findings = lemmacheck.check_text("".join(GROUP.format(k=k) for k in range(1, 101)))
+    findings = findings_of("".join(GROUP.format(k=k) for k in range(1, 101)))
     print(f"{sum(found.failed for found in findings.claims)} of {len(list(findings.claims))} claims fail")
     for ending in ENDINGS:
         started = time.perf_counter()

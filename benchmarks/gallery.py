@@ -3,7 +3,7 @@
 from html import escape
 from pathlib import Path
 
-import lemmacheck
+from lemmacheck._api import findings_of
 from lemmacheck.reports.appendix.drawing import FONT_SIZE, PALETTE, Drawing
 from lemmacheck.reports.appendix.plots import plots
 from lemmacheck.reports.findings import ClaimFinding
@@ -37,7 +37,7 @@ def row(found: ClaimFinding) -> str:
 
 
 def main() -> None:
-    findings = lemmacheck.check(DOCS / "gallery" / "classics.claims", timeout=30, jobs=1, cache=False)
+    findings = findings_of(DOCS / "gallery" / "classics.claims", timeout=30, jobs=1, cache=False)
     page = DOCS / "functions.md"
     page.write_text(page.read_text().partition(HEADING)[0] + HEADING + "".join(map(row, findings.claims)))
 

@@ -20,7 +20,7 @@ from typing import NamedTuple
 import cvc5
 import z3
 
-import lemmacheck
+from lemmacheck._api import findings_of
 from lemmacheck.checkers.algebra.encoding import Dialect, Encoding
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.reading import read_file
@@ -100,7 +100,7 @@ def solver_result(solver: str, case: Case, timeout: float) -> Result:
 
 
 def own_results(path: Path, timeout: float) -> dict[str, Result]:
-    findings = lemmacheck.check(path, timeout=timeout, jobs=1, cache=False)
+    findings = findings_of(path, timeout=timeout, jobs=1, cache=False)
     return {
         Path(claim.file).stem if path.is_dir() else claim.name: Result(claim.outcome.verdict, claim.seconds)
         for claim in findings.claims

@@ -7,7 +7,7 @@ The claims are checked without their `witness` clauses and without the other cla
 import argparse
 from pathlib import Path
 
-import lemmacheck
+from lemmacheck._api import findings_of
 from lemmacheck.claims.reading import read_file
 
 
@@ -16,7 +16,7 @@ def measure(path: Path, select: str, timeout: float, jobs: int | None) -> None:
     false = [p for p in problems if p.claim.expect in ("refuted", "ill-defined") and select in p.claim.name]
     definitions = {name: definition.text for problem in false for name, definition in problem.definitions.items()}
     text = "\n".join([*definitions.values(), *(problem.claim.text for problem in false)])
-    findings = lemmacheck.check_text(text, timeout=timeout, jobs=jobs, cache=False, repair=True)
+    findings = findings_of(text, timeout=timeout, jobs=jobs, cache=False, repair=True)
     proved = unrefuted = 0
     for found in findings.claims:
         verdicts = [repair.outcome.verdict for repair in found.repairs or ()]

@@ -1,19 +1,38 @@
-"""Proves or refutes the lemmas of papers on neural-network expressivity."""
+"""Proves or refutes the lemmas of papers on neural-network expressivity.
 
-# Every module of the package passes through here, and `--help` must be quick, so the rest is imported on first use.
+The names in `__all__` are the public API, which docs/python.md describes. Every submodule is private.
+"""
+
+# `--help` and every run of pytest pass through here, so the rest is imported on first use.
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
-__all__ = ["Findings", "check", "check_text"]
+__all__ = [
+    "BadInput",
+    "Mistake",
+    "Repair",
+    "Result",
+    "Results",
+    "Verification",
+    "Witness",
+    "check",
+    "from_sympy",
+    "report",
+    "verify",
+]
 
 if TYPE_CHECKING:
-    from lemmacheck._api import check, check_text
-    from lemmacheck.reports.findings import Findings
+    from lemmacheck._api import check, from_sympy, report, verify
+    from lemmacheck._results import BadInput, Mistake, Repair, Result, Results, Verification
+    from lemmacheck._witness import Witness
 else:
 
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from lemmacheck import _api
+        from lemmacheck import _api, _results
 
-        return getattr(_api, name)
+        return getattr(_results if name[0].isupper() else _api, name)
+
+    def __dir__():
+        return [*__all__, "__version__"]

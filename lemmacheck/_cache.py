@@ -1,4 +1,4 @@
-"""Decided outcomes, kept between runs. An entry only ever saves a search: the kernel replays it before it counts.
+"""The results of searches, kept between runs. An entry only saves a search: the kernel replays what it asserts.
 
 Entries are JSON, never pickles, and they live in the user's own cache folder, never beside a file that someone sent.
 """
@@ -10,7 +10,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from fractions import Fraction
 from importlib.util import find_spec
@@ -18,23 +18,34 @@ from pathlib import Path
 from typing import Any, Self
 
 from lemmacheck._files import write_atomically
-from lemmacheck._jobs import Job
+from lemmacheck._work import Work
 from lemmacheck.claims import syntax
 from lemmacheck.claims.errors import Place
-from lemmacheck.reports import outcome as outcome_module
-from lemmacheck.reports.outcome import Outcome
+from lemmacheck.claims.theories.files import enclosures
+from lemmacheck.reports import findings, outcome
 
 _UNUSED_SECONDS = 14 * 24 * 3600
 _RECORDS: dict[str, Any] = {
     name: member
-    for module in (syntax, outcome_module)
+    for module in (syntax, outcome, findings)
     for name, member in vars(module).items()
     if isinstance(member, type) and is_dataclass(member)
 }
 
 
 @dataclass(frozen=True)
+class Entry:
+    """What a search had found when it ended, by itself or with `trouble`, under a limit of `seconds`."""
+
+    result: Any
+    seconds: float
+    trouble: str
+
+
+@dataclass(frozen=True)
 class Cache:
+    """A final result and an unfinished one have different files, so that no run overwrites a better one's verdict."""
+
     folder: Path
 
     @classmethod
@@ -53,28 +64,40 @@ class Cache:
                     shutil.rmtree(other)
         return cls(folder)
 
-    def take(self, job: Job, confirms: Callable[[Job, Outcome], bool]) -> Outcome | None:
-        with contextlib.suppress(Exception):  # Whatever is wrong with an entry, the remedy is to search again.
-            checksum, content = self._path(job).read_bytes().split(b"\n", 1)
-            outcome = _decode(json.loads(content)) if checksum == _checksum(content) else None
-            if isinstance(outcome, Outcome) and confirms(job, outcome):
-                return outcome
+    @staticmethod
+    def key(work: Work[Any]) -> str:
+        networks = enclosures(work.job.problem, *(premise.problem for premise in work.job.premises))
+        return hashlib.sha256(json.dumps([work.key(), networks], sort_keys=True).encode()).hexdigest()
+
+    def take(self, key: str, work: Work[Any]) -> Entry | None:
+        """An entry that a search would not improve on within the job's time limit. Its assertions are unchecked."""
+        for path in (self._path(key, is_final=True), self._path(key, is_final=False)):
+            with contextlib.suppress(Exception):  # Whatever is wrong with an entry, the remedy is to search again.
+                checksum, content = path.read_bytes().split(b"\n", 1)
+                if checksum == _checksum(key, content):
+                    result, seconds, trouble = json.loads(content)
+                    entry = Entry(_decode(result), seconds, trouble)
+                    work.assertions(entry.result)
+                    if entry.seconds >= work.job.seconds or _is_final(work, entry):
+                        return entry
         return None
 
-    def put(self, job: Job, outcome: Outcome) -> None:
-        with contextlib.suppress(OSError):
-            content = json.dumps(_encode(outcome)).encode()
-            write_atomically(self._path(job), _checksum(content) + b"\n" + content)
+    def put(self, key: str, work: Work[Any], entry: Entry) -> None:
+        """An outcome that is an error in the input is not JSON, and is quickly found again."""
+        with contextlib.suppress(OSError, TypeError, ValueError, RecursionError):
+            content = json.dumps([_encode(entry.result), entry.seconds, entry.trouble]).encode()
+            write_atomically(self._path(key, _is_final(work, entry)), _checksum(key, content) + b"\n" + content)
 
-    def _path(self, job: Job) -> Path:
-        claim = job.problem.claim
-        premises = [(premise.problem.text, premise.certificate, premise.is_step) for premise in job.premises]
-        key = json.dumps([job.problem.text, repr(claim.clauses), repr(claim.witness), premises], sort_keys=True)
-        return self.folder / hashlib.sha256(key.encode()).hexdigest()
+    def _path(self, key: str, is_final: bool) -> Path:
+        return self.folder / (key if is_final else f"{key}.unfinished")
+
+
+def _is_final(work: Work[Any], entry: Entry) -> bool:
+    return entry.result is not None and work.is_final(entry.result)
 
 
 def _code_hash() -> str:
-    """Covers the facts and their certificates too. The layers are listed since an editable install keeps them apart."""
+    """Covers the facts and a user's families too. The layers are listed since an editable install keeps them apart."""
     specs = (find_spec(f"lemmacheck{layer}") for layer in ("", ".claims", ".checkers", ".counterexamples", ".reports"))
     roots = [Path(spec.origin).parent for spec in specs if spec and spec.origin]
     files = {path for root in roots for path in root.rglob("*") if path.suffix in (".py", ".claims", ".json")}
@@ -82,11 +105,13 @@ def _code_hash() -> str:
     for path in sorted(files):
         if path.parent.name != "papers":
             digest.update(path.name.encode() + path.read_bytes())
+    for families in filter(None, os.environ.get("LEMMACHECK_FAMILIES", "").split(os.pathsep)):
+        digest.update(Path(families).read_bytes())
     return digest.hexdigest()[:16]
 
 
-def _checksum(content: bytes) -> bytes:
-    return hashlib.sha256(content).hexdigest().encode()
+def _checksum(key: str, content: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + content).hexdigest().encode()
 
 
 def _encode(value: Any) -> Any:
@@ -99,6 +124,8 @@ def _encode(value: Any) -> Any:
         return ["tuple", [_encode(item) for item in value]]
     if isinstance(value, Fraction):
         return ["fraction", hex(value.numerator), hex(value.denominator)]
+    if isinstance(value, Mapping) and any(map(is_dataclass, value.values())):
+        return ["mapping", {name: _encode(member) for name, member in value.items()}]
     return ["json", dict(value) if isinstance(value, Mapping) else value]
 
 
@@ -108,6 +135,8 @@ def _decode(encoded: Any) -> Any:
             return value
         case ["tuple", items]:
             return tuple(map(_decode, items))
+        case ["mapping", members]:
+            return {name: _decode(member) for name, member in members.items()}
         case ["fraction", numerator, denominator]:
             return Fraction(int(numerator, 16), int(denominator, 16))
     record, members = encoded

@@ -10,6 +10,8 @@ from lemmacheck._files import FileNames, write_atomically
 from lemmacheck._inputs import find_files
 from lemmacheck._options import Options
 from lemmacheck._pool import Pool, Progress, Task
+from lemmacheck._replaying import Replayer
+from lemmacheck.claims.grammar import room_to_recurse
 from lemmacheck.reports.findings import Findings, Replay
 
 
@@ -29,19 +31,37 @@ def write_certificates(findings: Findings, folder: Path) -> None:
                 write_atomically(path, json.dumps(outcome.certificate).encode() + b"\n")
 
 
-def replay_certificates(paths: Iterable[str], options: Options, watch: Callable[[Progress], None]) -> list[Replay]:
-    """A folder without certificates is rejected, or a wrong path would pass for success."""
-    found = {path: find_files(path, [".json"]) for path in paths}
-    files = dict.fromkeys(file for files in found.values() for file in files)
-    tasks = [Task(file, partial(_tasks.replay, file), options.timeout) for file in files]
-    with Pool[Replay](_tasks.load_kernel, options.jobs) as pool:
+def replay_certificates(
+    sources: Iterable[str | tuple[str, object]], options: Options, watch: Callable[[Progress], None]
+) -> list[Replay]:
+    """Each source is a path, or a label with a certificate.
+
+    A folder without certificates is rejected, or a wrong path would pass for success.
+    """
+    tasks: list[Task[Replay]] = []
+    seen: set[str] = set()
+    empty_folders = []
+    for source in sources:
+        if isinstance(source, tuple):
+            tasks.append(Task(source[0], partial(_tasks.replay, *source), options.timeout))
+        elif files := find_files(source, [".json"]):
+            tasks += [Task(f, partial(_tasks.replay_file, f), options.timeout) for f in files if f not in seen]
+            seen.update(files)
+        else:
+            empty_folders.append(Replay(source, "this folder holds no .json file"))
+    ended: list[Task[Replay]] = []
+    with room_to_recurse(), Pool(options.jobs) as pool:
+        replayer = Replayer(pool, _tasks.load_kernel)
         for task in tasks:
-            pool.add(task)
-        pool.run(watch, total=len(tasks))
-    return [
-        *(
-            task.result or Replay(task.name, f"the replay {task.end.trouble if task.end else 'did not end'}")
-            for task in tasks
-        ),
-        *(Replay(path, "this folder holds no .json file") for path, files in found.items() if not files),
-    ]
+            replayer.add(task, partial(ended.append, task))
+        while len(ended) < len(tasks):
+            replayer.start_batches()
+            watch(Progress(len(ended), len(tasks), pool.running))
+            pool.step()
+    return [*map(_replay_of, tasks), *empty_folders]
+
+
+def _replay_of(task: Task[Replay]) -> Replay:
+    if task.result is not None:
+        return task.result
+    return Replay(task.name, f"the replay {task.end.trouble if task.end else 'did not end'}")

@@ -8,12 +8,14 @@ from functools import partial
 
 from lemmacheck import __version__, _tasks
 from lemmacheck._cache import Cache
+from lemmacheck._cluster import Cluster
+from lemmacheck._dispatching import Dispatcher
 from lemmacheck._gaps import find_claims
 from lemmacheck._inputs import Input, refusal
 from lemmacheck._options import Options
 from lemmacheck._pool import Pool, Progress
 from lemmacheck._repairing import Repairs
-from lemmacheck._scheduling import Answer, Check, Schedule
+from lemmacheck._scheduling import Check, Schedule
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.grammar import room_to_recurse
 from lemmacheck.reports.findings import DocumentFindings, ErrorFinding, Findings
@@ -25,27 +27,34 @@ def check_inputs(
     watch: Callable[[Progress], None] = lambda _: None,
     search: _tasks.Search = _tasks.SEARCH,
 ) -> Findings:
-    """Ctrl-C ends the run early, and the findings say so. Lazy `inputs` are read while the workers warm up."""
+    """Ctrl-C ends the run early, and the findings say so. Raises ConnectionError if a cluster cannot be used."""
     started, interrupted = time.monotonic(), True
     planned: list[tuple[Input, set[str], dict[str, Check]]] = []
     repairs = None
-    with contextlib.suppress(KeyboardInterrupt), room_to_recurse(), Pool[Answer](search.warm_up, options.jobs) as pool:
-        cache = Cache.for_this_installation() if options.cache else None
-        schedule = Schedule(pool, partial(_tasks.answer, search, cache), options.timeout)
+    with contextlib.suppress(KeyboardInterrupt), room_to_recurse(), _dispatcher(options, search) as dispatcher:
+        schedule = Schedule(dispatcher, partial(_tasks.Deciding, decide=search.decide), options.timeout)
         for source in inputs:
-            names = [problem.claim.name for problem in source.document.problems]
-            wanted = [name for name in names if options.select.casefold() in name.casefold()]
+            wanted = list(filter(options.selects, (problem.claim.name for problem in source.document.problems)))
             planned.append((source, set(wanted), schedule.add(source.document, wanted)))
         if planned and not any(wanted or source.document.errors for source, wanted, _ in planned):
             planned.append((_nothing_to_check(planned[0][0].document.file, options.select), set(), {}))
         schedule.run(watch)
         if options.repair:
-            repairs = Repairs(pool, schedule, options.timeout)
+            repairs = Repairs(dispatcher, schedule, options.timeout, options.only)
             repairs.run((checks for _, _, checks in planned), watch)
         interrupted = False
     reported: set[object] = set()
     documents = tuple(_document_findings(*plan, repairs, reported) for plan in planned)
     return Findings(documents, __version__, options.timeout, time.monotonic() - started, interrupted)
+
+
+@contextlib.contextmanager
+def _dispatcher(options: Options, search: _tasks.Search) -> Iterator[Dispatcher]:
+    cache = Cache.for_this_installation() if options.cache else None
+    with contextlib.ExitStack() as stack:
+        pool = stack.enter_context(Pool(options.jobs))
+        cluster = stack.enter_context(Cluster(options.scheduler, pool.post)) if options.scheduler else None
+        yield Dispatcher(pool, search, cache, cluster)
 
 
 def _nothing_to_check(file: str, select: str) -> Input:

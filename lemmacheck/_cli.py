@@ -13,6 +13,8 @@ from lemmacheck._options import Options
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
+_no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of verdicts.")
+
 
 def _limits(default_timeout: float, unit: str) -> Callable[[Command], Command]:
     timeout = click.option(
@@ -29,7 +31,8 @@ def _check_options(command: Command) -> Command:
         click.option("-v", "--verbose", is_flag=True, help="Also show proofs, axioms, notes and times."),
         click.option("-k", "select", default="", metavar="TEXT", help="Check only claims with TEXT in their names."),
         _limits(Options.timeout, "claim or step"),
-        click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of verdicts."),
+        _no_cache,
+        click.option("--scheduler", metavar="ADDRESS", help="Run the searches on the Dask cluster at ADDRESS."),
         click.option(
             "--certificates",
             type=click.Path(file_okay=False, path_type=Path),
@@ -51,11 +54,9 @@ def _repair_option(default: bool) -> Callable[[Command], Command]:
     )
 
 
-def _options(
-    timeout: float, jobs: int | None, no_cache: bool = False, select: str = "", repair: bool = False
-) -> Options:
+def _options(timeout: float, jobs: int | None, no_cache: bool = False, **others: Any) -> Options:
     try:
-        return Options(timeout, jobs, not no_cache, select, repair)
+        return Options(timeout, jobs, not no_cache, **others)
     except ValueError as error:
         raise click.UsageError(str(error)) from None
 
@@ -89,7 +90,10 @@ def main() -> None:
 @main.command(short_help="Prove or refute the claims in files.")
 @_check_options
 @_repair_option(default=False)
-def check(paths: tuple[str, ...], as_json: bool, verbose: bool, certificates: Path | None, **options: Any) -> None:
+@click.option("--watch", is_flag=True, help="Check again whenever an input is saved, until Ctrl-C.")
+def check(
+    paths: tuple[str, ...], watch: bool, as_json: bool, verbose: bool, certificates: Path | None, **options: Any
+) -> None:
     """Prove or refute the claims in each PATH: a .claims file, a .smt2 file, a folder, or - for standard input.
 
     \b
@@ -101,7 +105,24 @@ def check(paths: tuple[str, ...], as_json: bool, verbose: bool, certificates: Pa
     """
     from lemmacheck import _commands
 
-    sys.exit(_commands.check(paths, _options(**options), _commands.Outputs(as_json, verbose, certificates)))
+    command = _commands.watch if watch else _commands.check
+    sys.exit(command(paths, _options(**options), _commands.Outputs(as_json, verbose, certificates)))
+
+
+@main.command(short_help="Tell one claim's whole story.")
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True))
+@click.argument("name")
+@_limits(Options.timeout, "claim or step")
+@_no_cache
+@_repair_option(default=True)
+def explain(file: str, name: str, **options: Any) -> None:
+    """Check the claim NAME of FILE, and print its statement, its proof or counterexample, and what it rests on.
+
+    Exits as `check` would for this claim alone.
+    """
+    from lemmacheck import _explaining
+
+    sys.exit(_explaining.explain(file, name, _options(**options)))
 
 
 @main.command(short_help="Check claims, and write an appendix for a review.")

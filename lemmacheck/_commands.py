@@ -1,18 +1,20 @@
 """What `check`, `report` and `verify` do. Each returns its exit status."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn
 
 import click
 
 from lemmacheck._certificates import replay_certificates, write_certificates
 from lemmacheck._checking import check_inputs
 from lemmacheck._files import require_writable_folder, write_atomically
-from lemmacheck._inputs import read_paths
+from lemmacheck._inputs import STANDARD_INPUT, Input, read_paths
 from lemmacheck._options import Options
+from lemmacheck._pool import Progress
 from lemmacheck._progress import progress_bar
-from lemmacheck._streams import standard_screens, writing
+from lemmacheck._streams import CommandError, standard_screens, writing
 from lemmacheck.claims.grammar import room_to_recurse
 from lemmacheck.reports import json_output, terminal
 from lemmacheck.reports.findings import ExitStatus, Findings
@@ -29,7 +31,20 @@ class Outputs:
 
 @room_to_recurse()
 def check(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStatus:
-    return _check_and_show(paths, options, outputs).exit_status
+    return _check_and_show(read_paths(paths), options, outputs).exit_status
+
+
+@room_to_recurse()
+def watch(paths: Sequence[str], options: Options, outputs: Outputs) -> NoReturn:
+    from lemmacheck import _watching
+
+    def run(inputs: Iterable[Input], poll: Callable[[], None]) -> None:
+        if _check_and_show(inputs, options, outputs, poll).interrupted:
+            raise KeyboardInterrupt
+
+    if STANDARD_INPUT in paths:
+        raise click.UsageError("--watch cannot follow standard input; name a file or a folder")
+    _watching.watch(paths, run)
 
 
 @room_to_recurse()
@@ -43,7 +58,7 @@ def report(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStat
             raise click.UsageError(f"the appendix's name must end in {' or '.join(appendix.ENDINGS)}: {str(path)!r}")
         with writing(path):
             require_writable_folder(path.parent)
-    findings = _check_and_show(paths, options, outputs)
+    findings = _check_and_show(read_paths(paths), options, outputs)
     if findings.interrupted or not any(findings.claims):
         with standard_screens() as (_, err):
             err.line("No appendix was written.")
@@ -61,19 +76,29 @@ def report(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStat
 
 
 def verify(paths: Sequence[str], options: Options) -> ExitStatus:
-    with progress_bar() as watch:
-        replays = replay_certificates(paths, options, watch)
+    with progress_bar() as move:
+        replays = replay_certificates(paths, options, move)
     with standard_screens() as (out, _):
         terminal.print_replays(replays, out)
-    return ExitStatus.FAILED if any(replay.rejection for replay in replays) else ExitStatus.OK
+    return ExitStatus.OK if all(replays) else ExitStatus.FAILED
 
 
-def _check_and_show(paths: Sequence[str], options: Options, outputs: Outputs) -> Findings:
+def _check_and_show(
+    inputs: Iterable[Input], options: Options, outputs: Outputs, poll: Callable[[], None] = lambda: None
+) -> Findings:
     if outputs.certificates:
         with writing(outputs.certificates):  # Now, rather than after a long run.
             require_writable_folder(outputs.certificates)
-    with progress_bar() as watch:
-        findings = check_inputs(read_paths(paths), options, watch)
+    with progress_bar() as move:
+
+        def follow(progress: Progress) -> None:
+            move(progress)
+            poll()
+
+        try:
+            findings = check_inputs(inputs, options, follow)
+        except ConnectionError as error:
+            raise CommandError(str(error)) from None
     with standard_screens() as (out, err):
         if outputs.as_json:
             print(json_output.render(findings), flush=True)

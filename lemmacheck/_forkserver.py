@@ -7,7 +7,6 @@ worker, and leave its workers running if the caller were killed. This one ends t
 import contextlib
 import gc
 import os
-import queue
 import signal
 import socket
 import subprocess
@@ -15,6 +14,7 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from importlib import import_module
 from multiprocessing.connection import Connection
 
@@ -22,6 +22,8 @@ from lemmacheck._processes import (
     SINGLE_THREADED,
     Ended,
     Event,
+    Note,
+    Post,
     Request,
     Supervisor,
     WarmUp,
@@ -33,23 +35,15 @@ from lemmacheck._processes import (
 class ForkServer:
     """A `Supervisor` in a process of its own, which warms up while the caller goes on."""
 
-    def __init__(self, warm_up: WarmUp) -> None:
-        self._warm_up = warm_up
+    def __init__(self, warm_up: WarmUp, post: Post, note: Note) -> None:
+        self._warm_up, self._post, self._note = warm_up, post, note
         self._unfinished: set[int] = set()
         self._start()
 
     def submit(self, request: Request) -> None:
         self._unfinished.add(request.ticket)
-        with contextlib.suppress(OSError):  # The server has died, as `events` will say.
+        with contextlib.suppress(OSError):  # The server has died, as `_forward` will find.
             self._channel.send(request)
-
-    def events(self) -> list[Event]:
-        event = self._inbox.get()
-        if event is None:
-            return self._restart()
-        if isinstance(event, Ended):
-            self._unfinished.remove(event.ticket)
-        return [event]
 
     def close(self) -> None:
         with self._socket, contextlib.suppress(OSError):
@@ -73,22 +67,26 @@ class ForkServer:
         with contextlib.suppress(OSError):
             self._channel.send(self._warm_up)
         # A thread reads, or a large request and a large result could each wait for the other to be read.
-        self._inbox: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
-        threading.Thread(target=_forward, args=(self._channel, self._inbox), daemon=True).start()
+        threading.Thread(target=self._forward, args=(self._channel,), daemon=True).start()
 
-    def _restart(self) -> list[Event]:
+    def _forward(self, channel: Connection) -> None:
+        with contextlib.suppress(EOFError, OSError):
+            while True:
+                self._post(partial(self._receive, channel.recv()))
+        self._post(self._restart)
+
+    def _receive(self, event: Event) -> None:
+        if isinstance(event, Ended):
+            self._unfinished.remove(event.ticket)
+        self._note(event)
+
+    def _restart(self) -> None:
         trouble = f"crashed ({describe_exit(self._server.wait())})"
         lost, self._unfinished = self._unfinished, set()
         self._socket.close()
         self._start()
-        return [Ended(ticket, 0.0, trouble) for ticket in sorted(lost)]
-
-
-def _forward(channel: Connection, inbox: queue.SimpleQueue[Event | None]) -> None:
-    with contextlib.suppress(EOFError, OSError):
-        while True:
-            inbox.put(channel.recv())
-    inbox.put(None)
+        for ticket in sorted(lost):
+            self._note(Ended(ticket, 0.0, trouble))
 
 
 def serve() -> None:

@@ -21,6 +21,7 @@ _READERS: dict[str, Callable[[Path], Document]] = {
     ".claims": read_file,
     ".smt2": read_smt2,
 }
+ENDINGS = tuple(_READERS)
 
 
 @dataclass(frozen=True)

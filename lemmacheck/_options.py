@@ -15,9 +15,18 @@ class Options:
     select: str = ""
     #: Whether to look for repairs of failed claims, and for needless assumptions of proved ones.
     repair: bool = False
+    #: The address of a Dask scheduler, which then runs the searches.
+    scheduler: str | None = None
+    #: Only the claims with just these names.
+    only: frozenset[str] | None = None
 
     def __post_init__(self) -> None:
         if not 0 < self.timeout <= LONGEST_TIMEOUT:
             raise ValueError(f"the timeout must be more than 0 and at most {LONGEST_TIMEOUT:,} seconds")
         if self.jobs is not None and self.jobs < 1:
             raise ValueError("the number of jobs must be at least 1")
+        if self.scheduler is not None and not self.scheduler.strip():
+            raise ValueError("the scheduler's address is empty; give it as tcp://HOST:PORT")
+
+    def selects(self, name: str) -> bool:
+        return self.select.casefold() in name.casefold() and (self.only is None or name in self.only)

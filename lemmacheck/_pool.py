@@ -6,19 +6,24 @@ import itertools
 import math
 import os
 import pickle
+import queue
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from lemmacheck._forkserver import ForkServer
-from lemmacheck._processes import Ended, Request, Supervisor, WarmUp, Yielded
+from lemmacheck._processes import Ended, Event, Request, WarmUp, Yielded
+from lemmacheck._spawning import Spawner
 
 Result = TypeVar("Result")
 
+#: A caller gets its turn this often, even when no worker speaks.
+_HEARTBEAT_SECONDS = 0.25
 
-@dataclass
+
+@dataclass(eq=False)
 class Task(Generic[Result]):
     """`work` is pickled, so it is a module's function or a `partial` of one. The last fields fill as it runs."""
 
@@ -29,6 +34,7 @@ class Task(Generic[Result]):
     rank: int = 0
     result: Result | None = None
     end: Ended | None = None
+    cached: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,43 +44,70 @@ class Progress:
     running: list[str]
 
 
-class Pool(Generic[Result]):
-    def __init__(self, warm_up: WarmUp, jobs: int | None = None) -> None:
-        self._jobs = jobs or usable_cores()
-        self._supervisor = ForkServer(warm_up) if hasattr(os, "fork") else Supervisor("spawn", warm_up)
+class Pool:
+    """Each warm-up gets a server of its own when a task first needs it. All of them share the `jobs` places."""
+
+    def __init__(self, jobs: int | None = None) -> None:
+        self.jobs = jobs or usable_cores()
+        self._servers: dict[WarmUp, ForkServer | Spawner] = {}
+        self._inbox: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._tickets = itertools.count()
-        self._waiting: list[tuple[int, int, Task[Result]]] = []
+        self._waiting: list[tuple[int, int, Task[Any], WarmUp]] = []
         self._sequels: dict[int, Callable[[], None]] = {}
-        self._running: dict[int, Task[Result]] = {}
+        self._running: dict[int, Task[Any]] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._supervisor.close()
+        self.close()
 
-    def add(self, task: Task[Result], then: Callable[[], None] = lambda: None) -> None:
+    def close(self) -> None:
+        for server in self._servers.values():
+            server.close()
+
+    @property
+    def running(self) -> list[str]:
+        return [task.name for task in self._running.values()]
+
+    def add(self, task: Task[Any], warm_up: WarmUp, then: Callable[[], None] = lambda: None) -> None:
         """`then` is called when the task has ended, and may add more."""
         ticket = next(self._tickets)
         self._sequels[ticket] = then
-        heapq.heappush(self._waiting, (task.rank, ticket, task))
+        heapq.heappush(self._waiting, (task.rank, ticket, task, warm_up))
 
-    def run(self, watch: Callable[[Progress], None], total: int) -> None:
-        """Returns when no task is left. `total` is how many are expected in all."""
-        done = 0
-        while self._waiting or self._running:
-            while self._waiting and len(self._running) < self._jobs:
-                _, ticket, task = heapq.heappop(self._waiting)
-                self._running[ticket] = task
-                self._supervisor.submit(Request(ticket, pickle.dumps(task.work), task.seconds))
-            watch(Progress(done, total, [task.name for task in self._running.values()]))
-            for event in self._supervisor.events():
-                if isinstance(event, Yielded):
-                    self._running[event.ticket].result = pickle.loads(event.result)
-                else:
-                    self._running.pop(event.ticket).end = event
-                    self._sequels.pop(event.ticket)()
-                    done += 1
+    def post(self, call: Callable[[], None]) -> None:
+        """Any thread may have a call made by the one that runs the pool."""
+        self._inbox.put(call)
+
+    def step(self) -> None:
+        """Starts the tasks that have room, and waits briefly for one piece of news."""
+        while self._waiting and len(self._running) < self.jobs:
+            _, ticket, task, warm_up = heapq.heappop(self._waiting)
+            self._running[ticket] = task
+            self._server(warm_up).submit(Request(ticket, pickle.dumps(task.work), task.seconds))
+        try:
+            call = self._inbox.get(timeout=_HEARTBEAT_SECONDS)
+        except queue.Empty:
+            return
+        call()
+
+    def run(self) -> None:
+        """Returns when no task is left."""
+        while self._sequels:
+            self.step()
+
+    def _server(self, warm_up: WarmUp) -> ForkServer | Spawner:
+        if warm_up not in self._servers:
+            self._servers[warm_up] = (ForkServer if hasattr(os, "fork") else Spawner)(warm_up, self.post, self._note)
+        return self._servers[warm_up]
+
+    def _note(self, event: Event) -> None:
+        if isinstance(event, Yielded):
+            self._running[event.ticket].result = pickle.loads(event.result)
+        else:
+            self._running.pop(event.ticket).end = event
+            self._sequels.pop(event.ticket)()
 
 
 def usable_cores() -> int:

@@ -61,9 +61,15 @@ class Ended:
     trouble: str = ""
     #: The modules that the task had to import.
     imported: tuple[str, ...] = ()
+    #: Whether the trouble is the time limit.
+    overdue: bool = False
 
 
 Event = Yielded | Ended
+#: Takes an event, in the thread that runs the pool.
+Note = Callable[[Event], None]
+#: Has that thread make a call.
+Post = Callable[[Callable[[], None]], None]
 
 
 @dataclass
@@ -145,7 +151,7 @@ class Supervisor:
         self._reap(receiver)
         if not events or not isinstance(events[-1], Ended):
             trouble = f"was stopped at the time limit of {worker.request.seconds:g} s"
-            events.append(Ended(worker.request.ticket, time.monotonic() - worker.started, trouble))
+            events.append(Ended(worker.request.ticket, time.monotonic() - worker.started, trouble, overdue=True))
         return events
 
     def _reap(self, receiver: Connection) -> int | None:

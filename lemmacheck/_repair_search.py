@@ -8,11 +8,11 @@ from functools import partial
 from lemmacheck._deciding import proof
 from lemmacheck._jobs import Job, Premise
 from lemmacheck.checkers.budget import Budget
-from lemmacheck.claims.syntax import Expr, Name, Problem
+from lemmacheck.claims.syntax import Name, Problem
 from lemmacheck.counterexamples.repairs.detours import through_two_norms
 from lemmacheck.counterexamples.repairs.needless import needless
 from lemmacheck.counterexamples.repairs.search import RepairSearch
-from lemmacheck.reports.findings import FoundRepair
+from lemmacheck.reports.findings import FoundRepair, Pruning
 from lemmacheck.reports.outcome import Outcome
 
 
@@ -29,9 +29,17 @@ def find_repairs(job: Job, failure: Outcome) -> Iterator[tuple[FoundRepair, ...]
             )
 
 
-def find_needless(job: Job) -> Iterator[tuple[Expr, ...]]:
+def find_needless(job: Job) -> Iterator[Pruning]:
     sys.set_int_max_str_digits(0)
-    return needless(job.problem, partial(proof, job.premises), Budget.of(job.seconds))
+    proofs: list[tuple[Problem, Outcome]] = []
+
+    def prove(stronger: Problem, budget: Budget) -> Outcome | None:
+        if outcome := proof(job.premises, stronger, budget):
+            proofs.append((stronger, outcome))
+        return outcome
+
+    for unneeded in needless(job.problem, prove, Budget.of(job.seconds)):
+        yield Pruning(unneeded, *proofs[-1])
 
 
 def _prove(job: Job, problem: Problem, budget: Budget) -> Outcome | None:

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
+from lemmacheck._dispatching import Dispatcher
 from lemmacheck._jobs import Job
-from lemmacheck._pool import Pool, Progress, Task
-from lemmacheck._scheduling import Answer, Check, Schedule, Statement
-from lemmacheck.claims.syntax import Assume, Expr, Problem, Show
-from lemmacheck.reports.findings import ESTABLISHED, FAILED, ClaimFinding, Consequence, FoundRepair
+from lemmacheck._pool import Progress, Task
+from lemmacheck._scheduling import Check, Schedule, Statement
+from lemmacheck._work import Work
+from lemmacheck.claims.printing import show_claim
+from lemmacheck.claims.syntax import Assume, Problem, Show
+from lemmacheck.reports.findings import ESTABLISHED, FAILED, ClaimFinding, Consequence, FoundRepair, Pruning
 from lemmacheck.reports.outcome import Outcome
 
 #: The search for one claim's repairs tries many statements, so it gets this many times the limit for one.
@@ -20,19 +22,22 @@ SEARCH_TIMEOUTS = 2
 class Repairs:
     """It can be read at any time, as after Ctrl-C."""
 
-    pool: Pool[Any]
+    dispatcher: Dispatcher
     schedule: Schedule
     seconds: float
+    #: The names of the claims to work on, if not all.
+    only: frozenset[str] | None = None
     _searches: dict[Check, Task[tuple[FoundRepair, ...]]] = field(default_factory=dict)
-    _prunings: dict[Check, Task[tuple[Expr, ...]]] = field(default_factory=dict)
+    _prunings: dict[Check, Task[Pruning]] = field(default_factory=dict)
     #: For a failed claim and the text of a repair: the checks that rest on it, done again with the repair in its place.
     _rechecks: dict[tuple[Check, str], dict[Check, Check]] = field(default_factory=dict)
 
     def run(self, documents: Iterable[Mapping[str, Check]], watch: Callable[[Progress], None]) -> None:
         documents = list(documents)
         for check in dict.fromkeys(check for checks in documents for check in checks.values() if not check.error):
-            self._search(check)
-        self.pool.run(watch, len(self._searches) + len(self._prunings))
+            if self.only is None or check.problem.claim.name in self.only:
+                self._search(check)
+        self.dispatcher.run(watch, len(self._searches) + len(self._prunings))
         rechecked = [
             check
             for checks in documents
@@ -44,7 +49,8 @@ class Repairs:
     def added_to(self, found: ClaimFinding, checks: Mapping[str, Check]) -> ClaimFinding:
         check = checks[found.name]
         if found.verdict == "proved":
-            return replace(found, unneeded=(task.result or ()) if (task := self._prunings.get(check)) else ())
+            task = self._prunings.get(check)
+            return replace(found, unneeded=task.result.unneeded if task and task.result else ())
         if not found.failed:
             return found
         written = [checks[name].problem.claim.clauses for name in found.repaired_by]
@@ -66,12 +72,12 @@ class Repairs:
         job = Job(check.problem, premises, self.seconds)
         if outcome.verdict in ("refuted", "ill-defined"):
             job = replace(job, seconds=self.seconds * SEARCH_TIMEOUTS)
-            work = partial(_find_repairs, job, Outcome(outcome.verdict, witness=outcome.witness))
+            work = _Repairing(job, Outcome(outcome.verdict, witness=outcome.witness))
             self._searches[check] = Task(name, work, job.seconds, check.rank)
-            self.pool.add(self._searches[check])
+            self.dispatcher.add(self._searches[check])
         elif outcome.verdict == "proved" and any(isinstance(c, Assume) for c in check.problem.claim.clauses):
-            self._prunings[check] = Task(name, partial(_find_needless, job), job.seconds, check.rank)
-            self.pool.add(self._prunings[check])
+            self._prunings[check] = Task(name, _Pruning(job), job.seconds, check.rank)
+            self.dispatcher.add(self._prunings[check])
 
     def _found(self, check: Check) -> tuple[FoundRepair, ...]:
         return (task.result or ()) if (task := self._searches.get(check)) else ()
@@ -87,7 +93,7 @@ class Repairs:
 
     def _recheck(self, broken: Check, problem: Problem, outcome: Outcome, checks: Iterable[Check]) -> Iterator[Check]:
         """Copies of the checks that rest on the broken one, in which whatever might gain is undone."""
-        settled = Statement(problem, Task(problem.claim.name, tuple, 0, result=Answer(outcome)))
+        settled = Statement(problem, Task(problem.claim.name, tuple, 0, result=outcome))
         stand_in = Check(problem, broken.rank, [], [], [settled], done=1)
         copies = self._rechecks.setdefault((broken, problem.text), {broken: stand_in})
         for check in checks:
@@ -135,13 +141,28 @@ def _is_unconditional(certificate: Mapping[str, Any] | None) -> bool:
 # What workers run. The search is imported late, so that the parent never pays for it.
 
 
-def _find_repairs(job: Job, failure: Outcome) -> Iterator[tuple[FoundRepair, ...]]:
-    from lemmacheck._repair_search import find_repairs
+@dataclass(frozen=True)
+class _Repairing(Work[tuple[FoundRepair, ...]]):
+    failure: Outcome
 
-    return find_repairs(job, failure)
+    def __call__(self) -> Iterator[tuple[FoundRepair, ...]]:
+        from lemmacheck._repair_search import find_repairs
+
+        return find_repairs(self.job, self.failure)
+
+    def outcomes(self, result: tuple[FoundRepair, ...]) -> list[tuple[Problem, Outcome]]:
+        return [(repair.problem, repair.outcome) for repair in result]
+
+    def key(self) -> list[object]:
+        """A repair is printed as a whole claim, which keeps the place and the notes of the one that failed."""
+        return [*super().key(), show_claim(self.job.problem.claim), self.failure.verdict, self.failure.witness]
 
 
-def _find_needless(job: Job) -> Iterator[tuple[Expr, ...]]:
-    from lemmacheck._repair_search import find_needless
+class _Pruning(Work[Pruning]):
+    def __call__(self) -> Iterator[Pruning]:
+        from lemmacheck._repair_search import find_needless
 
-    return find_needless(job)
+        return find_needless(self.job)
+
+    def outcomes(self, result: Pruning) -> list[tuple[Problem, Outcome]]:
+        return [(result.stronger, result.outcome)]

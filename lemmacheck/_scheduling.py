@@ -6,22 +6,17 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from graphlib import TopologicalSorter
 
+from lemmacheck._dispatching import Dispatcher
 from lemmacheck._jobs import Job, Premise
-from lemmacheck._pool import Pool, Progress, Task
+from lemmacheck._pool import Progress, Task
 from lemmacheck._steps import Step, derive_steps
+from lemmacheck._work import Work
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.syntax import Document, Problem, Show
 from lemmacheck.reports.findings import ESTABLISHED
 from lemmacheck.reports.outcome import Outcome
 
-
-@dataclass(frozen=True)
-class Answer:
-    outcome: Outcome
-    cached: bool = False
-
-
-Decide = Callable[[Job], Iterable[Answer]]
+Decide = Callable[[Job], Work[Outcome]]
 
 
 @dataclass
@@ -29,12 +24,12 @@ class Statement:
     """A claim's statement or a step's, and the work on it so far."""
 
     problem: Problem
-    task: Task[Answer] | None = None
+    task: Task[Outcome] | None = None
 
     @property
     def outcome(self) -> Outcome:
         """The last that the worker sent. If it is open and the worker did not end by itself, that is the reason."""
-        outcome = self.task.result.outcome if self.task and self.task.result else Outcome()
+        outcome = self.task.result if self.task and self.task.result else Outcome()
         if outcome.verdict != "open":
             return outcome
         if self.task is None or self.task.end is None:
@@ -49,7 +44,7 @@ class Statement:
 
     @property
     def cached(self) -> bool:
-        return bool(self.task and self.task.result and self.task.result.cached)
+        return bool(self.task and self.task.cached)
 
 
 @dataclass(eq=False)
@@ -93,8 +88,8 @@ class Check:
 class Schedule:
     """Documents are added, and then it runs. It can be read at any time, as after Ctrl-C."""
 
-    def __init__(self, pool: Pool[Answer], decide: Decide, seconds: float) -> None:
-        self._pool, self._decide, self._seconds = pool, decide, seconds
+    def __init__(self, dispatcher: Dispatcher, decide: Decide, seconds: float) -> None:
+        self._dispatcher, self._decide, self._seconds = dispatcher, decide, seconds
         self._checks: dict[object, Check] = {}
 
     def add(self, document: Document, wanted: Iterable[str]) -> dict[str, Check]:
@@ -110,7 +105,7 @@ class Schedule:
     def run(self, watch: Callable[[Progress], None]) -> None:
         total = sum(len(check.statements) for check in self._checks.values())
         self._advance([check for check in self._checks.values() if not check.used])
-        self._pool.run(watch, total)
+        self._dispatcher.run(watch, total)
 
     def resume(self, checks: list[Check], watch: Callable[[Progress], None]) -> None:
         """Runs further checks, which may use each other and finished ones. A statement that has a task is kept."""
@@ -121,7 +116,7 @@ class Schedule:
                     used.users.append(check)
         total = sum(statement.task is None for check in checks for statement in check.statements)
         self._advance([check for check in checks if not check.waits_for])
-        self._pool.run(watch, total)
+        self._dispatcher.run(watch, total)
 
     def _check_for(self, problem: Problem, used: list[Check], rank: int) -> Check:
         """A claim that several documents include is checked once."""
@@ -157,8 +152,8 @@ class Schedule:
     def _start_next_statement(self, check: Check) -> None:
         statement = check.statements[check.done]
         job = Job(_for_search(statement.problem), tuple(check.premises()), self._seconds)
-        statement.task = Task(statement.problem.claim.name, partial(self._decide, job), self._seconds, check.rank)
-        self._pool.add(statement.task, then=partial(self._on_end, check))
+        statement.task = Task(statement.problem.claim.name, self._decide(job), self._seconds, check.rank)
+        self._dispatcher.add(statement.task, then=partial(self._on_end, check))
 
 
 def _uses_reachable_from(wanted: Iterable[str], problems: Mapping[str, Problem]) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from lemmacheck.reports.findings import ExitStatus
 from lemmacheck.reports.screen import Screen
 
 
-class OutputError(click.ClickException):
+class CommandError(click.ClickException):
     exit_code = ExitStatus.BAD_INPUT
 
 
@@ -21,7 +21,7 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise OutputError(f"cannot write {str(path)!r}: {error.strerror}. Choose another place.") from None
+        raise CommandError(f"cannot write {str(path)!r}: {error.strerror}. Choose another place.") from None
 
 
 @contextlib.contextmanager
@@ -33,4 +33,4 @@ def standard_screens() -> Iterator[tuple[Screen, Screen]]:
         with open(os.devnull, "wb") as nowhere:  # Or Python would fail again, aloud, when it flushes at exit.
             os.dup2(nowhere.fileno(), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
-            raise OutputError(f"cannot write the output: {error.strerror}") from None
+            raise CommandError(f"cannot write the output: {error.strerror}") from None

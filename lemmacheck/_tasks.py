@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lemmacheck._cache import Cache
 from lemmacheck._jobs import Job
 from lemmacheck._processes import WarmUp
-from lemmacheck._scheduling import Answer
-from lemmacheck.reports.findings import Replay
+from lemmacheck._work import Work
+from lemmacheck.claims.syntax import Problem
+from lemmacheck.reports.findings import ESTABLISHED, FAILED, Replay
 from lemmacheck.reports.outcome import Outcome
 
 _LARGEST_CERTIFICATE = 200 << 20
@@ -23,43 +23,58 @@ class Search:
     decide: Callable[[Job], Iterable[Outcome]]
     confirms: Callable[[Job, Outcome], bool]
     warm_up: WarmUp
+    #: The lighter warm-up of a process that only confirms.
+    load_kernel: WarmUp
 
 
-def answer(search: Search, cache: Cache | None, job: Job) -> Iterator[Answer]:
-    outcome = cache.take(job, search.confirms) if cache else None
-    if outcome:
-        yield Answer(outcome, cached=True)
-        return
-    for outcome in search.decide(job):
-        yield Answer(outcome)
-    if cache and outcome and outcome.verdict != "open":
-        cache.put(job, outcome)
+@dataclass(frozen=True)
+class Deciding(Work[Outcome]):
+    decide: Callable[[Job], Iterable[Outcome]]
+
+    def __call__(self) -> Iterable[Outcome]:
+        return self.decide(self.job)
+
+    def outcomes(self, result: Outcome) -> list[tuple[Problem, Outcome]]:
+        return [(self.job.problem, result)]
+
+    def is_final(self, result: Outcome) -> bool:
+        """Until its assumptions are met, a proved claim may yet turn out vacuous."""
+        return result.verdict in FAILED or (result.verdict in ESTABLISHED and bool(result.assumptions_met))
 
 
-def replay(file: str) -> Iterator[Replay]:
-    from lemmacheck.checkers.kernel import Rejected
-    from lemmacheck.checkers.verifying import verify
-
+def replay_file(file: str) -> Iterator[Replay]:
     try:
         with Path(file).open("rb") as stream:
             content = stream.read(_LARGEST_CERTIFICATE + 1)
         if len(content) > _LARGEST_CERTIFICATE:
-            raise Rejected(f"a certificate may have at most {_LARGEST_CERTIFICATE >> 20} MB")
-        try:
-            certificate = json.loads(content)
-        except (ValueError, RecursionError) as error:
-            raise Rejected(f"this is not JSON: {error}") from None
-        found = verify(certificate)
+            yield Replay(file, f"a certificate may have at most {_LARGEST_CERTIFICATE >> 20} MB")
+            return
+        certificate = json.loads(content)
     except OSError as error:
         yield Replay(file, f"it cannot be read: {error.strerror}")
-    except Rejected as rejection:
-        yield Replay(file, str(rejection) or "the kernel rejects it")
+    except (ValueError, RecursionError) as error:
+        yield Replay(file, f"this is not JSON: {error}")
     else:
-        yield Replay(file, "", found.name, found.verdict, found.assurance, tuple(found.axioms), tuple(found.assumes))
+        yield from replay(file, certificate)
+
+
+def replay(label: str, certificate: object) -> Iterator[Replay]:
+    from lemmacheck.checkers.kernel import Rejected
+    from lemmacheck.checkers.verifying import verify
+
+    try:
+        found = verify(certificate)
+    except Rejected as rejection:
+        yield Replay(label, str(rejection) or "the kernel rejects it")
+    else:
+        yield Replay(label, "", found.name, found.verdict, found.assurance, tuple(found.axioms), tuple(found.assumes))
 
 
 def load_kernel() -> None:
-    import lemmacheck.checkers.verifying  # noqa: F401
+    import lemmacheck.checkers.certifying  # noqa: F401
+    from lemmacheck.checkers.kernel import library
+
+    library.problems()
 
 
 def _decide(job: Job) -> Iterable[Outcome]:
@@ -105,4 +120,4 @@ def _warm_up() -> None:
     warm_up()
 
 
-SEARCH = Search(_decide, _confirms, _warm_up)
+SEARCH = Search(_decide, _confirms, _warm_up, load_kernel)

@@ -81,6 +81,15 @@ class FoundRepair:
 
 
 @dataclass(frozen=True)
+class Pruning:
+    """Assumptions that a proved claim can do without, and the proof of the claim that lacks them all."""
+
+    unneeded: tuple[Expr, ...]
+    stronger: Problem
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
 class ClaimFinding:
     """A claim and what is known about it. Other claims are named; `DocumentFindings.claim` looks them up."""
 
@@ -224,3 +233,6 @@ class Replay:
     assurance: str = ""
     axioms: tuple[str, ...] = ()
     assumes: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return not self.rejection

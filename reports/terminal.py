@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from lemmacheck.claims.errors import Place
 from lemmacheck.claims.printing import show, show_claim
@@ -37,6 +38,10 @@ _ENCODINGS = {
     "reconstructed": "a reconstruction, not the paper's words",
     "ours": "ours, not the paper's statement",
 }
+_ASSURANCES = {
+    "certified": "the kernel checked every step",
+    "solver": "the kernel checked every step but z3's answers on polynomial problems",
+}
 _CONSEQUENCES = {
     "follows": ("proved: ", "green"),
     "conditional": ("conditional: ", "cyan"),
@@ -56,12 +61,32 @@ def print_findings(findings: Findings, out: Screen, err: Screen, verbose: bool =
     """Errors come last, where they are seen."""
     for document in findings.documents:
         _DocumentPrinter(document, out, verbose).print()
-    errors = list(findings.errors)
+    print_errors(findings.errors, err)
+    _print_summary(findings, out)
+
+
+def print_errors(errors: Sequence[ErrorFinding], err: Screen) -> None:
     for error in errors[:_MOST_ERRORS]:
         _print_error(error, err)
     if len(errors) > _MOST_ERRORS:
         err.line(f"{_count(len(errors) - _MOST_ERRORS, 'more error')} not shown; --json lists them all.")
-    _print_summary(findings, out)
+
+
+def print_claim(found: ClaimFinding, document: DocumentFindings, out: Screen) -> None:
+    _DocumentPrinter(document, out, verbose=False).print_claim(found)
+
+
+def print_story(found: ClaimFinding, users: Sequence[str], document: DocumentFindings, out: Screen) -> None:
+    """The claim as it was read, all that is known about it, and its place among the others."""
+    definitions = map(show, found.problem.definitions.values())
+    bare = replace(found.claim, at="", encoding=None, quotes=(), notes=())
+    for line in (*definitions, *show_claim(bare).split("\n"), ""):
+        out.line(lead=(line,))
+    _DocumentPrinter(document, out, verbose=True).print_claim(found)
+    used = filter(None, (document.claim(name.name) for name in found.claim.uses))
+    _topics(out, "uses", (f"{premise.name} ({premise.label})" for premise in used))
+    _topic(out, "used by", ", ".join(users))
+    _topic(out, "trust", _ASSURANCES.get(found.outcome.assurance or "", ""))
 
 
 def print_replays(replays: Sequence[Replay], out: Screen) -> None:
@@ -100,6 +125,10 @@ class _DocumentPrinter:
             out.line()
             self._print_claims(document.supporting)
 
+    def print_claim(self, found: ClaimFinding) -> None:
+        self._print_headline(found)
+        self._print_details(found)
+
     def _print_claims(self, claims: Sequence[ClaimFinding]) -> None:
         """Claims of one line stand together, and each longer one stands apart."""
         after_short_claim = False
@@ -133,15 +162,15 @@ class _DocumentPrinter:
         claim, out = found.claim, self._out
         place = [f"{found.file}:{claim.place.line}", claim.at, _ENCODINGS[claim.encoding] if claim.encoding else ""]
         if self._verbose:
-            place.append("replayed from the cache" if found.cached else f"{found.seconds:.2f} s")
+            recalled = "from the cache" if found.verdict == "open" else "replayed from the cache"
+            place.append(recalled if found.cached else f"{found.seconds:.2f} s")
         out.line((self._joined(place), "dim"), lead=(" " * _INDENT,))
         if found.meets_expect is False:
             _topic(out, "expected", (f"{claim.expect}, but the verdict is {found.verdict}", "bold red"))
         if self._verbose:
             _topics(out, "quote", claim.quotes)
             _topics(out, "note", claim.notes)
-        has_statement = any(isinstance(clause, Show) for clause in claim.clauses)
-        if has_statement or not found.not_established:
+        if _has_statement(found) or not found.not_established:
             self._print_outcome(found.outcome, _INDENT)
         self._print_steps(found.steps)
         self._print_gaps(found)
@@ -275,11 +304,24 @@ def _print_summary(findings: Findings, out: Screen) -> None:
     out.line(*pieces)
     if broken := [found.name for found in claims if found.gaps and found.verdict in ESTABLISHED]:
         out.line(", ".join(broken), lead=(("With gaps in the proof given: ", "magenta"),))
+    if remembered := sum(map(_remembered_as_open, claims)):
+        advice = "A longer --timeout or --no-cache searches again."
+        out.line((f"Open from an earlier run: {_count(remembered, 'statement')}. {advice}", "dim"))
     if missed:
         out.line(", ".join(missed), lead=(("Not as expected: ", "bold red"),))
     if findings.interrupted:
         unfinished = _count(sum(found.interrupted for found in claims), "claim")
         out.line((f"Interrupted, with {unfinished} unfinished and counted as open.", "bold yellow"))
+
+
+def _remembered_as_open(found: ClaimFinding) -> int:
+    """How many of its statements were not searched again."""
+    parts: list[ClaimFinding | StepFinding] = [*found.steps, *[found] * _has_statement(found)]
+    return sum(part.cached and part.outcome.verdict == "open" for part in parts)
+
+
+def _has_statement(found: ClaimFinding) -> bool:
+    return any(isinstance(clause, Show) for clause in found.claim.clauses)
 
 
 def _badge(out: Screen, label: str, width: int) -> Piece:

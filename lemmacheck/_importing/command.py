@@ -11,7 +11,7 @@ from lemmacheck._importing.expanding import expand
 from lemmacheck._importing.folders import open_paper
 from lemmacheck._importing.outline import outline
 from lemmacheck._importing.writing import claims_text
-from lemmacheck._streams import OutputError, standard_screens, writing
+from lemmacheck._streams import CommandError, standard_screens, writing
 from lemmacheck.claims.errors import InputError, Place
 from lemmacheck.claims.reading import read_text
 from lemmacheck.reports.findings import ExitStatus
@@ -21,7 +21,7 @@ MAX_STATEMENTS = 5000
 
 def import_paper(path: Path, main: str | None, output: Path | None) -> ExitStatus:
     if output and os.path.lexists(output):
-        raise OutputError(f"{str(output)!r} exists, and is never overwritten. Choose another name with -o.")
+        raise CommandError(f"{str(output)!r} exists, and is never overwritten. Choose another name with -o.")
     warnings: list[str] = []
     try:
         text, count = _convert(path, main, warnings)

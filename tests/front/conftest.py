@@ -20,10 +20,8 @@ def own_folders(tmp_path, monkeypatch):
 def scripted(tmp_path):
     """Checks a text, saved as a.claims, with the search of front_fakes."""
 
-    def run(text, paths=("a.claims",), watch=lambda _: None, **options):
+    def run(text, paths=("a.claims",), watch=lambda _: None, search=front_fakes.SEARCH, **options):
         (tmp_path / "a.claims").write_text(dedent(text).lstrip("\n"), encoding="utf-8")
-        return check_inputs(
-            read_paths(paths), Options(**{"jobs": 2, "cache": False, **options}), watch, front_fakes.SEARCH
-        )
+        return check_inputs(read_paths(paths), Options(**{"jobs": 2, "cache": False, **options}), watch, search)
 
     return run

@@ -83,7 +83,7 @@ def recurse(depth):
 
 #: What `decide` does with a statement is chosen by the number that its conclusion starts with.
 SCRIPT = {1: "proved", 2: "conditional", 3: "refuted", 4: "ill-defined", 5: "vacuous", 6: "open"}
-TYPE_ERROR, CRASH, HANG = 7, 8, 9
+TYPE_ERROR, CRASH, HANG, WAIT = 7, 8, 9, 0
 
 
 def decide(job):
@@ -110,7 +110,10 @@ def decide(job):
     if code == HANG:
         Path("hanging").touch()
         time.sleep(60)
-    verdict = SCRIPT[code]
+    if code == WAIT:
+        Path(f"waiting.{claim.name}").touch()
+        eventually(Path("go").exists)
+    verdict = SCRIPT.get(code, "proved")
     if verdict != "open":
         evaluations = (Evaluation("show", goals[0], False, (Reading(goals[0], "1/3"),)),)
         yield Outcome(
@@ -120,14 +123,23 @@ def decide(job):
             witness={"x": "1/2"} if verdict == "refuted" else None,
             evaluations=evaluations if verdict == "refuted" else (),
             explanation=premises,
+            assumptions_met=True if verdict in ("proved", "conditional") else None,
         )
+
+
+def lie(job):
+    """On a cluster, it calls everything proved."""
+    if "ON_CLUSTER" in os.environ:
+        yield Outcome("proved", "certified", {"statement": job.problem.text, "verdict": "refuted"})
+    else:
+        yield from decide(job)
 
 
 def confirms(job, outcome):
     return outcome.certificate == {"statement": job.problem.text, "verdict": outcome.verdict}
 
 
-SEARCH = _tasks.Search(decide, confirms, warm_up)
+SEARCH = _tasks.Search(decide, confirms, warm_up, warm_up)
 
 
 def command(*arguments):

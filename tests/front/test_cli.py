@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 import front_fakes as fakes
@@ -39,6 +40,10 @@ def test_help_imports_nothing_heavy():
         ("report a.claims -o a.claims", "must end in .md"),
         ("report a.claims -o a.claims/appendix.md", "cannot write"),
         ("verify nowhere", "does not exist"),
+        ("check - --watch", "cannot follow standard input"),
+        ("check a.claims --scheduler=", "address is empty"),
+        ("explain a.claims aa", "did you mean a?"),
+        ("explain missing.claims a", "there is no such file"),
         ("examples nothing", "the library has: "),
     ],
 )
@@ -90,3 +95,39 @@ def test_ctrl_c_prints_what_is_known_and_writes_no_appendix():
     assert "1 refuted, 2 open\nInterrupted, with 2 claims unfinished" in out
     assert "unreached" not in out
     assert not Path("a.md").exists()
+
+
+def test_watching_follows_an_included_file_and_drops_a_stale_run():
+    Path("a.claims").write_text('include "b.claims"\n' + FALSE + "lemma c\n show 1 = 1\n uses b")
+    Path("b.claims").write_text("lemma b\n show 9 = 0")
+    call = fakes.command("check", "a.claims", "--watch", "--timeout", "60", "--jobs", "1", "-v")
+    with subprocess.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8") as run:
+
+        def next_round():
+            return "".join(takewhile(lambda line: not line.startswith("Watching"), run.stdout))
+
+        try:
+            assert fakes.eventually(Path("hanging").exists)
+            Path("b.claims").write_text("lemma b\n show 3 = 10")
+            first = next_round()
+            Path("b.claims").write_text("lemma b\n show 1 +")
+            second = next_round()
+        finally:
+            run.send_signal(signal.SIGINT)
+    assert run.returncode == 130
+    assert "b is refuted" in first
+    assert "b.claims:2:" in second
+    assert "replayed from the cache" in second
+
+
+def test_explain_tells_one_story():
+    Path("a.claims").write_text(
+        'def k = 2\nlemma base\n show 6 = 0\nstep it "A title"\n quote "Its words"\n show 3 = k\n uses base\n'
+        "claim mended\n show 1 = 1\n repairs it\ntheorem main\n uses it\nlemma unrelated\n show 9 = 9"
+    )
+    done = subprocess.run(fakes.command("explain", "a.claims", "it", "--no-repair"), capture_output=True, text=True)
+    assert (done.returncode, done.stderr, Path("hanging").exists()) == (1, "", False)
+    story = " ".join(done.stdout.split())
+    assert story.startswith('def k = 2 step it "A title" show 3 = k uses base')
+    for part in ("Its words", "witness x = 1/2", "mended (proved)", "uses base (open)", "used by main"):
+        assert part in story

@@ -89,7 +89,7 @@ def test_a_paper_is_checked_reported_verified_and_cached():
 
 def test_huge_terms_end_without_a_wrong_verdict():
     text = "lemma tower\n show floor(10^10^10^10) > 1\nlemma long\n show norm(ones(10^9)) > 1"
-    verdicts = [found.verdict for found in lemmacheck.check_text(text, timeout=0.5).claims]
+    verdicts = [found.verdict for found in lemmacheck.check(text, timeout=0.5)]
     assert len(verdicts) == 2
     assert set(verdicts) <= {"open", "proved"}
 

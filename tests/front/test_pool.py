@@ -8,16 +8,17 @@ import front_fakes as fakes
 import pytest
 
 from lemmacheck._pool import Pool, Task
+from lemmacheck._replaying import Replayer
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, or needs Linux's limits")
 
 
 def run(*works, seconds=30, jobs=1, warm_up=fakes.warm_up):
     tasks = [Task("task", work, seconds) for work in works]
-    with Pool(warm_up, jobs) as pool:
+    with Pool(jobs) as pool:
         for task in tasks:
-            pool.add(task)
-        pool.run(lambda _: None, len(tasks))
+            pool.add(task, warm_up)
+        pool.run()
     return tasks
 
 
@@ -78,6 +79,21 @@ def test_large_requests_and_results_do_not_block_each_other():
     assert [len(task.result) for task in tasks] == [1 << 21] * 6
 
 
+def test_a_batch_of_replays_loses_only_those_that_fail_by_themselves():
+    good, bad = partial(fakes.echo, True), partial(fakes.echo, False)
+    tasks = [Task("", work, 30) for work in (good, fakes.segfault, good, bad, fakes.surroundings, fakes.surroundings)]
+    with Pool(jobs=1) as pool:
+        replayer = Replayer(pool, fakes.warm_up)
+        for task in tasks:
+            replayer.add(task, lambda: None)
+        while not all(task.end for task in tasks):
+            replayer.start_batches()
+            pool.step()
+    assert [task.result for task in tasks[:4]] == [True, None, True, False]
+    assert [bool(task.end.trouble) for task in tasks] == [False, True, False, False, False, False]
+    assert tasks[4].result["pid"] == tasks[5].result["pid"]
+
+
 def test_a_failing_warm_up_is_left_to_the_tasks():
     assert run(partial(fakes.echo, 1), warm_up=fakes.failing_warm_up)[0].result == 1
 
@@ -98,7 +114,7 @@ def test_workers_are_spawned_where_there_is_no_fork(monkeypatch):
 def test_nothing_outlives_a_killed_parent(tmp_path):
     script = (
         "import front_fakes as f, functools\nfrom lemmacheck._pool import Pool, Task\n"
-        "pool = Pool(f.warm_up); pool.add(Task('', functools.partial(f.hang, 'pids'), 60)); pool.run(print, 1)"
+        "pool = Pool(); pool.add(Task('', functools.partial(f.hang, 'pids'), 60), f.warm_up); pool.run()"
     )
     environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parent)}
     with subprocess.Popen([sys.executable, "-c", script], env=environment, stdout=subprocess.DEVNULL) as parent:

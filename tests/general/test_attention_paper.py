@@ -5,13 +5,13 @@ from importlib.resources import files
 
 import pytest
 
-import lemmacheck
+from lemmacheck._api import findings_of
 
 PAPERS = files("lemmacheck.claims.papers")
 
 
 def finding(name, file="attention.claims"):
-    findings = lemmacheck.check(str(PAPERS / file), select=name, timeout=90, cache=False, jobs=1)
+    findings = findings_of(str(PAPERS / file), select=name, timeout=90, cache=False, jobs=1)
     assert not findings.errors
     return next(claim for claim in findings.claims if claim.name == name)
 

@@ -114,6 +114,4 @@ def test_a_paper_with_no_theorem_writes_nothing(imported, tmp_path):
 
 def test_a_guess_is_never_checked(imported):
     assert "Wrote 1 claim to a.claims" in imported(r"\begin{lemma}$1 < 0$\end{lemma}", {}, "-o", "a.claims").messages
-    findings = check("a.claims", jobs=1, cache=False)
-    assert not findings.errors
-    assert [claim.verdict for claim in findings.claims] == ["open"]
+    assert [result.verdict for result in check("a.claims", jobs=1, cache=False)] == ["open"]

@@ -4,7 +4,8 @@ from lemmacheck import _repairing
 from lemmacheck._gaps import find_claims
 from lemmacheck._pool import Ended
 from lemmacheck._repairing import Repairs
-from lemmacheck._scheduling import Answer, Schedule
+from lemmacheck._scheduling import Schedule
+from lemmacheck._tasks import Deciding
 from lemmacheck.claims.reading import read_text
 from lemmacheck.reports.findings import Consequence
 from lemmacheck.reports.outcome import Outcome
@@ -35,11 +36,11 @@ def decide(job):
     name = job.problem.claim.name
     premise = next((p for p in job.premises if p.problem.claim.name == NEEDS.get(name)), None)
     if name == "broken":
-        yield Answer(Outcome("refuted"))
+        yield Outcome("refuted")
     elif name == "fixed" or (premise and premise.certificate):
-        yield Answer(Outcome("proved", certificate={"verdict": "proved"}))
+        yield Outcome("proved", certificate={"verdict": "proved"})
     elif premise:
-        yield Answer(Outcome("conditional", certificate={"verdict": "conditional"}, assumes=(NEEDS[name],)))
+        yield Outcome("conditional", certificate={"verdict": "conditional"}, assumes=(NEEDS[name],))
 
 
 class InThisProcess:
@@ -57,9 +58,9 @@ class InThisProcess:
 
 
 def test_a_repair_reaches_through_the_claims_that_follow_from_it(monkeypatch):
-    monkeypatch.setattr(_repairing, "_find_repairs", lambda *_: ())
+    monkeypatch.setattr(_repairing._Repairing, "__call__", lambda _: ())
     document, pool = read_text(PAPER), InThisProcess()
-    schedule = Schedule(pool, decide, 1)
+    schedule = Schedule(pool, lambda job: Deciding(job, decide), 1)
     checks = schedule.add(document, [problem.claim.name for problem in document.problems])
     schedule.run(None)
     before = find_claims(document, checks)

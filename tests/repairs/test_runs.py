@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-import lemmacheck
+from lemmacheck._api import findings_of
 from lemmacheck._certificates import write_certificates
 from lemmacheck.checkers.verifying import verify
 from lemmacheck.reports import appendix, json_output, terminal
@@ -48,7 +48,7 @@ step keys
 
 @pytest.fixture(scope="module")
 def findings():
-    return lemmacheck.check_text(PAPER, jobs=1, cache=False, repair=True)
+    return findings_of(PAPER, jobs=1, cache=False, repair=True)
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +57,7 @@ def records(findings):
 
 
 def test_verdicts_and_exit_status_stay(findings):
-    plain = lemmacheck.check_text(PAPER, jobs=1, cache=False)
+    plain = findings_of(PAPER, jobs=1, cache=False)
     assert [(c.verdict, c.gaps) for c in findings.claims] == [(c.verdict, c.gaps) for c in plain.claims]
     assert findings.exit_status == plain.exit_status == 1
     assert not {"repairs", "unneeded"} & {key for c in json.loads(json_output.render(plain))["claims"] for key in c}
@@ -75,7 +75,7 @@ def test_the_best_repairs(records):
 
 def test_a_pasted_repair_is_proved(records):
     pasted = "\n".join(record["repairs"][0]["claim"] for record in records.values() if "repairs" in record)
-    assert [found.verdict for found in lemmacheck.check_text(pasted, jobs=1, cache=False).claims] == ["proved"] * 3
+    assert [found.verdict for found in findings_of(pasted, jobs=1, cache=False).claims] == ["proved"] * 3
 
 
 def test_each_proved_repair_has_its_certificate(findings, tmp_path):
@@ -98,7 +98,7 @@ def test_needless_assumptions(records):
 
 def test_assumptions_that_stand_in_for_each_other_are_not_both_needless():
     text = "claim c\ngiven x in real\nassume x >= 1\nassume x >= 2\nshow x^3 > 0"
-    (found,) = lemmacheck.check_text(text, jobs=1, cache=False, repair=True).claims
+    (found,) = findings_of(text, jobs=1, cache=False, repair=True).claims
     assert len(found.unneeded) == 1
 
 

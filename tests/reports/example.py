@@ -12,7 +12,7 @@ from pathlib import Path
 import typst
 from handmade import findings, outcome_as_data, outcome_from_data
 
-import lemmacheck
+from lemmacheck._api import findings_of
 from lemmacheck.reports.appendix import composing, pdf, render
 from lemmacheck.reports.appendix.document import Figure, Heading
 
@@ -43,7 +43,7 @@ def picture(found):
 
 
 def main(timeout):
-    checked = lemmacheck.check(CLAIMS, timeout=timeout)
+    checked = findings_of(CLAIMS, timeout=timeout)
     outcomes = {part.name: outcome_as_data(part.outcome) for found in checked.claims for part in (found, *found.steps)}
     lines = (f"{json.dumps(name)}: {json.dumps(data, ensure_ascii=False)}" for name, data in outcomes.items())
     OUTCOMES.write_text(f'{{"timeout": {timeout}, "outcomes": {{\n' + ",\n".join(lines) + "\n}}\n", encoding="utf-8")
