@@ -1,5 +1,7 @@
 """Mathematics as data: axioms, and lemmas proved from them. This module is how provers reach them."""
 
+from functools import cache
+
 from lemmacheck.checkers.kernel import Theorem, library, rules
 from lemmacheck.claims.terms import Operand, Term, num
 
@@ -9,8 +11,22 @@ def available(name: str) -> bool:
     return library.is_axiom(name) or library.certificate_path(name).exists()
 
 
+def available_in(files: tuple[str, ...]) -> list[str]:
+    return [name for name in _names_in(files) if available(name)]
+
+
+@cache
+def _names_in(files: tuple[str, ...]) -> list[str]:
+    return [name for file in files for name, fact in library.problems().items() if fact.claim.place.file.endswith(file)]
+
+
+@cache
+def theorem(name: str) -> Theorem:
+    return rules.fact(name)
+
+
 def instance(name: str, /, **values: Operand) -> Theorem:
     """`hypothesis implies conclusion`, at the values of the fact's given names."""
     givens = library.statement(name).givens
     terms = [value if isinstance(value, Term) else num(value) for value in values.values()]
-    return rules.substitution(rules.fact(name), [givens[key].variables[0] for key in values], terms)
+    return rules.substitution(theorem(name), [givens[key].variables[0] for key in values], terms)

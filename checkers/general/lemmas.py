@@ -6,16 +6,20 @@ from itertools import islice, product
 from typing import Final
 
 from lemmacheck.checkers import facts
+from lemmacheck.checkers.general import triggers
 from lemmacheck.checkers.general.ground import Ground, Offer
 from lemmacheck.checkers.general.quantifiers import guesses, matches
+from lemmacheck.checkers.general.schemes import of_theorem
 from lemmacheck.checkers.general.shapes import atoms, closed_parts, is_real_power
 from lemmacheck.checkers.kernel import Theorem, library, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.claims.signature import INT, MATRIX, REAL
-from lemmacheck.claims.terms import Term, disjuncts, not_, substitute, subterms
+from lemmacheck.claims.terms import Term, and_, disjuncts, not_, substitute, subterms
 
-#: The files of the library whose facts are applied wherever they match. The rest are applied by name.
-_MATCHED_FILES: Final = ("inequalities.claims", "matrices.claims")
+#: The files of the library whose facts are applied wherever they match as written, and those for which values are
+#: also guessed until they match in normal form, which is dearer. The rest are applied by name.
+_MATCHED_FILES: Final = ("means.claims", "linear_algebra.claims", "norms.claims")
+_GUESSED_FILES: Final = ("inequalities.claims", "matrices.claims", "binomials.claims")
 _MAX_CANDIDATES: Final = 8
 _MAX_TRIES: Final = 150
 _BEAM: Final = 6
@@ -69,6 +73,16 @@ def _assignments(ground: Ground, theorem: Theorem, strict: bool) -> list[Assignm
     return complete[: 2 * _BEAM]
 
 
+def _matched(ground: Ground, theorem: Theorem, strict: bool) -> Iterator[Offer]:
+    for scheme in of_theorem(theorem):
+        for values in triggers.assignments(ground, scheme, strict):
+            if ground.first("lemma", substitute(scheme.conclusion, values)):
+                guards = [substitute(guard, values) for guard in scheme.guards]
+                if ground.attempt.plausible(ground.sequent.showing(and_(*guards))) or not strict:
+                    proofs = [ground.holds(guard) for guard in guards if guard.op == "forall"]
+                    yield [*filter(None, proofs), *scheme.instance(values)[::-1]], 1
+
+
 def _applications(ground: Ground, theorem: Theorem, strict: bool) -> Iterator[Offer]:
     for assignment in _assignments(ground, theorem, strict):
         instance = rules.substitution(theorem, list(assignment), list(assignment.values()))
@@ -92,10 +106,8 @@ def of_claim(ground: Ground) -> Iterator[Offer]:
 
 
 @cache
-def _library() -> list[tuple[str, frozenset[str]]]:
-    """Each fact that is applied by matching, with the operators in its conclusion."""
-    names = [name for name, problem in library.problems().items() if problem.claim.place.file.endswith(_MATCHED_FILES)]
-    return [(name, _operators(library.statement(name).conclusion)) for name in names]
+def _needs(name: str) -> frozenset[str]:
+    return _operators(library.statement(name).conclusion)
 
 
 def _operators(*formulas: Term) -> frozenset[str]:
@@ -109,13 +121,22 @@ def _of_library(ground: Ground) -> list[Theorem]:
     present = _operators(*ground.inputs)
     if len(ground.atoms) > _MAX_ATOMS and ground.attempt.budget.effort < 2:
         return []
-    if present.isdisjoint(("sum", "prod", "opnorm", "det", "rank")):
+    if present.isdisjoint(("sum", "prod", "opnorm", "det", "rank", "gamma")):
         return []
-    fitting = {name: needed for name, needed in _library() if needed - {"sum"} <= present and facts.available(name)}
+    fitting = {name: _needs(name) for name in facts.available_in(_GUESSED_FILES) if _needs(name) - {"sum"} <= present}
     # A lemma about the problem's rarer operators is far likelier to help than one about sums alone.
     common = {"sum", "matrix"} if "opnorm" in present else {"sum"}
     specific = [name for name, needed in fitting.items() if needed - common]
-    return [rules.fact(name) for name in (specific if specific and ground.attempt.budget.effort < 2 else fitting)]
+    return [facts.theorem(name) for name in (specific if specific and ground.attempt.budget.effort < 2 else fitting)]
+
+
+def as_written(ground: Ground) -> Iterator[Offer]:
+    """The quick part of `of_claim` and `of_library`."""
+    if ground.first("lemmas as written"):
+        for theorem in ground.attempt.prover.hints.lemmas:
+            yield from _matched(ground, theorem, strict=False)
+        for name in facts.available_in((*_GUESSED_FILES, *_MATCHED_FILES)):
+            yield from _matched(ground, facts.theorem(name), strict=True)
 
 
 def of_library(ground: Ground) -> Iterator[Offer]:

@@ -2,7 +2,8 @@
 
 The goal is `0 <= sum of d(i) + rest`. The rest is shared out among the indices, by weights that sum to 1: evenly,
 in proportion to the terms of another sum, or all to one index. The difference of two such weights sums to 0 and may be
-added too, which is how a tangent proves Jensen's inequality. Samples choose among the guesses.
+added too, and so may the tangent of the rest, which is how Jensen's inequality is proved.
+Samples choose among the guesses.
 """
 
 from collections.abc import Iterator
@@ -12,18 +13,20 @@ from typing import Final
 from lemmacheck.checkers.explaining import describe, remark
 from lemmacheck.checkers.general.attempt import Attempt, by_index
 from lemmacheck.checkers.general.folds import summed
-from lemmacheck.checkers.general.shapes import COMPARISONS, atoms, by_powers, closed_parts, gap
+from lemmacheck.checkers.general.shapes import COMPARISONS, abstracted, atoms, by_powers, closed_parts, gap
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.binders import opened
+from lemmacheck.claims.calculus import derivative
 from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import ZERO, Term, between, eq, ite, lam, le, make, mul
+from lemmacheck.claims.terms import ZERO, Term, add, between, eq, fresh, ite, lam, le, make, mul
 
 _MAX_READINGS: Final = 8
 _MAX_GUESSES: Final = 150
 _MAX_PROOFS: Final = 3
+_MAX_TANGENTS: Final = 3
 
 
 def _entry(atom: Term, ends: tuple[Term, ...], index: Term) -> Term | None:
@@ -79,6 +82,16 @@ def _special_indices(sequent: Sequent, ends: tuple[Term, ...]) -> list[Term]:
     return [k for k in dict.fromkeys([*read_at, *ends]) if k.sort == INT][:4]
 
 
+def _tangents(rest: Polynomial, weights: list[Term], ends: tuple[Term, ...], index: Term) -> Iterator[Term]:
+    """Where the rest is a function of sums over the range, each index also gets the slope times its own deviation."""
+    inner = [part for part in closed_parts(rest.term()) if part.op == "sum" and part.args[:2] == ends]
+    slopes = {}
+    for total in (total for total in inner[:_MAX_TANGENTS] if total.args[2].free):
+        slopes[total] = lam([hole := fresh()], derivative(abstracted(rest.term(), total)(hole), hole).value)(total)
+    for weight in weights if slopes else ():
+        yield weight * rest.term() + add(*(slope * (s.args[2](index) - weight * s) for s, slope in slopes.items()))
+
+
 def _shares(sequent: Sequent, rest: Polynomial, ends: tuple[Term, ...], index: Term) -> Iterator[Term]:
     """Guesses at what each index gets of the rest."""
     count = polynomial(ends[1] - ends[0] + 1)
@@ -90,6 +103,7 @@ def _shares(sequent: Sequent, rest: Polynomial, ends: tuple[Term, ...], index: T
             splits.insert(0, (even.term(), (rest - multiply(even, count)).term()))
     weights = _weights(sequent, ends, index)
     deltas = [ite(eq(index, k), 1, 0) for k in _special_indices(sequent, ends)]
+    yield from _tangents(rest, weights, ends, index)
     for each, left in splits:
         yield from [each] if left is ZERO else (each + left * weight for weight in (*deltas, *weights))
     yield from (each for each, _ in splits)

@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Final
 
 from lemmacheck.checkers.algebra.lifting import certified
-from lemmacheck.checkers.general import elementary, folds, lemmas, quantifiers, summation
+from lemmacheck.checkers.general import contracting, elementary, folds, lemmas, quantifiers, summation
 from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Method
 from lemmacheck.checkers.general.ground import Ground, Offer, Source
 from lemmacheck.checkers.general.models import Model
@@ -31,15 +31,15 @@ _TIERS: Final[list[list[Source]]] = [
     ],
     [quantifiers.later_instances, elementary.tangents, elementary.squares, elementary.roundings],
     [lemmas.of_claim, folds.summed_hypotheses, folds.cauchy_schwarz, summation.geometric],
-    [folds.signs_everywhere, folds.pairs_of_terms, folds.rewritten],
+    [folds.signs_everywhere, folds.pairs_of_terms, folds.rewritten, contracting.weighted_hypotheses],
     [elementary.logarithms, quantifiers.guessed_instances],
-    [elementary.finer_bounds, lemmas.of_library],
+    [elementary.finer_bounds, lemmas.as_written, lemmas.of_library],
 ]
 #: What relates one sum to another, without a search.
 _STRUCTURAL: Final[list[list[Source]]] = [
     [summation.ranges, summation.telescopes, summation.closed_forms, elementary.squares],
     [folds.summed_hypotheses, folds.cauchy_schwarz, summation.geometric],
-    [folds.rewritten],
+    [folds.rewritten, contracting.weighted_hypotheses],
 ]
 _ROUTINE_TIERS: Final = 2
 _ENOUGH: Final = 3
@@ -179,10 +179,16 @@ def by_structure(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     return Saturation(sequent, attempt, tiers=_STRUCTURAL).refute(6)
 
 
+@_once
+def by_matching(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    if next(lemmas.as_written(Ground(sequent, attempt)), None) is None:
+        return None
+    return Saturation(sequent, attempt, tiers=[[lemmas.as_written], *_TIERS[:_ROUTINE_TIERS]]).refute(4)
+
+
 def by_lemmas(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-    return Saturation(sequent, attempt, tiers=[[lemmas.of_claim, lemmas.of_library], *_TIERS[:_ROUTINE_TIERS]]).refute(
-        5
-    )
+    tiers: list[list[Source]] = [[lemmas.of_claim, lemmas.of_library], *_TIERS[:_ROUTINE_TIERS]]
+    return Saturation(sequent, attempt, tiers=tiers).refute(5)
 
 
 def narrowed(sequent: Sequent, attempt: Attempt) -> Theorem | None:

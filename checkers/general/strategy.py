@@ -6,15 +6,24 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.general.abbreviations import abbreviated
 from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Method
 from lemmacheck.checkers.general.chaining import at_maximum, chained, with_maximiser
+from lemmacheck.checkers.general.enlarging import estimated
 from lemmacheck.checkers.general.hypotheses import informed, radicands
 from lemmacheck.checkers.general.induction import inductive, is_recurrence, terminating
 from lemmacheck.checkers.general.isolating import both_ways, by_cases, cleared, exponentiated, logged, powered, squared
-from lemmacheck.checkers.general.loosening import loosened
 from lemmacheck.checkers.general.pointwise import pointwise
 from lemmacheck.checkers.general.positivity import by_signs, evident
-from lemmacheck.checkers.general.saturation import at_a_glance, by_lemmas, by_structure, narrowed, routine, saturated
+from lemmacheck.checkers.general.saturation import (
+    at_a_glance,
+    by_lemmas,
+    by_matching,
+    by_structure,
+    narrowed,
+    routine,
+    saturated,
+)
 from lemmacheck.checkers.general.shapes import FOLDS, atoms, comparison_in, gap
 from lemmacheck.checkers.general.simplifier import simplification
+from lemmacheck.checkers.general.unfolding import unfolded
 from lemmacheck.checkers.general.witnesses import witnessed
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import root_degree
@@ -24,6 +33,8 @@ from lemmacheck.claims.terms import ZERO, Term, not_, subterms
 #: The share of the time left that one method gets: on a goal of the claim itself, and on one that a method set.
 _OUTER_SHARE: Final = 0.6
 _INNER_SHARE: Final = 0.85
+#: Operators, other than sums, that the library has lemmas about.
+_NAMED: Final = ("largest", "det", "rank", "inverse", "gamma")
 
 
 def prove_leaf(sequent: Sequent, attempt: Attempt) -> Theorem | None:
@@ -65,9 +76,12 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
     first: list[tuple[bool, list[Method]]] = [
         (True, [at_a_glance, terminating, witnessed]),
         (outermost and bool(hints.steps), focusing),
+        (attempt.in_induction, [unfolded]),
+        (has_sums or attempt.in_induction or "largest" in ops, [estimated]),
+        (outermost and (has_sums or bool(hints.lemmas) or not ops.isdisjoint(_NAMED)), [by_matching]),
         (has_sums, [powered]),
         ("largest" in ops, [at_maximum]),
-        (has_sums, [loosened, by_structure]),
+        (has_sums, [by_structure]),
         ((has_sums and outermost) or "opnorm" in ops or _is_norm(goal), [by_lemmas]),
         (_is_norm(goal) and attempt.budget.effort == 1, [chained]),
         (bool(hints.lemmas or hints.steps) and (outermost or attempt.in_induction), [saturated]),
@@ -106,8 +120,8 @@ def specialised(sequent: Sequent, attempt: Attempt) -> Theorem | None:
 
 
 def simplified(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-    """Given the simplified sequent, in which the shapes that `loosened` looks for are gone."""
-    return attempt.banning("simplified", "loosened").prove(sequent)
+    """Given the simplified sequent, in which the shapes that `estimated` looks for are gone."""
+    return attempt.banning("simplified", "estimated").prove(sequent)
 
 
 def routinely(sequent: Sequent, attempt: Attempt) -> Theorem | None:

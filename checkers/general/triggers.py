@@ -1,0 +1,58 @@
+"""Instantiates a lemma by matching the compound terms of its statement against those of a problem."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
+from typing import Final
+
+from lemmacheck.checkers.general.ground import Ground
+from lemmacheck.checkers.general.patterns import Assignment, matches
+from lemmacheck.checkers.general.schemes import Scheme
+from lemmacheck.checkers.general.shapes import FOLDS, closed_parts
+from lemmacheck.checkers.kernel.normal import polynomial
+from lemmacheck.claims.signature import BOOL
+from lemmacheck.claims.terms import Term, substitute, subterms
+
+_COMPOUND: Final = (*FOLDS, "named", "opnorm", "det", "rank", "inverse", "integral", "series", "apply")
+_BEAM: Final = 12
+_MAX_MATCHES: Final = 6
+
+
+@cache
+def _triggers(term: Term) -> tuple[Term, ...]:
+    """The outermost compound parts. A power of a sum counts whole, since that is where a norm keeps its order."""
+    if term.op in _COMPOUND or (term.op == "pow" and term.args[0].op == "sum" and term.args[1].op != "num"):
+        return (term,)
+    return () if term.op == "lam" else tuple(dict.fromkeys(part for arg in term.args for part in _triggers(arg)))
+
+
+@cache
+def _targets(formulas: tuple[Term, ...]) -> dict[tuple[str, object], list[Term]]:
+    found: dict[tuple[str, object], list[Term]] = {}
+    for part in closed_parts(*formulas):
+        found.setdefault((part.op, part.data), []).append(part)
+    return found
+
+
+def _extended(ground: Ground, trigger: Term, scheme: Scheme, values: Assignment) -> Iterator[Assignment]:
+    if trigger.free & scheme.unknowns <= values.keys() and trigger.sort != BOOL:
+        if all(atom in ground.atoms for atom in polynomial(substitute(trigger, values)).atoms if atom.args):
+            yield values
+        return
+    for target in _targets(tuple(ground.inputs)).get((trigger.op, trigger.data), ()):
+        yield from islice(matches(trigger, target, scheme.unknowns, values), _MAX_MATCHES)
+
+
+def assignments(ground: Ground, scheme: Scheme, strict: bool) -> Sequence[Assignment]:
+    """Those under which the most of the lemma's compound terms are the problem's own: if `strict`, nearly all."""
+    concluded = sorted(_triggers(scheme.conclusion), key=lambda trigger: -len(list(subterms(trigger))))
+    assumed = [trigger for guard in scheme.guards for trigger in _triggers(guard) if trigger not in concluded]
+    beam: list[tuple[int, Assignment]] = [(0, {})]
+    for trigger in [*concluded, *assumed]:
+        ground.attempt.budget.check()
+        gain = int(trigger in concluded or trigger.sort == BOOL)
+        longer = [(score + gain, more) for score, values in beam for more in _extended(ground, trigger, scheme, values)]
+        beam = sorted([*longer, *beam], key=lambda entry: (-entry[0], -len(entry[1])))[:_BEAM]
+    needed = max(1, 2 * len(concluded) // 3 if strict else 1)
+    complete = [(score, values) for score, values in beam if score >= needed and len(values) == len(scheme.unknowns)]
+    return [values for score, values in complete if score >= complete[0][0] - (not strict)]
