@@ -9,7 +9,7 @@ from typing import Any
 from lemmacheck._certificates import replay_certificates
 from lemmacheck._checking import check_inputs
 from lemmacheck._files import require_writable_folder, write_atomically
-from lemmacheck._inputs import Input, read_paths, read_string
+from lemmacheck._inputs import ENDINGS, Input, read_paths, read_string
 from lemmacheck._options import Options
 from lemmacheck._results import BadInput, Mistake, Result, Results, Verification
 from lemmacheck.claims.grammar import room_to_recurse
@@ -150,6 +150,9 @@ def _inputs(items: list[Any]) -> Iterator[Input]:
     for item in items:
         if isinstance(item, str) and ("\n" in item or not item):
             texts.append(item)
+        elif isinstance(item, str) and " " in item and not item.endswith(ENDINGS) and not os.path.exists(item):
+            hint = "if it is meant as text, write a whole claim, with a line for each clause"
+            raise BadInput([Mistake(file=item, message="there is no such file or folder", hint=hint)])
         elif isinstance(item, str | os.PathLike):
             paths.append(os.fspath(item))
         elif isinstance(item, bool) or _is_sympy(item):

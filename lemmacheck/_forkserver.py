@@ -62,7 +62,8 @@ class ForkServer:
                 stdout=subprocess.DEVNULL,
                 stderr=None if is_debugging() else subprocess.DEVNULL,
                 env={**os.environ, **SINGLE_THREADED, "PYTHONHASHSEED": "0", "PYTHONPATH": search_path},
-                start_new_session=True,
+                # Out of reach of Ctrl-C. A session of its own would also escape the caller's `nice` on Linux.
+                process_group=0,
             )
         with contextlib.suppress(OSError):
             self._channel.send(self._warm_up)

@@ -5,6 +5,7 @@ Tasks and their results travel as pickles that only their two ends open, so the 
 """
 
 import contextlib
+import itertools
 import math
 import multiprocessing
 import os
@@ -188,7 +189,7 @@ def _work(request: Request, warm_up: WarmUp, sender: Connection) -> None:
         warm_up()
     _set_limits(request.seconds)
     sender.send(None)
-    started, trouble, preloaded = time.monotonic(), "", set(sys.modules)
+    started, trouble, preloaded = time.monotonic(), "", len(sys.modules)
     try:
         task: Callable[[], Iterable[object]] = pickle.loads(request.task)
         for result in task():
@@ -200,7 +201,8 @@ def _work(request: Request, warm_up: WarmUp, sender: Connection) -> None:
             traceback.print_exc()
         frame = traceback.extract_tb(error.__traceback__)[-1]
         trouble = f"crashed ({type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}: {str(error)[:200]})"
-    imported = tuple(name for name in sys.modules if name not in preloaded)
+    # Only the newest names are touched, since each one read costs the copy of a page that was shared.
+    imported = tuple(itertools.islice(reversed(sys.modules), max(len(sys.modules) - preloaded, 0)))[::-1]
     sender.send(Ended(request.ticket, time.monotonic() - started, trouble, imported))
 
 

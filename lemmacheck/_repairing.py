@@ -9,7 +9,7 @@ from lemmacheck._jobs import Job
 from lemmacheck._pool import Progress, Task
 from lemmacheck._scheduling import Check, Schedule, Statement
 from lemmacheck._work import Work
-from lemmacheck.claims.printing import show_claim
+from lemmacheck.claims.reading import make_problem
 from lemmacheck.claims.syntax import Assume, Problem, Show
 from lemmacheck.reports.findings import ESTABLISHED, FAILED, ClaimFinding, Consequence, FoundRepair, Pruning
 from lemmacheck.reports.outcome import Outcome
@@ -151,11 +151,11 @@ class _Repairing(Work[tuple[FoundRepair, ...]]):
         return find_repairs(self.job, self.failure)
 
     def outcomes(self, result: tuple[FoundRepair, ...]) -> list[tuple[Problem, Outcome]]:
-        return [(repair.problem, repair.outcome) for repair in result]
+        """Reports print a repair from its trees, so the text to confirm is made from those."""
+        return [(make_problem(repair.problem.claim, repair.problem.definitions), repair.outcome) for repair in result]
 
     def key(self) -> list[object]:
-        """A repair is printed as a whole claim, which keeps the place and the notes of the one that failed."""
-        return [*super().key(), show_claim(self.job.problem.claim), self.failure.verdict, self.failure.witness]
+        return [*super().key(), self.failure.verdict, self.failure.witness]
 
 
 class _Pruning(Work[Pruning]):

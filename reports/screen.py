@@ -39,9 +39,13 @@ class Screen:
 
     def line(self, *pieces: Piece, lead: tuple[Piece, ...] = ()) -> None:
         """On a terminal, `pieces` wrap in a column to the right of `lead`. Elsewhere a line stays whole, for grep."""
+        if not self.console.is_terminal:  # Rich would take longer over a line than the kernel over a small proof.
+            plain = "".join(piece if isinstance(piece, str) else piece[0] for piece in (*lead, *pieces))
+            print(self.safe(plain).rstrip(), file=self.console.file, flush=True)
+            return
         margin, body = self._text(lead), self._text(pieces)
         room = self.console.width - margin.cell_len
-        wraps = self.console.is_terminal and _NARROWEST_COLUMN <= room < body.cell_len
+        wraps = _NARROWEST_COLUMN <= room < body.cell_len
         for row in body.wrap(self.console, room) if wraps else [body]:
             whole = margin + row
             whole.rstrip()

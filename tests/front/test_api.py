@@ -50,6 +50,7 @@ def test_results_are_plain_data(scripted):
     ("call", "error", "words"),
     [
         (lambda: lemmacheck.check("missing.claims"), lemmacheck.BadInput, "there is no such file"),
+        (lambda: lemmacheck.check("x^2 >= 0"), lemmacheck.BadInput, "write a whole claim"),
         (lambda: lemmacheck.check(""), lemmacheck.BadInput, "there is no claim"),
         (lambda: lemmacheck.check([]), lemmacheck.BadInput, "there is no claim"),
         (lambda: lemmacheck.check(7), TypeError, "not int"),

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import lemmacheck
+from lemmacheck._dispatching import Dispatcher
 from lemmacheck._jobs import Job, Premise
 from lemmacheck._tasks import SEARCH
 from lemmacheck.claims.reading import parse_problem
@@ -119,3 +120,13 @@ def test_the_cache_believes_an_outcome_only_for_its_own_job(leaning):
 def test_the_cache_believes_only_what_the_kernel_says(leaning, change):
     job, outcome = leaning
     assert not SEARCH.confirms(job, replace(outcome, **change))
+
+
+def test_repairs_and_needless_assumptions_come_from_the_cache_too(monkeypatch):
+    text = "lemma low\n given x in real\n show x * (1 - x) <= 1/5\n"
+    text += "lemma spare\n given x in real\n assume x > 1\n show x^2 >= 0"
+    first = lemmacheck.check(text, repair=True)
+    monkeypatch.delattr(Dispatcher, "_start_here")
+    second = lemmacheck.check(text, repair=True)
+    assert (second["low"].repairs, second["spare"].unneeded) == (first["low"].repairs, ("x > 1",))
+    assert second["low"].repairs[0].verdict == "proved"
