@@ -128,6 +128,16 @@ class _Question:
         return model
 
 
+def truth_of(closed: Term, budget: Budget) -> bool | None:
+    """z3's opinion of a formula without variables, if it is algebraic."""
+    try:
+        written = unrolled(closed)
+        fails, _ = _Question(not_(written)).ask(Budget(1, budget.deadline), {})
+    except (TooLarge, _NotAlgebraic, RecursionError):
+        return None
+    return None if fails is None else not fails
+
+
 def _coordinates(space: Space, sizes: Mapping[Term, int]) -> list[Term]:
     coordinates = [fresh(INT if whole else REAL) for whole in space.whole]
     for variable, size in sizes.items():

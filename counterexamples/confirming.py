@@ -7,6 +7,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from lemmacheck.checkers.algebra.lifting import lift
+from lemmacheck.checkers.analysis.notions import notions
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import Certified, certify
 from lemmacheck.checkers.kernel import Rejected, Theorem, rules
@@ -18,7 +19,7 @@ from lemmacheck.claims.lowering.statement import Stage, Statement, lower
 from lemmacheck.claims.printing import show
 from lemmacheck.claims.reading import parse_expression
 from lemmacheck.claims.signature import BOOL
-from lemmacheck.claims.terms import Term, and_, fresh, implies, not_, rebuild, subterms
+from lemmacheck.claims.terms import Term, and_, conjuncts, fresh, implies, not_, rebuild, subterms
 from lemmacheck.counterexamples.evaluations import Evaluation
 from lemmacheck.counterexamples.readings import evaluations
 
@@ -91,6 +92,19 @@ def _prove(goal: Term, budget: Budget) -> Theorem | None:
     return None
 
 
+def _prove_in_parts(goal: Term, budget: Budget, known: dict[Term, Theorem]) -> Theorem | None:
+    """The properties of a function are proved one by one, and kept. The last is the likeliest to fail."""
+    if not any(notions(goal)):
+        return _prove(goal, budget)
+    parts = conjuncts(goal)
+    for part in reversed(parts):
+        if part not in known:
+            if not (theorem := _prove(part, budget)):
+                return None
+            known[part] = theorem
+    return rules.tautology(goal, [known[part] for part in parts])
+
+
 def _lowered(problem: syntax.Problem, witness: Mapping[str, str]) -> Statement:
     return lower(problem, {name: parse_expression(text) for name, text in witness.items()})
 
@@ -107,9 +121,17 @@ def meets_hypotheses(problem: syntax.Problem, values: Mapping[str, str], budget:
 
 
 def confirm(
-    problem: syntax.Problem, witness: Mapping[str, str], budget: Budget, verdict: str | None = None
+    problem: syntax.Problem,
+    witness: Mapping[str, str],
+    budget: Budget,
+    verdict: str | None = None,
+    known: dict[Term, Theorem] | None = None,
 ) -> Counterexample | Miss:
-    """`verdict` is the one that is hoped for, if any. Where evaluation leaves doubt, only that one is pursued."""
+    """`verdict` is the one that is hoped for, if any. Where evaluation leaves doubt, only that one is pursued.
+
+    `known` collects what is proved on the way, for a later call to go on from.
+    """
+    known = {} if known is None else known
     try:
         statement = _lowered(problem, witness)
     except InputError as error:
@@ -122,7 +144,7 @@ def confirm(
     truths = {stage: decide(goal) for stage, goal in goals.items()}
     hoped = [k for k in goals if truths[k] is None and verdict in (None, "refuted" if k is None else "ill-defined")]
     for stage in [k for k in goals if truths[k]] or hoped:
-        theorem = rules.evaluation(goals[stage]) if truths[stage] else _prove(goals[stage], budget)
+        theorem = rules.evaluation(goals[stage]) if truths[stage] else _prove_in_parts(goals[stage], budget, known)
         if theorem is None:
             continue
         found: Literal["refuted", "ill-defined"] = "refuted" if stage is None else "ill-defined"

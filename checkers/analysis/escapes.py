@@ -45,8 +45,8 @@ def sequences(way: Way, x: Term, body: Term, k: Term) -> list[Term]:
     parts = [part for part in subterms(plain(body)) if x in part.free and not part.loose]
     if x.sort == INT:
         periodic = any(p.op in ("sin", "cos", "floor") or (p.op == "pow" and x in p.args[1].free) for p in parts)
-        return [way.side * n for n in ([k, 2 * k, 2 * k + 1, 4 * k + 1] if periodic else [k])]
-    paces = [k]
+        return [way.side * n for n in ([2 * k, 2 * k + 1, 4 * k + 1, k] if periodic else [k])]
+    paces = []
     for wave in (part for part in parts if part.op in ("sin", "cos", "floor")):
         start, *slopes = coefficients(substitute(wave.args[0], {x: way.at(T)}), T) or [ZERO]
         period = ONE if wave.op == "floor" else 2 * PI
@@ -55,7 +55,7 @@ def sequences(way: Way, x: Term, body: Term, k: Term) -> list[Term]:
                 paces += [(turn * period * k + phase - start) / slopes[0] for turn in (1, -1)]
             elif slopes and all(c is ZERO for c in (start, *slopes[:-1])):
                 paces.append(((period * absolute(k) + phase) / absolute(slopes[-1])) ** Fraction(1, len(slopes)))
-    return [way.at(pace) for pace in dict.fromkeys(paces)]
+    return [way.at(pace) for pace in dict.fromkeys([*paces, k])]
 
 
 def ways(x: Term, body: Term) -> list[Way]:

@@ -128,7 +128,7 @@ class Setting:
 
     def follows(self, claim: Term, *premises: Proof) -> Proof:
         def build() -> Theorem:
-            self.budget.check()
+            # The search is over by now, so the deadline does not apply: a proof that is cut short starts again.
             return Sequent(self.hypotheses, claim).by(*(premise() for premise in premises))
 
         return cache(build)

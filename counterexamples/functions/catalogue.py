@@ -1,9 +1,9 @@
 """Reads the families, and fits them to the functions that a claim is about."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from itertools import product
+from itertools import cycle, islice, product, zip_longest
 from pathlib import Path
 from typing import Final, NamedTuple
 
@@ -20,10 +20,12 @@ from lemmacheck.counterexamples.templates import Template
 #: Names more files of families, separated as in PATH. Theirs are tried first.
 VARIABLE: Final = "LEMMACHECK_FAMILIES"
 _BUILT_IN: Final = Path(__file__).with_name("catalogue.claims")
-#: Two functions come from different families only among this many of the first.
-_MIXED: Final = 9
-#: Mixes come after this many families.
-_FIRST: Final = 5
+#: Two functions come from different families only among this many of the first that suit each.
+_MIXED: Final = 12
+_BEFORE_CONSTANTS: Final = 2
+
+#: Whether some member of a family may meet what a claim says of that function alone.
+Admits = Callable[[str, Template], bool]
 
 
 class Family(NamedTuple):
@@ -90,22 +92,34 @@ def templates_for(domain: sets.Set) -> list[Template]:
     return [*lifted[1:6], *own, *lifted[6:]]
 
 
-def assignments(functions: Mapping[str, sets.Set]) -> Iterator[dict[str, Template]]:
-    """A family for each function: one member for all of a kind, in the catalogue's order, and between these a mix."""
+def assignments(functions: Mapping[str, sets.Set], admits: Admits = lambda *_: True) -> Iterator[dict[str, Template]]:
+    """A family for each function. Those in which all of a kind share one member take turns with mixes."""
     choices = {name: templates_for(domain) for name, domain in functions.items()}
-    if not all(choices.values()):
+    if len(choices) <= 1:
+        yield from (dict(zip(choices, chosen, strict=True)) for chosen in product(*choices.values()))
         return
-    first_of_kind = {kind_of(domain): name for name, domain in reversed(list(functions.items()))}
-    leaders = {name: first_of_kind[kind_of(domain)] for name, domain in functions.items()}
+    leaders = {kind_of(domain): name for name, domain in reversed(list(functions.items()))}
+    alike = _alike(choices, admits) if len(leaders) == 1 else iter(())
+    for pair in zip_longest(alike, _mixes(choices, admits)):
+        yield from filter(None, pair)
 
-    def chosen(ranks: tuple[int, ...]) -> dict[str, Template]:
-        return {name: own[ranks[k % len(ranks)] % len(own)] for k, (name, own) in enumerate(choices.items())}
 
-    alike = [
-        {name: own if leaders[name] == name else Template(leaders[name]) for name, own in chosen((rank,)).items()}
-        for rank in range(max(map(len, choices.values()), default=1))
-    ]
-    # The first family, of constants, seldom helps in a mix.
-    ranks = sorted(product(range(_MIXED), repeat=min(len(choices), 3)), key=lambda r: sum(r) + 3 * r.count(0))
-    mixed = list(map(chosen, ranks)) if len(choices) > 1 else []
-    yield from (*alike[:2], *mixed[:1], *alike[2:_FIRST], *mixed[1 : 3 * _MIXED], *alike[_FIRST:], *mixed[3 * _MIXED :])
+def _alike(choices: Mapping[str, list[Template]], admits: Admits) -> Iterator[dict[str, Template]]:
+    leader, *others = choices
+    for template in choices[leader]:
+        if all(admits(name, template) for name in choices):
+            yield {leader: template, **dict.fromkeys(others, Template(leader))}
+
+
+def _mixes(choices: Mapping[str, list[Template]], admits: Admits) -> Iterator[dict[str, Template]]:
+    """By the sum of their ranks among the families that are admitted. Constants seldom help in a mix, so they wait."""
+
+    def admitted(name: str, rank: int) -> Template | None:
+        first, *others = choices[name]
+        in_order = (*others[:_BEFORE_CONSTANTS], first, *others[_BEFORE_CONSTANTS:])
+        return next(islice((template for template in in_order if admits(name, template)), rank, None), None)
+
+    for ranks in sorted(product(range(_MIXED), repeat=min(len(choices), 3)), key=sum) if all(choices.values()) else ():
+        chosen = {name: found for name, rank in zip(choices, cycle(ranks)) if (found := admitted(name, rank))}
+        if len(chosen) == len(choices):
+            yield chosen

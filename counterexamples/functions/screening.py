@@ -1,14 +1,14 @@
 """Tells cheaply at which points a formula should hold.
 
-Numbers are compared in floats, a whole batch at once. Limits, integrability and the like go to the prover's own
-methods, with samples in place of its side proofs and no kernel steps, so what passes here can very likely be proved.
+Numbers are compared in floats, a whole batch at once, and hunches weed out most of the rest. What is left goes to the
+prover's own methods, with samples in place of its side proofs and no kernel steps, so what passes can likely be proved.
 """
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import Final, cast
 
 import numpy as np
@@ -20,14 +20,18 @@ from lemmacheck.checkers.analysis.zeros import breaks, zeros
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.kernel import Rejected, Theorem
 from lemmacheck.checkers.kernel.evaluation import decide
+from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, SURE, Array
 from lemmacheck.checkers.numeric.evaluator import RULES, in_parts
-from lemmacheck.checkers.numeric.frames import Frame, Run
+from lemmacheck.checkers.numeric.frames import Frame, Run, opened_fully
+from lemmacheck.checkers.numeric.guesses import nested_quantifiers
 from lemmacheck.checkers.numeric.samples import Samples
+from lemmacheck.checkers.numeric.shapes import is_finite
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import BOOL, INT, REAL, Arrow, fits
 from lemmacheck.claims.terms import FALSE, TRUE, Term, conjuncts, disjuncts, make, not_, num, or_, substitute, subterms
+from lemmacheck.counterexamples.functions.hunches import hunch
 
 #: Floats see these well enough.
 _VISIBLE: Final = (
@@ -39,7 +43,8 @@ _VISIBLE: Final = (
     "strictly_increasing",
     "strictly_decreasing",
 )
-#: The seconds that one notion gets. Its answer is kept, so it must not depend on how much time was left.
+_WITH_HUNCHES: Final = ("bounded", "continuous", "uniformly_continuous", "differentiable", "converges")
+#: The seconds that one notion gets. If it is cut short sooner, no answer is kept.
 _PATIENCE: Final = 0.8
 _SAMPLES: Final = 48
 _MANY: Final = 4
@@ -47,12 +52,26 @@ _PAIRS: Final = 300
 _PROBES: Final = tuple(map(Fraction, ["1", "0", "2", "1/2", "1000", "-1"]))
 
 
+def _is_some_constant(existential: Term) -> bool:
+    """Whether it asks for a Lipschitz constant, or for a factor that makes a bound hold on an infinite set."""
+    if existential.args[0].data != REAL:
+        return False
+    (constant,), body = opened_fully(existential.args[0])
+    *ranges, claim = conjuncts(body)
+    if claim.op != "forall" or is_finite(claim) or any(part.args[:1] == (constant,) for part in ranges):
+        return claim.data == "lipschitz"
+    sides = (part.args[1] for part in subterms(claim) if part.op in ("le", "lt"))
+    return any(side is constant or constant in _factors(side) for side in sides)
+
+
+def _factors(term: Term) -> list[Term]:
+    return [factor for part in term.args for factor in _factors(part)] if term.op == "mul" else [term]
+
+
 @cache
 def is_qualitative(formula: Term) -> bool:
     """Whether it has a part that no finite sample shows."""
-    if formula.op == "exists" and formula.args[0].args[0].data == "lipschitz":
-        return True
-    if formula.op == "forall" and not_(formula).args[0].args[0].data == "lipschitz":
+    if formula.op in ("exists", "forall") and _is_some_constant(formula if formula.op == "exists" else not_(formula)):
         return True
     if is_notion(formula) and formula.sort == BOOL:
         return formula.data not in _VISIBLE and formula.op != "measurable"
@@ -133,6 +152,27 @@ def _by_samples(sequent: Sequent, budget: Budget) -> Theorem | None:
     return cast(Theorem, True) if holds else None
 
 
+@cache
+def _has_hunch(formula: Term) -> bool:
+    if formula.op in ("and", "or", "not"):
+        return any(map(_has_hunch, formula.args))
+    if formula.op in ("forall", "exists") and _is_some_constant(formula if formula.op == "exists" else not_(formula)):
+        return True
+    if formula.op in ("forall", "exists"):
+        return _has_hunch(opened_fully(formula.args[0])[1])
+    return is_limit(formula) or formula.op in ("differentiable", "integrable") or formula.data in _WITH_HUNCHES
+
+
+@cache
+def _likely_failures(universal: Term) -> list[Term]:
+    """Where a function fails to be smooth, if that is the question, and else a few points of the range."""
+    (x,), body = opened_fully(universal.args[0])
+    *guards, last = disjuncts(body)
+    if last.op == "differentiable":
+        return breaks(or_(*guards), x)
+    return [*breaks(or_(*guards), x), *map(num, _PROBES[:4])] if x.sort == REAL else [num(1), num(3)]
+
+
 def _kind(formula: Term) -> object:
     """What a part of the claim has in common with itself in another family."""
     return (formula.op, _kind(formula.args[0])) if formula.op == "not" else (formula.op, formula.data)
@@ -145,18 +185,63 @@ def is_absurd(parts: Sequence[Term]) -> bool:
 class Screen:
     def __init__(self) -> None:
         self._known: dict[Term, bool] = {}
-        self._failures = Counter[object]()
+        self._overturned: dict[Term, bool] = {}
+        self._likely: dict[tuple[Term, ...], bool] = {}
+        self._failures, self._unlikely = Counter[object](), Counter[object]()
         self.last_failure = TRUE
-        #: How many notions the prover's methods have looked at.
-        self.work = 0
+        #: How many notions floats have looked at, and how many the prover's methods have.
+        self.hunches = self.work = 0
+
+    def is_likely(self, formula: Term, values: Mapping[Term, Term]) -> bool:
+        """Whether no hunch speaks against it. The parts that have failed most often are looked at first."""
+        if not _has_hunch(formula):
+            return True
+        if formula.op == "and":
+            parts = sorted(formula.args, key=lambda part: -self._unlikely[_kind(part)])
+            if failed := next((part for part in parts if not self.is_likely(part, values)), None):
+                self._unlikely[_kind(failed)] += 1
+                self.last_failure = failed
+            return not failed
+        own = {variable: values[variable] for variable in sorted(formula.free, key=hash)}
+        if (key := (formula, *own.values())) not in self._likely:
+            self._likely[key] = self._by_hunch(formula, own)
+        return self._likely[key]
+
+    def _by_hunch(self, formula: Term, values: Mapping[Term, Term]) -> bool:
+        if formula.op == "or":
+            cases = sorted(formula.args, key=_has_hunch)
+            return any(
+                self.is_likely(case, values) if _has_hunch(case) or is_qualitative(case) else _holds(case, values)
+                for case in cases
+            )
+        atom = not_(formula) if formula.op in ("not", "forall") else formula
+        self.hunches += 1
+        if (found := hunch(atom, values)) is not None:
+            return found == (atom is formula)
+        if atom.data == "differentiable":
+            return self.is_likely(atom.args[0] if atom is formula else not_(atom.args[0]), values)
+        if formula.op != "forall" or formula.args[0].data not in (REAL, INT):
+            return True
+        (x,), body = opened_fully(formula.args[0])
+        probes = (normal(substitute(probe, values)) for probe in _likely_failures(formula))
+        return all(self.is_likely(body, {**values, x: probe}) for probe in probes if probe.op == "num")
 
     def accepts(self, formula: Term, values: Mapping[Term, Term], budget: Budget) -> bool:
         """A grid may miss where a `forall` fails, far out or near a pole, so that gets a last look."""
         parts = conjuncts(substitute(formula, values))
         if is_absurd(parts) or not self.passes(formula, values, budget):
             return False
-        universals = (part for part in parts if part.op == "forall")
-        return not any(_settles(not_(part), True, budget) for part in universals if not is_qualitative(part))
+        universals = (part for part in parts if part.op == "forall" and not is_qualitative(part))
+        return not any(map(partial(self._fails_after_all, budget), universals))
+
+    def _fails_after_all(self, budget: Budget, universal: Term) -> bool:
+        from lemmacheck.counterexamples.algebra import truth_of  # z3 is slow to import.
+
+        if universal not in self._overturned:
+            self.work += 1
+            truth = truth_of(universal, budget) if nested_quantifiers(universal) > 1 else None
+            self._overturned[universal] = _settles(not_(universal), True, budget) if truth is None else not truth
+        return self._overturned[universal]
 
     def passes(self, formula: Term, values: Mapping[Term, Term], budget: Budget) -> bool:
         """At one point. The parts that have failed most often are looked at first."""
@@ -217,8 +302,9 @@ def _settles(atom: Term, hoped: bool, budget: Budget, known: Sequence[Term] = ()
     if hoped and is_limit(atom) and atom.data.startswith("approaches") and "inf" not in atom.data:
         return True
     try:
-        settle(Setting(known, Budget.of(_PATIENCE, 1), _by_samples), atom, hoped)
+        settle(Setting(known, Budget.of(min(_PATIENCE, budget.seconds_left), 1), _by_samples), atom, hoped)
     except (Stuck, Rejected, OutOfTime):
+        budget.check()
         return False
     return True
 

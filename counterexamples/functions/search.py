@@ -1,43 +1,53 @@
 """The way in to the search among the catalogue's families."""
 
-import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
-from functools import reduce
-from itertools import islice
-from typing import Final
+from dataclasses import replace
+from functools import partial, reduce
+from itertools import chain, compress, islice
+from typing import Final, TypeVar
 
 from lemmacheck.checkers.analysis.notions import is_notion
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.explaining import describe
+from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.claims import syntax
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering import sets
 from lemmacheck.claims.lowering.statement import Statement
-from lemmacheck.claims.terms import subterms
+from lemmacheck.claims.reading import parse_expression
+from lemmacheck.claims.reading.problems import in_statement
+from lemmacheck.claims.terms import Term, subterms
+from lemmacheck.claims.traversal import declared_names, free_names
 from lemmacheck.counterexamples.confirming import Counterexample, confirm
 from lemmacheck.counterexamples.functions.catalogue import assignments, kind_of
-from lemmacheck.counterexamples.functions.screening import Screen
+from lemmacheck.counterexamples.functions.screening import Screen, is_qualitative
 from lemmacheck.counterexamples.functions.trials import Round, Trial
 from lemmacheck.counterexamples.templates import Template
 
 #: The passes over the catalogue: what each family gets, which choices of families take part, and the least effort.
 _PASSES: Final = (
-    (Round(80, 3), (0, 6), 0),
-    (Round(40, 2, undefined=False), (6, 100), 1),
-    (Round(200, 10), (0, 100), 1),
-    (Round(1500, 60), (0, 200), 2),
+    (Round(80, 2, 0.35, undefined=False), (0, 4), 0),
+    (Round(80, 2, 0.2), (0, 2), 0),
+    (Round(80, 2, 0.35, undefined=False), (4, 60), 0),
+    (Round(200, 6, 0.8), (0, 100), 1),
+    (Round(1500, 40, 1.5), (0, 200), 1),
+    (Round(1500, 60, 3, trusts_hunches=False), (0, 200), 2),
 )
 #: Parameters are solved for in this pass, or as soon as they seem to matter.
-_SOLVING: Final = 3
-#: By effort: how many witnesses the provers get.
-_PROOFS: Final = (1, 4, 10)
+_SOLVING: Final = 4
+_ADMISSION: Final = Round(80, 3, 0.15, undefined=False)
+#: By effort: how many witnesses the provers get, and the most seconds for the first try at one.
+_PROOFS: Final = ((2, 1.0), (8, 1.5), (20, 4.0))
 #: At the highest effort, this many choices of families get the general search over their parameters.
 _HUNTED: Final = 12
 _WIDE: Final = 16
-#: The time that proofs and the first whole pass may take, beyond their budgets, as a multiple of the first budget.
-_OVERDRAFT: Final = 5
+#: The provers hand on shares of their time, so one that leaves less than this share may have lacked it.
+_STARVED: Final = 0.4
 
+_Result = TypeVar("_Result")
+#: A witness, and the verdict that is hoped for.
+_Candidate = tuple[dict[str, str], str]
 #: The general search, among the inputs in which some names have the values of templates.
 Among = Callable[[Mapping[str, Template], Budget, float], Counterexample | None]
 
@@ -59,19 +69,17 @@ class FamilySearch:
         self._functions = {name: g.domain for name, g in statement.givens.items() if _is_infinite(g.domain)}
         self._screen, self._trials = Screen(), dict[str, Trial | None]()
         self._done, self._solved = set[tuple[Trial, Round]](), set[Trial]()
-        self._undecided: list[tuple[dict[str, str], str]] = []
-        self._overdraft = 0.0
+        self._admitted: dict[tuple[str, str], bool] = {}
+        self._proved: dict[Term, Theorem] = {}
+        #: The witnesses whose proofs were cut short.
+        self._interrupted: list[_Candidate] = []
+        self.is_analysis = any(map(is_notion, subterms(statement.proved()))) or is_qualitative(statement.refuted())
 
     def run(self, budget: Budget) -> Counterexample | None:
         """Takes most of the time if the claim is about notions of analysis, and a little if it only has functions."""
-        is_analysis = any(map(is_notion, subterms(self._statement.proved())))
-        if budget.effort == 0 and is_analysis:
-            self._overdraft = _OVERDRAFT * budget.seconds_left
-        if is_analysis or self._functions:
+        if self.is_analysis or self._functions:
             with suppress(OutOfTime):
-                seconds = budget.seconds_left * (0.8 if is_analysis else 0.25)
-                least = self._overdraft * 0.4 if budget.effort == 1 and self._functions else 0
-                return self._search(Budget.of(max(seconds, least), budget.effort))
+                return self._search(budget.share(0.8 if self.is_analysis else 0.25), budget)
         return None
 
     def example(self, budget: Budget) -> Counterexample | None:
@@ -80,47 +88,60 @@ class FamilySearch:
         results = (confirm(self._problem, witness, budget.share(1 / 2), "refuted") for witness in candidates)
         return next((r for r in results if isinstance(r, Counterexample) and r.verdict == "refuted"), None)
 
-    def _search(self, budget: Budget) -> Counterexample | None:
+    def _search(self, budget: Budget, proofs: Budget) -> Counterexample | None:
+        """What passes the screen is seldom wrong, so its proof may take the time of the other searches."""
         if budget.effort and (found := self._in_high_dimension(budget)):
             return found
-        for witness, verdict in islice(self._candidates(budget), _PROOFS[budget.effort]):
-            # What passes the screen is seldom wrong, and a proof that is cut short starts again. So it may overrun.
-            started = time.monotonic()
-            allowance = Budget.of(max(budget.seconds_left, self._overdraft), max(budget.effort, 1))
-            result = confirm(self._problem, witness, allowance, verdict)
-            self._overdraft -= time.monotonic() - started
-
+        count, most_seconds = _PROOFS[budget.effort]
+        earlier, self._interrupted = self._interrupted[:1], self._interrupted[1:]
+        for witness, verdict in islice(chain(earlier, self._candidates(budget)), count):
+            is_again = (witness, verdict) in earlier
+            seconds = proofs.seconds_left * 0.7 if is_again else min(proofs.seconds_left, most_seconds)
+            allowance = Budget.of(seconds, max(budget.effort, 1))
+            result = confirm(self._problem, witness, allowance, verdict, self._proved)
             if isinstance(result, Counterexample):
                 return result
-            if not result.final and allowance.seconds_left < time.monotonic() - started and budget.effort < 2:
-                self._undecided.append((witness, verdict))
+            if not result.final and allowance.seconds_left < seconds * _STARVED and not is_again:
+                self._interrupted.append((witness, verdict))
         hunts = islice(assignments(self._functions), 1, _HUNTED + 1) if budget.effort == 2 else ()
         return next(filter(None, (self._among(templates, budget, 0.05) for templates in hunts)), None)
 
-    def _candidates(self, budget: Budget) -> Iterator[tuple[dict[str, str], str]]:
-        """The one that time ran out on, and then one from each family in turn, since its members tend to fail alike."""
-        earlier, self._undecided = self._undecided[:1], []
-        yield from earlier
+    def _candidates(self, budget: Budget) -> Iterator[_Candidate]:
+        """One from each family in turn, since its members tend to fail alike. No family can hold up the others."""
         for number, (turn, choices, effort) in enumerate(_PASSES):
-            for templates in islice(assignments(self._functions), *choices) if effort <= budget.effort else ():
+            all_choices = assignments(self._functions, partial(self._admits, budget))
+            for templates in islice(all_choices, *choices) if effort <= budget.effort else ():
                 if (trial := self._trial(templates)) and (trial, turn) not in self._done:
-                    found = list(islice(trial.candidates(turn, budget), 1))
-                    if not found and trial not in self._solved and (trial.is_sensitive or number >= _SOLVING):
-                        trial.solve(budget)
-                        self._solved.add(trial)
-                        found = list(islice(trial.candidates(turn, budget), 1))
-
+                    found = _within(turn, budget, partial(self._first_candidate, trial, turn, number >= _SOLVING))
                     self._done.add((trial, turn))
-                    yield from found
+                    yield from found or ()
+
+    def _first_candidate(self, trial: Trial, turn: Round, solving: bool, budget: Budget) -> list[_Candidate]:
+        found = list(islice(trial.candidates(turn, budget), 1))
+        if found or trial in self._solved or not (solving or trial.is_sensitive):
+            return found
+        trial.solve(budget)
+        self._solved.add(trial)
+        return list(islice(trial.candidates(turn, budget), 1))
+
+    def _admits(self, budget: Budget, name: str, template: Template) -> bool:
+        if (key := (name, template.text)) not in self._admitted:
+            trial = self._new_trial(_without(self._problem, self._functions.keys() - {name}), {name: template})
+            found = trial and _within(_ADMISSION, budget, lambda own: any(trial.candidates(_ADMISSION, own)))
+            self._admitted[key] = found is not False
+        return self._admitted[key]
 
     def _trial(self, templates: dict[str, Template]) -> Trial | None:
         if (key := repr(templates)) not in self._trials:
-            self._trials[key] = None
-            with suppress(InputError):
-                small = dict.fromkeys(_sizes(given.domain for given in self._statement.givens.values()), Template("1"))
-                trial = Trial(self._problem, {**small, **templates}, self._screen)
-                self._trials[key] = trial if trial.is_scalar else None
+            self._trials[key] = self._new_trial(self._problem, templates)
         return self._trials[key]
+
+    def _new_trial(self, problem: syntax.Problem, templates: dict[str, Template]) -> Trial | None:
+        small = dict.fromkeys(_sizes(given.domain for given in self._statement.givens.values()), Template("1"))
+        with suppress(InputError):
+            trial = Trial(problem, {**small, **templates}, self._screen)
+            return trial if trial.is_scalar else None
+        return None
 
     def _in_high_dimension(self, budget: Budget) -> Counterexample | None:
         """A constant that ignores the dimension fails along the diagonal, for a function that rises there."""
@@ -129,13 +150,12 @@ class FamilySearch:
         sources = [
             hull.source for name, hull in hulls.items() if name in self._functions and isinstance(hull, sets.Functions)
         ]
-        if not (wide := _sizes(sources)) or {kind_of(domain) for domain in self._functions.values()} != {
-            "real^n -> real"
-        }:
+        constants = [part.args[-1] for part in subterms(self._statement.hypothesis) if part.data == "lipschitz"]
+        kinds = set(map(kind_of, self._functions.values()))
+        if not constants or not (wide := _sizes(sources)) or kinds != {"real^n -> real"}:
             return None
         templates = dict.fromkeys(self._functions, Template("x => sum(x)/sqrt(len(x))"))
         templates |= {size: Template(str(_WIDE if size in wide else 1)) for size in _sizes([*hulls.values(), *sources])}
-        constants = (part.args[-1] for part in subterms(self._statement.hypothesis) if part.data == "lipschitz")
         templates |= {constant.data: Template("1") for constant in constants if constant.data in givens}
         for name, hull in hulls.items():
             if isinstance(hull, sets.Arrays):
@@ -148,3 +168,27 @@ def _sizes(domains: Iterable[sets.Set]) -> list[str]:
     """The given names on which the shapes of arrays depend."""
     arrays = (hull for hull in map(sets.unrestricted, domains) if isinstance(hull, sets.Arrays))
     return sorted({variable.data for array in arrays for size in array.shape for variable in size.free})
+
+
+def _within(turn: Round, budget: Budget, work: Callable[[Budget], _Result]) -> _Result | None:
+    """None if the work overruns its turn. Raises OutOfTime if it is the budget that ends first."""
+    with suppress(OutOfTime):
+        return work(Budget.of(min(turn.seconds, budget.seconds_left), budget.effort))
+    budget.check()
+    return None
+
+
+def _without(problem: syntax.Problem, names: Set[str]) -> syntax.Problem:
+    """Less all that rests on the names. Whatever refutes the problem refutes this too."""
+    gone, clauses, shows = set(names), list[syntax.Clause](), list[syntax.Clause]()
+    for clause in compress(problem.claim.clauses, in_statement(problem.claim.clauses)):
+        for part in [syntax.Given((b,)) for b in clause.bindings] if isinstance(clause, syntax.Given) else [clause]:
+            if isinstance(part, syntax.Show):
+                shows.append(part)
+            elif gone.isdisjoint({*free_names(part), *declared_names(part)}):
+                clauses.append(part)
+            else:
+                gone.update(declared_names(part))
+    if any(gone & free_names(show) for show in shows):
+        shows = [syntax.Show(parse_expression("false"))]
+    return replace(problem, claim=replace(problem.claim, clauses=(*clauses, *shows), witness=()))

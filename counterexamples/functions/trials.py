@@ -72,12 +72,14 @@ def simplest_between(low: Fraction, high: Fraction) -> Fraction:
 
 
 class Round(NamedTuple):
-    """How many more points floats look at in one turn, and how many of them the prover's methods look at."""
+    """In one turn: how many more points floats look at, how many of them get a closer look, and the most seconds."""
 
     points: int
     members: float
+    seconds: float
     #: Whether inputs without a value are looked for too.
     undefined: bool = True
+    trusts_hunches: bool = True
 
 
 @dataclass
@@ -88,6 +90,8 @@ class _Target:
     formula: Term
     unseen: Array | None = None
     promising: list[int] = field(default_factory=list)
+    #: Those that only a hunch spoke against.
+    unlikely: list[int] = field(default_factory=list)
     #: If the members fail in different ways, one between them may succeed.
     failures: set[Term] = field(default_factory=set)
 
@@ -112,7 +116,11 @@ class Trial:
 
     def _pool(self, variable: Term, numbers: list[Fraction]) -> list[Fraction]:
         fitting, domain = [x for x in numbers if fits(num(x).sort, variable.sort)], self._own_domain(variable)
-        return [x for x in fitting if substitute(domain, {variable: num(x)}) is TRUE] or fitting
+        is_idle = all(
+            variable not in part.free or part in conjuncts(domain) for part in conjuncts(self._statement.refuted())
+        )
+        allowed = [x for x in fitting if substitute(domain, {variable: num(x)}) is TRUE]
+        return (allowed[:1] if is_idle and "." not in variable.data else allowed) or fitting
 
     def _start(self) -> None:
         """Lists combinations of positions in the pools: the simplest in order, and then some at random."""
@@ -162,16 +170,28 @@ class Trial:
                 likely = list(self._meeting([tame(part) for part in parts if tame(part) is not part], found, budget))
                 target.promising = list(dict.fromkeys([*likely, *target.promising, *found]))
                 target.unseen = target.unseen[points:]
-            while target.promising and members > 0:
-                before = self._screen.work
+            if not turn.trusts_hunches:
+                target.promising, target.unlikely = [*target.unlikely, *target.promising], []
+            for values in self._survivors(target, members, turn.trusts_hunches, budget):
+                yield self._witness(values), target.verdict
 
-                passes = self._screen.accepts(target.formula, values := self._values(target.promising[0]), budget)
-                del target.promising[0]
-                if is_new := self._screen.work > before:
-                    target.failures.add(self._screen.last_failure)
-                members -= 1 / 20 if not is_new else 1 / 3 if len(target.failures) > 1 else 1
-                if passes:
-                    yield self._witness(values), target.verdict
+    def _survivors(self, target: _Target, members: float, by_hunch: bool, budget: Budget) -> Iterator[dict[Term, Term]]:
+        """A member counts for less if it was soon dealt with, or if the members fail in different ways."""
+        screen = self._screen
+        while target.promising and members > 0:
+            budget.check()
+            hunches, work, values = screen.hunches, screen.work, self._values(target.promising[0])
+            is_likely = not by_hunch or screen.is_likely(target.formula, values)
+            passes = is_likely and screen.accepts(target.formula, values, budget)
+            column = target.promising.pop(0)
+            target.unlikely += [] if is_likely else [column]
+            if screen.work > work:
+                target.failures.add(screen.last_failure)
+                members -= 1 / 3 if len(target.failures) > 1 else 1
+            else:
+                members -= 1 / 3 if screen.hunches > hunches else 1 / 20
+            if passes:
+                yield values
 
     def _witness(self, values: Mapping[Term, Term]) -> dict[str, str]:
         found = {}
