@@ -1,0 +1,122 @@
+"""One claim against everything: the provers, the refuters, the interpreter, cvc5, and damage to its certificate."""
+
+from contextlib import suppress
+
+from fuzzing import translating
+from fuzzing.generating import random_claim
+from fuzzing.inputs import NO_VALUE
+from fuzzing.mutating import mutant, whole_text
+from fuzzing.trials import SAMPLES, Trial
+from lemmacheck._jobs import Job, Premise
+from lemmacheck._premises import Proof
+from lemmacheck._steps import derive_steps
+from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.checkers.certifying import certify
+from lemmacheck.checkers.kernel import Rejected, rules
+from lemmacheck.checkers.kernel.evaluation import decide
+from lemmacheck.checkers.proving import prove
+from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.lowering.statement import lower
+from lemmacheck.claims.reading import parse_expression, parse_problem
+from lemmacheck.counterexamples.search import Search
+
+#: Seconds for the provers and for the refuters each, the effort, and how many claims in a thousand get them.
+BUDGETS = {(0.012, 0): 925, (0.06, 0): 65, (0.4, 1): 10}
+_MUTANT_SHARE = 0.15
+_DAMAGES = 2
+
+
+def _draw(trial, seeds, confusion):
+    """A claim that has a meaning, with its family."""
+    random = trial.random
+    is_mutant = random.random() < _MUTANT_SHARE and seeds
+    while True:
+        with suppress(InputError):
+            if is_mutant:
+                family, problem = "mutants", mutant(random.choice(seeds), random)
+            else:
+                family, text = random_claim(random, confusion)
+                trial.concern(text)
+                problem = parse_problem(text)
+            statement = lower(problem)
+            if any(stage.role == "show" for stage in statement.stages):
+                return family, problem, statement
+
+
+class ClaimTrial(Trial):
+    def run(self, seeds, confusion=0.0):
+        with self.catching("reading a claim"):
+            family, problem, statement = _draw(self, seeds, confusion)
+            self.concern(whole_text(problem))
+            self.counts.update(["claims", f"family: {family}"])
+            self.examine(problem, statement, *self.random.choices(list(BUDGETS), list(BUDGETS.values()))[0])
+
+    def examine(self, problem, statement, seconds, effort):
+        runs = self.runs(problem, SAMPLES if statement.givens else 1)
+        self._compare_meanings(problem, runs)
+        found = []
+        with self.catching("proving"), suppress(Rejected):
+            found.append(self._proof(problem, statement, Budget.of(seconds, effort)))
+        # The provers look at samples first, so they seldom offer the kernel a false step. This does not look.
+        with self.catching("normalising"), suppress(Rejected):
+            if not any(found):
+                found.append(certify(problem, "proved", rules.tautology(statement.proved(), [])).certificate)
+        with self.catching("refuting"):
+            counterexample = Search(problem, statement).run(Budget.of(seconds, effort))
+            found.append(counterexample and counterexample.certified.certificate)
+        if runs and all(run.stages and not run.complete for run in runs) and not statement.unsupported:
+            with self.catching("proving"), suppress(Rejected):
+                theorem = prove(statement.vacuous(), Budget.of(seconds / 2, effort))
+                found.append(theorem and certify(problem, "vacuous", theorem).certificate)
+        certificates = list(filter(None, found))
+        verdicts = {certificate["verdict"] for certificate in certificates}
+        self.counts.update(verdicts or ["open"])
+        if verdicts & {"proved", "vacuous"} and verdicts & {"refuted", "ill-defined"}:
+            self.report("both proved and refuted", [c.get("witness") for c in certificates])
+        elif verdicts and (opinion := self._cvc5(problem)) is not None:
+            self.counts["verdicts that cvc5 decided too"] += 1
+            if opinion != bool(verdicts & {"proved", "vacuous"}):
+                self.report("cvc5 disagrees", verdicts)
+        for certificate in certificates:
+            self.counts["verdicts that the interpreter could test"] += self.check(problem, certificate, runs)
+        for certificate in certificates * _DAMAGES:
+            self.damage(certificate)
+
+    def _cvc5(self, problem):
+        with self.catching("asking cvc5"):
+            return translating.holds(problem)
+        return None
+
+    def _proof(self, problem, statement, budget):
+        if statement.unsupported:
+            return None
+        premises = []
+        for step in derive_steps(problem)[:3]:
+            with suppress(InputError, OutOfTime):
+                if certificate := self._from_premises(step.problem, lower(step.problem), premises, budget.share(0.4)):
+                    premises.append(Premise(step.problem, certificate, is_step=True))
+        return self._from_premises(problem, statement, premises, budget)
+
+    @staticmethod
+    def _from_premises(problem, statement, premises, budget):
+        proof = Proof(Job(problem, tuple(premises)), statement)
+        theorem = proof.find(statement.proved(), budget)
+        return theorem and certify(problem, "proved", theorem, lemmas=proof.lemmas).certificate
+
+    def _compare_meanings(self, problem, runs):
+        """With no search between them: the kernel's evaluation of the lowered clauses, and the interpreter's."""
+        run = next((run for run in runs if run.complete), runs[0] if runs else None)
+        if run is None or (witness := run.witness()) is None:
+            return
+        with self.catching("evaluating"), suppress(InputError):
+            statement = lower(problem, {name: parse_expression(text) for name, text in witness.items()})
+            for stage, expected in zip(() if statement.unsupported else statement.stages, run.stages, strict=False):
+                if (defined := decide(stage.defined)) is None:
+                    return
+                result = decide(stage.formula) if defined else NO_VALUE
+                if None in (result, expected.result) or (result == NO_VALUE and expected.doubt):
+                    return
+                self.counts["clauses evaluated both ways"] += stage.role != "given"
+                if result != expected.result:
+                    self.report("the kernel and the interpreter differ", f"{witness}: {result}, not {expected}")
+                    return

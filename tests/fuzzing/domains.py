@@ -1,0 +1,218 @@
+"""Domains for the interpreter: membership, all members where they are few, and random ones."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, product
+
+from fuzzing import library, numbers
+from fuzzing.numbers import NoValue, Unclear, is_infinite, order
+
+MOST_LISTED = 70
+_OFFSETS = [Fraction(text) for text in ("0", "1", "1/2", "2", "1/3", "3", "3/2", "1/100", "7/10", "5", "20")]
+_SHARES = [Fraction(text) for text in ("0", "0", "1", "1", "1/2", "1/3", "3/4", "1/100", "99/100", "2/7")]
+#: Functions with a value at every number.
+_TOTAL = [
+    lambda x: x,
+    lambda x: 1 - x,
+    lambda x: x * x,
+    lambda x: x * x * x - x,
+    lambda _: Fraction(0),
+    lambda _: Fraction(-1),
+    lambda x: numbers.divide(1, 1 + x * x),
+    lambda x: Fraction(x == 0),
+    numbers.floor,
+    abs,
+]
+
+
+def every(truths):
+    """`and` over true, false and None, which is unknown."""
+    truths = list(truths)
+    return False if False in truths else None if None in truths else True
+
+
+def negation(truth):
+    return None if truth is None else not truth
+
+
+class Domain:
+    def listed(self):
+        return None
+
+    def draw(self, random):
+        """A member. Raises Unclear if none turns up."""
+        for _ in range(6):
+            if self.contains(member := self.propose(random)):
+                return member
+        raise Unclear
+
+
+@dataclass
+class Line(Domain):
+    low: object = -math.inf
+    high: object = math.inf
+    closed: tuple = (True, True)
+    whole: bool = False
+
+    def contains(self, x):
+        if is_infinite(x) or (self.whole and not numbers.is_integer(x)):
+            return False
+        return order(self.low, x) < self.closed[0] and order(x, self.high) < self.closed[1]
+
+    def listed(self):
+        if is_infinite(self.low) or is_infinite(self.high):
+            return None
+        if not self.whole:
+            return None if order(self.low, self.high) < 0 else [self.low] * self.contains(self.low)
+        low, high = int(-numbers.floor(-self.low)), int(numbers.floor(self.high))
+        return list(map(Fraction, range(low, high + 1))) if high - low < MOST_LISTED else None
+
+    def propose(self, random):
+        offset = random.choice(_OFFSETS[:-2] if self.whole else _OFFSETS)
+        if is_infinite(self.low):
+            x = offset * random.choice((1, -1)) if is_infinite(self.high) else self.high - offset
+        elif is_infinite(self.high):
+            x = self.low + offset
+        else:
+            x = random.choice([self.low + (self.high - self.low) * random.choice(_SHARES)] * 5 + [Fraction(0)])
+        return numbers.floor(x) if self.whole else x
+
+
+@dataclass
+class Listed(Domain):
+    members: list
+
+    def contains(self, x):
+        return any(not order(x, member) for member in self.members)
+
+    def listed(self):
+        return [x for k, x in enumerate(self.members) if not Listed(self.members[:k]).contains(x)]
+
+    def propose(self, random):
+        return random.choice(self.members)
+
+
+@dataclass
+class Vectors(Domain):
+    entries: Domain
+    length: int
+
+    def contains(self, x):
+        if len(x) != self.length:
+            raise Unclear
+        return every(map(self.entries.contains, x))
+
+    def listed(self):
+        entries = self.entries.listed()
+        if entries is None or len(entries) ** self.length > MOST_LISTED:
+            return None
+        return list(map(list, product(entries, repeat=self.length)))
+
+    def propose(self, random):
+        return [self.entries.draw(random) for _ in range(self.length)]
+
+
+@dataclass
+class Subset(Domain):
+    base: Domain
+    condition: object
+
+    def contains(self, x):
+        return self.base.contains(x) and self.condition(x)
+
+    def listed(self):
+        members = self.base.listed()
+        truths = [self.condition(x) for x in members or ()]
+        return None if members is None or None in truths else [x for x, t in zip(members, truths, strict=True) if t]
+
+    def propose(self, random):
+        return self.base.propose(random)
+
+
+@dataclass
+class Simplex(Domain):
+    length: int
+
+    def contains(self, x):
+        return Vectors(Line(Fraction(0)), self.length).contains(x) and not order(sum(x), 1)
+
+    def propose(self, random):
+        weights = [random.choice(_OFFSETS) for _ in range(self.length)]
+        return [weight / (sum(weights) or 1) for weight in weights]
+
+
+@dataclass
+class Graphs(Domain):
+    vertices: int
+
+    def contains(self, a):
+        return len(a) == self.vertices and library.is_graph(a)
+
+    def _graph(self, bits):
+        edges = dict(zip(combinations(range(self.vertices), 2), bits, strict=True))
+        rows = range(self.vertices)
+        return [[Fraction(edges.get((min(i, j), max(i, j)), 0)) for j in rows] for i in rows]
+
+    def listed(self):
+        pairs = math.comb(self.vertices, 2)
+        return list(map(self._graph, product((0, 1), repeat=pairs))) if 2**pairs < MOST_LISTED else None
+
+    def propose(self, random):
+        return self._graph(random.choices((0, 1), k=math.comb(self.vertices, 2)))
+
+
+@dataclass
+class Groups(Domain):
+    elements: int
+
+    def contains(self, table):
+        return len(table) == self.elements and library.is_group(table)
+
+    def propose(self, random):
+        if self.elements % 2 or self.elements < 6 or random.random() < 0.5:
+            return library.FUNCTIONS["cyclic"](self.elements)
+        return library.FUNCTIONS["dihedral"](self.elements // 2)
+
+
+@dataclass
+class Declared:
+    """A function with the domain that it was given."""
+
+    domain: Domain
+    function: object
+
+    def __call__(self, x):
+        if (inside := self.domain.contains(x)) is None:
+            raise Unclear
+        numbers.require(inside)
+        return self.function(x)
+
+
+@dataclass
+class Functions(Domain):
+    source: Domain
+    target: Domain
+    random: object
+
+    def contains(self, function):
+        points = self.source.listed()
+        try:
+            samples = [self.source.draw(self.random) for _ in range(4)] if points is None else points
+            lands = every(self.target.contains(function(x)) for x in samples)
+        except NoValue:
+            return False
+        return lands and (None if points is None else True)
+
+    def draw(self, random):
+        if isinstance(self.target, Functions):
+            inner = self.target.draw(random)
+            return Declared(self.source, lambda _: inner)
+        if not isinstance(self.source, Line | Listed):
+            raise Unclear
+        if self.target == Line():
+            return Declared(self.source, random.choice(_TOTAL))
+        first, second, cut = self.target.draw(random), self.target.draw(random), self.source.draw(random)
+        return Declared(self.source, lambda x: first if order(x, cut) <= 0 else second)
+
+    propose = draw

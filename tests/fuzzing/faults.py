@@ -1,0 +1,41 @@
+"""Plants one fault at a time in a forked copy of the product, and prints how the harness first notices it."""
+
+import json
+
+from fuzzing import campaign
+from lemmacheck.checkers.kernel import inequalities, normal, replay, rules
+from lemmacheck.claims.lowering import expressions
+from lemmacheck.claims.lowering.context import Context
+from lemmacheck.claims.smtlib import script
+from lemmacheck.claims.terms import FALSE, TRUE
+
+_CASES = 3000
+#: The target that should find it, and the function that is replaced.
+FAULTS = {
+    "every operation has a value": ("claims", Context, "require", lambda *_: None),
+    "or is read as and": ("claims", expressions, "or_", expressions.and_),
+    "the normal form ignores variables": (
+        "claims",
+        normal,
+        "_nonnegative",
+        lambda p: TRUE if p.constant >= 0 else FALSE,
+    ),
+    "replay ignores the statement": ("claims", replay, "obligation", lambda *_: TRUE),
+    "every box is accepted": ("certificates", inequalities, "holds_on", lambda *_: True),
+    "every tautology is accepted": ("certificates", rules, "contradictory", lambda _: True),
+    "a reader crashes": ("readers", script, "_unsupported", lambda head: KeyError(head.text)),
+}
+
+
+def first_sign(case, module, name, replacement):
+    def faulty(number):
+        setattr(module, name, replacement)
+        return case(number)
+
+    rows = campaign.results(faulty, range(_CASES))
+    return next(([row["number"], row["bugs"][0]["kind"]] for row in rows if row["bugs"]), None)
+
+
+if __name__ == "__main__":
+    targets = {target: campaign.cases(target, "faults") for target in campaign.TARGETS}
+    print(json.dumps({fault: first_sign(targets[target], *change) for fault, (target, *change) in FAULTS.items()}))

@@ -1,0 +1,15 @@
+(set-info :source |two
+lines|) ; a comment
+(set-logic QF_NIRA)
+(declare-const x Real)
+(declare-fun |a b| () Int)
+(declare-const p Bool)
+(define-const half Real (/ 1 2.0))
+(define-fun square ((t Real) (q Bool)) Real (ite q (* t t) (- t)))
+(assert (! (let ((y (+ x half)) (k (div |a b| 3))) (=> p (< 0 y (square y p)) (distinct k 1 (mod k |a b|)))) :named one))
+(assert (xor one (is_int (/ x (to_real (abs (to_int x))))) ((_ divisible 4) |a b|)))
+(assert (or (not p) (= p one true) (and (>= x -1.5) (<= (- x 1 2) 3))))
+(echo "say ""hi""")
+(check-sat)
+(get-model)
+(exit)
