@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from lemmacheck.claims.grammar import room_to_recurse
+from lemmacheck.claims.printing import show
 from lemmacheck.reports.appendix.document import Display, Inline, Math, Paragraph, Run, Styled
 from lemmacheck.reports.appendix.prose import joined, run
 from lemmacheck.reports.appendix.statements import Formulas, Statements, step_formula
@@ -52,7 +53,9 @@ def _evidence(found: ClaimFinding) -> Iterator[tuple[str, Run]]:
             yield "No value", (math(evaluation.culprit),)
         elif evaluation.holds is False:
             readings = [
-                run(math(r.term), " = " if r.exact else " ≈ ", math.value(r.value)) for r in evaluation.readings
+                run(math(reading.term), " = " if reading.exact else " ≈ ", math.value(reading.value))
+                for reading in evaluation.readings
+                if show(reading.term) != reading.value
             ]
             yield "There", joined(readings, ", ")
     yield "Assumes", (", ".join(outcome.assumes),)
@@ -62,17 +65,12 @@ def _evidence(found: ClaimFinding) -> Iterator[tuple[str, Run]]:
         yield "Reason", (" ".join([outcome.reason, *outcome.learned.values()]),)
     for step in found.steps:
         math = Formulas(step.problem)
-        witness = _witness(step.outcome, math)
-        yield (
-            f"Line {step.line}, {step.outcome.verdict}",
-            (*step_formula(step.clause, math), *(" at ", *witness) * bool(witness)),
-        )
+        claimed, witness = step_formula(step.clause, math), _witness(step.outcome, math)
+        yield f"Line {step.line}, {step.outcome.verdict}", joined([claimed, witness], " at ")
     yield "Gaps", (", ".join(found.gaps),)
     for repair in found.repairs or ():
-        yield (
-            "Proved repair" if repair.outcome.verdict == "proved" else "Unproved repair",
-            (Styled("code", repair.change),),
-        )
+        standing = "Proved" if repair.outcome.verdict == "proved" else "Unproved"
+        yield f"{standing} repair", (Styled("code", repair.change),)
 
 
 def _witness(outcome: Outcome, math: Formulas) -> Run:
