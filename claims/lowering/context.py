@@ -69,12 +69,19 @@ class Deferred:
 
 
 @dataclass(eq=False)
-class Movable:
-    """A `given` name that some limit binds. It moves in `domain`, where the `assumptions` made so far hold."""
+class Position:
+    """Where a moving name is at present. All scopes share it, so that what was deferred moves along."""
 
     value: Value
+
+
+@dataclass(frozen=True)
+class Movable:
+    """A `given` name that some limit binds. It moves in `domain`, where the `assumptions` above this scope hold."""
+
+    position: Position
     domain: Set
-    assumptions: list[Deferred]
+    assumptions: tuple[Deferred, ...] = ()
 
 
 Scope: TypeAlias = Mapping[str, Value | Deferred | Movable]
@@ -95,7 +102,8 @@ class Context(ABC):
         self.copies = 1
         #: Nested binders are written out only while that makes at most this many copies of their body.
         self.max_copies = 1024
-        #: Whether each `relu` leaves its argument among the conditions, for `activation_regions` to find.
+        #: Whether each `relu`, and each call of an unknown function, leaves its argument among the conditions, for
+        #: `activation_regions` to find.
         self.noting_relus = False
 
     @abstractmethod

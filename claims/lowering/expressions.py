@@ -147,8 +147,8 @@ class Lowering(Context):
         match scope.get(name):
             case Deferred(expression, its_scope):
                 return self.lower(expression, its_scope)
-            case Movable(value):
-                return value
+            case Movable(position):
+                return position.value
             case None:
                 if (definition := self._definitions.get(name)) is None:
                     return builtins.value(self, name)

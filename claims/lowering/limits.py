@@ -78,7 +78,7 @@ def limit(context: Context, node: syntax.Limit, scope: Scope) -> Term:
         raise Mismatch(f"a limit moves a given name, and {node.variable} is none here", "declare it with given")
     point = context.lower(node.point, scope)
     variables, x, allowed = movable.domain.element()
-    resting, movable.value = movable.value, x
+    resting, movable.position.value = movable.position.value, x
     try:
         for assumption in movable.assumptions:
             with context.captured() as conditions:
@@ -92,7 +92,7 @@ def limit(context: Context, node: syntax.Limit, scope: Scope) -> Term:
             else:
                 meaning = _order(context, approach, node.kind, term, target)
     finally:
-        movable.value = resting
+        movable.position.value = resting
     context.require(approach.possible())
     context.require(approach.eventually(all_of(conditions)))
     return meaning

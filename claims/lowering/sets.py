@@ -25,6 +25,7 @@ from lemmacheck.claims.lowering.values import (
 )
 from lemmacheck.claims.signature import BOOL, INT, REAL, Sort, arrow
 from lemmacheck.claims.terms import (
+    PI,
     TRUE,
     Term,
     and_,
@@ -39,12 +40,15 @@ from lemmacheck.claims.terms import (
     ite,
     le,
     lt,
+    named,
     ne,
     or_,
     var,
 )
 
 _MAX_LISTED: Final = UNROLL**2
+#: Labels a condition that always holds, and has the arguments of a call. The function called may be made of relus.
+UNKNOWN_CALL: Final = "unknown call"
 
 
 class Element(NamedTuple):
@@ -235,7 +239,13 @@ class Functions(Set):
         return Function(checked, self.source)
 
     def decode(self, term: Term) -> Value:
-        return self._on_source(lambda argument: self.target.decode(term(*self.source.encode(argument))))
+        def call(argument: Value) -> Value:
+            arguments = self.source.encode(argument)
+            if self.context.noting_relus:
+                self.context.require(named(UNKNOWN_CALL, or_(le(0, PI), lt(PI, 0)), *arguments))
+            return self.target.decode(term(*arguments))
+
+        return self._on_source(call)
 
     def adopt(self, value: Value) -> Value:
         unrestricted = self.context.function(value)

@@ -1,13 +1,13 @@
 """A claim's statement as core formulas, clause by clause."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Literal, NamedTuple
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.lowering.context import Condition, Deferred, Movable, Scope, all_of
+from lemmacheck.claims.lowering.context import Condition, Deferred, Movable, Position, Scope, all_of
 from lemmacheck.claims.lowering.expressions import Lowering
 from lemmacheck.claims.lowering.sets import Set
 from lemmacheck.claims.lowering.values import Function, Mismatch, Value
@@ -119,6 +119,8 @@ class _Reader:
         #: For each name, the moving names that it depends on; and the `let`s that hold a limit.
         self._moves_with: dict[str, set[str]] = {}
         self._has_limit: set[str] = set()
+        #: For each moving name, the others with which it shares an assumption.
+        self._tied_to: dict[str, set[str]] = {}
 
     def read(self) -> Statement:
         for clause in self._clauses:
@@ -149,7 +151,9 @@ class _Reader:
         self._stages.append(Stage(role, node, tuple(needed[f] for f in order), formula, self._scope))
 
     def _movers(self, expression: syntax.Expr) -> set[str]:
-        return set[str]().union(*(self._moves_with.get(name, ()) for name in free_names(expression)))
+        """A limit also depends on the other moving names in the assumptions that hold its own variable."""
+        named = (self._moves_with.get(name, ()) for name in free_names(expression))
+        return set[str]().union(*named, *(self._tied_to.get(name, ()) for name in _limits_in(expression)))
 
     def _given(self, binding: syntax.Binding) -> None:
         lowering = self._lowering
@@ -170,7 +174,7 @@ class _Reader:
         self._givens[binding.name] = Given(variables, value, domain)
         self._scope = {**self._scope, binding.name: value}
         if binding.name in self._moving:
-            self._scope[binding.name] = Movable(value, domain, [])
+            self._scope[binding.name] = Movable(Position(value), domain)
             self._moves_with[binding.name] = {binding.name}
 
     def _let(self, clause: syntax.Let) -> None:
@@ -190,9 +194,12 @@ class _Reader:
         formula = self._lowering.proposition(clause.proposition, self._scope)
         self._add("assume", clause, formula)
         if not self._holds_limit(clause.proposition):
-            for name in self._movers(clause.proposition):
+            movers, assumption = self._movers(clause.proposition), Deferred(clause.proposition, self._scope)
+            for name in movers:
                 if isinstance(movable := self._scope[name], Movable):
-                    movable.assumptions.append(Deferred(clause.proposition, self._scope))
+                    held = replace(movable, assumptions=(*movable.assumptions, assumption))
+                    self._scope = {**self._scope, name: held}
+                    self._tied_to.setdefault(name, set()).update(movers - {name})
         for part in conjuncts(formula) if not self._movers(clause.proposition) else ():
             for size, other in (part.args, part.args[::-1]) if part.op == "eq" else ():
                 if size.op == "var" and size.sort == other.sort == INT and size not in self._lowering.equated:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 
 from lemmacheck.claims.lowering.context import Context, all_of
 from lemmacheck.claims.lowering.scalars import SCALARS
-from lemmacheck.claims.lowering.sets import Arrays, unrestricted
+from lemmacheck.claims.lowering.sets import UNKNOWN_CALL, Arrays, unrestricted
 from lemmacheck.claims.lowering.values import (
     Array,
     Function,
@@ -98,7 +98,7 @@ def values_on_box(context: Context, value: Value, low: Value, high: Value) -> tu
 def relus_on_box(context: Context, value: Value, low: Value, high: Value) -> tuple[Term, ...] | None:
     """The arguments of `partition` for the function's relus, if they can be listed."""
     subject = context.function(value)
-    result = _on_box(context, subject, first := _box(context, subject, low, high))
+    _on_box(context, subject, _box(context, subject, low, high))
     # A new point, so that no definition's earlier result is reused without its notes.
     box, before, context.noting_relus = _box(context, subject, low, high), context.noting_relus, True
     try:
@@ -106,12 +106,10 @@ def relus_on_box(context: Context, value: Value, low: Value, high: Value) -> tup
             subject.call(box.point)
     finally:
         context.noting_relus = before
-    arguments = _noted(written_out(all_of(conditions)), box.variable)
-    entry = entry_of(result, [fresh(INT) for _ in shape_of(result)])
-    calls_unknown = any(
-        t.op == "apply" and t.args[0].op == "var" and _reads(t, first.variable) for t in subterms(entry)
-    )
-    if arguments is None or calls_unknown:
+    notes = written_out(all_of(conditions))
+    arguments = _noted(notes, box.variable)
+    calls = (part for part in subterms(notes) if part.op == "named" and part.data == UNKNOWN_CALL)
+    if arguments is None or any(_reads(call, box.variable) for call in calls):
         return None
     return box.arguments(stack([*map(_RELU, dict.fromkeys(arguments)), ZERO]))
 
@@ -128,7 +126,8 @@ def _activation_regions(context: Context, value: Value, low: Value, high: Value)
 
 
 def _reads(call: Term, point: Term) -> bool:
-    return any(point in argument.free or argument.loose for argument in call.args[1:] if argument.sort != INT)
+    """A bound name that is no index may be the parameter of a recursion, and so stand for the point."""
+    return any(part is point or (part.op == "bound" and part.sort != INT) for part in subterms(*call.args[1:]))
 
 
 def _noted(formula: Term, point: Term) -> list[Term] | None:
