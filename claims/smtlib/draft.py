@@ -55,7 +55,7 @@ class Draft:
         if phrase.text not in self._shared:
             self.clauses.append(f"let {(name := self._new_name(wish))} = {phrase.text}")
             self._shared[phrase.text] = Phrase(name, phrase.sort)
-        return self._shared[phrase.text]
+        return self._shared[phrase.text]._replace(sort=phrase.sort)
 
     def form(self, template: str, sort: Sort, *operands: Phrase) -> Phrase:
         parts = [self.shared(operand) if operand.depth >= _MAX_DEPTH else operand for operand in operands]

@@ -72,6 +72,7 @@ def meaning(document):
         ("(assert (= false false true))", "unsat"),
         ("(assert (distinct p q true))", "unsat"),
         ("(assert (let ((x y) (y x)) (and (< x y) (let ((x y)) (< x y)))))", "unsat"),
+        ("(assert (let ((a (to_real (+ n 1))) (b (+ n 1))) (= (mod b 2) a)))", "sat"),
         ("(assert (< x y))(assert (let ((x y) (y x)) (< y x)))", "sat"),
         ("(define-fun f ((y Real)) Real (+ x y))(assert (= x 1))(assert (let ((x 5)) (= (f x) 6)))", "sat"),
         ("(assert (! (> x 0) :named big))(assert (not big))", "unsat"),
