@@ -16,8 +16,14 @@ from lemmacheck.checkers.kernel import Rejected, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.proving import prove
 from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.lowering.sets import unrestricted
 from lemmacheck.claims.lowering.statement import lower
+from lemmacheck.claims.lowering.values import Array, Function
 from lemmacheck.claims.reading import parse_expression, parse_problem
+from lemmacheck.claims.signature import Arrow
+from lemmacheck.claims.terms import function, substitute
+from lemmacheck.claims.theories.graphs import Graph
+from lemmacheck.claims.theories.groups import Groups
 from lemmacheck.counterexamples.search import Search
 
 #: Seconds for the provers and for the refuters each, the effort, and how many claims in a thousand get them.
@@ -53,7 +59,7 @@ class ClaimTrial(Trial):
 
     def examine(self, problem, statement, seconds, effort):
         runs = self.runs(problem, SAMPLES if statement.givens else 1)
-        self._compare_meanings(problem, runs)
+        self._compare_meanings(problem, statement, runs)
         found = []
         with self.catching("proving"), suppress(Rejected):
             found.append(self._proof(problem, statement, Budget.of(seconds, effort)))
@@ -103,20 +109,47 @@ class ClaimTrial(Trial):
         theorem = proof.find(statement.proved(), budget)
         return theorem and certify(problem, "proved", theorem, lemmas=proof.lemmas).certificate
 
-    def _compare_meanings(self, problem, runs):
-        """With no search between them: the kernel's evaluation of the lowered clauses, and the interpreter's."""
+    def _compare_meanings(self, problem, general, runs):
+        """With no search between them: the interpreter, and the kernel's evaluation of the clauses.
+
+        Refuters see the statement lowered at a witness and provers see it lowered in general, so both are tried.
+        """
         run = next((run for run in runs if run.complete), runs[0] if runs else None)
         if run is None or (witness := run.witness()) is None:
             return
         with self.catching("evaluating"), suppress(InputError):
-            statement = lower(problem, {name: parse_expression(text) for name, text in witness.items()})
-            for stage, expected in zip(() if statement.unsupported else statement.stages, run.stages, strict=False):
-                if (defined := decide(stage.defined)) is None:
-                    return
-                result = decide(stage.formula) if defined else NO_VALUE
-                if None in (result, expected.result) or (result == NO_VALUE and expected.doubt):
-                    return
-                self.counts["clauses evaluated both ways"] += stage.role != "given"
-                if result != expected.result:
-                    self.report("the kernel and the interpreter differ", f"{witness}: {result}, not {expected}")
-                    return
+            at_witness = lower(problem, {name: parse_expression(text) for name, text in witness.items()})
+            self._compare_clauses(at_witness, {}, run)
+            if point := _point(general, at_witness):
+                self._compare_clauses(general, point, run)
+
+    def _compare_clauses(self, statement, point, run):
+        for stage, expected in zip(() if statement.unsupported else statement.stages, run.stages, strict=False):
+            if (defined := decide(substitute(stage.defined, point))) is None:
+                return
+            result = decide(substitute(stage.formula, point)) if defined else NO_VALUE
+            if None in (result, expected.result) or (result == NO_VALUE and expected.doubt):
+                return
+            self.counts["clauses evaluated both ways"] += stage.role != "given"
+            if result != expected.result:
+                where = f"{'in general' if point else 'at the witness'}, {run.witness()}"
+                self.report("the kernel and the interpreter differ", f"{where}: {result}, not {expected}")
+                return
+
+
+def _point(general, at_witness):
+    """The values of the general statement's variables that stand for the witness, where there are such."""
+    point = {}
+    for name, (variables, _, domain) in general.givens.items():
+        value = at_witness.givens[name].value
+        if at_witness.givens[name].variables or isinstance(unrestricted(domain), Groups):
+            break
+        if isinstance(value, Function):
+            with at_witness.lowering.captured():
+                terms = [function([variables[0].sort.source], value.call)]
+        elif isinstance(value, Array) and isinstance(variables[0].sort, Arrow):
+            terms = [value.arguments[1] if isinstance(value, Graph) else value.as_term()]
+        else:
+            terms = domain.encode(value)
+        point.update(zip(variables, terms, strict=True))
+    return point

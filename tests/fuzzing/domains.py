@@ -12,18 +12,17 @@ MOST_LISTED = 70
 _OFFSETS = [Fraction(text) for text in ("0", "1", "1/2", "2", "1/3", "3", "3/2", "1/100", "7/10", "5", "20")]
 _SHARES = [Fraction(text) for text in ("0", "0", "1", "1", "1/2", "1/3", "3/4", "1/100", "99/100", "2/7")]
 #: Functions with a value at every number.
-_TOTAL = [
-    lambda x: x,
-    lambda x: 1 - x,
-    lambda x: x * x,
-    lambda x: x * x * x - x,
-    lambda _: Fraction(0),
-    lambda _: Fraction(-1),
-    lambda x: numbers.divide(1, 1 + x * x),
-    lambda x: Fraction(x == 0),
-    numbers.floor,
-    abs,
-]
+_TOTAL = {
+    "t => t": lambda t: t,
+    "t => 1 - t": lambda t: 1 - t,
+    "t => t^2": lambda t: t * t,
+    "t => t^3 - t": lambda t: t * t * t - t,
+    "t => -1": lambda _: Fraction(-1),
+    "t => 1 / (1 + t^2)": lambda t: numbers.divide(1, 1 + t * t),
+    "t => indicator(t = 0)": lambda t: Fraction(not numbers.sign(t)),
+    "t => floor(t)": numbers.floor,
+    "t => abs(t)": abs,
+}
 
 
 def every(truths):
@@ -181,6 +180,7 @@ class Declared:
 
     domain: Domain
     function: object
+    text: str | None = None
 
     def __call__(self, x):
         if (inside := self.domain.contains(x)) is None:
@@ -211,7 +211,8 @@ class Functions(Domain):
         if not isinstance(self.source, Line | Listed):
             raise Unclear
         if self.target == Line():
-            return Declared(self.source, random.choice(_TOTAL))
+            text = random.choice(list(_TOTAL))
+            return Declared(self.source, _TOTAL[text], text)
         first, second, cut = self.target.draw(random), self.target.draw(random), self.source.draw(random)
         return Declared(self.source, lambda x: first if order(x, cut) <= 0 else second)
 

@@ -175,6 +175,9 @@ def limits(writer):
     writer.lines.append(f"given x in {domain}")
     if writer.random.random() < 0.15:
         writer.lines.append(writer.fill("assume x <R> <K>", 0))
+    if writer.random.random() < 0.2:
+        writer.lines.append(writer.fill("let c = <S:x>", 1))
+        writer.names["S"] += ["c"] * 3
     return [f"show {writer.fill(writer.pick(forms.LIMITS), 2)} as x -> {point}"]
 
 

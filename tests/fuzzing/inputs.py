@@ -93,7 +93,7 @@ class Run:
         return all(stage.result is True for stage in self.stages)
 
     def witness(self):
-        """The input as text, if all of it is rational."""
+        """The input as text, if it can be written exactly."""
         texts = {name: _text(value) for name, value in self.values.items()}
         return None if None in texts.values() else texts
 
@@ -122,6 +122,8 @@ def _declared(value, domain):
 
 
 def _text(value):
+    if isinstance(value, Declared):
+        return value.text
     if isinstance(value, list):
         entries = list(map(_text, value))
         return None if None in entries else f"[{', '.join(entries)}]"
