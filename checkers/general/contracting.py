@@ -90,10 +90,11 @@ def _sources(scheme: Scheme) -> list[_Nest]:
 
 def weighted_hypotheses(ground: Ground) -> Iterator[Offer]:
     schemes = [scheme for hypothesis in ground.sequent.hypotheses for scheme in of_hypothesis(hypothesis)]
-    for total, age in ground.new_atoms("weighted", 2):
+    sources = [(scheme, inner) for scheme in schemes for inner in _sources(scheme)]
+    for total, age in ground.new_atoms("weighted", 2) if sources else ():
         if total.op != "sum" or not 1 < len((outer := _flattened(total)).ranges) <= _MAX_INDICES:
             continue
-        for scheme, inner in ((scheme, inner) for scheme in schemes for inner in _sources(scheme)):
+        for scheme, inner in sources:
             for values, rest in _embeddings(inner, sorted(scheme.unknowns, key=hash), outer):
                 margin = mul(*rest.factors) * gap(substitute(scheme.conclusion, values)).term()
                 claim = make(scheme.conclusion.op, ZERO, margin)

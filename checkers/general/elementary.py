@@ -171,6 +171,7 @@ def _powers(ground: Ground) -> Iterator[Offer]:
         yield known("power_monotone", x=x, z=1, y=y) + known("power_monotone", x=1, z=x, y=y), 3
         yield known("power_antitone", x=x, y=1, z=y), 3
         yield known("power_below_one", x=x, y=y), 3
+        yield known("power_within_one", x=x, n=y) if y.sort == INT else [], 3
     for (x, y), (z, w) in ((a.args, b.args) for a, b in permutations(powers, 2) if ground.first("powers", a, b)):
         if y is w:
             yield known("power_monotone", x=x, z=z, y=y), 3

@@ -7,7 +7,7 @@ towards terms that the large side and the hypotheses speak of, and samples drop 
 import heapq
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import count
+from itertools import count, pairwise
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.explaining import describe, remark
@@ -16,12 +16,12 @@ from lemmacheck.checkers.general.equations import scaled_order, squared_order, t
 from lemmacheck.checkers.general.estimates import Estimate, estimates
 from lemmacheck.checkers.general.ground import known
 from lemmacheck.checkers.general.views import replacing, tidied
-from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signature import INT, REAL
+from lemmacheck.claims.signature import INT
 from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import Term, absolute, and_, between, lam, le, make, mul, num, subterms
+from lemmacheck.claims.terms import Term, absolute, and_, between, lam, le, make, mul, num
 
 _MEASURES: Final = ("abs", "sum", "largest", "opnorm")
 _MAX_VISITS: Final = (25, 60, 120)
@@ -52,7 +52,7 @@ class _Enlarger:
     def __init__(self, sequent: Sequent, attempt: Attempt) -> None:
         self._sequent, self._attempt = sequent, attempt.banning("estimated")
         self._large = sequent.goal.args[1]
-        self._wanted = {normal(measure) for measure in _measures(self._large)}
+        self._wanted = {normal(measure) for measure in (*_measures(self._large), *_measures(normal(self._large)))}
         self._given = {normal(measure) for hypothesis in sequent.hypotheses for measure in _measures(hypothesis)}
 
     def _distance(self, side: Term) -> int:
@@ -78,9 +78,9 @@ class _Enlarger:
                 if larger not in seen and (seen.add(larger) or attempt.prover.steering.likely(self._goal(larger))):
                     longer = _Chain((*chain.sides, larger), (*chain.proofs, prove))
                     heapq.heappush(queue, (self._distance(larger) + len(chain.sides), next(order), longer))
-            dead_ends += [chain] if chain.proofs and len(queue) == waiting else []
+            dead_ends += [chain] if len(queue) == waiting and self._distance(side) < self._distance(start) else []
         dead_ends.sort(key=lambda chain: self._distance(chain.sides[-1]))
-        finishing = partial(attempt.deeper().sharing, 0.6)
+        finishing = partial(attempt.sharing, 0.6)
         return next(filter(None, (self._finished(chain, finishing) for chain in dead_ends[:_MAX_DEAD_ENDS])), None)
 
     def _finished(self, chain: _Chain, finish: Callable[[Sequent], Theorem | None]) -> Theorem | None:
@@ -90,7 +90,7 @@ class _Enlarger:
         if not theorems[-1]:
             return None
         op, sides = self._sequent.goal.op, chain.sides
-        links = [transitive(op, a, b, self._large) for a, b in zip(sides, sides[1:], strict=False)]
+        links = [transitive(op, a, b, self._large) for a, b in pairwise(sides)]
         proof = self._sequent.by(*filter(None, theorems), *links)
         return remark(proof, f"The small side is at most {describe(sides[-1])}.")
 
@@ -125,7 +125,9 @@ class _Enlarger:
                         for e in self._enlargements(context, part):
                             law = partial(scaled_order, rest, part, e.larger)
                             yield carried(e, replacing(term, k, e.larger), le(0, rest), law)
-            case "pow", (base, exponent) if exponent is num(2) and not signs(base) <= NONNEGATIVE:
+            case "pow", (base, exponent) if exponent is num(2) and not (
+                signs(base) <= NONNEGATIVE and base in _measures(base)
+            ):
                 for e in self._enlargements(context, absolute(base)):
                     root = e.larger.args[0] if e.larger.op == "abs" else e.larger
                     yield carried(e, tidied(root) ** 2, and_(), partial(squared_order, base, e.larger))
@@ -157,6 +159,6 @@ def _throughout(context: Sequent, index: Term, fold: Term, estimate: Estimate) -
 
 
 def estimated(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-    if sequent.goal.op not in ("le", "lt") or attempt.depth < 2 or not _measures(sequent.goal.args[0]):
+    if sequent.goal.op not in ("le", "lt") or attempt.depth < 2 or not _measures(normal(sequent.goal.args[0])):
         return None
     return _Enlarger(sequent, attempt).search()

@@ -19,7 +19,7 @@ from lemmacheck.claims.signature import INT, REAL
 from lemmacheck.claims.terms import ONE, Term, absolute, le, num, substitute, var
 
 _FILES: Final = ("norms.claims", "matrices.claims", "inequalities.claims", "means.claims")
-_BOUNDED: Final = ("abs", "pow", "opnorm", *FOLDS)
+_BOUNDED: Final = ("abs", "pow", "opnorm", "named", *FOLDS)
 _MAX_MATCHES: Final = 8
 _SLOPES: Final = tuple(num(Fraction(2) ** k) for k in (-2, -1, 0, 1))
 _X, _Y = var("x"), var("y")
@@ -60,6 +60,8 @@ def estimates(context: Sequent, attempt: Attempt, term: Term) -> Iterator[Estima
             if len(values) == len(scheme.unknowns):
                 larger = substitute(right, values)
                 yield Estimate(larger, partial(_applied, context.showing(le(term, larger)), attempt, scheme, values))
+    if term.op == "apply" and attempt.prover.steering.likely(below_one := context.showing(le(term, 1))):
+        yield Estimate(ONE, partial(attempt.routinely, below_one))
     if term.op == "abs":
         yield from _of_activation(context, attempt, term)
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from lemmacheck.checkers.general.attempt import Attempt
-from lemmacheck.checkers.general.shapes import closed_parts, gap, solved
+from lemmacheck.checkers.general.shapes import FOLDS, abstracted, closed_parts, gap, solved
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.signature import fits
 from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import ZERO, Term, conjuncts, disjuncts, lam, make, not_, or_, plain, substitute
+from lemmacheck.claims.terms import ZERO, Term, conjuncts, disjuncts, lam, make, not_, or_, plain, substitute, subterms
 
 
 def _without(sequent: Sequent, hypothesis: Term) -> Sequent:
@@ -47,6 +47,18 @@ def by_eliminating(sequent: Sequent, attempt: Attempt) -> Theorem | None:
             proof = attempt.prove(replaced.assuming(*(substitute(other, values) for other in others.hypotheses)))
             return proof and sequent.by(proof, rules.congruence(lam([definition[0]], others.formula), *definition))
     return None
+
+
+def by_substituting(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """Replaces the sums and products of the goal that hypotheses give in closed form."""
+    goal, theorems, rest = sequent.goal, [], sequent
+    for hypothesis in (h for h in sequent.hypotheses if h.op == "eq" and h.args[0].op in FOLDS):
+        fold, value = hypothesis.args
+        if fold in subterms(goal) and not any(part.op in FOLDS for part in subterms(value)):
+            theorems.append(rules.congruence(context := abstracted(goal, fold), fold, value))
+            goal, rest = context(value), _without(rest, hypothesis)
+    proof = attempt.prove(rest.showing(goal)) if theorems else None
+    return proof and sequent.by(proof, *theorems)
 
 
 def radicands(sequent: Sequent) -> list[Theorem]:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.explaining import describe, remark
-from lemmacheck.checkers.general.attempt import Attempt
+from lemmacheck.checkers.general.attempt import Attempt, throughout
 from lemmacheck.checkers.general.shapes import FOLDS
 from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent, for_all
-from lemmacheck.claims.binders import is_recursive_call
+from lemmacheck.claims.binders import is_recursive_call, unfold_recursion
 from lemmacheck.claims.signature import INT, REAL
 from lemmacheck.claims.terms import (
     ONE,
@@ -17,6 +18,7 @@ from lemmacheck.claims.terms import (
     and_,
     between,
     ceil,
+    disjuncts,
     eq,
     floor,
     forall,
@@ -25,6 +27,7 @@ from lemmacheck.claims.terms import (
     lam,
     le,
     lt,
+    not_,
     or_,
     plain,
     subterms,
@@ -32,15 +35,27 @@ from lemmacheck.claims.terms import (
 )
 
 
-def _counters(goal: Term) -> dict[Term, list[Term]]:
+def _stepped(sequent: Sequent) -> set[Term]:
+    """The sequences of which a hypothesis relates each term to the next."""
+    reads = (part for part in subterms(*sequent.hypotheses) if part.op == "apply" and part.args[1].op == "add")
+    return {read.args[0] for read in reads if read.args[1].loose and read.args[0].op == "var"}
+
+
+def _is_stepping(read: Term, stepped: set[Term]) -> bool:
+    return read.args[1].op == "add" or read.args[0] in stepped
+
+
+def _counters(sequent: Sequent) -> dict[Term, list[Term]]:
     """The integer variables in the ends of folds, the measures of recursions and exponents, with the folds' starts."""
     found: dict[Term, list[Term]] = {}
-    for part in reversed(list(subterms(plain(goal)))):
+    parts = list(subterms(plain(sequent.goal)))[::-1]
+    stepped = _stepped(sequent)
+    for part in sorted(parts, key=lambda part: not is_recursive_call(part)):
         if part.op in FOLDS:
             counting, starts = part.args[1], [part.args[0] - 1]
         elif is_recursive_call(part):
             counting, starts = part.args[1 + part.args[0].data], [ZERO]
-        elif part.op in ("pow", "gamma", "exp") or (part.op == "apply" and part.args[1].op == "add"):
+        elif part.op in ("pow", "gamma", "exp") or (part.op == "apply" and _is_stepping(part, stepped)):
             counting, starts = part.args[1 if part.op == "apply" else -1], []
         else:
             continue
@@ -56,11 +71,13 @@ def _lower_bounds(sequent: Sequent, n: Term) -> list[Term]:
 
 
 def is_recurrence(sequent: Sequent) -> bool:
-    """Whether induction is the likeliest way: the goal has a recursion, or a fold or a term that a formula gives."""
+    """Whether induction is the likeliest way: for a recursion, a fold of a formula, or a running sum."""
     for part in subterms(sequent.goal):
         if part.op in ("sum", "prod") and part.args[1].free and not any(p.op == "apply" for p in subterms(part)):
             return True
-        if is_recursive_call(part) and part.args[1 + part.args[0].data].free:
+        if is_recursive_call(part) and part.args[1 + part.args[0].data].op != "num":
+            return True
+        if part.op == "sum" and part.args[1].op == "bound":
             return True
     return False
 
@@ -73,8 +90,18 @@ def _counts_factors(goal: Term) -> bool:
     )
 
 
+def _reaches_back(goal: Term) -> bool:
+    """Whether a recursion in it calls itself anywhere but one step back, so that it needs strong induction."""
+    for call in (part for part in subterms(goal) if is_recursive_call(part) and not part.loose):
+        head = call.args[0]
+        inner = (part for part in subterms(unfold_recursion(call)) if is_recursive_call(part) and part.args[0] is head)
+        if any(normal(call.args[1 + head.data] - part.args[1 + head.data]) is not ONE for part in inner):
+            return True
+    return False
+
+
 def inductive(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-    counters, asked = _counters(sequent.goal), attempt.prover.hints.induct
+    counters, asked = _counters(sequent), attempt.prover.hints.induct
     candidates = [asked] if asked in sequent.formula.free else list(counters)[:2]
     if not (asked or is_recurrence(sequent) or attempt.budget.effort == 2 or _counts_factors(sequent.goal)):
         return None
@@ -96,7 +123,8 @@ def _from(sequent: Sequent, attempt: Attempt, n: Term, start: Term, generalised:
     claim = lam([n], forall(generalised, guarded))
     below = attempt.prove(sequent.assuming(lt(n, start)))
     base = below and attempt.prove(fixed.showing(claim(start)))
-    step = base and attempt.prove(fixed.assuming(le(start, n), claim(n)).showing(claim(n + 1)))
+    so_far = throughout(start, n, claim) if _reaches_back(sequent.goal) else claim(n)
+    step = base and _step(fixed.assuming(le(start, n), so_far).showing(claim(n + 1)), attempt, so_far)
     if not (below and base and step):
         return None
 
@@ -112,6 +140,18 @@ def _from(sequent: Sequent, attempt: Attempt, n: Term, start: Term, generalised:
         *_instances(earlier, [m - 1]),
     )
     return sequent.by(below, *_concluded(fixed, at_m, claim, start, m, [n, *generalised]))
+
+
+def _step(sequent: Sequent, attempt: Attempt, hypothesis: Term) -> Theorem | None:
+    """What the claim assumes at n + 1 usually gives what it assumes at n, and the hypothesis is then plain to use."""
+    *cases, goal = disjuncts(sequent.goal) or (sequent.goal,)
+    *guards, conclusion = disjuncts(hypothesis) or (hypothesis,)
+    inner = sequent.assuming(*map(not_, cases))
+    if not guards or not (met := attempt.routinely(inner.showing(not_(or_(*guards))))):
+        return attempt.prove(sequent)
+    others = Sequent(tuple(h for h in inner.hypotheses if h is not hypothesis), goal)
+    proof = attempt.prove(others.assuming(*map(not_, guards), conclusion))
+    return proof and sequent.by(proof, met)
 
 
 def _instances(universal: Term, values: Sequence[Term]) -> Iterator[Theorem]:

@@ -7,11 +7,23 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.general.attempt import Attempt
 from lemmacheck.checkers.general.equations import combined, trichotomy
 from lemmacheck.checkers.general.ground import known
-from lemmacheck.checkers.general.shapes import COMPARISONS, atoms, by_powers, gap, is_real_power, is_reciprocal, sides
+from lemmacheck.checkers.general.shapes import (
+    COMPARISONS,
+    abstracted,
+    atoms,
+    by_powers,
+    closed_parts,
+    gap,
+    is_real_power,
+    is_reciprocal,
+    sides,
+)
+from lemmacheck.checkers.general.views import as_one_sum
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import multiply, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Polynomial
 from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import REAL
 from lemmacheck.claims.terms import (
     ZERO,
@@ -159,22 +171,47 @@ def exponentiated(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     )
 
 
+def _as_products(comparison: Term) -> tuple[Term, Term] | None:
+    """Its sides, if they are two products with sums in their exponents, or with variable powers."""
+    if comparison.op not in COMPARISONS:
+        return None
+    small, large = sides(p := gap(comparison))
+    has_exponent = any((atom.op == "exp" and atom.args[0].args) or is_real_power(atom) for atom in p.atoms)
+    return (small.term(), large.term()) if len(small) == len(large) == 1 and has_exponent else None
+
+
 def logged(sequent: Sequent, attempt: Attempt) -> Theorem | None:
-    """Takes the logarithm of two positive products with sums in their exponents, or with variable powers."""
-    if (op := sequent.goal.op) not in COMPARISONS:
+    """Takes logarithms of both sides: of the goal, and of the inequalities among the hypotheses that invite it."""
+    op = sequent.goal.op
+    if not (products := _as_products(sequent.goal)):
         return None
-    small, large = sides(p := gap(sequent.goal))
-    if not len(small) == len(large) == 1 or not any(atom.op == "exp" and atom.args[0].args for atom in p.atoms):
-        return None
-    x, y = small.term(), large.term()
-    theorems = _through(op, known("log_monotone", x=x, y=y), x, y, log(x), log(y))
-    return (
-        _traded(
-            sequent, attempt.banning("exponentiated"), and_(lt(0, x), lt(0, y)), make(op, log(x), log(y)), *theorems
-        )
-        if theorems
-        else None
-    )
+    x, y = products
+    theorems, informed = _through(op, known("log_monotone", x=x, y=y), x, y, log(x), log(y)), sequent
+    for hypothesis in (h for h in sequent.hypotheses if h.op != "eq" and theorems):
+        if (own := _as_products(hypothesis)) and (signs := attempt.routinely(sequent.showing(_positive(*own)))):
+            theorems += [signs, *known("log_monotone", x=own[0], y=own[1])]
+            others = tuple(h for h in informed.hypotheses if h is not hypothesis)
+            informed = Sequent(others, sequent.goal).assuming(_positive(*own), make(hypothesis.op, *map(log, own)))
+    goal = make(op, log(x), log(y))
+    proof = _traded(informed, attempt.banning("exponentiated"), _positive(x, y), goal, *theorems) if theorems else None
+    return proof and sequent.by(proof, *theorems)
+
+
+def _positive(*terms: Term) -> Term:
+    return and_(*(lt(0, term) for term in terms))
+
+
+def exchanged(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """Sums over a triangle in the other order."""
+    for outer in (part for part in closed_parts(sequent.goal) if part.op == "sum"):
+        low, high, body = outer.args
+        row, entry = opened(body)
+        if (inner := as_one_sum(entry)) and inner.args[:2] == (low, row):
+            for law in known("triangle_of_terms", a=lam([row], inner.args[2]), low=low, high=high):
+                context, other = abstracted(sequent.goal, outer), law.formula.args[1]
+                if proof := attempt.banning("exchanged").prove(sequent.showing(context(other))):
+                    return sequent.by(proof, law, rules.congruence(context, outer, other))
+    return None
 
 
 def both_ways(sequent: Sequent, attempt: Attempt) -> Theorem | None:

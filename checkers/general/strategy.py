@@ -7,9 +7,20 @@ from lemmacheck.checkers.general.abbreviations import abbreviated
 from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Method
 from lemmacheck.checkers.general.chaining import at_maximum, chained, with_maximiser
 from lemmacheck.checkers.general.enlarging import estimated
-from lemmacheck.checkers.general.hypotheses import informed, radicands
+from lemmacheck.checkers.general.generalising import generalised
+from lemmacheck.checkers.general.hypotheses import by_substituting, informed, radicands
 from lemmacheck.checkers.general.induction import inductive, is_recurrence, terminating
-from lemmacheck.checkers.general.isolating import both_ways, by_cases, cleared, exponentiated, logged, powered, squared
+from lemmacheck.checkers.general.invariants import strengthened
+from lemmacheck.checkers.general.isolating import (
+    both_ways,
+    by_cases,
+    cleared,
+    exchanged,
+    exponentiated,
+    logged,
+    powered,
+    squared,
+)
 from lemmacheck.checkers.general.pointwise import pointwise
 from lemmacheck.checkers.general.positivity import by_signs, evident
 from lemmacheck.checkers.general.saturation import (
@@ -21,13 +32,15 @@ from lemmacheck.checkers.general.saturation import (
     routine,
     saturated,
 )
-from lemmacheck.checkers.general.shapes import FOLDS, atoms, comparison_in, gap
+from lemmacheck.checkers.general.shapes import FOLDS, atoms, comparison_in, gap, is_real_power
 from lemmacheck.checkers.general.simplifier import simplification
+from lemmacheck.checkers.general.tangents import by_tangent
 from lemmacheck.checkers.general.unfolding import unfolded
 from lemmacheck.checkers.general.witnesses import witnessed
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import root_degree
 from lemmacheck.checkers.sequents import Sequent, Tactic
+from lemmacheck.claims.binders import is_recursive_call
 from lemmacheck.claims.terms import ZERO, Term, not_, subterms
 
 #: The share of the time left that one method gets: on a goal of the claim itself, and on one that a method set.
@@ -77,11 +90,16 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
         (True, [at_a_glance, terminating, witnessed]),
         (outermost and bool(hints.steps), focusing),
         (attempt.in_induction, [unfolded]),
+        (has_sums and not outermost, [by_substituting]),
+        (outermost and has_sums and is_recurrence(sequent), [strengthened]),
+        (outermost and not hints.lemmas and _recurses(goal), [inductive]),
+        ("log" in ops and not outermost, [by_tangent]),
+        ((not outermost or "floor" in ops) and _is_transcendental(goal), [generalised]),
         (has_sums or attempt.in_induction or "largest" in ops, [estimated]),
         (outermost and (has_sums or bool(hints.lemmas) or not ops.isdisjoint(_NAMED)), [by_matching]),
         (has_sums, [powered]),
         ("largest" in ops, [at_maximum]),
-        (has_sums, [by_structure]),
+        (has_sums, [by_structure, exchanged]),
         ((has_sums and outermost) or "opnorm" in ops or _is_norm(goal), [by_lemmas]),
         (_is_norm(goal) and attempt.budget.effort == 1, [chained]),
         (bool(hints.lemmas or hints.steps) and (outermost or attempt.in_induction), [saturated]),
@@ -90,13 +108,14 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
     if not ops.isdisjoint(FOLDS):
         stepwise: list[Method] = [chained] if attempt.in_induction else [inductive] if "prod" in ops else []
         freeing: list[Method] = [by_cases, pointwise, squared, cleared, exponentiated]
-        then = [simplified, with_maximiser, *stepwise, *freeing, saturated, logged, specialised]
+        then = [simplified, with_maximiser, *stepwise, *freeing, generalised, saturated, logged, specialised]
     elif goal.op == "eq":
         then = [simplified, cleared, saturated, logged, specialised]
     else:
         then = [
             routinely,
-            *([logged] if "log" in _operators(sequent) else []),
+            *([logged] if "log" in _operators(sequent) or any(map(is_real_power, atoms(goal))) else []),
+            *([simplified] if "exponentiated" in attempt.banned else []),
             specialised,
             simplified,
             saturated,
@@ -105,7 +124,7 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
             cleared,
         ]
     chosen = [method for applies, methods in first if applies for method in methods]
-    return list(dict.fromkeys([*chosen, *then, chained, inductive, both_ways]))
+    return list(dict.fromkeys([*chosen, *then, chained, inductive, strengthened, both_ways]))
 
 
 def specialised(sequent: Sequent, attempt: Attempt) -> Theorem | None:
@@ -149,6 +168,19 @@ def _looks_routine(goal: Term) -> bool:
         return False
     present = atoms(comparison)
     return ZERO in comparison.args or (len(present) <= 2 and not any(atom.op in FOLDS for atom in present))
+
+
+def _recurses(goal: Term) -> bool:
+    """Whether it has a recursion whose depth is a free variable, or a power or logarithm of a running sum."""
+    curved = (part for part in subterms(goal) if part.op in ("pow", "log") and part.loose)
+    if any(inner.op == "sum" and inner.args[1].op == "bound" for inner in subterms(*curved)):
+        return True
+    calls = (part for part in subterms(goal) if is_recursive_call(part))
+    return any(call.args[1 + call.args[0].data].op == "var" for call in calls)
+
+
+def _is_transcendental(goal: Term) -> bool:
+    return any(atom.free and (atom.op in ("exp", "log") or is_real_power(atom)) for atom in atoms(goal))
 
 
 def _is_norm(goal: Term) -> bool:

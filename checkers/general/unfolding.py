@@ -1,15 +1,17 @@
-"""Unfolds the recursive calls of an inductive step where they stand, so that the goal keeps its written shape."""
+"""Takes the last step of the sums and recursions in an inductive step where they stand, keeping its shape."""
 
 from collections.abc import Iterator
 
 from lemmacheck.checkers.general.abbreviations import folded
 from lemmacheck.checkers.general.attempt import Attempt
+from lemmacheck.checkers.general.ground import known
 from lemmacheck.checkers.general.shapes import abstracted, closed_parts
 from lemmacheck.checkers.kernel import Theorem, rules
-from lemmacheck.checkers.kernel.normal import normal, polynomial
+from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent, for_all
 from lemmacheck.claims.binders import is_recursive_call
-from lemmacheck.claims.terms import FALSE, TRUE, Term, forall, fresh, lam, not_, subterms
+from lemmacheck.claims.signature import REAL
+from lemmacheck.claims.terms import FALSE, ONE, TRUE, Term, forall, fresh, lam, le, make, not_, subterms
 
 
 def _due(sequent: Sequent) -> Iterator[Term]:
@@ -18,18 +20,21 @@ def _due(sequent: Sequent) -> Iterator[Term]:
     for call in filter(is_recursive_call, subterms(sequent.goal)):
         head, measure = call.args[0], call.args[1 + call.args[0].data]
         others = (other.args[1 + head.data] for other in earlier if other.args[0].data == head.data)
-        if not head.loose and not measure.loose:
-            if measure.op == "num" or any(not m.loose and polynomial(measure - m).term().data == 1 for m in others):
-                yield call
+        if head.loose or measure.loose:
+            continue
+        if measure.op == "num" or any(not other.loose and normal(measure - other) is ONE for other in others):
+            yield call
+
+
+def _conditions(term: Term) -> Iterator[Term]:
+    return (part.args[0] for part in subterms(term) if part.op == "ite" and not part.args[0].loose)
 
 
 def _equation(sequent: Sequent, attempt: Attempt, call: Term) -> tuple[Term, Theorem]:
     """The call's body, without the branches that the hypotheses rule out."""
     theorems, settled = [rules.unfolding(call)], set[Term]()
     equation = theorems[0].formula
-    while conditions := [
-        p.args[0] for p in closed_parts(equation.args[1]) if p.op == "ite" and p.args[0] not in settled
-    ]:
+    while conditions := [c for c in _conditions(equation.args[1]) if c not in settled]:
         settled.add(condition := conditions[-1])
         for value, case in ((TRUE, condition), (FALSE, not_(condition))):
             if proof := attempt.routinely(sequent.showing(case)):
@@ -42,10 +47,27 @@ def _equation(sequent: Sequent, attempt: Attempt, call: Term) -> tuple[Term, The
     return equation.args[1], sequent.showing(equation).by(*theorems)
 
 
+def _peeled(sequent: Sequent, attempt: Attempt) -> tuple[Term, list[Theorem]]:
+    """The goal, with the last term apart in each sum or product that is one longer than a hypothesis has it."""
+    goal, theorems = sequent.goal, list[Theorem]()
+    earlier = {normal(part): part for part in closed_parts(*sequent.hypotheses) if part.op in ("sum", "prod")}
+    for fold in [part for part in closed_parts(goal) if part.op in ("sum", "prod")][::-1]:
+        low, high, body = fold.args
+        shorter = earlier.get(normal(make(fold.op, low, high - 1, body)))
+        if shorter and (nonempty := attempt.routinely(sequent.showing(le(low, high)))):
+            context, apart = abstracted(goal, fold), make("add" if fold.op == "sum" else "mul", shorter, body(high))
+            theorems += [nonempty, *known("last_term", a=body, low=low, high=high)]
+            theorems.append(rules.congruence(context, fold, apart))
+            goal = context(apart)
+    return goal, theorems
+
+
 def unfolded(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     goal, theorems = sequent.goal, list[Theorem]()
-    for written in dict.fromkeys(_due(sequent)):
-        if written.sort != "real" or written not in subterms(goal):
+    while (peeling := _peeled(sequent.showing(goal), attempt))[1]:
+        goal, theorems = peeling[0], theorems + peeling[1]
+    for written in dict.fromkeys(_due(sequent.showing(goal))):
+        if written.sort != REAL or written not in subterms(goal):
             continue
         arguments = [fresh(argument.sort) if argument.loose else argument for argument in written.args[1:]]
         indices = [new for new, old in zip(arguments, written.args[1:], strict=True) if new is not old]

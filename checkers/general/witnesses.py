@@ -1,6 +1,7 @@
 """Proves an `exists` by guessing its witness: one that was suggested, one that solves a comparison, or one in sight."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import combinations
 from typing import Final
 
@@ -9,7 +10,7 @@ from lemmacheck.checkers.general.attempt import Attempt
 from lemmacheck.checkers.general.ground import Ground, known
 from lemmacheck.checkers.general.quantifiers import guesses
 from lemmacheck.checkers.general.saturation import saturated
-from lemmacheck.checkers.general.shapes import COMPARISONS
+from lemmacheck.checkers.general.shapes import COMPARISONS, abstracted
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent
@@ -24,9 +25,12 @@ from lemmacheck.claims.terms import (
     ceil,
     exp,
     floor,
+    fresh,
     function,
     lam,
     log,
+    loose_indices,
+    make,
     maximum,
     minimum,
     mul,
@@ -105,6 +109,19 @@ def _numbers(sequent: Sequent, variable: Term, body: Term) -> Iterator[Term]:
     yield from _scales(sequent)
 
 
+def _arrays(unknown: Term, body: Term) -> Iterator[Term]:
+    """Entry by entry: where a comparison turns, or a distance vanishes. An array of integers is rounded."""
+    index, entry = fresh(INT), fresh(unknown(ZERO).sort)
+    for part in subterms(body):
+        if part.op in ("abs", "pow", *COMPARISONS) and unknown in part.free and loose_indices(part) == {0}:
+            margin = part.args[0] - part.args[1] if part.op in COMPARISONS else part.args[0]
+            at_index = abstracted(make("lam", margin, data=INT)(index), unknown(index))
+            value = _inverted(at_index(entry), ZERO, entry)
+            if value is not None and unknown not in value.free:
+                rounded = (floor(value + Fraction(1, 2)), floor(value), ceil(value), floor(value) + 1)
+                yield from (lam([index], v) for v in (value, *rounded))
+
+
 def _at_extreme(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     """An index of a finite range is often one at which a side of its comparison is largest, or least."""
     if (ends := integer_range(sequent.goal)) is None:
@@ -131,6 +148,7 @@ def witnessed(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     variable, body = opened(plain(predicate))
     in_sight = guesses(Ground(sequent, attempt), variable.sort)
     made = list(map(normal, _numbers(sequent, variable, body))) if variable.sort in (REAL, INT) else []
+    made += _arrays(variable, body) if fits(variable.sort, SEQUENCE) else ()
     constants = [function([INT], lambda _, c=c: c) for c in (ZERO, ONE)] if variable.sort == SEQUENCE else []
     options = [
         v
