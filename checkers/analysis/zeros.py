@@ -79,7 +79,7 @@ def zeros(term: Term, x: Term) -> list[Term]:
 
     if len(moving) != 1 or (outer := coefficients(term, atom := moving[0])) is None:
         return []
-    return [zero for value in _roots(outer) if (inner := _undone(atom, value)) for zero in zeros(inner, x)]
+    return [zero for value in _roots(outer) if (inner := _undone(atom, value, x)) for zero in zeros(inner, x)]
 
 
 def _without(p: Polynomial, atom: Term) -> Term | None:
@@ -93,14 +93,14 @@ def _without(p: Polynomial, atom: Term) -> Term | None:
     return normal(add(*(rest * atom ** (n - min(powers)) for rest, n in zip(rests, powers, strict=True))))
 
 
-def _undone(atom: Term, value: Term) -> Term | None:
+def _undone(atom: Term, value: Term, x: Term) -> Term | None:
     """A simpler term that vanishes where the atom has the value."""
     match atom.op, atom.args:
         case "log", (inner,):
             return inner - exp(value)
         case "exp", (inner,) if not (value.op == "num" and value.data <= 0):
             return inner - log(value)
-        case "pow", (base, exponent) if not exponent.free & base.free:
+        case "pow", (base, exponent) if x not in exponent.free:
             return base - value ** (1 / exponent)
     return None
 
