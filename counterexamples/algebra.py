@@ -21,7 +21,7 @@ from lemmacheck.checkers.numeric.frames import SECOND, opened_fully
 from lemmacheck.checkers.numeric.shapes import is_finite
 from lemmacheck.checkers.numeric.space import Space
 from lemmacheck.claims.signature import BOOL, INT, REAL
-from lemmacheck.claims.terms import FALSE, TRUE, Term, and_, fresh, not_, num, or_, subterms
+from lemmacheck.claims.terms import FALSE, TRUE, Term, and_, fresh, ite, mul, not_, num, or_, subterms
 from lemmacheck.counterexamples import numbers
 from lemmacheck.counterexamples.closed_forms import write_root
 from lemmacheck.counterexamples.landscape import Landscape, Target
@@ -82,6 +82,9 @@ class _Question:
                 if max(abs(top), bottom) <= _MAX_DEGREE:
                     power = z3.Product(*[self._root(base, bottom)] * abs(top))
                     return power if top > 0 else 1 / power
+            case "mul", (*others, last) if last.op == "ite" and not last.args[1].free | last.args[2].free:
+                # A product with an indicator is linear, but z3 sees that only in a choice.
+                return self._translated(ite(last.args[0], *(mul(*others, value) for value in last.args[1:])))
             case "forall" | "exists", (predicate,):
                 (variable,), body = opened_fully(predicate)
                 self._bound.add(variable)

@@ -36,10 +36,15 @@ class Rewriting:
         self.term = normal(self.term)
         return (part for part in subterms(self.term) if part.op in ops and not part.loose)
 
-    def choose_branches(self, x: Term, oracle: Oracle) -> None:
+    def avoid_derivatives(self, x: Term, oracle: Oracle) -> None:
+        """A derivative by its definition stands in a branch that is seldom taken, and is dear to work out."""
+        if any(part.op == "deriv" and x in part.free for part in subterms(self.term)):
+            self.choose_branches(x, oracle, ("ite",))
+
+    def choose_branches(self, x: Term, oracle: Oracle, ops: tuple[str, ...] = ("ite", "abs")) -> None:
         """Choices go first, since they may make others moot. One that the oracle cannot make stays."""
         left = set[Term]()
-        while waiting := [part for part in self._parts("ite", "abs") if x in part.free and part not in left]:
+        while waiting := [part for part in self._parts(*ops) if x in part.free and part not in left]:
             guards = {inner for part in waiting if part.op == "ite" for inner in subterms(part)}
             part = next((part for part in waiting if part in guards), waiting[0])
             left.add(part)

@@ -51,6 +51,10 @@ def by_intervals(claim: Term) -> Proof | None:
     return later(inequalities.boxes, claim, [(v, [], []) for v in variables], [()])
 
 
+def _is_sign(term: Term) -> bool:
+    return term.op == "pow" and term.args[0] is num(-1) and term.args[1].sort == INT
+
+
 class Expander(Arithmetic):
     def __init__(self, tail: Tail, ground: Term) -> None:
         """`ground` is a positive scale, in steps of which precision grows."""
@@ -118,11 +122,24 @@ class Expander(Arithmetic):
         if exponents := [power * atom.args[0] for atom, power in moving if atom.op == "exp"]:
             parts.append(self._atom(exp(normal(add(*exponents))), order))
         for atom, power in moving:
-            if atom.op != "exp":
+            if _is_sign(atom) or (atom.op == "pow" and _is_sign(atom.args[0]) and atom.args[1].sort == INT):
+                parts += [self._squared_sign(atom, order)] * (int(power) // 2)
+                parts += [self._atom(atom, order)] if power % 2 else []
+            elif atom.op != "exp":
                 if power > _MAX_POWER:
                     raise Stuck
                 parts += [self._atom(atom, order)] * int(power)
         return reduce(lambda f, g: self.product(f, g, order), parts)
+
+    def _squared_sign(self, atom: Term, order: int) -> Expansion:
+        """For a power of -1, or a whole power of one."""
+        sign, exponent = (atom, ONE) if _is_sign(atom) else atom.args
+        reasons = [
+            instance("size_of_power", x=-1, n=sign.args[1]),
+            later(rules.congruence, function([REAL], lambda y: y**2), absolute(sign), ONE),
+            later(rules.congruence, function([REAL], lambda y: y**exponent), sign**2, ONE),
+        ]
+        return self._eventually(atom**2, Expansion(ONE, (Summand(ONE, ZERO),)), [], reasons, order)
 
     def _expand_atom(self, atom: Term, order: int) -> Expansion:
         if atom is self.s:

@@ -10,12 +10,13 @@ from lemmacheck.checkers.analysis.branches import Rewriting
 from lemmacheck.checkers.analysis.expanding import Expander, TooShallow, by_intervals
 from lemmacheck.checkers.analysis.expansions import Expansion
 from lemmacheck.checkers.analysis.notions import is_notion, notions
-from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, has_sign, later, law
+from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, has_sign, later, law, replaced, specialised
 from lemmacheck.checkers.analysis.tails import Bounded, Late, Tail
 from lemmacheck.checkers.analysis.zeros import coefficients
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.signature import INT, IllSorted
+from lemmacheck.claims.binders import opened
+from lemmacheck.claims.signature import INT, REAL, IllSorted
 from lemmacheck.claims.signs import NONNEGATIVE, POSITIVE, signs
 from lemmacheck.claims.terms import (
     FALSE,
@@ -24,8 +25,11 @@ from lemmacheck.claims.terms import (
     ZERO,
     Term,
     absolute,
+    disjuncts,
     exp,
     floor,
+    fresh,
+    implies,
     le,
     log,
     lt,
@@ -146,6 +150,9 @@ class Germs:
                 with suppress(Stuck):
                     return self._inner.late(claim, [self._late(case)])
             raise Stuck
+        if claim.op == "forall":
+            with suppress(Stuck):
+                return self._at_edge(claim)
         atom = claim.args[0] if claim.op == "not" else claim
         if atom.op in ("le", "lt", "eq"):
             return self._comparison(claim, atom)
@@ -155,6 +162,22 @@ class Germs:
         if (value is TRUE) != (claim is atom):
             raise Stuck
         return self._inner.late(claim, lates, [proof])
+
+    def _at_edge(self, universal: Term) -> Late:
+        """A comparison holds up to a bound that moves, if it holds at the bound and is tightest there."""
+        x, body = opened(universal.args[0])
+        *guards, claim = disjuncts(body) or [FALSE]
+        if x.sort not in (REAL, INT) or claim.op not in ("le", "lt") or self._s not in claim.free:
+            raise Stuck
+        for edge in (side for guard in guards if guard.op in ("le", "lt") and x in guard.args for side in guard.args):
+            if self._s in edge.free and x not in edge.free:
+                with suppress(Stuck):
+                    y, smooth = fresh(), extended(self.setting, claim, x)
+                    late = self._late(substitute(smooth, {T: edge}))
+                    tightest = self.setting.show(implies(substitute(smooth, {T: y}), replaced(body, edge, y)))
+                    each = self.setting.assuming(late.claim).for_all(x, body, specialised(tightest, [y], [edge]))
+                    return self._inner.late(universal, [late], [each])
+        raise Stuck
 
     def _comparison(self, claim: Term, atom: Term) -> Late:
         margin = atom.args[1] - atom.args[0]
@@ -182,10 +205,6 @@ class Germs:
 
     def _resolve(self, term: Term) -> _Resolved:
         rewriting, lates = Rewriting(term), list[Late]()
-        while notion := next(notions(rewriting.term), None):
-            value, assumed, proof = self._settled(notion, None)
-            rewriting.replace(notion, value, proof)
-            lates += assumed
 
         def oracle(condition: Term) -> bool:
             for truth, claim in ((True, condition), (False, not_(condition))):
@@ -194,6 +213,11 @@ class Germs:
                     return truth
             raise Stuck
 
+        rewriting.avoid_derivatives(self._s, oracle)
+        while notion := next(notions(rewriting.term), None):
+            value, assumed, proof = self._settled(notion, None)
+            rewriting.replace(notion, value, proof)
+            lates += assumed
         rewriting.choose_branches(self._s, oracle)
         return _Resolved(rewriting, lates)
 

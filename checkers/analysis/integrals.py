@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from lemmacheck.checkers.analysis import classical
 from lemmacheck.checkers.analysis.citing import by_fact
 from lemmacheck.checkers.analysis.continuity import continuous, has_derivative
 from lemmacheck.checkers.analysis.escapes import ways
@@ -11,10 +12,10 @@ from lemmacheck.checkers.analysis.germs import Germs, T, with_germs
 from lemmacheck.checkers.analysis.limits import Way
 from lemmacheck.checkers.analysis.pieces import Cut, Piece, Span, cut_up, known_hull, one_formula
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, conclusions, law, remarked
-from lemmacheck.checkers.analysis.suggestions import antiderivative
+from lemmacheck.checkers.analysis.suggestions import antiderivative, has_table_entry
 from lemmacheck.checkers.explaining import describe
 from lemmacheck.checkers.kernel.analysis import continuous_where
-from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import REAL
 from lemmacheck.claims.terms import (
@@ -37,6 +38,7 @@ from lemmacheck.claims.terms import (
     not_,
     num,
     substitute,
+    subterms,
     var,
 )
 
@@ -108,6 +110,10 @@ def limit_of(setting: Setting, term: Term) -> Term:
     return with_germs(setting, first_coefficient)
 
 
+def _has_roots(term: Term, x: Term) -> bool:
+    return any(root_degree(part) and x in part.free for part in subterms(term))
+
+
 class _Integration:
     """Works through the pieces of a function cut down to its set. Unless `valued`, it shows integrability alone."""
 
@@ -151,13 +157,29 @@ class _Integration:
             return self._concluded(whole, ZERO, fact)
         with suppress(Stuck):
             return self._proper(tree, ordered)
+        with suppress(Stuck):
+            if not has_table_entry(tree.formula, self._x):
+                value, fact = classical.integral(self._setting, self._f, tree, self._x)
+                return self._concluded(whole, value, fact)
         return self._improper(tree, ordered)
 
     def _primitive(self, piece: Piece) -> tuple[Term, Proof]:
         """An antiderivative on the span, and the proof that it is one."""
         setting, x, (span, g, _) = self._setting, self._x, piece
         is_positive = span.low is not None and bool(setting.attempt(le(0, span.low)))
-        primitive = one_formula(setting, antiderivative(setting, g, x, is_positive), x, span)
+        with suppress(Stuck):
+            return self._checked(piece, antiderivative(setting, g, x, is_positive))
+        # Roots simplify when it is plain that their arguments are positive, as the distance to an end is.
+        for end, side in ((span.high, -1), (span.low, 1)) if _has_roots(g, x) else ():
+            with suppress(Stuck):
+                if end is not None:
+                    from_end = antiderivative(setting, substitute(g, {x: end + side * x}), x, positive=True)
+                    return self._checked(piece, side * substitute(from_end, {x: side * (x - end)}))
+        raise Stuck
+
+    def _checked(self, piece: Piece, guess: Term) -> tuple[Term, Proof]:
+        setting, x, (span, g, _) = self._setting, self._x, piece
+        primitive = one_formula(setting, guess, x, span)
         at = function([REAL], lambda _: TRUE), lam([x], primitive), x
         derives = implies(span.holds(x), and_(make("differentiable", *at), eq(make("deriv", *at), g)))
         proof = setting.for_all(x, derives, *has_derivative(setting.assuming(span.holds(x)), primitive, x, g))

@@ -131,6 +131,7 @@ def branch_on(setting: Setting, term: Term, x: Term, span: Span) -> tuple[Rewrit
                 return truth
         raise Stuck
 
+    rewriting.avoid_derivatives(x, oracle)
     while notion := next((part for part in notions(rewriting.term) if x in part.free), None):
         from lemmacheck.checkers.analysis.settling import settle  # An integrand may hold another integral.
 

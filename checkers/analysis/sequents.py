@@ -83,7 +83,8 @@ def _by_cases(setting: Setting, goal: Term, depth: int, split: frozenset[Term]) 
         return _evaluated(setting, goal)
     except Stuck:
         known = goal.free.union(*(hypothesis.free for hypothesis in setting.hypotheses))
-        doubts = [normal(d) for d in setting.doubts if d.free and d.free <= known and not _is_chosen(d, goal)]
+        causes = map(_cause, setting.doubts)
+        doubts = [normal(d) for d in causes if d.free and d.free <= known and not _is_chosen(d, goal)]
         if not depth or not (doubts := [d for d in doubts if d not in split and normal(-d) not in split]):
             raise
     proofs, doubt = [], doubts[-1]
@@ -98,6 +99,14 @@ def _by_cases(setting: Setting, goal: Term, depth: int, split: frozenset[Term]) 
         else:
             proofs.append(_by_cases(setting.assuming(case), goal, depth - 1, split | {doubt}))
     return setting.follows(goal, *proofs, law("trichotomy", doubt))
+
+
+def _cause(doubt: Term) -> Term:
+    """Where a number depends on a choice, the cases are those of the choice. A logarithm changes sign at 1."""
+    if len(atoms := list(polynomial(doubt).atoms)) == len(polynomial(doubt)) == 1 and atoms[0].op == "log":
+        return atoms[0].args[0] - 1
+    conditions = (part.args[0] for part in subterms(doubt) if part.op == "ite" and not part.loose)
+    return next((c.args[1] - c.args[0] for c in conditions if c.op in ("le", "lt", "eq")), doubt)
 
 
 def _is_chosen(doubt: Term, goal: Term) -> bool:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from lemmacheck.checkers.analysis import limits
+from lemmacheck.checkers.analysis import classical, limits
 from lemmacheck.checkers.analysis.branches import Rewriting
 from lemmacheck.checkers.analysis.citing import by_fact
 from lemmacheck.checkers.analysis.expanding import Expander
@@ -44,6 +44,12 @@ def converges(setting: Setting, labelled: Term) -> Proof:
         p, q, passes = summable_above(setting, _in_t(setting, terms))
         proof = by_fact(setting, "series_p_test", passes, a=terms, low=low, p=p, q=q, n=ONE)
         return remarked(proof, lambda: f"The series of {describe(terms)} converges, by the p-test.")
+    with suppress(Stuck):
+        return _in_pairs(setting, low, terms)
+    return classical.series(setting, low, terms)[1]
+
+
+def _in_pairs(setting: Setting, low: Term, terms: Term) -> Proof:
     values = {"a": terms, "low": low, "n": ONE}
     if not any(part.op in ("sin", "cos") or part is -ONE for part in subterms(terms)):
         raise Stuck
@@ -85,6 +91,8 @@ def _telescoped(setting: Setting, low: Term, terms: Term, thorough: bool) -> tup
 
 def value(setting: Setting, series: Term) -> Valued:
     low, terms = series.args
+    with suppress(Stuck):
+        return Valued(*classical.series(setting, low, terms))
     primitive, steps = _telescoped(setting, low, terms, thorough=setting.budget.effort > 0)
     limit = limit_of(setting, _in_t(setting, primitive))
     values = {"a": terms, "G": primitive, "low": low, "high": low, "c": limit, "n": ONE}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from lemmacheck.checkers.sequents import Prover, Sequent, for_all
 from lemmacheck.claims.signature import REAL, fits
 from lemmacheck.claims.terms import (
     FALSE,
+    ONE,
     TRUE,
     Operand,
     Term,
@@ -182,6 +184,8 @@ class Setting:
             return self.follows(claim)
         if simple is FALSE or not_(simple) in map(normal, self.hypotheses):
             return None
+        if proof := self._from_one_bound(claim):
+            return proof
         relevant = self._about(claim)
         if self._outer and set(relevant) <= set(self._outer.hypotheses):
             return self._outer.attempt(claim, effort)
@@ -190,6 +194,25 @@ class Setting:
         except OutOfTime:
             return None
         return theorem and (lambda: theorem)
+
+    def _from_one_bound(self, claim: Term) -> Proof | None:
+        """Most questions are whether a point of an interval is above or below some number, and need no search."""
+        if claim.op in ("and", "or"):
+            proofs = [proof for part in claim.args if (proof := self._from_one_bound(part))]
+            return (
+                self.follows(claim, *proofs) if len(proofs) >= (len(claim.args) if claim.op == "and" else 1) else None
+            )
+        if claim.op not in ("le", "lt") or (gap := rules.margin(claim)).is_constant:
+            return None
+        factors, coefficient = next(summand for summand in gap if summand[0])
+        for known in (known for known in self.hypotheses if known.op in ("le", "lt")):
+            ratio = Fraction(rules.margin(known).coefficients.get(factors, 0)) / coefficient
+            if ratio <= 0 or not (room := gap.scaled(ratio) - rules.margin(known)).is_constant:
+                continue
+            if room.constant > 0 or (room.constant == 0 and (claim.op, known.op) != ("lt", "le")):
+                products = [(num(ratio), [0]), (ONE, [1]), (num(room.constant), [])]
+                return self.follows(claim, later(rules.combination, [not_(claim), known], products))
+        return None
 
     def _about(self, claim: Term) -> tuple[Term, ...]:
         """The hypotheses that share variables with the claim, directly or not."""

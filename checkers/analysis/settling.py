@@ -10,19 +10,22 @@ from lemmacheck.checkers.analysis import (
     derivatives,
     escapes,
     integrals,
+    jumps,
     limits,
     measure,
     points,
     series,
     slopes,
+    spaces,
     suprema,
 )
 from lemmacheck.checkers.analysis.integrals import Valued
-from lemmacheck.checkers.analysis.notions import is_limit
+from lemmacheck.checkers.analysis.notions import is_limit, is_opaque
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck
 from lemmacheck.claims.binders import opened
+from lemmacheck.claims.lowering.comprehensions import convergence
 from lemmacheck.claims.signature import BOOL
-from lemmacheck.claims.terms import FALSE, TRUE, Term, make, not_, subterms
+from lemmacheck.claims.terms import FALSE, ONE, TRUE, Term, conjuncts, make, not_, subterms
 
 _Method = Callable[[Setting, Term], Proof]
 
@@ -44,7 +47,26 @@ def _somewhere(setting: Setting, existential: Term) -> Proof:
         raise Stuck
     with suppress(Stuck):
         return points.exhibit(setting, existential)
+    with suppress(Stuck):
+        return jumps.exhibit(setting, existential)
+    if is_opaque(existential) and any(part.op == "sum" for part in subterms(existential)):
+        raise Stuck
     return escapes.exhibit(setting, existential)
+
+
+def _some_limit(setting: Setting, existential: Term) -> Proof:
+    """That a term converges: to its limit along the first way, or as the partial sums of a series."""
+    if not is_limit(tends := conjuncts(opened(existential.args[0])[1])[-1]) or not tends.data.startswith("tends"):
+        raise Stuck
+    approach = limits.Approach(setting, tends)
+    term = tends.args[3](approach.x)
+    if term.op == "sum" and term.args[1] is approach.x and approach.x not in term.args[0].free | term.args[2].free:
+        low, _, terms = term.args
+        value, converges = make("series", low, terms), series.converges(setting, convergence(low, terms))
+        fact = setting.cite("limit_of_partial_sums", converges, a=terms, low=low, F=value, n=ONE)
+        return setting.exhibit(existential, value, fact)
+    value = integrals.limit_of(setting, approach.along(approach.ways[0], term))
+    return setting.exhibit(existential, value, setting.show(existential.args[0](value), effort=2))
 
 
 def _exists(setting: Setting, existential: Term) -> Proof:
@@ -52,6 +74,8 @@ def _exists(setting: Setting, existential: Term) -> Proof:
         return bounds.some_constant(setting, existential)
     with suppress(Stuck):
         return derivatives.kink(setting, existential)
+    with suppress(Stuck):
+        return _some_limit(setting, existential)
     return _somewhere(setting, existential)
 
 
@@ -74,8 +98,8 @@ def _unbounded(setting: Setting, labelled: Term) -> Proof:
 
 _PROVING: Final[dict[str, _Method]] = {
     "measurable": _measurable,
-    "almost_all": measure.almost_all,
-    "integrable": integrals.integrable,
+    "almost_all": spaces.almost_all,
+    "integrable": spaces.integrable,
     "limit": _limit,
     "continuous": continuity.continuous,
     "exists": _exists,
@@ -101,7 +125,7 @@ _REFUTING: Final[dict[str, _Method]] = {
     **dict.fromkeys(slopes.SHAPES, lambda setting, labelled: _somewhere(setting, not_(labelled.args[0]))),
 }
 _EVALUATING: Final[dict[str, Callable[[Setting, Term], Valued]]] = {
-    "integral": integrals.integral,
+    "integral": spaces.integral,
     "series": series.value,
     "sup": suprema.value,
     "deriv": derivatives.value,

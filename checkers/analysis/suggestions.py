@@ -144,6 +144,10 @@ def _table(degree: int, others: Monomial, x: Term) -> Term | None:
     return (log(absolute(base)) if normal(exponent) is num(-1) else base ** (exponent + 1) / (exponent + 1)) / line[1]
 
 
+def has_table_entry(term: Term, x: Term) -> bool:
+    return all(_table(degree, others, x) for _, degree, others in _separated(term, x))
+
+
 def antiderivative(setting: Setting, term: Term, x: Term, positive: bool) -> Term:
     """`positive` says that x is."""
     found, rest = [], []
@@ -166,7 +170,7 @@ def antiderivative(setting: Setting, term: Term, x: Term, positive: bool) -> Ter
     return add(*found)
 
 
-def _ratio(factors: Monomial, k: Term) -> Term | None:
+def common_ratio(factors: Monomial, k: Term) -> Term | None:
     """That of a geometric sequence."""
     ratio = ONE
     for atom, power in factors:
@@ -193,10 +197,10 @@ def antidifference(setting: Setting, term: Term, k: Term, thorough: bool) -> Ter
     earlier = add(*(part for part in summands if normal(-substitute(part, {k: k + 1})) in summands))
     if normal(earlier - substitute(earlier, {k: k + 1})) is term:
         return -earlier
-    parts = [(weight, degree, others, _ratio(others, k)) for weight, degree, others in _separated(term, k)]
+    parts = [(weight, degree, others, common_ratio(others, k)) for weight, degree, others in _separated(term, k)]
     if all(ratio and degree <= _MAX_DEGREE for _, degree, _, ratio in parts):
         return add(*(w * _by_parts(degree, r, k) * monomial_term(others) for w, degree, others, r in parts if r))
-    varying = (atom for _, _, others, _ in parts for atom, _ in others if not _ratio(((atom, 1),), k))
+    varying = (atom for _, _, others, _ in parts for atom, _ in others if not common_ratio(((atom, 1),), k))
     if not thorough or not all(atom.op == "gamma" or atom.args[-1] is num(-1) for atom in varying):
         raise Stuck
     from sympy.concrete.gosper import gosper_term

@@ -307,7 +307,7 @@ def sizes_in_sight(context: Context, existential: Term) -> Iterator[Term]:
         constants = [p for p in sizes if p not in thresholds and not any(p in g.args for g in guards)][::-1][:3]
         yield from constants
         yield from (combine(a, b) for a, b in combinations(constants, 2) for combine in (add, mul))
-        yield from (1 / constant for constant in constants[:1])
+        yield from (power for constant in constants[:1] for power in (1 / constant, constant**2))
         yield ONE
 
 

@@ -21,6 +21,7 @@ from lemmacheck.checkers.functions import (
 from lemmacheck.checkers.functions.arithmetic import as_concrete, by_arithmetic, congruences
 from lemmacheck.checkers.functions.citing import by_lemma
 from lemmacheck.checkers.functions.context import Context, Method, Stuck, meaning
+from lemmacheck.checkers.functions.decay import learn_decay
 from lemmacheck.checkers.functions.instances import focus, matches, sites
 from lemmacheck.checkers.functions.reading import calls, is_call, is_notion, kind, parts, unknowns
 from lemmacheck.checkers.functions.witnesses import exhibited
@@ -135,6 +136,8 @@ def _is_written_out(claim: Term) -> bool:
 
 def _by_kind(context: Context, claim: Term) -> None:
     focus(context, claim)
+    if kind(claim) in ("tends", "o", "O", "converges", "bounded"):
+        learn_decay(context, claim)
     with suppress(Stuck):
         if not context.has(claim) and unknowns(claim):
             by_lemma(context, claim)

@@ -12,11 +12,26 @@ from typing import Any, Final
 import numpy as np
 
 from lemmacheck.checkers.numeric.arithmetic import SURE, Array, Estimate
-from lemmacheck.checkers.numeric.frames import Closure, Frame, Rule, along, opened_fully, unknown
+from lemmacheck.checkers.numeric.frames import Closure, Frame, Rule, along, choose, opened_fully, unknown
 from lemmacheck.checkers.numeric.operators import CERTAIN, finite_quantifier
 from lemmacheck.checkers.numeric.shapes import Span, affine, examples, span
 from lemmacheck.claims.signature import BOOL, INT, REAL, Arrow
-from lemmacheck.claims.terms import ZERO, Term, and_, conjuncts, fresh, ite, lam, subterms, uncurry
+from lemmacheck.claims.terms import (
+    ZERO,
+    Term,
+    and_,
+    conjuncts,
+    eq,
+    fresh,
+    ite,
+    lam,
+    make,
+    num,
+    substitute,
+    subterms,
+    uncurry,
+)
+from lemmacheck.claims.theories.operations import written_out
 
 #: The length of a grid, by the number of quantifiers that are nested with it. Deeper nests are not evaluated.
 _GRID_LENGTHS: Final = {1: 65, 2: 25, 3: 13, 4: 7, 5: 5, 6: 3}
@@ -210,6 +225,13 @@ def _on_line(domain: Term, function: Term) -> tuple[Span, Term]:
     return span(x, domain(point)), function(point)
 
 
+def _without_noise(frame: Frame, term: Term) -> Array:
+    """What is zero but for rounding would add up to an integral with a sign."""
+    values, arithmetic = frame.floats(term), frame.run.arithmetic
+    errors = arithmetic.floats(frame[term].noise * arithmetic.tolerance)
+    return np.where((abs(values) <= errors) & (errors < 1e-9), 0, values)
+
+
 def _quadrature(frame: Frame, term: Term) -> tuple[Array, Array, int, Array]:
     """The body of one of Lebesgue's notions at the nodes, their weights, the axis, and where that is meaningful."""
     region, body = _on_line(*term.args[:2])
@@ -219,7 +241,7 @@ def _quadrature(frame: Frame, term: Term) -> tuple[Array, Array, int, Array]:
     inner, (low, high) = frame.bind([region.variable], [frame.run.arithmetic.inputs(nodes)]), _ends(frame, region)
     with _deeper(frame):
         weights = np.where((inner[region.rest] > 0) & (low < nodes) & (nodes < high), weights, 0)
-        values = inner[body] if body.sort == BOOL else inner.floats(body)
+        values = inner[body] if body.sort == BOOL else _without_noise(inner, body)
     on_line = np.ones(1, bool)
     for size in term.args[2:]:
         on_line = on_line & (frame.floats(size) == 1)
@@ -249,6 +271,27 @@ def _integrable(frame: Frame, term: Term) -> Array:
     ends = sum(abs(np.take_along_axis(parts[::way], counts[::way].argmax(0)[None], 0)[0]) for way in (1, -1))
     negligible = np.expand_dims(ends * len(parts) <= abs(parts).sum(0) / 2, axis)
     return np.where(known, np.where(negligible, 1.0, -1.0), 0)
+
+
+@cache
+def _iterated(term: Term) -> Term:
+    """The notion over vectors of length 2, with one entry integrated after the other."""
+    domain, function, size = term.args
+    domain, function = (substitute(part, {size: num(2)} if size.op == "var" else {}) for part in (domain, function))
+    x, y, i = fresh(), fresh(), fresh(INT)
+    side = lam([x], written_out(domain(lam([i], x))))
+    inner = make("integral", side, lam([y], written_out(function(lam([i], ite(eq(i, 1), x, y))))))
+    return make(term.op, side, lam([x], inner))
+
+
+def _also_in_plane(rule: Rule) -> Rule:
+    @wraps(rule)
+    def extended(frame: Frame, term: Term) -> Any:
+        if len(term.args) != 3 or not (in_plane := frame.floats(term.args[2]) == 2).any():
+            return rule(frame, term)
+        return choose(in_plane, rule(frame, _iterated(term)), rule(frame, term))
+
+    return extended
 
 
 def _almost_all(frame: Frame, term: Term) -> Array:
@@ -329,8 +372,8 @@ def _differentiable(frame: Frame, term: Term) -> Array:
 
 
 _GUESSED: Final[dict[str, Callable[[Frame, Term], Any]]] = {
-    "integral": _integral,
-    "integrable": _integrable,
+    "integral": _also_in_plane(_integral),
+    "integrable": _also_in_plane(_integrable),
     "measurable": lambda *_: np.ones(1),
     "almost_all": _almost_all,
     "series": _series,

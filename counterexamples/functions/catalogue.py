@@ -84,16 +84,16 @@ def _through(template: Template, projection: str) -> Template:
 def templates_for(domain: sets.Set) -> list[Template]:
     source, _, target = kind_of(domain).partition(" -> ")
     target = target.removesuffix("int") + "real" * target.endswith("int")
-    own = [template for kind, template in families() if kind == f"{source} -> {target}"]
+    own = [template for kind, template in families() if kind == f"{source.replace('^n', '^2')} -> {target}"]
     if not source.startswith("real^") or "," in source or target != "real":
         return own
     scalar = [template for kind, template in families() if kind == "real -> real"]
     lifted = [_through(template, projection) for template in scalar for projection in ("{x}[1]", "sum({x})")]
-    return [*lifted[1:6], *own, *lifted[6:]]
+    return [*lifted[1:6], *own, *lifted[7::2]]
 
 
 def assignments(functions: Mapping[str, sets.Set], admits: Admits = lambda *_: True) -> Iterator[dict[str, Template]]:
-    """A family for each function. Those in which all of a kind share one member take turns with mixes."""
+    """A family for each function. Those in which all of a kind share one member, or its multiples, take turns with mixes."""
     choices = {name: templates_for(domain) for name, domain in functions.items()}
     if len(choices) <= 1:
         yield from (dict(zip(choices, chosen, strict=True)) for chosen in product(*choices.values()))
@@ -109,6 +109,7 @@ def _alike(choices: Mapping[str, list[Template]], admits: Admits) -> Iterator[di
     for template in choices[leader]:
         if all(admits(name, template) for name in choices):
             yield {leader: template, **dict.fromkeys(others, Template(leader))}
+            yield {leader: template, **dict.fromkeys(others, Template(f"x => c*{leader}(x)", {"c": "(1, inf)"}))}
 
 
 def _mixes(choices: Mapping[str, list[Template]], admits: Admits) -> Iterator[dict[str, Template]]:

@@ -26,7 +26,7 @@ from lemmacheck.checkers.numeric.evaluator import RULES, in_parts
 from lemmacheck.checkers.numeric.frames import Frame, Run, opened_fully
 from lemmacheck.checkers.numeric.guesses import nested_quantifiers
 from lemmacheck.checkers.numeric.samples import Samples
-from lemmacheck.checkers.numeric.shapes import is_finite
+from lemmacheck.checkers.numeric.shapes import examples, is_finite
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import BOOL, INT, REAL, Arrow, fits
@@ -46,6 +46,8 @@ _VISIBLE: Final = (
 _WITH_HUNCHES: Final = ("bounded", "continuous", "uniformly_continuous", "differentiable", "converges")
 #: The seconds that one notion gets. If it is cut short sooner, no answer is kept.
 _PATIENCE: Final = 0.8
+_LEAST_WORK: Final = 1 / 8
+_QUESTION: Final = 1 / 16
 _SAMPLES: Final = 48
 _MANY: Final = 4
 _PAIRS: Final = 300
@@ -64,6 +66,17 @@ def _is_some_constant(existential: Term) -> bool:
     return any(side is constant or constant in _factors(side) for side in sides)
 
 
+def _is_about_every_width(universal: Term) -> bool:
+    """Whether it speaks of all arrays of all sizes, as the denial of an approximation theorem does."""
+    last = disjuncts(opened_fully(universal.args[0])[1])[-1]
+    is_unbounded = universal.args[0].data == INT and not examples(universal).is_finite
+    return is_unbounded and last.op == "forall" and isinstance(last.args[0].data, Arrow)
+
+
+def _is_plain(formula: Term) -> bool:
+    return not any(part.op == "lam" for part in subterms(formula))
+
+
 def _factors(term: Term) -> list[Term]:
     return [factor for part in term.args for factor in _factors(part)] if term.op == "mul" else [term]
 
@@ -72,6 +85,8 @@ def _factors(term: Term) -> list[Term]:
 def is_qualitative(formula: Term) -> bool:
     """Whether it has a part that no finite sample shows."""
     if formula.op in ("exists", "forall") and _is_some_constant(formula if formula.op == "exists" else not_(formula)):
+        return True
+    if formula.op == "forall" and _is_about_every_width(formula):
         return True
     if is_notion(formula) and formula.sort == BOOL:
         return formula.data not in _VISIBLE and formula.op != "measurable"
@@ -189,8 +204,8 @@ class Screen:
         self._likely: dict[tuple[Term, ...], bool] = {}
         self._failures, self._unlikely = Counter[object](), Counter[object]()
         self.last_failure = TRUE
-        #: How many notions floats have looked at, and how many the prover's methods have.
-        self.hunches = self.work = 0
+        #: How many notions floats have looked at, and the work of the prover's methods: about 1 for a notion.
+        self.hunches, self.work = 0, 0.0
 
     def is_likely(self, formula: Term, values: Mapping[Term, Term]) -> bool:
         """Whether no hunch speaks against it. The parts that have failed most often are looked at first."""
@@ -238,9 +253,11 @@ class Screen:
         from lemmacheck.counterexamples.algebra import truth_of  # z3 is slow to import.
 
         if universal not in self._overturned:
-            self.work += 1
+            self.work += 1 / 2
             truth = truth_of(universal, budget) if nested_quantifiers(universal) > 1 else None
-            self._overturned[universal] = _settles(not_(universal), True, budget) if truth is None else not truth
+            if truth is None and nested_quantifiers(universal) > 1 and isinstance(universal.args[0].data, Arrow):
+                truth = False  # A grid says next to nothing of all arrays, and nor can the provers.
+            self._overturned[universal] = self._settles(not_(universal), True, budget) if truth is None else not truth
         return self._overturned[universal]
 
     def passes(self, formula: Term, values: Mapping[Term, Term], budget: Budget) -> bool:
@@ -259,8 +276,6 @@ class Screen:
         closed = substitute(formula, {variable: values[variable] for variable in formula.free})
         if closed not in self._known:
             self._known[closed] = self._closed(closed, budget) if is_qualitative(closed) else _holds(formula, values)
-            self.work += is_qualitative(closed)
-
         return self._known[closed]
 
     def _closed(self, formula: Term, budget: Budget) -> bool:
@@ -269,44 +284,57 @@ class Screen:
 
         atom = formula.args[0] if formula.op == "not" else formula
         if formula.op == "exists":
-            if _settles(formula, True, budget):
+            if self._settles(formula, True, budget):
                 return True
             if formula.args[0].args[0].op == "almost_all" or formula.args[0].args[0].data == "lipschitz":
                 return False
+        if formula.op == "forall" and (_is_some_constant(not_(formula)) or _is_about_every_width(formula)):
+            known, last = list[Term](), formula
+            while last.op == "forall":
+                *guards, last = disjuncts(opened(last.args[0])[1])
+                known += map(not_, guards)
+            if last.op == "exists":
+                return self._settles(last, True, budget, known)
         if formula.op == "forall":
             cases = disjuncts(opened(formula.args[0])[1])
-            known = [not_(case) for case in cases if case.op in ("le", "lt") or not_(case).data == "bounded"]
+            known = [not_(case) for case in cases if _is_plain(case) or not_(case).data == "bounded"]
             hopes = [hope for case in cases if case.op != "and" for hope in literals(case) if is_tractable(*hope)]
             # A limit may turn at single values of the variable, which probes hit and samples miss.
             if isinstance(formula.args[0].data, Arrow) or (hopes and not is_limit(hopes[-1][0])):
-                return any(_settles(*hope, budget, known) for hope in hopes[::-1])
+                return any(self._settles(*hope, budget, known) for hope in hopes[::-1])
 
         if formula.op in ("forall", "exists"):
             instances = (self.passes(formula.args[0](value), {}, budget) for value in _probes(formula))
             return all(instances) if formula.op == "forall" else any(instances)
-        return _settles(atom, atom is formula, budget)
+        return self._settles(atom, atom is formula, budget)
+
+    def _settles(self, atom: Term, hoped: bool, budget: Budget, known: Sequence[Term] = ()) -> bool:
+        budget.check()
+        if atom.op == "measurable":
+            return hoped
+        if hoped and is_limit(atom) and atom.data.startswith("approaches") and "inf" not in atom.data:
+            return True
+        self.work += _LEAST_WORK
+        try:
+            settle(Setting(known, Budget.of(min(_PATIENCE, budget.seconds_left), 1), self._ask), atom, hoped)
+        except (Stuck, Rejected, OutOfTime):
+            budget.check()
+            return False
+        return True
+
+    def _ask(self, sequent: Sequent, budget: Budget) -> Theorem | None:
+        self.work += _QUESTION
+        return _by_samples(sequent, budget)
 
 
 def _holds(formula: Term, values: Mapping[Term, Term]) -> bool:
     """Exactly, or else in floats, where a tie counts for a weak inequality and against a strict one."""
     if (exact := decide(substitute(formula := _hopeful(formula), values))) is not None:
         return exact
+    if formula.op in ("and", "or"):
+        return (all if formula.op == "and" else any)(_holds(part, values) for part in formula.args)
     (margin,) = margins(formula, list(values), np.array([float(x.data) for x in values.values()]).reshape(-1, 1))
     return bool(margin > 0 if formula.op in ("lt", "not", "exists") else margin > -SURE)
-
-
-def _settles(atom: Term, hoped: bool, budget: Budget, known: Sequence[Term] = ()) -> bool:
-    budget.check()
-    if atom.op == "measurable":
-        return hoped
-    if hoped and is_limit(atom) and atom.data.startswith("approaches") and "inf" not in atom.data:
-        return True
-    try:
-        settle(Setting(known, Budget.of(min(_PATIENCE, budget.seconds_left), 1), _by_samples), atom, hoped)
-    except (Stuck, Rejected, OutOfTime):
-        budget.check()
-        return False
-    return True
 
 
 def _probes(quantified: Term) -> list[Term]:

@@ -11,6 +11,7 @@ from lemmacheck.checkers.analysis.notions import is_notion
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.explaining import describe
 from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.numeric.guesses import nested_quantifiers
 from lemmacheck.claims import syntax
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering import sets
@@ -28,8 +29,8 @@ from lemmacheck.counterexamples.templates import Template
 #: The passes over the catalogue: what each family gets, which choices of families take part, and the least effort.
 _PASSES: Final = (
     (Round(80, 2, 0.35, undefined=False), (0, 4), 0),
-    (Round(80, 2, 0.2), (0, 2), 0),
-    (Round(80, 2, 0.35, undefined=False), (4, 60), 0),
+    (Round(80, 2, 0.2, dimensions=(1,)), (0, 2), 0),
+    (Round(80, 2, 0.35, undefined=False, dimensions=(1,)), (4, 60), 0),
     (Round(200, 6, 0.8), (0, 100), 1),
     (Round(1500, 40, 1.5), (0, 200), 1),
     (Round(1500, 60, 3, trusts_hunches=False), (0, 200), 2),
@@ -67,6 +68,8 @@ class FamilySearch:
     def __init__(self, problem: syntax.Problem, statement: Statement, among: Among) -> None:
         self._problem, self._statement, self._among = problem, statement, among
         self._functions = {name: g.domain for name, g in statement.givens.items() if _is_infinite(g.domain)}
+        hulls = (sets.unrestricted(domain) for domain in self._functions.values())
+        self._dimensions = _sizes(hull.source for hull in hulls if isinstance(hull, sets.Functions))
         self._screen, self._trials = Screen(), dict[str, Trial | None]()
         self._done, self._solved = set[tuple[Trial, Round]](), set[Trial]()
         self._admitted: dict[tuple[str, str], bool] = {}
@@ -76,8 +79,8 @@ class FamilySearch:
         self.is_analysis = any(map(is_notion, subterms(statement.proved()))) or is_qualitative(statement.refuted())
 
     def run(self, budget: Budget) -> Counterexample | None:
-        """Takes most of the time if the claim is about notions of analysis, and a little if it only has functions."""
-        if self.is_analysis or self._functions:
+        """Takes most of the time if the claim is about notions of analysis, and a little if it only has quantifiers."""
+        if self.is_analysis or self._functions or nested_quantifiers(self._statement.conclusion) > 1:
             with suppress(OutOfTime):
                 return self._search(budget.share(0.8 if self.is_analysis else 0.25), budget)
         return None
@@ -109,12 +112,16 @@ class FamilySearch:
     def _candidates(self, budget: Budget) -> Iterator[_Candidate]:
         """One from each family in turn, since its members tend to fail alike. No family can hold up the others."""
         for number, (turn, choices, effort) in enumerate(_PASSES):
-            all_choices = assignments(self._functions, partial(self._admits, budget))
-            for templates in islice(all_choices, *choices) if effort <= budget.effort else ():
+            families = islice(assignments(self._functions, partial(self._admits, budget)), *choices)
+            sized = (self._sized(templates, size) for templates in families for size in turn.dimensions)
+            for templates in sized if effort <= budget.effort else ():
                 if (trial := self._trial(templates)) and (trial, turn) not in self._done:
                     found = _within(turn, budget, partial(self._first_candidate, trial, turn, number >= _SOLVING))
                     self._done.add((trial, turn))
                     yield from found or ()
+
+    def _sized(self, templates: dict[str, Template], size: int) -> dict[str, Template]:
+        return {**dict.fromkeys(self._dimensions, Template(str(size))), **templates}
 
     def _first_candidate(self, trial: Trial, turn: Round, solving: bool, budget: Budget) -> list[_Candidate]:
         found = list(islice(trial.candidates(turn, budget), 1))
@@ -137,7 +144,8 @@ class FamilySearch:
         return self._trials[key]
 
     def _new_trial(self, problem: syntax.Problem, templates: dict[str, Template]) -> Trial | None:
-        small = dict.fromkeys(_sizes(given.domain for given in self._statement.givens.values()), Template("1"))
+        sizes = [*self._dimensions, *_sizes(given.domain for given in self._statement.givens.values())]
+        small = dict.fromkeys(sizes, Template("1"))
         with suppress(InputError):
             trial = Trial(problem, {**small, **templates}, self._screen)
             return trial if trial.is_scalar else None
@@ -147,15 +155,13 @@ class FamilySearch:
         """A constant that ignores the dimension fails along the diagonal, for a function that rises there."""
         givens = self._statement.givens
         hulls = {name: sets.unrestricted(given.domain) for name, given in givens.items()}
-        sources = [
-            hull.source for name, hull in hulls.items() if name in self._functions and isinstance(hull, sets.Functions)
-        ]
         constants = [part.args[-1] for part in subterms(self._statement.hypothesis) if part.data == "lipschitz"]
         kinds = set(map(kind_of, self._functions.values()))
-        if not constants or not (wide := _sizes(sources)) or kinds != {"real^n -> real"}:
+        if not constants or not self._dimensions or kinds != {"real^n -> real"}:
             return None
         templates = dict.fromkeys(self._functions, Template("x => sum(x)/sqrt(len(x))"))
-        templates |= {size: Template(str(_WIDE if size in wide else 1)) for size in _sizes([*hulls.values(), *sources])}
+        templates |= dict.fromkeys(_sizes(hulls.values()), Template("1"))
+        templates |= dict.fromkeys(self._dimensions, Template(str(_WIDE)))
         templates |= {constant.data: Template("1") for constant in constants if constant.data in givens}
         for name, hull in hulls.items():
             if isinstance(hull, sets.Arrays):
@@ -182,7 +188,7 @@ def _without(problem: syntax.Problem, names: Set[str]) -> syntax.Problem:
     """Less all that rests on the names. Whatever refutes the problem refutes this too."""
     gone, clauses, shows = set(names), list[syntax.Clause](), list[syntax.Clause]()
     for clause in compress(problem.claim.clauses, in_statement(problem.claim.clauses)):
-        for part in [syntax.Given((b,)) for b in clause.bindings] if isinstance(clause, syntax.Given) else [clause]:
+        for part in _parts(clause):
             if isinstance(part, syntax.Show):
                 shows.append(part)
             elif gone.isdisjoint({*free_names(part), *declared_names(part)}):
@@ -192,3 +198,12 @@ def _without(problem: syntax.Problem, names: Set[str]) -> syntax.Problem:
     if any(gone & free_names(show) for show in shows):
         shows = [syntax.Show(parse_expression("false"))]
     return replace(problem, claim=replace(problem.claim, clauses=(*clauses, *shows), witness=()))
+
+
+def _parts(clause: syntax.Clause) -> list[syntax.Clause]:
+    match clause:
+        case syntax.Given(bindings):
+            return [syntax.Given((binding,)) for binding in bindings]
+        case syntax.Assume(syntax.Binary("and", left, right)):
+            return [*_parts(syntax.Assume(left)), *_parts(syntax.Assume(right))]
+    return [clause]

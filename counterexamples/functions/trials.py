@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -57,6 +57,10 @@ _NUMBERS: Final = tuple(
     )
 )
 _SIMPLEST: Final = 1500
+_BEFORE_EXTREMES: Final = 24
+_LARGE: Final = Fraction(10)
+#: As exponents, these put floats out of their range.
+_OVERFLOWING: Final = (Fraction(100), Fraction(1, 100))
 _DRAWS: Final = 1500
 _MAX_LANDMARKS: Final = 6
 _MAX_BASES: Final = 100
@@ -80,6 +84,8 @@ class Round(NamedTuple):
     #: Whether inputs without a value are looked for too.
     undefined: bool = True
     trusts_hunches: bool = True
+    #: Those in which functions of a vector are tried.
+    dimensions: tuple[int, ...] = (1, 2)
 
 
 @dataclass
@@ -116,6 +122,8 @@ class Trial:
 
     def _pool(self, variable: Term, numbers: list[Fraction]) -> list[Fraction]:
         fitting, domain = [x for x in numbers if fits(num(x).sort, variable.sort)], self._own_domain(variable)
+        if any(part.op == "pow" and variable in part.args[1].free for part in subterms(self._statement.refuted())):
+            fitting = [x for x in fitting if x not in _OVERFLOWING]
         is_idle = all(
             variable not in part.free or part in conjuncts(domain) for part in conjuncts(self._statement.refuted())
         )
@@ -134,13 +142,24 @@ class Trial:
         if math.prod(sizes) > _SIMPLEST:
             reach = rng.uniform(2, 10, _DRAWS)
             ranks = np.hstack([ranks, [rng.exponential(reach).astype(int) % size for size in sizes]])
-        self._ranks = ranks
+        self._ranks = np.hstack([ranks[:, :_BEFORE_EXTREMES], self._extremes(), ranks[:, _BEFORE_EXTREMES:]])
         rows = [np.array(pool, float)[row] for pool, row in zip(self._pools, self._ranks, strict=True)]
         self._points = np.array(rows).reshape(self._ranks.shape)
         stages = self._statement.stages
         doubtful = [position for position, stage in enumerate(stages) if stage.defined is not TRUE]
         self._targets = [_Target("refuted", self._statement.refuted())]
         self._targets += [_Target("ill-defined", self._statement.ill_defined(position)) for position in doubtful]
+
+    def _extremes(self) -> Array:
+        """A bound that ignores a constant fails where that and a parameter which it bounds are both large."""
+        large = [(row, pool.index(_LARGE)) for row, pool in enumerate(self._pools) if _LARGE in pool]
+        is_parameter = ["." in variable.data for variable in self._variables]
+        pairs = [(one, other) for one, other in product(large, large) if is_parameter[one[0]] > is_parameter[other[0]]]
+        ranks = np.zeros((len(self._pools), len(pairs)), int)
+        for column, pair in enumerate(pairs):
+            for row, rank in pair:
+                ranks[row, column] = rank
+        return ranks
 
     @property
     def is_sensitive(self) -> bool:
@@ -187,7 +206,7 @@ class Trial:
             target.unlikely += [] if is_likely else [column]
             if screen.work > work:
                 target.failures.add(screen.last_failure)
-                members -= 1 / 3 if len(target.failures) > 1 else 1
+                members -= min(screen.work - work, 1 / 3 if len(target.failures) > 1 else 1)
             else:
                 members -= 1 / 3 if screen.hunches > hunches else 1 / 20
             if passes:
