@@ -63,6 +63,9 @@ class Germ:
             self.values = context.numeric(subject.call(generic))
         self._defined = and_(*(part for part in conjuncts(all_of(conditions)) if part not in conjuncts(self._inside)))
         self._smoothness = Direction({variable: self._velocity(variable, ZERO) for variable in self._variables})
+        # At an end of an interval that is more than a point, a smooth formula has its usual derivative from one side.
+        is_wide = type(domain) is Interval and (not (domain.low and domain.high) or lt(domain.low, domain.high) is TRUE)
+        self._has_room = TRUE if is_wide else self._smoothness.nearby(self._inside)
 
     def _at(self, term: Term, point: Numeric) -> Term:
         return substitute(term, dict(zip(self._variables, self._space.encode(point), strict=True)))
@@ -73,9 +76,7 @@ class Germ:
         return function([INT], lambda i: ite(eq(i, axis), 1, 0))
 
     def _smooth(self, entry: Term) -> Term:
-        return self._at(
-            and_(self._smoothness.nearby(self._inside), self._smoothness.derivative(entry).smooth), self._point
-        )
+        return self._at(and_(self._has_room, self._smoothness.derivative(entry).smooth), self._point)
 
     def _near(self, claim: Term) -> Term:
         """That the claim holds at the points of the domain that are close enough."""
