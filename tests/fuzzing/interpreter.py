@@ -51,7 +51,7 @@ def _compare(relation, left, right):
     if relation == "!=":
         return negation(_compare("=", left, right))
     if isinstance(left, list) or isinstance(right, list):
-        return every(flat(entrywise(partial(_compare, relation), left, right)))
+        return every(_compare(relation, *entries) for entries in library.side_by_side(left, right))
     try:
         return order(left, right) in _ORDERS[relation]
     except Unclear:

@@ -19,14 +19,18 @@ def finite(x):
     return x
 
 
-def entrywise(function, *values):
-    arrays = [value for value in values if isinstance(value, list)]
-    if not arrays:
-        return function(*map(finite, values))
-    if len({len(array) for array in arrays}) > 1:
+def side_by_side(*values):
+    """The entries or rows of some arrays, among which a scalar is repeated."""
+    lengths = {len(value) for value in values if isinstance(value, list)}
+    if len(lengths) > 1:
         raise Unclear
-    spread = (value if isinstance(value, list) else [value] * len(arrays[0]) for value in values)
-    return [entrywise(function, *entries) for entries in zip(*spread, strict=True)]
+    return zip(*(value if isinstance(value, list) else [value] * min(lengths) for value in values), strict=True)
+
+
+def entrywise(function, *values):
+    if not any(isinstance(value, list) for value in values):
+        return function(*map(finite, values))
+    return [entrywise(function, *entries) for entries in side_by_side(*values)]
 
 
 def flat(x):

@@ -104,6 +104,7 @@ def divide(x, y):
 
 
 def floor(x):
+    require(not is_infinite(x))
     if not isinstance(x, Rough):
         return Fraction(math.floor(x))
     if x.error > 0.01 or mp.floor(x.value - 4 * x.error) != mp.floor(x.value + 4 * x.error):
