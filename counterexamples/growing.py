@@ -22,6 +22,12 @@ def _stretched(table: Array, axis: int, positions: Array) -> Array:
     return np.asarray(table.take(positions * table.shape[axis] // len(positions), axis))
 
 
+def _interpolated(table: Array, axis: int, positions: Array) -> Array:
+    """With the same ends, as when a partition is refined."""
+    places = np.linspace(0, table.shape[axis] - 1, len(positions))
+    return np.apply_along_axis(lambda row: np.interp(places, np.arange(len(row)), row), axis, table)
+
+
 def _tiled(table: Array, axis: int, positions: Array) -> Array:
     return table.take(positions, axis, mode="wrap")
 
@@ -35,7 +41,7 @@ def _power_law(table: Array, axis: int, positions: Array) -> Array:
 
 
 #: Ways to fill the new positions along one axis of a table.
-_EXTENSIONS: Final = (_clamped, _stretched, _tiled, _power_law)
+_EXTENSIONS: Final = (_clamped, _stretched, _interpolated, _tiled, _power_law)
 
 
 class _Elite(NamedTuple):

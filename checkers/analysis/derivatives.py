@@ -10,9 +10,26 @@ from lemmacheck.checkers.analysis.limits import Way
 from lemmacheck.checkers.analysis.notions import is_limit
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, later, law, rewriting, specialised
 from lemmacheck.checkers.analysis.zeros import breaks, periodic_zeros
-from lemmacheck.checkers.kernel import library, rules
+from lemmacheck.checkers.kernel import analysis, library, rules
+from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.binders import opened
-from lemmacheck.claims.terms import Term, and_, conjuncts, eq, fresh, lam, lt, make, not_, or_, substitute, subterms
+from lemmacheck.claims.calculus import derivative
+from lemmacheck.claims.signature import REAL
+from lemmacheck.claims.terms import (
+    TRUE,
+    Term,
+    and_,
+    conjuncts,
+    eq,
+    fresh,
+    lam,
+    lt,
+    make,
+    not_,
+    or_,
+    substitute,
+    subterms,
+)
 
 
 def _definition(setting: Setting, atom: Term, slope: Term) -> tuple[Term, Proof]:
@@ -47,9 +64,14 @@ def differentiable(setting: Setting, atom: Term) -> Proof:
     (region, f, point), x = atom.args, fresh()
     if point.op != "var":
         return value(setting, atom).proof
+    if derivative(normal(f)(x), x).smooth is TRUE and region(x) is TRUE:
+        return later(analysis.differentiation, region, normal(f), point)
     candidates = breaks(and_(region(x), lt(0, f(x))), x)
     joints = [c for c in candidates if not setting.attempt(not_(eq(point, c)))]
-    premises, at = [setting.show(or_(*(eq(point, c) for c in joints)))], lam([x], make(atom.op, region, f, x))
+    if not (is_a_joint := setting.attempt(or_(*(eq(point, c) for c in joints)), effort=1)):
+        setting.doubts += sorted((v for v in f.free if v.sort == REAL), key=hash)  # One that is 0 may flatten it.
+        raise Stuck
+    premises, at = [is_a_joint], lam([x], make(atom.op, region, f, x))
     for c in joints:
         premises += [value(setting.assuming(eq(point, c)), at(c)).proof, later(rules.congruence, at, point, c)]
     return setting.follows(atom, *premises)

@@ -17,6 +17,7 @@ from lemmacheck.checkers.numeric.operators import CERTAIN, finite_quantifier
 from lemmacheck.checkers.numeric.shapes import Span, affine, examples, span
 from lemmacheck.claims.signature import BOOL, INT, REAL, Arrow
 from lemmacheck.claims.terms import (
+    ONE,
     ZERO,
     Term,
     and_,
@@ -37,6 +38,7 @@ from lemmacheck.claims.theories.operations import written_out
 _GRID_LENGTHS: Final = {1: 65, 2: 25, 3: 13, 4: 7, 5: 5, 6: 3}
 _MAX_ROOTS: Final = 4
 _SERIES_TERMS: Final = 256
+_SEGMENTS: Final = 200
 
 
 def _only_guessing(rule: Rule) -> Rule:
@@ -371,12 +373,43 @@ def _differentiable(frame: Frame, term: Term) -> Array:
     return np.where(np.isnan(roughness), 0, np.where(roughness < 1e-2, 1.0, -1.0))
 
 
+# Pieces
+
+
+@cache
+def _on_segment(term: Term) -> tuple[Term, Term, Term]:
+    """A share of the way through the box of a function of one number, the value there, and that as a function."""
+    _, low, high, _, function = term.args
+    share = fresh()
+    value = function(lam([fresh(INT)], low(1) + share * (high(1) - low(1))), 1)
+    return share, value, lam([share], value)
+
+
+def _theory(frame: Frame, term: Term) -> Any:
+    """Counts the places at which a function of one number bends. Two that are close together leave the count unknown."""
+    if term.data[0] != "pieces" or term.args[0] is not ONE or term.args[3] is not ONE:
+        return unknown(term.sort)
+    (share, value, scope), arithmetic = _on_segment(term), frame.run.arithmetic
+    axis = frame.spare_axis(scope, _SEGMENTS + 1)
+    grid = along(axis, np.linspace(1e-4, 1 - 3e-4, _SEGMENTS + 1))
+    found = frame.bind([share], [arithmetic.inputs(grid)])[value]
+    values, errors = (
+        np.moveaxis(np.broadcast_arrays(arithmetic.floats(part), grid)[0], axis, 0)
+        for part in (found.value, found.noise * arithmetic.tolerance)
+    )
+    bends = abs(np.diff(values, 2, axis=0)) > 64 * errors.max(0)
+    count = 1 + bends[0] + (bends[1:] & ~bends[:-1]).sum(0)
+    is_crowded = (bends[2:] & bends[1:-1] & bends[:-2]).any(0) | np.isnan(values).any(0)
+    return arithmetic.inputs(np.expand_dims(np.where(is_crowded, math.nan, count), axis))
+
+
 _GUESSED: Final[dict[str, Callable[[Frame, Term], Any]]] = {
     "integral": _also_in_plane(_integral),
     "integrable": _also_in_plane(_integrable),
     "measurable": lambda *_: np.ones(1),
     "almost_all": _almost_all,
     "series": _series,
+    "theory": _theory,
     "deriv": _derivative,
     "differentiable": _differentiable,
 }

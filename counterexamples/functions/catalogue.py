@@ -93,7 +93,7 @@ def templates_for(domain: sets.Set) -> list[Template]:
 
 
 def assignments(functions: Mapping[str, sets.Set], admits: Admits = lambda *_: True) -> Iterator[dict[str, Template]]:
-    """A family for each function. Those in which all of a kind share one member, or its multiples, take turns with mixes."""
+    """A family for each function. One member for all, or its multiples, takes turns with mixes."""
     choices = {name: templates_for(domain) for name, domain in functions.items()}
     if len(choices) <= 1:
         yield from (dict(zip(choices, chosen, strict=True)) for chosen in product(*choices.values()))

@@ -28,6 +28,7 @@ from lemmacheck.checkers.numeric.guesses import nested_quantifiers
 from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.numeric.shapes import examples, is_finite
 from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.checkers.structures.alternation import approximation, best_fit
 from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import BOOL, INT, REAL, Arrow, fits
 from lemmacheck.claims.terms import FALSE, TRUE, Term, conjuncts, disjuncts, make, not_, num, or_, substitute, subterms
@@ -250,13 +251,9 @@ class Screen:
         return not any(map(partial(self._fails_after_all, budget), universals))
 
     def _fails_after_all(self, budget: Budget, universal: Term) -> bool:
-        from lemmacheck.counterexamples.algebra import truth_of  # z3 is slow to import.
-
         if universal not in self._overturned:
             self.work += 1 / 2
-            truth = truth_of(universal, budget) if nested_quantifiers(universal) > 1 else None
-            if truth is None and nested_quantifiers(universal) > 1 and isinstance(universal.args[0].data, Arrow):
-                truth = False  # A grid says next to nothing of all arrays, and nor can the provers.
+            truth = _second_opinion(universal, budget) if nested_quantifiers(universal) > 1 else None
             self._overturned[universal] = self._settles(not_(universal), True, budget) if truth is None else not truth
         return self._overturned[universal]
 
@@ -325,6 +322,20 @@ class Screen:
     def _ask(self, sequent: Sequent, budget: Budget) -> Theorem | None:
         self.work += _QUESTION
         return _by_samples(sequent, budget)
+
+
+def _second_opinion(universal: Term, budget: Budget) -> bool | None:
+    """A grid easily misses the best approximation, which linear programming or z3 may find."""
+    from lemmacheck.counterexamples.algebra import truth_of  # z3 is slow to import.
+
+    existential = not_(universal)
+    while existential.op == "exists":
+        existential = opened_fully(existential.args[0])[1]
+    if (problem := approximation(existential)) and problem.tolerance.op == "num" and (fit := best_fit(problem)):
+        return bool(fit.error > problem.tolerance.data * 1.001)
+    truth = truth_of(universal, budget)
+    # Of all arrays, a grid says next to nothing.
+    return False if truth is None and isinstance(universal.args[0].data, Arrow) else truth
 
 
 def _holds(formula: Term, values: Mapping[Term, Term]) -> bool:

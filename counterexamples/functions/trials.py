@@ -58,9 +58,11 @@ _NUMBERS: Final = tuple(
 )
 _SIMPLEST: Final = 1500
 _BEFORE_EXTREMES: Final = 24
-_LARGE: Final = Fraction(10)
+_SMALL, _LARGE = Fraction(1, 100), Fraction(10)
 #: As exponents, these put floats out of their range.
 _OVERFLOWING: Final = (Fraction(100), Fraction(1, 100))
+#: Where floats settle everything, they look at this many times more points.
+_IN_FLOATS_ALONE: Final = 5
 _DRAWS: Final = 1500
 _MAX_LANDMARKS: Final = 6
 _MAX_BASES: Final = 100
@@ -151,15 +153,16 @@ class Trial:
         self._targets += [_Target("ill-defined", self._statement.ill_defined(position)) for position in doubtful]
 
     def _extremes(self) -> Array:
-        """A bound that ignores a constant fails where that and a parameter which it bounds are both large."""
-        large = [(row, pool.index(_LARGE)) for row, pool in enumerate(self._pools) if _LARGE in pool]
-        is_parameter = ["." in variable.data for variable in self._variables]
-        pairs = [(one, other) for one, other in product(large, large) if is_parameter[one[0]] > is_parameter[other[0]]]
-        ranks = np.zeros((len(self._pools), len(pairs)), int)
-        for column, pair in enumerate(pairs):
-            for row, rank in pair:
-                ranks[row, column] = rank
-        return ranks
+        """Claims tend to fail at a small tolerance, or where a constant and a parameter that it bounds are large."""
+        own = [row for row, variable in enumerate(self._variables) if "." not in variable.data]
+        parameters = [row for row in range(len(self._pools)) if row not in own]
+        choices = [{row: _SMALL} for row in own] + [dict.fromkeys(pair, _LARGE) for pair in product(own, parameters)]
+        columns = [
+            [pool.index(choice[row]) if row in choice else 0 for row, pool in enumerate(self._pools)]
+            for choice in (choices if self._pools else ())
+            if all(value in self._pools[row] for row, value in choice.items())
+        ]
+        return np.array(columns, int).reshape(len(columns), len(self._pools)).T
 
     @property
     def is_sensitive(self) -> bool:
@@ -181,6 +184,7 @@ class Trial:
             parts = sorted(conjuncts(target.formula), key=_cost)
             share = 1 if target.verdict == "refuted" else 4
             points, members = turn.points // share, turn.members / share
+            points *= 1 if is_qualitative(target.formula) else _IN_FLOATS_ALONE
             if target.unseen is None:
                 everything = np.arange(self._points.shape[1])
                 target.unseen = self._meeting((part for part in parts if not _cost(part)), everything, budget)
