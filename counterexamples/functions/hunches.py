@@ -117,7 +117,8 @@ class _Curve:
         points = np.hstack([side * far if math.isinf(way.point) else way.point + side / far for side in way.sides])
         frame = self._frame(points.ravel())
         found, noise, inside = (
-            np.broadcast_to(part, points.size).reshape(points.shape) for part in (*frame[term], frame[self._inside] > 0)
+            np.broadcast_to(np.ravel(part), points.size).reshape(points.shape)
+            for part in (*frame[term], frame[self._inside] > 0)
         )
         if not inside[-1].any():
             return FALLS

@@ -1,11 +1,24 @@
 """Crashes that the long run found in the searches."""
 
+import math
+
+from core_tools import statement
+
 from lemmacheck.checkers.analysis.zeros import zeros
-from lemmacheck.claims.terms import floor, num, power, sqrt, var
+from lemmacheck.checkers.numeric.evaluator import quietly
+from lemmacheck.claims.terms import TRUE, floor, ite, num, power, sqrt, var
+from lemmacheck.counterexamples.functions.hunches import RISES, _Curve, _Way
+
+X = var("x")
 
 
 def test_the_search_for_zeros_ends_on_a_power_whose_exponent_moves():
-    x = var("x")
-    assert zeros(power(-1, floor(x)) ** 2 - var("c"), x) == []
-    assert zeros(var("a") ** x - 2, x) == []
-    assert num(4) in zeros(sqrt(x) - 2, x)
+    assert zeros(power(-1, floor(X)) ** 2 - var("c"), X) == []
+    assert zeros(var("a") ** X - 2, X) == []
+    assert num(4) in zeros(sqrt(X) - 2, X)
+
+
+def test_a_trend_is_read_through_the_spare_axis_of_a_binder():
+    condition = statement("show (t => t^2) is integrable on [-1, 1]^2").conclusion
+    with quietly():
+        assert _Curve(X, TRUE, {}).trend(X + ite(condition, 1, 0), _Way(math.inf, (1,))) == RISES
