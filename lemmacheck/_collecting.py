@@ -15,7 +15,7 @@ from lemmacheck._options import Options
 from lemmacheck.claims.grammar import room_to_recurse
 from lemmacheck.claims.syntax import Claim, Show
 from lemmacheck.reports import terminal
-from lemmacheck.reports.findings import DocumentFindings, ErrorFinding, ExitStatus
+from lemmacheck.reports.findings import ClaimFinding, DocumentFindings, ErrorFinding, ExitStatus
 from lemmacheck.reports.screen import Screen
 
 
@@ -94,8 +94,15 @@ class ClaimTest(_Test):
             text = io.StringIO()
             with room_to_recurse():
                 terminal.print_claim(found, document, Screen(text))
-            pytest.fail(text.getvalue(), pytrace=False)
+            pytest.fail(f"{_shortfall(found)}\n\n{text.getvalue()}", pytrace=False)
         return None
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self._claim.place.line - 1, self.name
+
+
+def _shortfall(found: ClaimFinding) -> str:
+    """The line that pytest's summary shows."""
+    if found.meets_expect is False:
+        return f"{found.verdict}, but expected {found.claim.expect}"
+    return found.label + (f", with gaps: {', '.join(found.gaps)}" if found.gaps else "")

@@ -105,3 +105,4 @@ def test_the_pytest_plugin_is_off_until_it_is_enabled():
         "prose": "SKIPPED",
     }
     assert re.search(r"witness +x = 0", on)
+    assert "not established, with gaps: false_one" in on
