@@ -12,7 +12,7 @@ from lemmacheck.checkers.general.shapes import COMPARISONS, FOLDS, abstracted, b
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signature import INT
+from lemmacheck.claims.signature import INT, fits
 from lemmacheck.claims.terms import ZERO, Term, and_, between, conjuncts, disjuncts, eq, exists, le, make, subterms
 
 _MAX_PROOFS: Final = 2
@@ -88,7 +88,7 @@ def chained(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     own, goals = gap(sequent.goal).atoms, dict[Term, list[Theorem]]()
     for bound in (bound for bound in bounds if bound.op in COMPARISONS):
         for atom in (atom for atom in gap(bound).atoms if atom in own and _is_opaque(atom)):
-            if (value := solved(gap(bound), atom, ZERO)) is not None:
+            if (value := solved(gap(bound), atom, ZERO)) is not None and fits(value.sort, atom.sort):
                 goals[abstracted(normal(sequent.goal), atom)(value)] = bounds[bound]
     for goal in attempt.prover.steering.likeliest(sequent, [g for g in goals if g.op in COMPARISONS], _MAX_PROOFS):
         helped = sequent.assuming(*(theorem.formula for theorem in goals[goal]))

@@ -16,7 +16,7 @@ from lemmacheck.checkers.general.shapes import COMPARISONS, FOLDS, abstracted
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.signature import INT, REAL
-from lemmacheck.claims.terms import ONE, Term, absolute, le, num, substitute, var
+from lemmacheck.claims.terms import ONE, Term, absolute, and_, le, num, substitute, var
 
 _FILES: Final = ("norms.claims", "matrices.claims", "inequalities.claims", "means.claims")
 _BOUNDED: Final = ("abs", "pow", "opnorm", "named", *FOLDS)
@@ -49,6 +49,10 @@ def _is_upper_bound(scheme: Scheme) -> bool:
 def estimates(context: Sequent, attempt: Attempt, term: Term) -> Iterator[Estimate]:
     if not term.args or term.op == "add":
         return
+
+    def likely(formula: Term) -> bool:
+        return attempt.prover.steering.likely(context.showing(formula))
+
     given = [scheme for hypothesis in context.hypotheses for scheme in of_hypothesis(hypothesis)]
     given += [scheme for theorem in attempt.prover.hints.lemmas for scheme in of_theorem(theorem)]
     general = (
@@ -57,13 +61,24 @@ def estimates(context: Sequent, attempt: Attempt, term: Term) -> Iterator[Estima
     for scheme in [*filter(_is_upper_bound, given), *general]:
         left, right = scheme.conclusion.args
         for values in islice(matches(left, term, scheme.unknowns, {}), _MAX_MATCHES):
-            if len(values) == len(scheme.unknowns):
+            if len(values) == len(scheme.unknowns) and likely(substitute(and_(*scheme.guards), values)):
                 larger = substitute(right, values)
                 yield Estimate(larger, partial(_applied, context.showing(le(term, larger)), attempt, scheme, values))
-    if term.op == "apply" and attempt.prover.steering.likely(below_one := context.showing(le(term, 1))):
-        yield Estimate(ONE, partial(attempt.routinely, below_one))
+    for plainer in _plainer(context, attempt, term):
+        if likely(le(term, plainer)):
+            yield Estimate(plainer, partial(attempt.routinely, context.showing(le(term, plainer))))
     if term.op == "abs":
         yield from _of_activation(context, attempt, term)
+
+
+def _plainer(context: Sequent, attempt: Attempt, term: Term) -> Iterator[Term]:
+    """Guesses: an entry is at most 1, an absolute value is idle, or an entry's upper bound also bounds its size."""
+    if term.op == "apply":
+        yield ONE
+    elif term.op == "abs":
+        (inner,) = term.args
+        yield from (e.larger for e in estimates(context, attempt, inner)) if inner.op == "apply" else ()
+        yield inner
 
 
 def _applied(sequent: Sequent, attempt: Attempt, scheme: Scheme, values: Assignment) -> Theorem | None:

@@ -13,14 +13,17 @@ from lemmacheck.checkers.general.schemes import of_theorem
 from lemmacheck.checkers.general.shapes import atoms, closed_parts, is_real_power
 from lemmacheck.checkers.kernel import Theorem, library, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
-from lemmacheck.claims.signature import INT, MATRIX, REAL
+from lemmacheck.claims.signature import INT, MATRIX, REAL, fits
 from lemmacheck.claims.terms import Term, and_, disjuncts, not_, substitute, subterms
 
 #: The files of the library whose facts are applied wherever they match as written, and those for which values are
 #: also guessed until they match in normal form, which is dearer. The rest are applied by name.
 _MATCHED_FILES: Final = ("means.claims", "linear_algebra.claims", "norms.claims")
 _GUESSED_FILES: Final = ("inequalities.claims", "matrices.claims", "binomials.claims")
+_TELLING: Final = frozenset({"sum", "prod", "opnorm", "det", "rank", "inverse", "gamma", "log", "exp"})
 _MAX_CANDIDATES: Final = 8
+#: What a lemma may have on its other side, though the problem has none.
+_ARITHMETIC: Final = frozenset({"sum", "pow"})
 _MAX_TRIES: Final = 150
 _BEAM: Final = 6
 #: Matching against a larger problem is dear, and is left to the last effort.
@@ -32,7 +35,8 @@ Assignment = dict[Term, Term]
 def _candidates(ground: Ground, variable: Term, formula: Term) -> list[Term]:
     matched = list(matches(ground, variable, normal(formula), 1)) if variable.sort in (REAL, INT) else []
     namesake = [variable] if any(variable in formula.free for formula in ground.inputs) else []
-    return list(dict.fromkeys([*namesake, *matched, *guesses(ground, variable.sort)]))[:_MAX_CANDIDATES]
+    options = dict.fromkeys([*namesake, *matched, *guesses(ground, variable.sort)])
+    return [option for option in options if fits(option.sort, variable.sort)][:_MAX_CANDIDATES]
 
 
 @cache
@@ -107,18 +111,18 @@ def of_claim(ground: Ground) -> Iterator[Offer]:
 
 @cache
 def _needs(name: str) -> frozenset[str]:
-    return _operators(library.statement(name).conclusion)
+    return _operators(normal(library.statement(name).conclusion))
 
 
+@cache
 def _operators(*formulas: Term) -> frozenset[str]:
-    parts = list(subterms(*map(normal, formulas)))
-    telling = {part.op for part in parts} & {"sum", "prod", "opnorm", "det", "rank", "gamma", "log", "exp"}
+    parts = list(subterms(*formulas))
     kinds = {"pow" for part in parts if is_real_power(part)} | {"matrix" for part in parts if part.sort == MATRIX}
-    return frozenset(telling | kinds)
+    return frozenset({part.op for part in parts} & _TELLING | kinds)
 
 
 def _of_library(ground: Ground) -> list[Theorem]:
-    present = _operators(*ground.inputs)
+    present = _operators(*map(normal, ground.inputs))
     if len(ground.atoms) > _MAX_ATOMS and ground.attempt.budget.effort < 2:
         return []
     if present.isdisjoint(("sum", "prod", "opnorm", "det", "rank", "gamma")):
@@ -135,8 +139,10 @@ def as_written(ground: Ground) -> Iterator[Offer]:
     if ground.first("lemmas as written"):
         for theorem in ground.attempt.prover.hints.lemmas:
             yield from _matched(ground, theorem, strict=False)
+        present = _operators(*ground.inputs)
         for name in facts.available_in((*_GUESSED_FILES, *_MATCHED_FILES)):
-            yield from _matched(ground, facts.theorem(name), strict=True)
+            if _operators(library.statement(name).conclusion) - _ARITHMETIC <= present:
+                yield from _matched(ground, facts.theorem(name), strict=True)
 
 
 def of_library(ground: Ground) -> Iterator[Offer]:

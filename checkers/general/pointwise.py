@@ -107,7 +107,7 @@ def _shares(sequent: Sequent, rest: Polynomial, ends: tuple[Term, ...], index: T
     for each, left in splits:
         yield from [each] if left is ZERO else (each + left * weight for weight in (*deltas, *weights))
     yield from (each for each, _ in splits)
-    for (each, left), (first, second) in product(splits, permutations(weights, 2)):
+    for (each, left), (first, second) in product(splits, [*permutations(weights, 2), *product(deltas[:1], weights)]):
         yield from (each + left * first + scale * (first - second) for scale in (1, -1, count.term(), -count.term()))
 
 

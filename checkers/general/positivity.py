@@ -2,7 +2,9 @@
 
 from functools import cache
 
+from lemmacheck.checkers.general import views
 from lemmacheck.checkers.general.attempt import Attempt
+from lemmacheck.checkers.general.equations import transitive
 from lemmacheck.checkers.general.ground import known
 from lemmacheck.checkers.general.shapes import gap
 from lemmacheck.checkers.kernel import Theorem, rules
@@ -37,6 +39,10 @@ def _positive(sequent: Sequent, term: Term, attempt: Attempt) -> list[Theorem] |
         return [rules.sign(term)]
     if lt(0, term) in sequent.hypotheses:
         return []
+    if term.op == "mul" and term.args[-1].op == "floor" and term is -term.args[-1]:
+        exact = -term.args[-1].args[0]
+        if (inner := _positive(sequent, views.tidied(exact), attempt)) is not None:
+            return [*inner, *known("floor_bounds", x=-exact), transitive("lt", -term, -exact, ZERO)]
     if term.op in ("mul", "add"):
         first, rest = term.args[0], make(term.op, *term.args[1:])
         left = _positive(sequent, first, attempt)

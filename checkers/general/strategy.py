@@ -89,7 +89,7 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
     first: list[tuple[bool, list[Method]]] = [
         (True, [at_a_glance, terminating, witnessed]),
         (outermost and bool(hints.steps), focusing),
-        (attempt.in_induction, [unfolded]),
+        (attempt.in_induction or "strengthened" in attempt.banned, [unfolded]),
         (has_sums and not outermost, [by_substituting]),
         (outermost and has_sums and is_recurrence(sequent), [strengthened]),
         (outermost and not hints.lemmas and _recurses(goal), [inductive]),

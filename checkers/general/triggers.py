@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 from typing import Final
 
 from lemmacheck.checkers.general.ground import Ground
@@ -10,10 +10,12 @@ from lemmacheck.checkers.general.patterns import Assignment, matches
 from lemmacheck.checkers.general.schemes import Scheme
 from lemmacheck.checkers.general.shapes import FOLDS, closed_parts
 from lemmacheck.checkers.kernel.normal import polynomial
-from lemmacheck.claims.signature import BOOL
-from lemmacheck.claims.terms import Term, substitute, subterms
+from lemmacheck.claims.signature import BOOL, INT, REAL
+from lemmacheck.claims.terms import Term, and_, substitute, subterms
 
 _COMPOUND: Final = (*FOLDS, "named", "opnorm", "det", "rank", "inverse", "integral", "series", "apply")
+_MAX_UNSET: Final = 2
+_MAX_OPTIONS: Final = 16
 _BEAM: Final = 12
 _MAX_MATCHES: Final = 6
 
@@ -43,6 +45,23 @@ def _extended(ground: Ground, trigger: Term, scheme: Scheme, values: Assignment)
         yield from islice(matches(trigger, target, scheme.unknowns, values), _MAX_MATCHES)
 
 
+def _completed(ground: Ground, scheme: Scheme, values: Assignment) -> Iterator[Assignment]:
+    """A number or two that no compound term settles may be variables of the problem, if the guards then hold."""
+    unset = sorted(scheme.unknowns - values.keys(), key=hash)
+    if not unset:
+        yield values
+    elif len(unset) <= _MAX_UNSET and all(unknown.sort in (REAL, INT) for unknown in unset):
+        variables = [part for part in subterms(*ground.inputs) if part.op == "var"]
+        options = product(*([v for v in variables if v.sort == unknown.sort] for unknown in unset))
+        for extended in (
+            {**values, **dict(zip(unset, option, strict=True))} for option in islice(options, _MAX_OPTIONS)
+        ):
+            if ground.attempt.prover.steering.likely(
+                ground.sequent.showing(substitute(and_(*scheme.guards), extended))
+            ):
+                yield extended
+
+
 def assignments(ground: Ground, scheme: Scheme, strict: bool) -> Sequence[Assignment]:
     """Those under which the most of the lemma's compound terms are the problem's own: if `strict`, nearly all."""
     concluded = sorted(_triggers(scheme.conclusion), key=lambda trigger: -len(list(subterms(trigger))))
@@ -54,5 +73,7 @@ def assignments(ground: Ground, scheme: Scheme, strict: bool) -> Sequence[Assign
         longer = [(score + gain, more) for score, values in beam for more in _extended(ground, trigger, scheme, values)]
         beam = sorted([*longer, *beam], key=lambda entry: (-entry[0], -len(entry[1])))[:_BEAM]
     needed = max(1, 2 * len(concluded) // 3 if strict else 1)
-    complete = [(score, values) for score, values in beam if score >= needed and len(values) == len(scheme.unknowns)]
+    complete = [
+        (score, more) for score, values in beam if score >= needed for more in _completed(ground, scheme, values)
+    ]
     return [values for score, values in complete if score >= complete[0][0] - (not strict)]

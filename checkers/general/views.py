@@ -38,8 +38,9 @@ def summands(term: Term) -> tuple[Term, ...]:
     for part in _flat("add", term):
         scale, rest = coefficient_of(part)
         for own, core in map(coefficient_of, summands(rest) if rest.op == "add" else (rest,)):
-            earlier, first = collected.get(normal(core), (Fraction(0), core))
-            collected[normal(core)] = earlier + scale * own, first
+            key = normal(core) if core.op == "apply" else core
+            earlier, first = collected.get(key, (Fraction(0), core))
+            collected[key] = earlier + scale * own, first
     return tuple(mul(num(scale), core) for scale, core in collected.values() if scale)
 
 

@@ -16,7 +16,12 @@ from lemmacheck.claims.terms import ONE, exp, function, le, make, var
 
 VECTORS = "n in size; x, y in real^n"
 MATRIX = "m, n in size; A in real^(m, n); x, y in real^n"
-DEFINITIONS = "def orbit(q, k) = if k = 0 then 1 else q * orbit(q, k - 1)"
+DEFINITIONS = """
+def orbit(q, k) = if k = 0 then 1 else q * orbit(q, k - 1)
+def net(W, l, x) = if l = 1 then W(1) @ x else W(l) @ relu(net(W, l - 1, x))
+def saw(k, x) = if k = 0 then x else 1 - abs(2 * saw(k - 1, x) - 1)
+def fibonacci(n) = if n <= 1 then n else fibonacci(n - 1) + fibonacci(n - 2)
+"""
 
 #: The givens, a true conclusion, and a false one.
 CASES = {
@@ -48,6 +53,51 @@ CASES = {
     "extreme index": (VECTORS, "exists i in 1..n: x[i] >= mean(x)", "exists i in 1..n: x[i] > mean(x)"),
     "activation": (VECTORS, "norm(relu(x) - relu(y)) <= norm(x - y)", "norm(relu(x) - relu(y)) = norm(x - y)"),
     "lemma": (MATRIX, "norm(A @ x - A @ y) <= opnorm(A) * norm(x - y)", "norm(A @ x) >= opnorm(A) * norm(x)"),
+    "chain of estimates": (
+        f"{MATRIX}; a in real^m",
+        "abs(dot(a, tanh(A @ x)) - dot(a, tanh(A @ y))) <= norm(a) * frobenius(A) * norm(x - y)",
+        "abs(dot(a, tanh(A @ x)) - dot(a, tanh(A @ y))) <= norm(a) * norm(x - y)",
+    ),
+    "hybrid": (
+        f"{MATRIX}; B in real^(m, n)",
+        "norm(A @ x - B @ y) <= opnorm(A) * norm(x - y) + opnorm(A - B) * norm(y)",
+        "norm(A @ x - B @ y) <= opnorm(A) * norm(x - y) + opnorm(A - B) * norm(x)",
+    ),
+    "estimate of a square": (
+        MATRIX,
+        "norm(A @ x)^2 <= opnorm(A)^2 * norm(x)^2",
+        "norm(A @ x)^2 <= opnorm(A) * norm(x)^2",
+    ),
+    "estimate of a product": ("n in size; x in [0, 1 / n]^n", "prod(1 + x) <= 3", "prod(1 + x) <= 2"),
+    "vector recursion": (
+        "L, n in size; W in 1..L -> real^(n, n); x in real^n",
+        "norm(net(W, L, x)) <= prod(opnorm(W(l)) for l in 1..L) * norm(x)",
+        "norm(net(W, L, x)) <= opnorm(W(L)) * norm(x)",
+    ),
+    "contraction": (f"{MATRIX}; assume A @ x = 0; z in real^m", "dot(z @ A, x) = 0", "dot(z @ A, y) = 0"),
+    "tangent of the rest": (VECTORS, "mean(x) + log(n) <= logsumexp(x)", "max(x) + log(n) <= logsumexp(x)"),
+    "triangle of terms": (
+        "n in size; x in [0, inf)^n",
+        "sum(sum(2^(s - t) * x[s] for s in 1..t) for t in 1..n) <= 2 * sum(x)",
+        "sum(sum(2^(s - t) * x[s] for s in 1..t) for t in 1..n) <= sum(x)",
+    ),
+    "integral as invariant": ("n in size", "sum(1 / k^2 for k in 1..n) <= 2", "sum(1 / k^2 for k in 1..n) <= 3 / 2"),
+    "closed form as invariant": (
+        "k in nat; x in [0, 1]",
+        "abs(x - sum(saw(j, x) / 4^j for j in 1..k) - x^2) <= 4^(-k - 1)",
+        "abs(x - sum(saw(j, x) / 4^j for j in 1..k) - x^2) <= 4^(-k - 2)",
+    ),
+    "strong induction": ("n in nat", "fibonacci(n) <= 2^n", "fibonacci(n) <= n"),
+    "generalising": (
+        "eps in (0, 1); d in size",
+        "ceil((1 / eps)^d)^(-1 / d) <= eps",
+        "floor((1 / eps)^d)^(-1 / d) <= eps",
+    ),
+    "vector witness": (
+        "d, N in size; x in [0, 1]^d",
+        "exists k in (0..N)^d: norm(x - k / N, inf) <= 1 / (2 * N)",
+        "exists k in (0..N)^d: norm(x - k / N, inf) <= 1 / (3 * N)",
+    ),
     "definedness": (VECTORS, "norm(x) = 0 or norm(x / norm(x)) = 1", "norm(x / norm(x)) = 1"),
 }
 
