@@ -1,6 +1,7 @@
 """The facts that ship with the kernel."""
 
 import pytest
+from axiom_page import PAGE, page
 
 from lemmacheck._facts import is_certified
 from lemmacheck.checkers.kernel import library
@@ -27,3 +28,7 @@ def test_the_lemma_is_certified(name):
 
 def test_no_certificate_is_orphaned():
     assert {path.stem for path in (library.FOLDER / "certificates").iterdir()} <= set(LEMMAS)
+
+
+def test_the_page_of_axioms_is_current():
+    assert PAGE.read_text(encoding="utf-8") == page(), "run `python tests/kernel/axiom_page.py`"
