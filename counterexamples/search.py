@@ -74,6 +74,10 @@ class Search:
         return met or any(hunt.tally.assumptions_met for hunt in self._hunts())
 
     @property
+    def is_for_functions(self) -> bool:
+        return self._catalogue.has_functions
+
+    @property
     def learned(self) -> dict[str, str]:
         """What there is to say if nothing was found: sentences, by topic."""
         learned = summary([hunt.tally for hunt in self._hunts()])

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from lemmacheck.checkers.analysis import slopes
+from lemmacheck.checkers.analysis import measure, slopes
 from lemmacheck.checkers.analysis.citing import by_fact
 from lemmacheck.checkers.analysis.expanding import by_intervals
 from lemmacheck.checkers.analysis.limits import compared
@@ -46,6 +46,7 @@ from lemmacheck.claims.terms import (
     num,
     or_,
     substitute,
+    subterms,
     uncurry,
 )
 
@@ -116,6 +117,9 @@ def some_constant(setting: Setting, existential: Term) -> Proof:
         slope = slopes.slope_of(claim)
         x, inside, inequality = slope.x, slope.regular, le(absolute(slope.value), constant)
     elif claim.op == "almost_all" and len(claim.args) == 2:
+        with suppress(Stuck):
+            if body is claim and any(part.op == "floor" for part in subterms(claim)):
+                return setting.exhibit(existential, ONE, measure.almost_all(setting, existential.args[0](ONE)))
         x, inside = opened(claim.args[0])
         inequality = claim.args[1](x)
     elif claim.op == "forall" and claim.args[0].data in (REAL, INT):

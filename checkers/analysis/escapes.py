@@ -13,10 +13,11 @@ from lemmacheck.checkers.analysis.branches import Rewriting
 from lemmacheck.checkers.analysis.germs import Germs, T, extended, with_germs
 from lemmacheck.checkers.analysis.limits import Approach, Way, compared
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, instance, remarked, specialised
-from lemmacheck.checkers.analysis.zeros import breaks, coefficients
+from lemmacheck.checkers.analysis.zeros import breaks, coefficients, whole_points
 from lemmacheck.checkers.explaining import describe
+from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import INT, REAL
+from lemmacheck.claims.signature import BOOL, INT, REAL
 from lemmacheck.claims.terms import (
     ONE,
     PI,
@@ -25,12 +26,14 @@ from lemmacheck.claims.terms import (
     absolute,
     and_,
     conjuncts,
+    eq,
     floor,
     fresh,
     lt,
     not_,
     num,
     plain,
+    sqrt,
     substitute,
     subterms,
     var,
@@ -45,6 +48,13 @@ def sequences(way: Way, x: Term, body: Term, k: Term) -> list[Term]:
     parts = [part for part in subterms(plain(body)) if x in part.free and not part.loose]
     if x.sort == INT:
         periodic = any(p.op in ("sin", "cos", "floor") or (p.op == "pow" and x in p.args[1].free) for p in parts)
+        with suppress(Stuck):
+            if (
+                way.side > 0
+                and any(root_degree(p) for p in parts)
+                and (sparse := whole_points(body, x, k)[1]).sort == INT
+            ):
+                return [sparse, 2 * k, 2 * k + 1, k]
         return [way.side * n for n in ([2 * k, 2 * k + 1, 4 * k + 1, k] if periodic else [k])]
     paces = []
     for wave in (part for part in parts if part.op in ("sin", "cos", "floor")):
@@ -96,10 +106,17 @@ def _candidates(variables: Sequence[Term], body: Term, k: Term, along: Sequence[
 
 
 def _in_t(setting: Setting, term: Term, k: Term) -> tuple[Term, Rewriting]:
+    from lemmacheck.checkers.analysis.series import close_sums  # Series need integrals, which need escapes.
+
     rewriting = Rewriting(term)
+    long_enough = close_sums(setting, rewriting, k)
+    if any(part.op == "floor" for part in subterms(term)):  # Of a whole number, the normal form drops it.
+        if (root := sqrt(k**2)) in subterms(term):
+            rewriting.replace(root, absolute(k), setting.show(eq(root, absolute(k))))
+        rewriting.term = normal(rewriting.term)
     if any(part.op in ("sin", "cos") or (part.op == "pow" and part.args[0] is num(-1)) for part in subterms(term)):
         rewriting.drop_periods()
-    return extended(setting, rewriting.term, k), rewriting
+    return extended(setting, and_(long_enough, rewriting.term) if term.sort == BOOL else rewriting.term, k), rewriting
 
 
 def exhibit(setting: Setting, existential: Term, along: Sequence[Way] | None = None) -> Proof:

@@ -303,6 +303,11 @@ class Expander(Arithmetic):
         if atom.op == "atan":
             complement = self.expand(normal(sign * (PI / 2 - make("atan", 1 / x))), order)
             return self._eventually(atom, complement, [late], [instance("atan_of_reciprocal", x=x)], order)
+        if atom.op == "erf" and order > 1:
+            tail = exp(-(x**2)) / (sqrt(PI) * x)
+            return self._within(
+                atom, sign * (1 - tail), tail / (2 * x**2), [late], [instance("mills_ratio", x=x)], order
+            )
         if atom.op == "erf":
             return self._within(atom, num(sign), exp(-(x**2)), [late], [instance("erf_tail", x=x)], order)
         if atom.op == "gamma" and sign > 0:

@@ -1,10 +1,13 @@
-"""That a piecewise elementary function is measurable, and that a statement holds but for finitely many points."""
+"""That a piecewise elementary function is measurable, and that a statement holds but for countably many points."""
 
-from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, later
-from lemmacheck.checkers.analysis.zeros import breaks
-from lemmacheck.checkers.kernel import analysis
+from contextlib import suppress
+
+from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, later, replaced
+from lemmacheck.checkers.analysis.zeros import breaks, whole_points
+from lemmacheck.checkers.kernel import analysis, rules
 from lemmacheck.claims.binders import opened
-from lemmacheck.claims.terms import TRUE, Term, and_, implies, lam, make, ne, not_, or_
+from lemmacheck.claims.signature import INT, REAL
+from lemmacheck.claims.terms import TRUE, Term, and_, eq, forall, fresh, function, implies, lam, make, ne, not_, or_
 
 
 def measurable(setting: Setting, claim: Term) -> Proof:
@@ -21,11 +24,26 @@ def measurable(setting: Setting, claim: Term) -> Proof:
     return setting.follows(claim, later(analysis.measurability, claim), shown, *given)
 
 
+def _but_for_a_sequence(setting: Setting, region: Term, predicate: Term) -> Proof:
+    """The exceptions are the points at which the argument of a `floor` is whole."""
+    x, k = fresh(), fresh(INT)
+    level, point = whole_points(predicate(x), x, k)
+    (inner,), c = level.args, lam([k], point)
+    values = {"D": region, "P": predicate, "c": c}
+    (elsewhere,) = assumptions("a_sequence_is_null", **values)
+    pointwise = setting.assuming(region(x), ne(level, inner)).show(predicate(x))
+    is_listed = later(rules.congruence, function([REAL], lambda y: eq(x, replaced(point, k, y))), level, inner)
+    premises = pointwise, is_listed, later(rules.instance, forall([k], ne(x, c(k))), level)
+    return setting.cite("a_sequence_is_null", setting.for_each(elsewhere, [x], *premises), **values)
+
+
 def almost_all(setting: Setting, claim: Term) -> Proof:
     region, predicate, *shape = claim.args
     if shape:
         raise Stuck
     x, inside = opened(region)
+    with suppress(Stuck):
+        return _but_for_a_sequence(setting, region, predicate)
     exceptions = breaks(predicate(x), x)
     for left_out in ([], exceptions) if exceptions else ([],):
         others = [ne(x, point) for point in left_out]

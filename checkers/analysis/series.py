@@ -10,9 +10,20 @@ from lemmacheck.checkers.analysis.expanding import Expander
 from lemmacheck.checkers.analysis.germs import Germs, T, extended, with_germs
 from lemmacheck.checkers.analysis.integrals import Valued, limit_of, summable_above, unsummable_below
 from lemmacheck.checkers.analysis.notions import is_limit
-from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, conclusions, later, remarked
+from lemmacheck.checkers.analysis.setting import (
+    Proof,
+    Setting,
+    Stuck,
+    assumptions,
+    conclusions,
+    later,
+    remarked,
+    replaced,
+    rewriting,
+)
 from lemmacheck.checkers.analysis.suggestions import antidifference
 from lemmacheck.checkers.analysis.tails import Late
+from lemmacheck.checkers.analysis.zeros import whole_points
 from lemmacheck.checkers.explaining import describe
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
@@ -22,7 +33,9 @@ from lemmacheck.claims.terms import (
     ZERO,
     Term,
     absolute,
+    and_,
     conjuncts,
+    disjuncts,
     eq,
     fresh,
     implies,
@@ -45,8 +58,31 @@ def converges(setting: Setting, labelled: Term) -> Proof:
         proof = by_fact(setting, "series_p_test", passes, a=terms, low=low, p=p, q=q, n=ONE)
         return remarked(proof, lambda: f"The series of {describe(terms)} converges, by the p-test.")
     with suppress(Stuck):
+        return _sparse(setting, low, terms)
+    with suppress(Stuck):
         return _in_pairs(setting, low, terms)
     return classical.series(setting, low, terms)[1]
+
+
+def _sparse(setting: Setting, low: Term, terms: Term) -> Proof:
+    """For terms that are 0 unless some function of the index is whole, as its root is at the squares."""
+    k, j = fresh(INT), fresh(INT)
+    level, point = whole_points(terms(k), k, j)
+    choices = [part for part in subterms(normal(terms(k))) if part.op == "ite" and not part.loose]
+    if len(choices) != 1:
+        raise Stuck
+    dense = lam([k], replaced(normal(terms(k)), choices[0], ONE))
+    values = {"a": terms, "b": lam([j], dense(point)), "c": lam([j], point), "low": low}
+    each, finite = assumptions("sparse_series", **values)
+    listed, in_range = disjuncts(each.args[0](k))[-1], setting.assuming(le(low, k))
+    is_listed = in_range.show(implies(choices[0].args[0], and_(le(1, level), eq(k, substitute(point, {j: level})))))
+    same = later(
+        rules.congruence, lam([j], le(absolute(dense(k)), absolute(dense(j)))), k, substitute(point, {j: level})
+    )
+    premises = [is_listed, same, later(rules.instance, not_(listed), level), later(rules.unfolding, choices[0])]
+    for value, claim in ((ZERO, lambda a: eq(a, 0)), (ONE, lambda a: le(absolute(a), absolute(values["b"](level))))):
+        premises.append(rewriting(normal(terms(k)), choices[0], value, claim))
+    return setting.cite("sparse_series", setting.for_each(each, [k], *premises), converges(setting, finite), **values)
 
 
 def _in_pairs(setting: Setting, low: Term, terms: Term) -> Proof:
@@ -102,6 +138,21 @@ def value(setting: Setting, series: Term) -> Valued:
     return Valued(
         total, remarked(proof, lambda: f"The series telescopes, as the differences of {describe(primitive)}.")
     )
+
+
+def close_sums(setting: Setting, claim: Rewriting, k: Term) -> Term:
+    """Gives closed forms to the sums whose length depends on k. They hold under the condition that is returned."""
+    conditions = []
+    for total in [part for part in subterms(normal(claim.term)) if part.op == "sum" and not part.loose]:
+        low, high, terms = total.args
+        with suppress(Stuck):
+            if k in high.free - low.free:
+                primitive, steps = _telescoped(setting, low, terms, thorough=False)
+                fact = setting.cite("telescoping_sum", steps, a=terms, G=primitive, low=low, high=high, c=ZERO, n=ONE)
+                claim.term = normal(claim.term)
+                claim.replace(total, primitive(high + 1) - primitive(low), fact)
+                conditions.append(le(low, high + 1))
+    return and_(*conditions)
 
 
 class Estimate(NamedTuple):

@@ -10,7 +10,7 @@ from lemmacheck.checkers.analysis.germs import T, extended, with_germs
 from lemmacheck.checkers.analysis.integrals import Valued, limit_of
 from lemmacheck.checkers.analysis.numbers import approximately
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, later, remarked, specialised
-from lemmacheck.checkers.analysis.zeros import breaks
+from lemmacheck.checkers.analysis.zeros import breaks, crests
 from lemmacheck.checkers.explaining import describe
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.evaluation import decide
@@ -58,7 +58,7 @@ def _critical_points(setting: Setting, variables: Sequence[Term], guard: Term, b
     x, *others = variables
     inside, values = (extended(setting, term, x) for term in (guard, body))
     turns = breaks(and_(inside, lt(0, values), eq(derivative(values, T).value, 0)), T)
-    found = [c for c in (*turns, ZERO) if c.free.isdisjoint(others)]
+    found = [c for c in (*turns, *crests(values, T), ZERO) if c.free.isdisjoint(others)]
     for c in dict.fromkeys(map(normal, found if x.sort == REAL else (floor(c) + j for c in found for j in (0, 1)))):
         if decide(rest := substitute(guard, {x: c})) is not False:
             yield from ([c, *more] for more in _critical_points(setting, others, rest, substitute(body, {x: c})))

@@ -10,6 +10,7 @@ from typing import Final
 from flint import fmpq, fmpq_poly
 
 from lemmacheck.checkers.analysis.numbers import approximately
+from lemmacheck.checkers.analysis.setting import Stuck
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial_term
 from lemmacheck.claims.signature import INT
@@ -138,3 +139,19 @@ def periodic_zeros(term: Term, x: Term, low: float, high: float, most: int) -> l
                 turns = range(math.floor(ends[0]), math.ceil(ends[1]) + 1)
                 found += [normal((k * step + phase - line[0]) / line[1]) for k in turns]
     return found
+
+
+def crests(term: Term, x: Term) -> list[Term]:
+    """A point at which each wave in the term is 1, and one at which it is -1."""
+    waves = [part for part in subterms(plain(term)) if part.op in ("sin", "cos") and not part.loose]
+    phases = {"sin": (PI / 2, 3 * PI / 2), "cos": (ZERO, PI)}
+    return [zero for wave in waves for phase in phases[wave.op] for zero in zeros(wave.args[0] - phase, x)]
+
+
+def whole_points(term: Term, x: Term, k: Term) -> tuple[Term, Term]:
+    """The one `floor` in the term, and the x at which its argument is the integer k."""
+    steps = [part for part in subterms(term) if part.op == "floor" and x in part.free and not part.loose]
+    points = [point for step in steps for point in zeros(step.args[0] - k, x) if k in point.free]
+    if len(steps) != 1 or len(points) != 1:
+        raise Stuck
+    return steps[0], points[0]

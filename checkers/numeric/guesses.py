@@ -386,7 +386,7 @@ def _on_segment(term: Term) -> tuple[Term, Term, Term]:
 
 
 def _theory(frame: Frame, term: Term) -> Any:
-    """Counts the places at which a function of one number bends. Two that are close together leave the count unknown."""
+    """Counts the places at which a function of one number bends. Two that are close leave the count unknown."""
     if term.data[0] != "pieces" or term.args[0] is not ONE or term.args[3] is not ONE:
         return unknown(term.sort)
     (share, value, scope), arithmetic = _on_segment(term), frame.run.arithmetic

@@ -264,6 +264,10 @@ def _some_constant(existential: Term, values: Values) -> Hunch:
         curve, way = _approach(claim, values)
         term = claim.args[3](curve.x)
         return None if constant in term.free else _is(curve.trend(term, way, spread=True), FALLS)
+    if claim.op == "almost_all" and len(claim.args) == 2:
+        (x,), inequality = opened_fully(claim.args[1])
+        is_plain = inequality.op == "le" and inequality.args[1] is constant and "floor" not in _operators(inequality)
+        return _is_bounded(_Curve(x, claim.args[0](x), values), inequality.args[0]) if is_plain else None
     if claim.op != "forall" or claim.args[0].data not in (REAL, INT):
         return None
     (x,), guarded = opened_fully(claim.args[0])

@@ -31,7 +31,21 @@ from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.checkers.structures.alternation import approximation, best_fit
 from lemmacheck.claims.binders import opened
 from lemmacheck.claims.signature import BOOL, INT, REAL, Arrow, fits
-from lemmacheck.claims.terms import FALSE, TRUE, Term, conjuncts, disjuncts, make, not_, num, or_, substitute, subterms
+from lemmacheck.claims.terms import (
+    FALSE,
+    TRUE,
+    Term,
+    and_,
+    conjuncts,
+    disjuncts,
+    make,
+    not_,
+    num,
+    or_,
+    substitute,
+    subterms,
+    uncurry,
+)
 from lemmacheck.counterexamples.functions.hunches import hunch
 
 #: Floats see these well enough.
@@ -49,6 +63,8 @@ _WITH_HUNCHES: Final = ("bounded", "continuous", "uniformly_continuous", "differ
 _PATIENCE: Final = 0.8
 _LEAST_WORK: Final = 1 / 8
 _QUESTION: Final = 1 / 16
+_LATE: Final = num(12)
+_HIGHEST_POWER: Final = Fraction(12)
 _SAMPLES: Final = 48
 _MANY: Final = 4
 _PAIRS: Final = 300
@@ -62,7 +78,7 @@ def _is_some_constant(existential: Term) -> bool:
     (constant,), body = opened_fully(existential.args[0])
     *ranges, claim = conjuncts(body)
     if claim.op != "forall" or is_finite(claim) or any(part.args[:1] == (constant,) for part in ranges):
-        return claim.data == "lipschitz"
+        return claim.data == "lipschitz" or (claim.op == "almost_all" and not ranges)
     sides = (part.args[1] for part in subterms(claim) if part.op in ("le", "lt"))
     return any(side is constant or constant in _factors(side) for side in sides)
 
@@ -146,6 +162,9 @@ def possible(formula: Term, variables: Sequence[Term], points: Array) -> Array:
     own = [k for k, variable in enumerate(variables) if variable in formula.free]
     distinct, places = np.unique(points[own], axis=1, return_inverse=True) if own else (points[own, :1], 0)
     found = _least_margins(formula, [variables[k] for k in own], distinct)
+    if formula.op == "forall" and formula.args[0].data == INT:  # At the first indices, a tie is not one of rounding.
+        first = margins(and_(formula.args[0](0), formula.args[0](1)), [variables[k] for k in own], distinct)
+        found = np.where(first < 0, -1, found)
     return np.broadcast_to(found[places] > -SURE, points.shape[1])
 
 
@@ -280,6 +299,10 @@ class Screen:
             return self.passes(formula, {}, budget)
 
         atom = formula.args[0] if formula.op == "not" else formula
+        if is_limit(formula) and formula.data == "eventually at inf" and _has_values_at(formula, _LATE):
+            return True
+        if formula.data == "uniformly_continuous" and hunch(formula, {}):
+            return True  # The general prover may find a modulus where the methods for it do not.
         if formula.op == "exists":
             if self._settles(formula, True, budget):
                 return True
@@ -324,6 +347,12 @@ class Screen:
         return _by_samples(sequent, budget)
 
 
+def _has_values_at(eventually: Term, point: Term) -> bool:
+    """What must hold eventually is that a term has a value. It nearly always does if it has one at some point."""
+    allowed, claim = eventually.args[1], eventually.args[3]
+    return len(uncurry(claim.sort)[0]) == 1 and _holds(and_(allowed(point), claim(point)), {})
+
+
 def _second_opinion(universal: Term, budget: Budget) -> bool | None:
     """A grid easily misses the best approximation, which linear programming or z3 may find."""
     from lemmacheck.counterexamples.algebra import truth_of  # z3 is slow to import.
@@ -356,7 +385,9 @@ def _probes(quantified: Term) -> list[Term]:
     guards = [part for part in conjuncts(body if quantified.op == "exists" else not_(body)) if part.op in ("le", "lt")]
     edges = [edge for guard in guards for edge in breaks(guard, x)]
     near = [edge + shift for edge in edges for shift in (Fraction(1, 1000), 0, Fraction(-1, 1000))]
-    return [value for value in (*near, *map(num, _PROBES)) if fits(value.sort, x.sort)]
+    is_exponent = any(part.op == "pow" and x in part.args[1].free for part in subterms(body))
+    plain = (min(probe, _HIGHEST_POWER) if is_exponent else probe for probe in _PROBES)
+    return [value for value in (*near, *map(num, plain)) if fits(value.sort, x.sort)]
 
 
 def critical_values(formula: Term, variable: Term, allowed: Term, budget: Budget) -> list[Term]:

@@ -39,7 +39,7 @@ _PASSES: Final = (
 _SOLVING: Final = 4
 _ADMISSION: Final = Round(80, 3, 0.15, undefined=False)
 #: By effort: how many witnesses the provers get, and the most seconds for the first try at one.
-_PROOFS: Final = ((2, 1.0), (8, 1.5), (20, 4.0))
+_PROOFS: Final = ((2, 1.0), (8, 2.0), (20, 4.0))
 #: At the highest effort, this many choices of families get the general search over their parameters.
 _HUNTED: Final = 12
 _WIDE: Final = 16
@@ -76,13 +76,17 @@ class FamilySearch:
         self._proved: dict[Term, Theorem] = {}
         #: The witnesses whose proofs were cut short.
         self._interrupted: list[_Candidate] = []
-        self.is_analysis = any(map(is_notion, subterms(statement.proved()))) or is_qualitative(statement.refuted())
+        self._is_analysis = any(map(is_notion, subterms(statement.proved()))) or is_qualitative(statement.refuted())
+
+    @property
+    def has_functions(self) -> bool:
+        return bool(self._functions)
 
     def run(self, budget: Budget) -> Counterexample | None:
         """Takes most of the time if the claim is about notions of analysis, and a little if it only has quantifiers."""
-        if self.is_analysis or self._functions or nested_quantifiers(self._statement.conclusion) > 1:
+        if self._is_analysis or self._functions or nested_quantifiers(self._statement.conclusion) > 1:
             with suppress(OutOfTime):
-                return self._search(budget.share(0.8 if self.is_analysis else 0.25), budget)
+                return self._search(budget.share(0.8 if self._is_analysis else 0.25), budget)
         return None
 
     def example(self, budget: Budget) -> Counterexample | None:

@@ -12,6 +12,7 @@ from lemmacheck.checkers.numeric.evaluator import quietly
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.reading import parse_problem
+from lemmacheck.counterexamples.confirming import Miss
 from lemmacheck.counterexamples.functions import catalogue
 from lemmacheck.counterexamples.functions.search import FamilySearch
 from lemmacheck.counterexamples.functions.trials import simplest_between
@@ -37,6 +38,17 @@ def test_an_exponent_is_solved_for():
 FALSE = [
     "given a in size -> [0, inf); assume sum(a(k)^2 for k in 1..inf) < inf; show sum(a(k) for k in 1..inf) < inf",
     "given f, g in real -> real; assume f is increasing and g is increasing; show (x => f(x)*g(x)) is increasing",
+    "given f in real -> real; assume f is differentiable; show (x => deriv(f, x)) is continuous",
+    "given f in [0, 1] -> real; assume f is essentially_bounded; show f is bounded",
+    "given a in size -> [0, inf); assume sum(a(k) for k in 1..inf) < inf; given n in size; "
+    "show a(n) = o(1/n) as n -> inf",
+    "show exists C in real: forall h in (0, 1/2): exists k in nat: k <= C*sqrt(log(1/h)) and 4^(-k) <= h",
+    "given f in [0, 1] -> real; assume f is continuous; given h in (0, 1); "
+    "show exists a, b in real: forall x in [0, 1]: abs(a*x + b - f(x)) <= h",
+    "given g in [0, 1] -> [0, 1]; "
+    "show exists N in size: exists c in real^N: "
+    "forall x in [0, 1]: abs(sum(c[i]*exp(i*x) for i in 1..N) - g(x)) <= 1/4",
+    "given d in size; show integral(exp(-norm(x)^2/2) for x in real^d) = sqrt(2*pi)",
     "given r in [0, 1]; given n in size; show n*r^n -> 0 as n -> inf",
 ]
 
@@ -44,6 +56,29 @@ FALSE = [
 @pytest.mark.parametrize("claim", FALSE)
 def test_refutes(claim):
     assert search(*claim.split("; ")).verdict == "refuted"
+
+
+def test_a_function_is_matched_with_the_families_that_suit_the_other():
+    found = search(
+        "given f in size -> real -> real",
+        "given g in real -> real",
+        "assume forall k in size: f(k) is differentiable on real",
+        "assume forall k in size: forall x in real: abs(f(k)(x) - g(x)) <= 1/k",
+        "show g is differentiable",
+    )
+    assert found.witness == {"f": "k => x => sqrt(x^2 + 1 / k^2)", "g": "x => abs(x)"}
+
+
+def test_no_proof_gets_more_time_than_the_search_has(monkeypatch):
+    deadlines = []
+    monkeypatch.setattr(
+        "lemmacheck.counterexamples.functions.search.confirm",
+        lambda problem, witness, budget, *_: deadlines.append(budget.deadline) or Miss("no"),
+    )
+    problem = parse_problem("claim example\n given f in real -> real\n show f is bounded")
+    with quietly():
+        FamilySearch(problem, lower(problem), lambda *_: None).run(budget := Budget.of(60, 0))
+    assert deadlines and max(deadlines) <= budget.deadline
 
 
 def test_finds_a_function_without_a_value():

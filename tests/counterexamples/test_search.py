@@ -162,6 +162,12 @@ def test_a_supremum_of_zero_over_two_variables_is_guessed():
     assert written(found) == "c = 0"
 
 
+def test_pieces_are_counted_in_floats():
+    spline = "x => a*x + c*relu(x - s) + d*relu(x - t)"
+    text = f"given a, c, d in real; given s, t in (-1, 1); show pieces(x => abs(({spline})(x)), -1, 1) <= 4"
+    assert run(searching(text)).verdict == "refuted"
+
+
 def test_a_partial_witness_is_completed():
     search = searching("given n in size; given x in real^n; given c in nat; show sum(x) > c; witness x = [1, 1/2, 1/2]")
     assert written(run(search)) == "n = 3, x = [1, 1/2, 1/2], c = 2" and not search.witness_failure
