@@ -180,7 +180,8 @@ def _limit(labelled: Term, values: Values) -> Hunch:
     return None
 
 
-def _graph(region: Term, function: Term, values: Values) -> tuple[_Curve, Term]:
+def _graph(notion: Term, values: Values) -> tuple[_Curve, Term]:
+    region, function = notion.args[notion.op == "named" :][:2]
     if not (fits(function.sort, FUNCTION) or fits(function.sort, SEQUENCE)):
         raise Stuck
     (x,), body = opened_fully(function)
@@ -248,7 +249,7 @@ _PROPERTIES: Final[dict[str, Callable[[_Curve, Term], Hunch]]] = {
 
 
 def _is_differentiable(atom: Term, values: Values) -> Hunch:
-    curve, term = _graph(*atom.args[:2], values)
+    curve, term = _graph(atom, values)
     point = curve.number(atom.args[2])
     quotient = (term - _constant(curve.number(term, point))) / (curve.x - _constant(point))
     return _is(curve.trend(quotient, _Way(point, (1, -1)), spread=True), FALLS)
@@ -259,7 +260,7 @@ def _some_constant(existential: Term, values: Values) -> Hunch:
     (constant,), body = opened_fully(existential.args[0])
     claim = conjuncts(body)[-1]
     if claim.data == "lipschitz" and claim.args[-1] is constant and claim.args[2].sort == FUNCTION:
-        return _is_lipschitz(*_graph(*claim.args[1:3], values))
+        return _is_lipschitz(*_graph(claim, values))
     if is_limit(claim) and claim.data.startswith("tends") and claim.args[4].args[0] is constant:
         curve, way = _approach(claim, values)
         term = claim.args[3](curve.x)
@@ -286,9 +287,9 @@ def hunch(formula: Term, values: Values) -> Hunch:
         if is_limit(formula):
             return _limit(formula, values)
         if formula.op == "named" and formula.data in _PROPERTIES:
-            return _PROPERTIES[formula.data](*_graph(*formula.args[1:3], values))
+            return _PROPERTIES[formula.data](*_graph(formula, values))
         if formula.op == "integrable":
-            return _is_integrable(*_graph(*formula.args[:2], values))
+            return _is_integrable(*_graph(formula, values))
         if formula.data == "converges":
             return _converges(formula, values)
         if formula.op == "differentiable":

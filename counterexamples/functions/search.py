@@ -43,6 +43,7 @@ _PROOFS: Final = ((2, 1.0), (8, 2.0), (20, 4.0))
 #: At the highest effort, this many choices of families get the general search over their parameters.
 _HUNTED: Final = 12
 _WIDE: Final = 16
+_USUAL_SECONDS: Final = 3
 #: The provers hand on shares of their time, so one that leaves less than this share may have lacked it.
 _STARVED: Final = 0.4
 
@@ -103,7 +104,7 @@ class FamilySearch:
         earlier, self._interrupted = self._interrupted[:1], self._interrupted[1:]
         for witness, verdict in islice(chain(earlier, self._candidates(budget)), count):
             is_again = (witness, verdict) in earlier
-            seconds = proofs.seconds_left * 0.7 if is_again else min(proofs.seconds_left, most_seconds)
+            seconds = proofs.seconds_left * 0.7 if is_again else _part_of(proofs, most_seconds)
             allowance = Budget.of(seconds, max(budget.effort, 1))
             result = confirm(self._problem, witness, allowance, verdict, self._proved)
             if isinstance(result, Counterexample):
@@ -180,10 +181,15 @@ def _sizes(domains: Iterable[sets.Set]) -> list[str]:
     return sorted({variable.data for array in arrays for size in array.shape for variable in size.free})
 
 
+def _part_of(budget: Budget, seconds: float) -> float:
+    """That many seconds, or more in proportion if there is more time than usual."""
+    return min(seconds * max(budget.seconds_left / _USUAL_SECONDS, 1), budget.seconds_left)
+
+
 def _within(turn: Round, budget: Budget, work: Callable[[Budget], _Result]) -> _Result | None:
     """None if the work overruns its turn. Raises OutOfTime if it is the budget that ends first."""
     with suppress(OutOfTime):
-        return work(Budget.of(min(turn.seconds, budget.seconds_left), budget.effort))
+        return work(Budget.of(_part_of(budget, turn.seconds), budget.effort))
     budget.check()
     return None
 

@@ -9,6 +9,7 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
+from lemmacheck.checkers.analysis.notions import literals
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.claims import syntax
@@ -146,7 +147,7 @@ class Trial:
             ranks = np.hstack([ranks, [rng.exponential(reach).astype(int) % size for size in sizes]])
         self._ranks = np.hstack([ranks[:, :_BEFORE_EXTREMES], self._extremes(), ranks[:, _BEFORE_EXTREMES:]])
         rows = [np.array(pool, float)[row] for pool, row in zip(self._pools, self._ranks, strict=True)]
-        self._points = np.array(rows).reshape(self._ranks.shape)
+        self._points: Array = np.array(rows).reshape(self._ranks.shape)
         stages = self._statement.stages
         doubtful = [position for position, stage in enumerate(stages) if stage.defined is not TRUE]
         self._targets = [_Target("refuted", self._statement.refuted())]
@@ -208,8 +209,9 @@ class Trial:
             passes = is_likely and screen.accepts(target.formula, values, budget)
             column = target.promising.pop(0)
             target.unlikely += [] if is_likely else [column]
-            if screen.work > work:
+            if screen.work > work or (screen.hunches > hunches and _is_about_a_total(screen.last_failure)):
                 target.failures.add(screen.last_failure)
+            if screen.work > work:
                 members -= min(screen.work - work, 1 / 3 if len(target.failures) > 1 else 1)
             else:
                 members -= 1 / 3 if screen.hunches > hunches else 1 / 20
@@ -264,6 +266,10 @@ def _tidied(node: syntax.Node) -> syntax.Node:
         case syntax.Unary("-", syntax.Binary("/", left, right)):
             return syntax.Binary("/", rewrite(syntax.Unary("-", left), _tidied), right)
     return node
+
+
+def _is_about_a_total(formula: Term) -> bool:
+    return any(atom.op == "integrable" or atom.data == "converges" for atom, _ in literals(formula))
 
 
 def _cost(formula: Term) -> int:

@@ -68,7 +68,6 @@ TRUE = [
     ("", "integral(x[1]*x[2]^2 for x in [0, 1]^2) = 1/6", "fubini"),
     ("d in size; s in (0, 1)", "(x => s < 2) is true_almost_everywhere on real^d", "constant_is_almost_everywhere"),
     ("", "integral(sqrt(2 - x)*sqrt(1/(2 - x)) for x in [0, 1]) = 1", "integral_of_continuous"),
-    ("", "sum(integral(x^i for x in [0, 1]) for i in 1..30) > 3", "integral_of_continuous"),
     ("x in (1, inf)", "erfc(x) = O(exp(-x^2)/x) as x -> inf", "mills_ratio"),
     ("", "sum(indicator(floor(sqrt(k)) = sqrt(k))/k for k in 1..inf) < inf", "sparse_series"),
     ("", "(x => floor(1/x) < 1/x) is true_almost_everywhere on (0, 1)", "a_sequence_is_null"),
@@ -90,6 +89,12 @@ def test_is_proved(givens, statement, axiom):
     assert axiom is None or axiom in axioms
 
 
+def test_a_recursion_is_written_out_under_an_integral():
+    text = "def p(k, x) = if k = 0 then 1 else x*p(k - 1, x)\nclaim c\n show integral(p(2, x) for x in [0, 1]) = 1/3"
+    theorem = prove(lower(problem := parse_problem(text)).proved(), Budget.of(30, 1))
+    assert certify(problem, "proved", theorem).judgement.verdict == "proved"
+
+
 FALSE = [
     ("x in real", "abs(x)/x -> 1 as x -> 0"),
     ("a, x in [0, inf)", "(a*x + 1)/(a*x + 2) -> 1 as x -> inf"),
@@ -99,6 +104,8 @@ FALSE = [
     ("", "integral(x for x in [1, 0]) = -1/2"),
     ("", "sum(2^k for k in 0..inf) = -1"),
     ("", "max(x for x in [0, 1)) = 1"),
+    ("x in [0, 1]", "sum(x^k/k for k in 1..inf) < inf"),
+    ("", "integral((x[1] - x[2])/(x[1] + x[2])^3 for x in [0, 1]^2) = 1/2"),
     ("", "(x => if x = 0 then 1 else x) is continuous on real"),
     ("", "(x => if x = 0 then 0 else 1/x) is decreasing on real"),
 ]

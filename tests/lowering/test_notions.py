@@ -120,6 +120,22 @@ def test_a_limit_may_be_a_series_that_diverges():
     assert when_infinite in last_stage(f"f(x) -> {series} as x -> inf").formula.args
 
 
+@pytest.mark.parametrize(
+    ("function", "domain", "is_written_out"),
+    [
+        ("t => t^2", "[0, 1]", True),
+        ("t => t^2", "[0, inf)", True),
+        ("t => t^2", "[0, 0]", False),
+        ("t => t^2", "[0, c]", False),
+        ("t => t^2", "0..1", False),
+        ("t => t^2", "{t in [0, 1]: t = 0}", False),
+        ("sqrt", "[0, 1]", False),
+    ],
+)
+def test_a_smooth_formula_is_differentiable_at_the_end_of_a_true_interval(function, domain, is_written_out):
+    assert (last_stage(f"({function}) is differentiable_at(0) on {domain}").formula is TRUE) == is_written_out
+
+
 @pytest.mark.parametrize("function", ["abs", "relu", "floor", "sign", "sqrt", "t => t^2 * indicator(t != 0)"])
 def test_a_kink_is_left_to_the_cores_derivative(function):
     stage = last_stage(f"deriv({function}, 0) = 0")
