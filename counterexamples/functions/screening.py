@@ -59,7 +59,7 @@ _VISIBLE: Final = (
     "strictly_decreasing",
 )
 _WITH_HUNCHES: Final = ("bounded", "continuous", "uniformly_continuous", "differentiable", "converges")
-#: The seconds that one notion gets. If it is cut short sooner, no answer is kept.
+#: The seconds that one notion gets, unless there is plenty of time. If it is cut short sooner, no answer is kept.
 _PATIENCE: Final = 0.8
 _LEAST_WORK: Final = 1 / 8
 _QUESTION: Final = 1 / 16
@@ -335,8 +335,9 @@ class Screen:
         if hoped and is_limit(atom) and atom.data.startswith("approaches") and "inf" not in atom.data:
             return True
         self.work += _LEAST_WORK
+        seconds = min(max(_PATIENCE, budget.seconds_left / 2), budget.seconds_left)
         try:
-            settle(Setting(known, Budget.of(min(_PATIENCE, budget.seconds_left), 1), self._ask), atom, hoped)
+            settle(Setting(known, Budget.of(seconds, 1), self._ask), atom, hoped)
         except (Stuck, Rejected, OutOfTime):
             budget.check()
             return False
