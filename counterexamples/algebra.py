@@ -34,6 +34,7 @@ _MOST_UNKNOWNS: Final = (6, 10, 24)
 #: z3's own units of work in a second.
 _WORK: Final = 1_500_000
 _MAX_DEGREE: Final = 12
+_MAX_QUANTIFIED_TERMS: Final = 3
 _PLAIN: Final = (0, 1, -1, 2, 0.5, -2, 3)
 
 _OPERATORS: Final[dict[str, Callable[..., Any]]] = {
@@ -132,7 +133,10 @@ class _Question:
 
 
 def truth_of(closed: Term, budget: Budget) -> bool | None:
-    """z3's opinion of a formula without variables, if it is algebraic."""
+    """z3's opinion of a formula without variables, if it is algebraic and small."""
+    lengths = (part.args[1] - part.args[0] + 1 for part in subterms(closed) if part.op == "sum")
+    if any(length.op != "num" or length.data > _MAX_QUANTIFIED_TERMS for length in lengths):
+        return None
     try:
         written = unrolled(closed)
         fails, _ = _Question(not_(written)).ask(Budget(1, budget.deadline), {})

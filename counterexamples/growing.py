@@ -23,7 +23,7 @@ def _stretched(table: Array, axis: int, positions: Array) -> Array:
 
 
 def _interpolated(table: Array, axis: int, positions: Array) -> Array:
-    """With the same ends, as when a partition is refined."""
+    """With the same ends, which equations may have fixed, as those of a partition are."""
     places = np.linspace(0, table.shape[axis] - 1, len(positions))
     return np.apply_along_axis(lambda row: np.interp(places, np.arange(len(row)), row), axis, table)
 
@@ -41,7 +41,7 @@ def _power_law(table: Array, axis: int, positions: Array) -> Array:
 
 
 #: Ways to fill the new positions along one axis of a table.
-_EXTENSIONS: Final = (_clamped, _stretched, _interpolated, _tiled, _power_law)
+_EXTENSIONS: Final = (_clamped, _stretched, _tiled, _power_law)
 
 
 class _Elite(NamedTuple):
@@ -87,7 +87,8 @@ class Elites:
 
     def _forms(self, elite: _Elite, space: Space) -> Iterator[Array]:
         ranges = self._landscape.ranges(elite.space, elite.point[:, None])
-        for number, extend in enumerate(_EXTENSIONS if ranges and space.caps else _EXTENSIONS[:1]):
+        extensions = (*_EXTENSIONS, _interpolated) if self._landscape.has_equations else _EXTENSIONS
+        for number, extend in enumerate(extensions if ranges and space.caps else extensions[:1]):
             point = np.zeros(space.dimension)
             for variable, block in space.blocks.items():
                 old = elite.space.blocks[variable]

@@ -16,8 +16,10 @@ def _hides_a_formula(goal: Term) -> bool:
 
 
 def _asks_for_a_point(goal: Term) -> bool:
-    """A step is far from any continuous function, so that may have arrays for its parameters."""
-    return goal.op == "exists" and (not is_opaque(goal) or any(part.op == "ite" for part in subterms(goal)))
+    """A fixed step is far from any continuous function, so that may have arrays for its parameters."""
+    if goal.op != "exists" or not is_opaque(goal):
+        return goal.op == "exists"
+    return any(part.op == "ite" and not part.free for part in subterms(goal))
 
 
 def analyse(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
@@ -36,7 +38,7 @@ def analyse(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
 def p_test(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
     """Integrability, and the exact value of an integral, come before any quadrature, which cannot give the second."""
     is_equation = sequent.goal.op == "eq" and any(notion.op == "integral" for notion in notions(sequent.goal))
-    is_exact = sequent.goal.op == "integrable" or (is_equation and not is_opaque(sequent.goal))
+    is_exact = sequent.goal.op == "integrable" or (is_equation and budget.effort and not is_opaque(sequent.goal))
     if not is_exact or any(any(notions(hypothesis)) for hypothesis in sequent.hypotheses):
         return None
     return analyse(sequent, budget, prover)
