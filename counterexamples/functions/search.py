@@ -120,6 +120,7 @@ class FamilySearch:
             families = islice(assignments(self._functions, partial(self._admits, budget)), *choices)
             sized = (self._sized(templates, size) for templates in families for size in turn.dimensions)
             for templates in sized if effort <= budget.effort else ():
+                budget.check()
                 if (trial := self._trial(templates)) and (trial, turn) not in self._done:
                     found = _within(turn, budget, partial(self._first_candidate, trial, turn, number >= _SOLVING))
                     self._done.add((trial, turn))
@@ -137,6 +138,7 @@ class FamilySearch:
         return list(islice(trial.candidates(turn, budget), 1))
 
     def _admits(self, budget: Budget, name: str, template: Template) -> bool:
+        budget.check()
         if (key := (name, template.text)) not in self._admitted:
             trial = self._new_trial(_without(self._problem, self._functions.keys() - {name}), {name: template})
             found = trial and _within(_ADMISSION, budget, lambda own: any(trial.candidates(_ADMISSION, own)))
