@@ -1,12 +1,13 @@
 PYTHON ?= python3
 TIMEOUT ?= 10
+CASES ?= $(foreach set,scalar bounds steps lemmas,benchmarks/cases/$(set).claims)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 LAYERS := claims checkers counterexamples reports
 TRUSTED = $(shell find claims checkers/kernel -name '*.py' -not -path 'claims/papers/*')
 
 .NOTPARALLEL:
-.PHONY: facts test demo example lint types links trusted
+.PHONY: bench facts test demo example lint types links trusted
 
 test: $(INSTALLED) lint types
 	$(BIN)/pytest -q -n 2
@@ -17,6 +18,10 @@ demo: $(INSTALLED)
 	$(BIN)/lemmacheck report claims/papers/attention.claims --timeout $(TIMEOUT) \
 		$(foreach ending,md tex html pdf,-o build/appendix.$(ending))
 	$(BIN)/lemmacheck report claims/papers/attention_review.claims --timeout $(TIMEOUT) -o build/review.md
+
+# Our scores beside z3's and cvc5's. CASES may also name folders of .smt2 files.
+bench: $(INSTALLED)
+	$(BIN)/python benchmarks/peers.py --timeout $(TIMEOUT) $(CASES)
 
 example: | .venv
 	$(BIN)/python tests/reports/example.py $(TIMEOUT)
@@ -49,4 +54,5 @@ trusted:
 $(INSTALLED): pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -e ".[all,dev]"
+	$(BIN)/python -m compileall -q lemmacheck $(LAYERS)
 	@touch $@

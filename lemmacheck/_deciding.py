@@ -14,7 +14,7 @@ from lemmacheck.checkers.algebra.lifting import lift
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.certifying import Certified, certify
 from lemmacheck.checkers.explaining import describe, explanation
-from lemmacheck.checkers.kernel import Rejected, Theorem, library
+from lemmacheck.checkers.kernel import Rejected, Theorem
 from lemmacheck.checkers.numeric.arithmetic import SURE
 from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.proving import prove
@@ -44,8 +44,9 @@ def warm_up() -> None:
     import lemmacheck.checkers.algebra.strategy
     import lemmacheck.counterexamples.algebra  # noqa: F401
     from lemmacheck.checkers import solving
+    from lemmacheck.checkers.general import lemmas
 
-    library.problems()
+    lemmas.warm_up()
     solving.warm_up()
 
 
@@ -81,7 +82,7 @@ class _Decision:
         self._problem, self._statement = job.problem, statement
         self._search, self._proof = Search(job.problem, statement), Proof(job, statement)
         self._learned: dict[str, str] = {}
-        self._seconds, self._cut_short = job.seconds, False
+        self._seconds, self._is_step, self._cut_short = job.seconds, job.is_step, False
 
     def outcomes(self, budget: Budget) -> Iterator[Outcome]:
         if outcome := self._routine(budget):
@@ -95,7 +96,7 @@ class _Decision:
             yield self._open(_OUT_OF_TIME)
             for outcome in () if self._statement.unsupported else self._proofs(budget, proving, effort):
                 yield outcome
-                if outcome.assumptions_met is not None or outcome.verdict == "vacuous":
+                if self._is_step or outcome.assumptions_met is not None or outcome.verdict == "vacuous":
                     return
         for _ in self._small_sizes(budget):
             yield self._open(_OUT_OF_TIME)
@@ -154,11 +155,15 @@ class _Decision:
 
     def _proofs(self, budget: Budget, share: float, effort: int) -> Iterator[Outcome]:
         """Nothing if there is no proof. The last outcome is vacuous, or says whether the assumptions were met."""
-        if self._doubtful() and (outcome := self._vacuous(self._round(budget, effort).share(share / 3))):
+        may_be_vacuous = not self._is_step and self._doubtful()
+        if may_be_vacuous and (outcome := self._vacuous(self._round(budget, effort).share(share / 3))):
             yield outcome
             return
         theorem = self._proof.find(self._statement.proved(), self._round(budget, effort).share(share))
         if not theorem or not (outcome := self._judged("proved", theorem, budget)):
+            return
+        if self._is_step:
+            yield outcome
             return
         if self._doubtful():
             yield outcome

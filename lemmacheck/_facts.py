@@ -31,7 +31,7 @@ def _prove(problem: Problem) -> Outcome:
     """The facts that it `uses` are applied by matching, and the others as the prover sees fit."""
     premises = [Premise(library.problems()[use.name], None, is_fact=True) for use in problem.claim.uses]
     for step in derive_steps(problem):
-        *_, outcome = decide(Job(step.problem, tuple(premises), _SECONDS))
+        *_, outcome = decide(Job(step.problem, tuple(premises), _SECONDS, is_step=True))
         if outcome.verdict != "proved":
             return replace(outcome, reason=f"its step {step.problem.claim.name} is {outcome.verdict}. {outcome.reason}")
         premises.append(Premise(step.problem, outcome.certificate, is_step=True))

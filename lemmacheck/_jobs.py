@@ -23,6 +23,9 @@ class Premise:
 
 @dataclass(frozen=True)
 class Job:
+    """A step's assumptions are its claim's, so they are tested only with the claim."""
+
     problem: Problem
     premises: tuple[Premise, ...] = ()
     seconds: float = 10.0
+    is_step: bool = False

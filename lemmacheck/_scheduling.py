@@ -151,7 +151,8 @@ class Schedule:
 
     def _start_next_statement(self, check: Check) -> None:
         statement = check.statements[check.done]
-        job = Job(_for_search(statement.problem), tuple(check.premises()), self._seconds)
+        is_step = statement is not check.statements[-1]
+        job = Job(_for_search(statement.problem), tuple(check.premises()), self._seconds, is_step)
         statement.task = Task(statement.problem.claim.name, self._decide(job), self._seconds, check.rank)
         self._dispatcher.add(statement.task, then=partial(self._on_end, check))
 

@@ -39,7 +39,8 @@ class Deciding(Work[Outcome]):
 
     def is_final(self, result: Outcome) -> bool:
         """Until its assumptions are met, a proved claim may yet turn out vacuous."""
-        return result.verdict in FAILED or (result.verdict in ESTABLISHED and bool(result.assumptions_met))
+        is_settled = self.job.is_step or bool(result.assumptions_met)
+        return result.verdict in FAILED or (result.verdict in ESTABLISHED and is_settled)
 
 
 def replay_file(file: str) -> Iterator[Replay]:

@@ -33,6 +33,7 @@ class Work(ABC, Generic[Result]):
         return [
             type(self).__name__,
             problem.text,
+            self.job.is_step,
             repr(problem.claim.clauses),
             repr(problem.claim.witness),
             [(premise.problem.text, premise.certificate, premise.is_step) for premise in premises],

@@ -125,7 +125,7 @@ class Space(ABC):
             laws.append(("power_of_sum", {"a": a, "b": b, "p": r}))
         for (a, p), (b, q) in product(powers, powers):
             if normal(a * b) is normal(absolute(term)) and a.digest < b.digest:
-                laws.append(("young", {"a": a, "b": b, "p": p, "q": q}))
+                laws.append(("young_for_products", {"a": a, "b": b, "p": p, "q": q}))
         for name, values in laws:
             if any(values[key].free or values[key].sort != INT for key in "prq" if key in values):
                 with suppress(Stuck):

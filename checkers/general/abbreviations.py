@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import Final
 
 from lemmacheck.checkers.general.attempt import Attempt
 from lemmacheck.checkers.kernel import Theorem, rules
@@ -9,6 +10,9 @@ from lemmacheck.checkers.sequents import Sequent, for_all
 from lemmacheck.claims.signature import INT, fits
 from lemmacheck.claims.signs import NONNEGATIVE, signs
 from lemmacheck.claims.terms import ZERO, Term, forall, fresh, le, loose_indices, make, plain, rebuild, uncurry, var
+
+#: Of the time, by effort: a step may need what a name stands for, and must then have time left.
+_SHARES: Final = (0.35, 0.7, 0.7)
 
 
 def _matches(pattern: Term, term: Term, holes: dict[Term, Term | None], depth: int = 0) -> bool:
@@ -71,6 +75,7 @@ def abbreviated(sequent: Sequent, attempt: Attempt) -> Theorem | None:
         general = Sequent((), formulas[0]).assuming(*formulas[1:], *evident)
         if general.formula not in tried and not general.formula.free.isdisjoint(names):
             tried.add(general.formula)
-            if proof := attempt.banning("abbreviated").sharing(0.7, general):
+            inner, is_likely = attempt.banning("abbreviated"), attempt.prover.steering.likely(general)
+            if proof := inner.sharing(_SHARES[attempt.budget.effort] / (1 if is_likely else 2), general):
                 return sequent.by(rules.substitution(proof, list(names), list(names.values())), *evident.values())
     return None

@@ -1,21 +1,39 @@
 """Proves a comparison through a term between its sides."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice, product
 from typing import Final
 
 from lemmacheck.checkers.general import lemmas
 from lemmacheck.checkers.general.attempt import Attempt
 from lemmacheck.checkers.general.ground import Ground, known
+from lemmacheck.checkers.general.patterns import Assignment, matches
 from lemmacheck.checkers.general.saturation import saturated
+from lemmacheck.checkers.general.schemes import Scheme, of_theorem
 from lemmacheck.checkers.general.shapes import COMPARISONS, FOLDS, abstracted, by_powers, closed_parts, gap, solved
+from lemmacheck.checkers.general.triggers import completed
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.signature import INT, fits
-from lemmacheck.claims.terms import ZERO, Term, and_, between, conjuncts, disjuncts, eq, exists, le, make, subterms
+from lemmacheck.claims.terms import (
+    ZERO,
+    Term,
+    and_,
+    between,
+    conjuncts,
+    disjuncts,
+    eq,
+    exists,
+    le,
+    make,
+    substitute,
+    subterms,
+)
 
 _MAX_PROOFS: Final = 2
+_MAX_MATCHES: Final = 6
 
 
 def _via(sequent: Sequent, attempt: Attempt, stronger: Term) -> Theorem | None:
@@ -71,6 +89,27 @@ def at_maximum(sequent: Sequent, attempt: Attempt) -> Theorem | None:
         for goal in attempt.prover.steering.likeliest(sequent, goals, 1):
             if proof := _via(sequent, attempt, goal):
                 return proof
+    return None
+
+
+def _settled(ground: Ground, scheme: Scheme, values: Assignment) -> Iterator[Assignment]:
+    """Values for the unknowns that the conclusion lacks: from a hypothesis of a guard's shape, or else by guessing."""
+    for guard, hypothesis in product(scheme.guards, ground.sequent.hypotheses):
+        if not guard.free & scheme.unknowns <= values.keys() and len(guard.free & scheme.unknowns) > 2:
+            values = next(matches(guard, hypothesis, scheme.unknowns, values), values)
+    return completed(ground, scheme, values)
+
+
+def backwards(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    """Where the goal is the conclusion of a used claim, its assumptions are what is left to prove."""
+    for scheme in (scheme for theorem in attempt.prover.hints.lemmas for scheme in of_theorem(theorem)):
+        for found in islice(matches(scheme.conclusion, sequent.goal, scheme.unknowns, {}), _MAX_MATCHES):
+            options = {
+                substitute(and_(*scheme.guards), v): v for v in _settled(Ground(sequent, attempt), scheme, found)
+            }
+            for guards in attempt.prover.steering.likeliest(sequent, options, _MAX_PROOFS):
+                if proof := attempt.deeper().banning("backwards").sharing(0.5, sequent.showing(guards)):
+                    return sequent.by(proof, *scheme.instance(options[guards]))
     return None
 
 

@@ -22,6 +22,7 @@ from lemmacheck.claims.signature import REAL
 from lemmacheck.claims.terms import ZERO, Term, lt, make, maximum, sqrt, substitute, subterms
 
 _MAX_VISITS: Final = (25, 25, 120)
+_MAX_BLIND_VISITS: Final = 5
 _MAX_LENGTH: Final = 12
 _MAX_DEAD_ENDS: Final = 2
 
@@ -80,7 +81,8 @@ class _Enlarger:
         attempt, start, order = self._attempt, self._sequent.goal.args[0], count()
         queue, seen, dead_ends, arrivals = [(0, 0, _Chain((start,)))], {start}, [], 0
         thoroughly = partial(attempt.sharing, 0.5)
-        for _ in range(_MAX_VISITS[attempt.budget.effort]):
+        is_blind = attempt.prover.steering.is_blind(self._sequent)
+        for _ in range(_MAX_BLIND_VISITS if is_blind else _MAX_VISITS[attempt.budget.effort]):
             if not queue:
                 break
             *_, chain = heapq.heappop(queue)

@@ -18,7 +18,7 @@ from lemmacheck.claims.terms import Term, and_, disjuncts, not_, substitute, sub
 
 #: The files of the library whose facts are applied wherever they match as written, and those for which values are
 #: also guessed until they match in normal form, which is dearer. The rest are applied by name.
-_MATCHED_FILES: Final = ("means.claims", "linear_algebra.claims", "norms.claims")
+_MATCHED_FILES: Final = ("means.claims", "linear_algebra.claims")
 _GUESSED_FILES: Final = ("inequalities.claims", "matrices.claims", "binomials.claims")
 _TELLING: Final = frozenset({"sum", "prod", "opnorm", "det", "rank", "inverse", "gamma", "log", "exp"})
 _MAX_CANDIDATES: Final = 8
@@ -132,6 +132,12 @@ def _of_library(ground: Ground) -> list[Theorem]:
     common = {"sum", "matrix"} if "opnorm" in present else {"sum"}
     specific = [name for name, needed in fitting.items() if needed - common]
     return [facts.theorem(name) for name in (specific if specific and ground.attempt.budget.effort < 2 else fitting)]
+
+
+def warm_up() -> None:
+    """Reads the statements that are matched, which would cost each worker a quarter of a second."""
+    for name in facts.available_in((*_GUESSED_FILES, *_MATCHED_FILES, "norms.claims")):
+        of_theorem(facts.theorem(name))
 
 
 def as_written(ground: Ground) -> Iterator[Offer]:

@@ -42,7 +42,7 @@ class Steering:
     def _violated(self, sequent: Sequent) -> tuple[bool, bool]:
         """Whether the goal fails at a sample, and whether the samples meet all the hypotheses."""
         if sequent not in self._verdicts:
-            variables = sequent.goal.free.union(*(hypothesis.free for hypothesis in sequent.hypotheses))
+            variables = _variables(sequent)
             if (key := (sequent.hypotheses, variables)) not in self._chosen:
                 self._chosen[key] = self._choose(sequent, variables)
             samples, indices, further = self._chosen[key]
@@ -58,6 +58,12 @@ class Steering:
     def likely(self, sequent: Sequent) -> bool:
         return not self._violated(sequent)[0]
 
+    def is_blind(self, sequent: Sequent) -> bool:
+        """Whether no sample meets the hypotheses, so that everything passes for likely."""
+        self._violated(sequent)
+        samples, indices, further = self._chosen[sequent.hypotheses, _variables(sequent)]
+        return not (samples.margins(exists(indices, further)) > 0).any()
+
     def likeliest(self, context: Sequent, goals: Iterable[Term], count: int) -> Iterator[Term]:
         """The first goals that no sample breaks, and then those broken only where a hypothesis went unchecked."""
 
@@ -70,6 +76,10 @@ class Steering:
             yield from doubtful
 
         return islice(in_order(), count)
+
+
+def _variables(sequent: Sequent) -> frozenset[Term]:
+    return sequent.goal.free.union(*(hypothesis.free for hypothesis in sequent.hypotheses))
 
 
 def _drawn_for(sequent: Sequent) -> Samples:

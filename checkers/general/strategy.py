@@ -5,7 +5,7 @@ from typing import Final
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.general.abbreviations import abbreviated
 from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Method
-from lemmacheck.checkers.general.chaining import at_maximum, chained, with_maximiser
+from lemmacheck.checkers.general.chaining import at_maximum, backwards, chained, with_maximiser
 from lemmacheck.checkers.general.enlarging import estimated
 from lemmacheck.checkers.general.generalising import generalised
 from lemmacheck.checkers.general.hypotheses import by_substituting, informed, radicands
@@ -32,13 +32,13 @@ from lemmacheck.checkers.general.saturation import (
     routine,
     saturated,
 )
-from lemmacheck.checkers.general.shapes import FOLDS, atoms, comparison_in, gap, is_real_power
+from lemmacheck.checkers.general.shapes import COMPARISONS, FOLDS, atoms, comparison_in, gap, is_real_power
 from lemmacheck.checkers.general.simplifier import simplification
 from lemmacheck.checkers.general.tangents import by_tangent
 from lemmacheck.checkers.general.unfolding import unfolded
 from lemmacheck.checkers.general.witnesses import witnessed
 from lemmacheck.checkers.kernel import Theorem
-from lemmacheck.checkers.kernel.normal import root_degree
+from lemmacheck.checkers.kernel.normal import polynomial, root_degree
 from lemmacheck.checkers.sequents import Sequent, Tactic
 from lemmacheck.claims.binders import is_recursive_call
 from lemmacheck.claims.terms import ZERO, Term, not_, subterms
@@ -88,6 +88,7 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
     focusing: list[Method] = [abbreviated, narrowed] if has_sums else [narrowed, abbreviated]
     first: list[tuple[bool, list[Method]]] = [
         (True, [at_a_glance, terminating, witnessed]),
+        (outermost and bool(hints.lemmas), [backwards]),
         (outermost and bool(hints.steps), focusing),
         (attempt.in_induction or "strengthened" in attempt.banned, [unfolded]),
         (has_sums and not outermost, [by_substituting]),
@@ -95,11 +96,13 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
         (outermost and not hints.lemmas and _recurses(goal), [inductive]),
         ("log" in ops and not outermost, [by_tangent]),
         ((not outermost or "floor" in ops) and _is_transcendental(goal), [generalised]),
+        (has_sums, [by_structure]),
+        (has_sums and outermost and goal.op == "eq", [algebraically]),
         (has_sums or attempt.in_induction or "largest" in ops, [estimated]),
         (outermost and (has_sums or bool(hints.lemmas) or not ops.isdisjoint(_NAMED)), [by_matching]),
         (has_sums, [powered]),
         ("largest" in ops, [at_maximum]),
-        (has_sums, [by_structure, exchanged]),
+        (has_sums, [exchanged]),
         ((has_sums and outermost) or "opnorm" in ops or _is_norm(goal), [by_lemmas]),
         (_is_norm(goal) and attempt.budget.effort == 1, [chained]),
         (bool(hints.lemmas or hints.steps) and (outermost or attempt.in_induction), [saturated]),
@@ -147,6 +150,10 @@ def routinely(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     return attempt.routinely(sequent)
 
 
+def algebraically(sequent: Sequent, attempt: Attempt) -> Theorem | None:
+    return attempt.by_algebra(sequent)
+
+
 def unlabelled(sequent: Sequent, attempt: Attempt) -> Theorem | None:
     proof = attempt.prove(sequent.showing(_meaning(sequent.goal)))
     return proof and sequent.by(proof)
@@ -180,7 +187,12 @@ def _recurses(goal: Term) -> bool:
 
 
 def _is_transcendental(goal: Term) -> bool:
-    return any(atom.free and (atom.op in ("exp", "log") or is_real_power(atom)) for atom in atoms(goal))
+    """Whether it has a logarithm, a real power, or an exponential of something that also stands outside one."""
+    outside = gap(goal).atoms if goal.op in COMPARISONS else []
+    exponents = (polynomial(atom.args[0]) for atom in outside if atom.op == "exp")
+    if any(atom.free and atom in outside for exponent in exponents for atom in exponent.atoms):
+        return True
+    return any(atom.free and (atom.op == "log" or is_real_power(atom)) for atom in atoms(goal))
 
 
 def _is_norm(goal: Term) -> bool:

@@ -45,7 +45,7 @@ def _extended(ground: Ground, trigger: Term, scheme: Scheme, values: Assignment)
         yield from islice(matches(trigger, target, scheme.unknowns, values), _MAX_MATCHES)
 
 
-def _completed(ground: Ground, scheme: Scheme, values: Assignment) -> Iterator[Assignment]:
+def completed(ground: Ground, scheme: Scheme, values: Assignment) -> Iterator[Assignment]:
     """A number or two that no compound term settles may be variables of the problem, if the guards then hold."""
     unset = sorted(scheme.unknowns - values.keys(), key=hash)
     if not unset:
@@ -63,17 +63,19 @@ def _completed(ground: Ground, scheme: Scheme, values: Assignment) -> Iterator[A
 
 
 def assignments(ground: Ground, scheme: Scheme, strict: bool) -> Sequence[Assignment]:
-    """Those under which the most of the lemma's compound terms are the problem's own: if `strict`, nearly all."""
+    """Those under which the fewest of the lemma's compound terms are missing from the problem.
+
+    If `strict`, at most a third may be. A maximum is not missed, since the problem learns all about one that it meets.
+    """
     concluded = sorted(_triggers(scheme.conclusion), key=lambda trigger: -len(list(subterms(trigger))))
     assumed = [trigger for guard in scheme.guards for trigger in _triggers(guard) if trigger not in concluded]
-    beam: list[tuple[int, Assignment]] = [(0, {})]
+    counted = [trigger for trigger in concluded if trigger.op != "largest"] or concluded
+    allowed = len(counted) // 3 if strict else max(len(counted) - 1, 0)
+    beam: list[tuple[int, Assignment]] = [(0, {})] if concluded else []
     for trigger in [*concluded, *assumed]:
         ground.attempt.budget.check()
-        gain = int(trigger in concluded or trigger.sort == BOOL)
-        longer = [(score + gain, more) for score, values in beam for more in _extended(ground, trigger, scheme, values)]
-        beam = sorted([*longer, *beam], key=lambda entry: (-entry[0], -len(entry[1])))[:_BEAM]
-    needed = max(1, 2 * len(concluded) // 3 if strict else 1)
-    complete = [
-        (score, more) for score, values in beam if score >= needed for more in _completed(ground, scheme, values)
-    ]
-    return [values for score, values in complete if score >= complete[0][0] - (not strict)]
+        found = [(missed, more) for missed, values in beam for more in _extended(ground, trigger, scheme, values)]
+        found += [(missed + (trigger in counted), values) for missed, values in beam]
+        beam = sorted((entry for entry in found if entry[0] <= allowed), key=lambda e: (e[0], -len(e[1])))[:_BEAM]
+    complete = [(missed, more) for missed, values in beam for more in completed(ground, scheme, values)]
+    return [values for missed, values in complete if missed <= complete[0][0] + (not strict)]

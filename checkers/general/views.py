@@ -6,7 +6,7 @@ from functools import cache
 
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import INT
+from lemmacheck.claims.signature import INT, Arrow
 from lemmacheck.claims.terms import Term, add, fresh, lam, make, mul, num, rebuild
 
 
@@ -83,7 +83,7 @@ def replacing(term: Term, position: int, part: Term) -> Term:
 
 def hybrids(first: Term, second: Term) -> Iterator[Term]:
     """What is added and subtracted to compare two terms of one shape: the first, with one part from the second."""
-    if (first.op, first.data, len(first.args)) != (second.op, second.data, len(second.args)):
+    if _shape(first) != _shape(second):
         return
     if first.op == "lam":
         index, body = opened(first)
@@ -95,6 +95,10 @@ def hybrids(first: Term, second: Term) -> Iterator[Term]:
         elif len(differing) == 1:
             (k,) = differing
             yield from (replacing(first, k, hybrid) for hybrid in hybrids(first.args[k], second.args[k]))
+
+
+def _shape(term: Term) -> object:
+    return term.op, term.data, [arg.sort if isinstance(arg.sort, Arrow) else None for arg in term.args]
 
 
 def _differing(first: Sequence[Term], second: Sequence[Term]) -> list[int]:
