@@ -74,8 +74,8 @@ class Search:
         return met or any(hunt.tally.assumptions_met for hunt in self._hunts())
 
     @property
-    def is_for_functions(self) -> bool:
-        return self._catalogue.has_functions
+    def needs_long_turns(self) -> bool:
+        return self._catalogue.needs_long_turns
 
     @property
     def learned(self) -> dict[str, str]:

@@ -28,8 +28,8 @@ from lemmacheck.reports.outcome import Outcome
 
 #: For each effort, the shares of the time that is left for refuting, and then for proving.
 _SHARES: Final = ((0.1, 0.3), (0.22, 0.55), (0.45, 0.9))
-#: A function that refutes a claim is searched for family by family, and must then be proved to have its properties.
-_SHARES_WITH_FUNCTIONS: Final = ((0.12, 0.25), (0.4, 0.55), (0.5, 0.9))
+#: In analysis, a counterexample is searched for family by family, and must then be proved to have its properties.
+_SHARES_IN_ANALYSIS: Final = ((0.12, 0.25), (0.4, 0.55), (0.5, 0.9))
 _LONGEST_ROUNDS: Final = (10.0, 20.0, inf)
 _OUT_OF_TIME: Final = "The time limit was reached."
 _SMALL: Final = 300
@@ -88,8 +88,8 @@ class _Decision:
         if outcome := self._routine(budget):
             yield outcome
             return
-        shares = _SHARES_WITH_FUNCTIONS if self._search.is_for_functions else _SHARES
-        for effort, (refuting, proving) in enumerate(shares):
+        for effort in range(len(_SHARES)):
+            refuting, proving = (_SHARES_IN_ANALYSIS if self._search.needs_long_turns else _SHARES)[effort]
             if refutation := self._refutation(self._round(budget, effort).share(refuting)):
                 yield refutation
                 return

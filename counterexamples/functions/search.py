@@ -80,8 +80,9 @@ class FamilySearch:
         self._is_analysis = any(map(is_notion, subterms(statement.proved()))) or is_qualitative(statement.refuted())
 
     @property
-    def has_functions(self) -> bool:
-        return bool(self._functions)
+    def needs_long_turns(self) -> bool:
+        """Whether there is a catalogue to go through, or a witness whose proof was cut short."""
+        return bool(self._functions or self._interrupted)
 
     def run(self, budget: Budget) -> Counterexample | None:
         """Takes most of the time if the claim is about notions of analysis, and a little if it only has quantifiers."""
@@ -104,7 +105,7 @@ class FamilySearch:
         earlier, self._interrupted = self._interrupted[:1], self._interrupted[1:]
         for witness, verdict in islice(chain(earlier, self._candidates(budget)), count):
             is_again = (witness, verdict) in earlier
-            seconds = proofs.seconds_left * 0.7 if is_again else _part_of(proofs, most_seconds)
+            seconds = proofs.seconds_left * 0.9 if is_again else _part_of(proofs, most_seconds)
             allowance = Budget.of(seconds, max(budget.effort, 1))
             result = confirm(self._problem, witness, allowance, verdict, self._proved)
             if isinstance(result, Counterexample):
