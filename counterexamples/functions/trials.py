@@ -214,7 +214,7 @@ class Trial:
             if screen.work > work:
                 members -= min(screen.work - work, 1 / 3 if len(target.failures) > 1 else 1)
             else:
-                members -= 1 / 3 if screen.hunches > hunches else 1 / 20
+                members -= 1 / 20 if screen.hunches == hunches or len(target.failures) > 1 else 1 / 3
             if passes:
                 yield values
 
