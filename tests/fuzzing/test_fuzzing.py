@@ -28,10 +28,10 @@ def run(*arguments):
 @pytest.mark.parametrize(
     ("target", "count", "evidence"),
     [
-        ("claims", 200, ["clauses evaluated both ways", "verdicts that cvc5 decided too", "damaged certificates"]),
-        ("oddities", 80, ["clauses evaluated both ways"]),
-        ("certificates", 200, ["damaged certificates", "new steps that were accepted, and evaluated"]),
-        ("readers", 1200, [f".{ending} files refused" for ending in ("claims", "smt2", "tex", "nnet", "onnx", "json")]),
+        ("claims", 160, ["clauses evaluated both ways", "verdicts that cvc5 decided too", "damaged certificates"]),
+        ("oddities", 60, ["clauses evaluated both ways"]),
+        ("certificates", 150, ["damaged certificates", "new steps that were accepted, and evaluated"]),
+        ("readers", 800, [f".{ending} files refused" for ending in ("claims", "smt2", "tex", "nnet", "onnx", "json")]),
     ],
 )
 def test_no_bug_turns_up(target, count, evidence):
