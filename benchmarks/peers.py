@@ -3,8 +3,9 @@
     python benchmarks/peers.py [--timeout SECONDS] [-v] PATH...
 
 A PATH is a claims file whose claims say what they `expect`, or a folder of .smt2 files that state their `:status`.
-The solvers get .smt2 files as they are. They get claims in the words of `lemmacheck export`, but with every function
-that they know by its own name, a logarithm as the inverse of exp, and no duty to show that the claim has a value.
+lemmacheck gets no `witness` clause. The solvers get .smt2 files as they are, and claims in the words of
+`lemmacheck export`, but with every function that they know by its own name, a logarithm as the inverse of exp, and no
+duty to show that the claim has a value.
 """
 
 import argparse
@@ -31,6 +32,8 @@ DIALECTS: dict[str, Dialect] = {
     "z3": COMMON | {"pi": "pi", "atan": "(atan {})", "tanh": "(tanh {})", "cosh": "(cosh {})", "sinh": "(sinh {})"},
     "cvc5": COMMON | {"pi": "real.pi", "atan": "(arctan {})"},
 }
+#: The clause with its continuation lines, which are indented further.
+WITNESS = re.compile(r"^( *)witness .*(\n\1 +\S.*)*", re.MULTILINE)
 VERDICTS = {"unsat": "proved", "sat": "refuted"}
 
 
@@ -100,7 +103,8 @@ def solver_result(solver: str, case: Case, timeout: float) -> Result:
 
 
 def own_results(path: Path, timeout: float) -> dict[str, Result]:
-    findings = findings_of(path, timeout=timeout, jobs=1, cache=False)
+    source = path if path.is_dir() else WITNESS.sub("", path.read_text(encoding="utf-8"))
+    findings = findings_of(source, timeout=timeout, jobs=1, cache=False)
     return {
         Path(claim.file).stem if path.is_dir() else claim.name: Result(claim.outcome.verdict, claim.seconds)
         for claim in findings.claims

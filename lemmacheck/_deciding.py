@@ -30,6 +30,7 @@ from lemmacheck.reports.outcome import Outcome
 _SHARES: Final = ((0.1, 0.3), (0.22, 0.55), (0.45, 0.9))
 #: In analysis, a counterexample is searched for family by family, and must then be proved to have its properties.
 _SHARES_IN_ANALYSIS: Final = ((0.12, 0.25), (0.4, 0.55), (0.5, 0.9))
+_STEP_SHARE: Final = 0.15
 _LONGEST_ROUNDS: Final = (10.0, 20.0, inf)
 _OUT_OF_TIME: Final = "The time limit was reached."
 _SMALL: Final = 300
@@ -86,6 +87,11 @@ class _Decision:
 
     def outcomes(self, budget: Budget) -> Iterator[Outcome]:
         if outcome := self._routine(budget):
+            yield outcome
+            return
+        # Most steps of a proof follow at once from those before them, which saves a long search against them.
+        is_hopeful = self._is_step and self._search.needs_long_turns and not self._statement.unsupported
+        if is_hopeful and (outcome := next(self._proofs(budget, _STEP_SHARE, 0), None)):
             yield outcome
             return
         for effort in range(len(_SHARES)):

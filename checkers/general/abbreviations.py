@@ -12,7 +12,7 @@ from lemmacheck.claims.signs import NONNEGATIVE, signs
 from lemmacheck.claims.terms import ZERO, Term, forall, fresh, le, loose_indices, make, plain, rebuild, uncurry, var
 
 #: Of the time, by effort: a step may need what a name stands for, and must then have time left.
-_SHARES: Final = (0.35, 0.7, 0.7)
+_SHARES: Final = (0.5, 0.7, 0.7)
 
 
 def _matches(pattern: Term, term: Term, holes: dict[Term, Term | None], depth: int = 0) -> bool:

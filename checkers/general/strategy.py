@@ -43,8 +43,8 @@ from lemmacheck.checkers.sequents import Sequent, Tactic
 from lemmacheck.claims.binders import is_recursive_call
 from lemmacheck.claims.terms import ZERO, Term, not_, subterms
 
-#: The share of the time left that one method gets: on a goal of the claim itself, and on one that a method set.
-_OUTER_SHARE: Final = 0.6
+#: The share of the time left that one method gets: on a goal of the claim, by effort, and on one that a method set.
+_OUTER_SHARES: Final = (0.45, 0.6, 0.6)
 _INNER_SHARE: Final = 0.85
 #: Operators, other than sums, that the library has lemmas about.
 _NAMED: Final = ("largest", "det", "rank", "inverse", "gamma")
@@ -69,7 +69,8 @@ def prove_leaf(sequent: Sequent, attempt: Attempt) -> Theorem | None:
             if not equivalences:
                 continue
             theorems = [*steps, *equivalences]
-        share = _OUTER_SHARE if attempt.outermost and method not in (simplified, specialised) else _INNER_SHARE
+        is_one_of_many = attempt.outermost and method not in (simplified, specialised)
+        share = _OUTER_SHARES[attempt.budget.effort] if is_one_of_many else _INNER_SHARE
         if proof := attempt.inner().trying(method, target, share):
             return proof if target == sequent else sequent.by(proof, *theorems)
         if method is simplified and attempt.budget.effort < 2:
@@ -86,18 +87,22 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
     ops = {atom.op for atom in atoms(goal)}
     has_sums = not ops.isdisjoint(("sum", "prod", "opnorm"))
     focusing: list[Method] = [abbreviated, narrowed] if has_sums else [narrowed, abbreviated]
+    is_guided = outermost and bool(hints.steps)
     first: list[tuple[bool, list[Method]]] = [
         (True, [at_a_glance, terminating, witnessed]),
         (outermost and bool(hints.lemmas), [backwards]),
-        (outermost and bool(hints.steps), focusing),
+        (outermost and hints.induct in goal.free, [inductive]),
+        (is_guided and _is_known_in_logarithms(sequent), [logged]),
+        (is_guided, focusing),
         (attempt.in_induction or "strengthened" in attempt.banned, [unfolded]),
         (has_sums and not outermost, [by_substituting]),
-        (outermost and has_sums and is_recurrence(sequent), [strengthened]),
+        (outermost and has_sums and is_recurrence(sequent) and not is_guided, [strengthened]),
         (outermost and not hints.lemmas and _recurses(goal), [inductive]),
         ("log" in ops and not outermost, [by_tangent]),
         ((not outermost or "floor" in ops) and _is_transcendental(goal), [generalised]),
         (has_sums, [by_structure]),
         (has_sums and outermost and goal.op == "eq", [algebraically]),
+        (is_guided, [saturated]),
         (has_sums or attempt.in_induction or "largest" in ops, [estimated]),
         (outermost and (has_sums or bool(hints.lemmas) or not ops.isdisjoint(_NAMED)), [by_matching]),
         (has_sums, [powered]),
@@ -161,6 +166,12 @@ def unlabelled(sequent: Sequent, attempt: Attempt) -> Theorem | None:
 
 def _operators(sequent: Sequent) -> set[str]:
     return {atom.op for hypothesis in sequent.hypotheses for atom in atoms(hypothesis)}
+
+
+def _is_known_in_logarithms(sequent: Sequent) -> bool:
+    """Whether the hypotheses speak of the logarithm of one of the goal's sums."""
+    sums = {atom for atom in atoms(sequent.goal) if atom.op == "sum"}
+    return any(atom.op == "log" and atom.args[0] in sums for h in sequent.hypotheses for atom in atoms(h))
 
 
 def _meaning(goal: Term) -> Term:

@@ -72,7 +72,8 @@ def factors(term: Term) -> Product:
             )
             for row, c in part.to_dict().items()
         )
-        factor = polynomial(Polynomial(summands).term())
+        if not (factor := polynomial(Polynomial(summands).term())):
+            return Product(Fraction(0), {})
         scale = factor.content if factor.leading > 0 else -factor.content
         product = product.times(Product(scale, {factor.scaled(1 / scale).term(): Fraction(1)}), int(multiplicity))
     return product

@@ -142,6 +142,8 @@ def _batch_normalization(x: Tensor, *statistics: Tensor, epsilon: float = _EPSIL
 
 def _divide(x: Term, divisor: Term) -> Term:
     _need(divisor.op == "num" and divisor is not ZERO, "a divisor is zero or not constant")
+    # Tensors of integers divide with truncation, and nothing here tells them from floats.
+    _need(not (x.sort == divisor.sort == INT != (x / divisor).sort), "it may be a division of integers, which rounds")
     return x / divisor
 
 

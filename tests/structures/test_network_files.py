@@ -86,6 +86,7 @@ def test_operators_agree_with_the_reference_evaluator(nodes, shape, weights):
         ([node("Add", "xw", "y")], {"w": [np.nan]}, "not a number"),
         ([node("Add", "xz", "y")], {}, "not computed before"),
         ([node("Cast", "x", "y", to=onnx.TensorProto.INT64)], {}, "would round"),
+        ([node("Div", "uv", "y")], {"u": [7], "v": [2]}, "division of integers"),
         ([node("Relu", "x", "z")], {}, "output .* missing"),
         ([node("Mul", "uv", "y")], {"u": (2000, 1), "v": (2000,)}, "more than 1000000"),
     ],
