@@ -98,6 +98,8 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
         (has_sums and not outermost, [by_substituting]),
         (outermost and has_sums and is_recurrence(sequent) and not is_guided, [strengthened]),
         (outermost and not hints.lemmas and _recurses(goal), [inductive]),
+        # `logged` is at work above, and its logarithms must be expanded before another method undoes them.
+        ("exponentiated" in attempt.banned, [simplified]),
         ("log" in ops and not outermost, [by_tangent]),
         ((not outermost or "floor" in ops) and _is_transcendental(goal), [generalised]),
         (has_sums, [by_structure]),
@@ -123,7 +125,6 @@ def _methods(sequent: Sequent, attempt: Attempt) -> list[Method]:
         then = [
             routinely,
             *([logged] if "log" in _operators(sequent) or any(map(is_real_power, atoms(goal))) else []),
-            *([simplified] if "exponentiated" in attempt.banned else []),
             specialised,
             simplified,
             saturated,
