@@ -118,6 +118,8 @@ def estimated(sequent: Sequent, attempt: Attempt) -> Theorem | None:
         return None
     if (estimated, sequent) in attempt.prover.exhausted and attempt.budget.effort < 2:
         return None
+    halfway = attempt.budget.share(0.5)
     proof = _Enlarger(sequent, attempt).search()
-    attempt.prover.exhausted.add((estimated, sequent))
+    if halfway.seconds_left:  # Otherwise some estimate may only have lacked the time for its proof.
+        attempt.prover.exhausted.add((estimated, sequent))
     return proof

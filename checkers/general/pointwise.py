@@ -21,7 +21,7 @@ from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.binders import opened
 from lemmacheck.claims.calculus import derivative
 from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import ZERO, Term, add, between, eq, fresh, ite, lam, le, make, mul
+from lemmacheck.claims.terms import ONE, ZERO, Term, add, between, eq, fresh, ite, lam, le, make, mul
 
 _MAX_READINGS: Final = 8
 _MAX_GUESSES: Final = 150
@@ -107,8 +107,9 @@ def _shares(sequent: Sequent, rest: Polynomial, ends: tuple[Term, ...], index: T
     for each, left in splits:
         yield from [each] if left is ZERO else (each + left * weight for weight in (*deltas, *weights))
     yield from (each for each, _ in splits)
+    scales = [sign * size for size in (ONE, count.term(), ONE / 2) for sign in (1, -1)]
     for (each, left), (first, second) in product(splits, [*permutations(weights, 2), *product(deltas[:1], weights)]):
-        yield from (each + left * first + scale * (first - second) for scale in (1, -1, count.term(), -count.term()))
+        yield from (each + left * first + scale * (first - second) for scale in scales)
 
 
 def _guesses(sequent: Sequent, ends: tuple[Term, ...], index: Term) -> Iterator[Term]:

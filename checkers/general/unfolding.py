@@ -11,7 +11,7 @@ from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent, for_all
 from lemmacheck.claims.binders import is_recursive_call
 from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import FALSE, ONE, TRUE, Term, forall, fresh, lam, le, make, not_, subterms
+from lemmacheck.claims.terms import FALSE, ONE, TRUE, ZERO, Term, forall, fresh, lam, le, make, not_, subterms
 
 
 def _due(sequent: Sequent) -> Iterator[Term]:
@@ -80,5 +80,8 @@ def unfolded(sequent: Sequent, attempt: Attempt) -> Theorem | None:
         context = lam([name := fresh(before.sort)], folded(goal, before, name))
         theorems += [equation, rules.congruence(context, before, after)]
         goal = context(after)
-    proof = attempt.banning("unfolded").prove(sequent.showing(goal)) if theorems else None
+    # A base case of 1 may leave a call at 0.
+    measures = (call.args[1 + call.args[0].data] for call in _due(sequent.showing(goal)))
+    inner = attempt if ZERO in measures and goal is not sequent.goal else attempt.banning("unfolded")
+    proof = inner.prove(sequent.showing(goal)) if theorems else None
     return proof and sequent.by(proof, *theorems)
