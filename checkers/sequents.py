@@ -16,6 +16,10 @@ class Sequent(NamedTuple):
     def formula(self) -> Term:
         return implies(and_(*self.hypotheses), self.goal)
 
+    @property
+    def variables(self) -> frozenset[Term]:
+        return self.goal.free.union(*(hypothesis.free for hypothesis in self.hypotheses))
+
     def assuming(self, *more: Term) -> "Sequent":
         return Sequent(tuple(dict.fromkeys([*self.hypotheses, *conjuncts(and_(*more))])), self.goal)
 

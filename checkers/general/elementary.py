@@ -14,6 +14,7 @@ from lemmacheck.checkers.general.shapes import (
     gap,
     is_real_power,
     is_reciprocal,
+    measure_of,
     sides,
 )
 from lemmacheck.checkers.kernel import Rejected, Theorem, rules
@@ -96,7 +97,7 @@ def unfoldings(ground: Ground) -> Iterator[Offer]:
     calls = {**{leaf.args[0] if leaf.op == "not" else leaf: age for leaf, age in ground.leaves.items()}, **ground.atoms}
     for call, age in calls.items():
         if is_recursive_call(call) and ground.first("unfolding", call):
-            counted = call.args[1 + call.args[0].data].op == "num"
+            counted = measure_of(call).op == "num"
             if counted or age <= min(ground.attempt.depth, 1):
                 yield [rules.unfolding(call)], age if counted else age + 1
 

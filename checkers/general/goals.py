@@ -57,7 +57,7 @@ class GeneralProver:
 
     def variable_for(self, sequent: Sequent, sort: Sort) -> Term:
         """A variable that is new to the sequent, and the same one each time, so that results are found again."""
-        taken = sequent.goal.free.union(*(hypothesis.free for hypothesis in sequent.hypotheses))
+        taken = sequent.variables
         return next(v for k in count() if (v := var(f"%v{k}", sort)) not in taken)
 
     def simplifier(self, attempt: Attempt, hypotheses: tuple[Term, ...]) -> Simplifier:

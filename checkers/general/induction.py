@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.explaining import describe, remark
 from lemmacheck.checkers.general.attempt import Attempt, throughout
-from lemmacheck.checkers.general.shapes import FOLDS
+from lemmacheck.checkers.general.shapes import FOLDS, measure_of
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent, for_all
@@ -54,7 +54,7 @@ def _counters(sequent: Sequent) -> dict[Term, list[Term]]:
         if part.op in FOLDS:
             counting, starts = part.args[1], [part.args[0] - 1]
         elif is_recursive_call(part):
-            counting, starts = part.args[1 + part.args[0].data], [ZERO]
+            counting, starts = measure_of(part), [ZERO]
         elif part.op in ("pow", "gamma", "exp") or (part.op == "apply" and _is_stepping(part, stepped)):
             counting, starts = part.args[1 if part.op == "apply" else -1], []
         else:
@@ -75,7 +75,7 @@ def is_recurrence(sequent: Sequent) -> bool:
     for part in subterms(sequent.goal):
         if part.op in ("sum", "prod") and part.args[1].free and not any(p.op == "apply" for p in subterms(part)):
             return True
-        if is_recursive_call(part) and part.args[1 + part.args[0].data].op != "num":
+        if is_recursive_call(part) and measure_of(part).op != "num":
             return True
         if part.op == "sum" and part.args[1].op == "bound":
             return True
@@ -95,7 +95,7 @@ def _reaches_back(goal: Term) -> bool:
     for call in (part for part in subterms(goal) if is_recursive_call(part) and not part.loose):
         head = call.args[0]
         inner = (part for part in subterms(unfold_recursion(call)) if is_recursive_call(part) and part.args[0] is head)
-        if any(normal(call.args[1 + head.data] - part.args[1 + head.data]) is not ONE for part in inner):
+        if any(normal(measure_of(call) - measure_of(part)) is not ONE for part in inner):
             return True
     return False
 

@@ -9,7 +9,7 @@ import numpy as np
 from lemmacheck.checkers.explaining import describe, remark
 from lemmacheck.checkers.general.attempt import Attempt
 from lemmacheck.checkers.general.induction import inductive
-from lemmacheck.checkers.general.shapes import abstracted, closed_parts
+from lemmacheck.checkers.general.shapes import abstracted, closed_parts, measure_of
 from lemmacheck.checkers.general.views import factors
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal
@@ -101,7 +101,7 @@ def _guesses(sequent: Sequent, attempt: Attempt) -> Iterator[list[Term]]:
                 if likely(sequent.assuming(nonempty).showing(and_(comparison, goal_at(bound)))):
                     yield [implies(nonempty, comparison)]
     calls = (part for part in parts if is_recursive_call(part) and part.sort == REAL)
-    ranges = (_range(sequent, attempt, call) for call in calls if call.args[1 + call.args[0].data].free)
+    ranges = (_range(sequent, attempt, call) for call in calls if measure_of(call).free)
     yield [bounds for bounds in ranges if bounds is not TRUE and sequent.goal not in conjuncts(bounds)]
 
 

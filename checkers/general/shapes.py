@@ -71,6 +71,12 @@ def is_real_power(atom: Term) -> bool:
     return atom.op == "pow" and atom.args[1].op != "num"
 
 
+def measure_of(call: Term) -> Term:
+    """The argument of a recursive call that decreases."""
+    position: int = call.args[0].data
+    return call.args[1 + position]
+
+
 def by_powers(p: Polynomial, atom: Term) -> dict[int | Fraction, Polynomial]:
     """The coefficient of each power of the atom."""
     grouped: dict[int | Fraction, list[tuple[Monomial, Fraction]]] = {}

@@ -42,7 +42,7 @@ class Steering:
     def _violated(self, sequent: Sequent) -> tuple[bool, bool]:
         """Whether the goal fails at a sample, and whether the samples meet all the hypotheses."""
         if sequent not in self._verdicts:
-            variables = _variables(sequent)
+            variables = sequent.variables
             if (key := (sequent.hypotheses, variables)) not in self._chosen:
                 self._chosen[key] = self._choose(sequent, variables)
             samples, indices, further = self._chosen[key]
@@ -61,7 +61,7 @@ class Steering:
     def is_blind(self, sequent: Sequent) -> bool:
         """Whether no sample meets the hypotheses, so that everything passes for likely."""
         self._violated(sequent)
-        samples, indices, further = self._chosen[sequent.hypotheses, _variables(sequent)]
+        samples, indices, further = self._chosen[sequent.hypotheses, sequent.variables]
         return not (samples.margins(exists(indices, further)) > 0).any()
 
     def likeliest(self, context: Sequent, goals: Iterable[Term], count: int) -> Iterator[Term]:
@@ -76,10 +76,6 @@ class Steering:
             yield from doubtful
 
         return islice(in_order(), count)
-
-
-def _variables(sequent: Sequent) -> frozenset[Term]:
-    return sequent.goal.free.union(*(hypothesis.free for hypothesis in sequent.hypotheses))
 
 
 def _drawn_for(sequent: Sequent) -> Samples:

@@ -32,7 +32,7 @@ from lemmacheck.checkers.general.saturation import (
     routine,
     saturated,
 )
-from lemmacheck.checkers.general.shapes import COMPARISONS, FOLDS, atoms, comparison_in, gap, is_real_power
+from lemmacheck.checkers.general.shapes import COMPARISONS, FOLDS, atoms, comparison_in, gap, is_real_power, measure_of
 from lemmacheck.checkers.general.simplifier import simplification
 from lemmacheck.checkers.general.tangents import by_tangent
 from lemmacheck.checkers.general.unfolding import unfolded
@@ -195,7 +195,7 @@ def _recurses(goal: Term) -> bool:
     if any(inner.op == "sum" and inner.args[1].op == "bound" for inner in subterms(*curved)):
         return True
     calls = (part for part in subterms(goal) if is_recursive_call(part))
-    return any(call.args[1 + call.args[0].data].op == "var" for call in calls)
+    return any(measure_of(call).op == "var" for call in calls)
 
 
 def _is_transcendental(goal: Term) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lemmacheck.checkers.general.abbreviations import folded
 from lemmacheck.checkers.general.attempt import Attempt
 from lemmacheck.checkers.general.ground import known
-from lemmacheck.checkers.general.shapes import abstracted, closed_parts
+from lemmacheck.checkers.general.shapes import abstracted, closed_parts, measure_of
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent, for_all
@@ -18,8 +18,8 @@ def _due(sequent: Sequent) -> Iterator[Term]:
     """The calls at a numeral, or one step past a call in the hypotheses."""
     earlier = [part for part in subterms(*sequent.hypotheses) if is_recursive_call(part)]
     for call in filter(is_recursive_call, subterms(sequent.goal)):
-        head, measure = call.args[0], call.args[1 + call.args[0].data]
-        others = (other.args[1 + head.data] for other in earlier if other.args[0].data == head.data)
+        head, measure = call.args[0], measure_of(call)
+        others = (measure_of(other) for other in earlier if other.args[0].data == head.data)
         if head.loose or measure.loose:
             continue
         if measure.op == "num" or any(not other.loose and normal(measure - other) is ONE for other in others):
@@ -81,7 +81,7 @@ def unfolded(sequent: Sequent, attempt: Attempt) -> Theorem | None:
         theorems += [equation, rules.congruence(context, before, after)]
         goal = context(after)
     # A base case of 1 may leave a call at 0.
-    measures = (call.args[1 + call.args[0].data] for call in _due(sequent.showing(goal)))
+    measures = (measure_of(call) for call in _due(sequent.showing(goal)))
     inner = attempt if ZERO in measures and goal is not sequent.goal else attempt.banning("unfolded")
     proof = inner.prove(sequent.showing(goal)) if theorems else None
     return proof and sequent.by(proof, *theorems)
