@@ -28,7 +28,7 @@ example: | .venv
 
 # Proves the lemmas of checkers/facts that have no valid certificate, or those named in ONLY.
 facts: | .venv
-	$(BIN)/python -m lemmacheck._facts $(ONLY)
+	$(BIN)/python -m lemmacheck.cli.prove_facts $(ONLY)
 
 lint: links
 	$(BIN)/ruff check .
@@ -42,7 +42,7 @@ types: links
 links: | .venv
 	@mkdir -p build/links/lemmacheck
 	@find build/links/lemmacheck -maxdepth 1 -type l ! -exec test -e {} \; -delete
-	@for path in lemmacheck/*.py lemmacheck/_importing lemmacheck/py.typed $(LAYERS); do \
+	@for path in lemmacheck/*.py lemmacheck/[a-z]* $(LAYERS); do \
 		test -e build/links/lemmacheck/$${path##*/} || ln -s ../../../$$path build/links/lemmacheck/; done
 
 trusted:

@@ -2,7 +2,7 @@
 
 import time
 
-from lemmacheck._api import findings_of
+from lemmacheck.api.functions import findings_of
 from lemmacheck.reports.appendix import ENDINGS, render
 
 GROUP = """

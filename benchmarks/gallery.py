@@ -3,7 +3,7 @@
 from html import escape
 from pathlib import Path
 
-from lemmacheck._api import findings_of
+from lemmacheck.api.functions import findings_of
 from lemmacheck.reports.appendix.drawing import FONT_SIZE, PALETTE, Drawing
 from lemmacheck.reports.appendix.plots import plots
 from lemmacheck.reports.findings import ClaimFinding

@@ -16,9 +16,9 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.numeric.drawing import Dice
 from lemmacheck.checkers.numeric.evaluator import quietly
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem, read_file
 from lemmacheck.claims.syntax import Problem
-from lemmacheck.counterexamples.landscape import Landscape
+from lemmacheck.claims.syntax.reading import parse_problem, read_file
+from lemmacheck.counterexamples.numeric.objective import Landscape
 from lemmacheck.counterexamples.search import Search
 
 CLAIMS = (

@@ -21,11 +21,11 @@ from typing import NamedTuple
 import cvc5
 import z3
 
-from lemmacheck._api import findings_of
-from lemmacheck.checkers.algebra.encoding import Dialect, Encoding
+from lemmacheck.api.functions import findings_of
+from lemmacheck.checkers.polynomial.encoding import Dialect, Encoding
+from lemmacheck.claims.core.terms import not_
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import read_file
-from lemmacheck.claims.terms import not_
+from lemmacheck.claims.syntax.reading import read_file
 
 COMMON = {"exp": "(exp {})", "sin": "(sin {})", "cos": "(cos {})"}
 DIALECTS: dict[str, Dialect] = {

@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.syntax.reading import parse_problem
 
 SHAPES = {"W1": (16, 2), "b1": 16, "W2": (16, 16), "b2": 16, "w3": 16}
 NETWORK = "x => dot(w3, relu(W2 @ relu(W1 @ x + b1) + b2))"

@@ -7,8 +7,8 @@ The claims are checked without their `witness` clauses and without the other cla
 import argparse
 from pathlib import Path
 
-from lemmacheck._api import findings_of
-from lemmacheck.claims.reading import read_file
+from lemmacheck.api.functions import findings_of
+from lemmacheck.claims.syntax.reading import read_file
 
 
 def measure(path: Path, select: str, timeout: float, jobs: int | None) -> None:

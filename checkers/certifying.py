@@ -7,10 +7,10 @@ from lemmacheck.checkers.kernel import Theorem, records
 from lemmacheck.checkers.kernel.replay import FORMAT, Judgement
 from lemmacheck.checkers.kernel.theorem import steps
 from lemmacheck.checkers.verifying import verify
-from lemmacheck.claims.printing import show
-from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.core.terms import Term
 from lemmacheck.claims.syntax import Problem, Verdict
-from lemmacheck.claims.terms import Term
+from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.reading import parse_problem
 from lemmacheck.claims.theories import files
 
 

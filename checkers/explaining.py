@@ -5,9 +5,9 @@ from typing import Final
 
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.theorem import steps
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import Term, disjuncts, mul, not_, num, or_, var
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.signs import NONNEGATIVE, signs
+from lemmacheck.claims.core.terms import Term, disjuncts, mul, not_, num, or_, var
 
 _MAX_REMARKS: Final = 8
 _MAX_PARTS: Final = 150

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem, rules
-from lemmacheck.claims.terms import Term, and_, conjuncts, disjuncts, implies, not_, or_
+from lemmacheck.claims.core.terms import Term, and_, conjuncts, disjuncts, implies, not_, or_
 
 
 class Sequent(NamedTuple):

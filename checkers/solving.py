@@ -11,7 +11,7 @@ import z3
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel.smt import Abstraction
-from lemmacheck.claims.terms import Term
+from lemmacheck.claims.core.terms import Term
 
 #: z3's own units of work, of which a second holds a few million.
 QUICK: Final = 150_000

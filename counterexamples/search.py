@@ -12,20 +12,20 @@ from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering import sets
 from lemmacheck.claims.lowering.statement import Statement
 from lemmacheck.claims.lowering.values import Array
-from lemmacheck.claims.printing import show
-from lemmacheck.counterexamples.confirming import Counterexample, Miss, confirm, meets_hypotheses
+from lemmacheck.claims.syntax.printing import show
 from lemmacheck.counterexamples.functions.search import FamilySearch
-from lemmacheck.counterexamples.hunt import Hunt
-from lemmacheck.counterexamples.landscape import is_table
-from lemmacheck.counterexamples.structures.search import Structures
-from lemmacheck.counterexamples.tally import summary
-from lemmacheck.counterexamples.templates import (
+from lemmacheck.counterexamples.numeric.objective import is_table
+from lemmacheck.counterexamples.numeric.search import Hunt
+from lemmacheck.counterexamples.numeric.tally import summary
+from lemmacheck.counterexamples.numeric.templates import (
     Instance,
     Template,
     elementary_templates,
     formula_templates,
     small_integers,
 )
+from lemmacheck.counterexamples.structures.search import Structures
+from lemmacheck.counterexamples.witness.confirming import Counterexample, Miss, confirm, meets_hypotheses
 
 __all__ = ["Counterexample", "Search"]
 

@@ -22,17 +22,17 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from lemmacheck._api import check, from_sympy, report, verify
-    from lemmacheck._results import BadInput, Mistake, Repair, Result, Results, Verification
-    from lemmacheck._witness import Witness
+    from lemmacheck.api.functions import check, from_sympy, report, verify
+    from lemmacheck.api.results import BadInput, Mistake, Repair, Result, Results, Verification
+    from lemmacheck.api.witness import Witness
 else:
 
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from lemmacheck import _api, _results
+        from lemmacheck.api import functions, results
 
-        return getattr(_results if name[0].isupper() else _api, name)
+        return getattr(results if name[0].isupper() else functions, name)
 
     def __dir__():
         return [*__all__, "__version__"]

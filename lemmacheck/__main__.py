@@ -1,4 +1,4 @@
-from lemmacheck._cli import main
+from lemmacheck.cli.grammar import main
 
 if __name__ == "__main__":
     main(prog_name="lemmacheck")

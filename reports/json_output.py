@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from lemmacheck.claims.printing import show, show_claim
+from lemmacheck.claims.syntax.printing import show, show_claim
 from lemmacheck.reports.findings import ClaimFinding, Consequence, ErrorFinding, Findings, FoundRepair, StepFinding
 from lemmacheck.reports.outcome import Evaluation
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from lemmacheck.claims.grammar import room_to_recurse
-from lemmacheck.claims.printing import show
+from lemmacheck.claims.syntax.grammar import room_to_recurse
+from lemmacheck.claims.syntax.printing import show
 from lemmacheck.reports.appendix.document import Display, Inline, Math, Paragraph, Run, Styled
 from lemmacheck.reports.appendix.prose import joined, run
 from lemmacheck.reports.appendix.statements import Formulas, Statements, step_formula

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.syntax import Verdict
-from lemmacheck.counterexamples.evaluations import Evaluation, Reading
+from lemmacheck.counterexamples.witness.evaluations import Evaluation, Reading
 
 __all__ = ["Evaluation", "Outcome", "Reading"]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from lemmacheck.claims.errors import Place
-from lemmacheck.claims.printing import show, show_claim
 from lemmacheck.claims.syntax import Show
+from lemmacheck.claims.syntax.printing import show, show_claim
 from lemmacheck.reports.findings import (
     ESTABLISHED,
     ClaimFinding,

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 import lemmacheck
-from lemmacheck._cli import main
+from lemmacheck.cli.grammar import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}

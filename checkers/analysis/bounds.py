@@ -20,10 +20,10 @@ from lemmacheck.checkers.analysis.setting import (
 )
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import INT, REAL
-from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.signs import NONNEGATIVE, signs
+from lemmacheck.claims.core.terms import (
     ONE,
     TRUE,
     ZERO,

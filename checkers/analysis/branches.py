@@ -8,8 +8,8 @@ from lemmacheck.checkers.analysis.setting import Proof, Stuck, instance, later, 
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import ONE, PI, ZERO, Term, le, make, num, subterms
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import ONE, PI, ZERO, Term, le, make, num, subterms
 
 #: Says whether a condition holds throughout or fails throughout, and keeps the evidence. Raises Stuck if it cannot.
 Oracle = Callable[[Term], bool]

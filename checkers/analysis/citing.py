@@ -3,7 +3,7 @@
 from lemmacheck.checkers.analysis import continuity, limits
 from lemmacheck.checkers.analysis.notions import is_limit
 from lemmacheck.checkers.analysis.setting import Proof, Setting, assumptions
-from lemmacheck.claims.terms import Operand
+from lemmacheck.claims.core.terms import Operand
 
 
 def by_fact(setting: Setting, name: str, /, *premises: Proof, **values: Operand) -> Proof:

@@ -10,8 +10,8 @@ from lemmacheck.checkers.analysis.zeros import coefficients
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import (
     ONE,
     PI,
     ZERO,

@@ -10,9 +10,9 @@ from lemmacheck.checkers.analysis.notions import is_limit
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, later, law
 from lemmacheck.checkers.analysis.zeros import breaks, periodic_zeros
 from lemmacheck.checkers.kernel import analysis, rules
-from lemmacheck.claims.calculus import derivative
-from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.calculus import derivative
+from lemmacheck.claims.core.signature import REAL
+from lemmacheck.claims.core.terms import (
     TRUE,
     ZERO,
     Term,

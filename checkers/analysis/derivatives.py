@@ -12,10 +12,10 @@ from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, later, l
 from lemmacheck.checkers.analysis.zeros import breaks, periodic_zeros
 from lemmacheck.checkers.kernel import analysis, library, rules
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.calculus import derivative
-from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.calculus import derivative
+from lemmacheck.claims.core.signature import REAL
+from lemmacheck.claims.core.terms import (
     TRUE,
     Term,
     and_,

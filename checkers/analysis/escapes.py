@@ -16,9 +16,9 @@ from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, instance
 from lemmacheck.checkers.analysis.zeros import breaks, coefficients, whole_points
 from lemmacheck.checkers.explaining import describe
 from lemmacheck.checkers.kernel.normal import normal, root_degree
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import BOOL, INT, REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import BOOL, INT, REAL
+from lemmacheck.claims.core.terms import (
     ONE,
     PI,
     ZERO,

@@ -11,8 +11,8 @@ from lemmacheck.checkers.analysis.tails import Bounded, Late, Tail
 from lemmacheck.checkers.kernel import analysis, inequalities, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
-from lemmacheck.claims.signature import FUNCTION, INT, REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import FUNCTION, INT, REAL
+from lemmacheck.claims.core.terms import (
     ONE,
     PI,
     ZERO,

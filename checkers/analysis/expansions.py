@@ -14,7 +14,7 @@ from lemmacheck.checkers.analysis.tails import Bounded, Late, Limit, Tail
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
-from lemmacheck.claims.terms import ONE, ZERO, Term, absolute, add, exp, le
+from lemmacheck.claims.core.terms import ONE, ZERO, Term, absolute, add, exp, le
 
 
 class Summand(NamedTuple):

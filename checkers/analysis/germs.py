@@ -15,10 +15,10 @@ from lemmacheck.checkers.analysis.tails import Bounded, Late, Tail
 from lemmacheck.checkers.analysis.zeros import coefficients
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import INT, REAL, IllSorted
-from lemmacheck.claims.signs import NONNEGATIVE, POSITIVE, signs
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import INT, REAL, IllSorted
+from lemmacheck.claims.core.signs import NONNEGATIVE, POSITIVE, signs
+from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
     TRUE,

@@ -16,9 +16,9 @@ from lemmacheck.checkers.analysis.suggestions import antiderivative, has_table_e
 from lemmacheck.checkers.explaining import describe
 from lemmacheck.checkers.kernel.analysis import continuous_where
 from lemmacheck.checkers.kernel.normal import normal, root_degree
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import REAL
+from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
     TRUE,

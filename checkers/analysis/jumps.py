@@ -19,9 +19,9 @@ from lemmacheck.checkers.analysis.setting import (
 from lemmacheck.checkers.analysis.zeros import breaks
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import REAL
+from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,

@@ -9,9 +9,9 @@ from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, later, l
 from lemmacheck.checkers.analysis.tails import Late
 from lemmacheck.checkers.explaining import describe
 from lemmacheck.checkers.kernel import rules
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import INT, REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.terms import (
     ONE,
     TRUE,
     ZERO,

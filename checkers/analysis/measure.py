@@ -5,9 +5,23 @@ from contextlib import suppress
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, later, replaced
 from lemmacheck.checkers.analysis.zeros import breaks, whole_points
 from lemmacheck.checkers.kernel import analysis, rules
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import INT, REAL
-from lemmacheck.claims.terms import TRUE, Term, and_, eq, forall, fresh, function, implies, lam, make, ne, not_, or_
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.terms import (
+    TRUE,
+    Term,
+    and_,
+    eq,
+    forall,
+    fresh,
+    function,
+    implies,
+    lam,
+    make,
+    ne,
+    not_,
+    or_,
+)
 
 
 def measurable(setting: Setting, claim: Term) -> Proof:

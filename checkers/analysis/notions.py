@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Final
 
-from lemmacheck.claims.signature import MEASURE
-from lemmacheck.claims.terms import Term
+from lemmacheck.claims.core.signature import MEASURE
+from lemmacheck.claims.core.terms import Term
 
 PROPERTIES: Final = frozenset(
     {"continuous", "uniformly_continuous", "lipschitz", "bounded", "convex", "concave"}

@@ -4,7 +4,7 @@ import math
 
 from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.kernel.evaluation import enclose
-from lemmacheck.claims.terms import Term
+from lemmacheck.claims.core.terms import Term
 
 
 def approximately(term: Term) -> float:

@@ -13,7 +13,7 @@ from lemmacheck.checkers.analysis.zeros import breaks, periodic_zeros, zeros
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.terms import (
     FALSE,
     TRUE,
     ZERO,

@@ -7,8 +7,8 @@ from lemmacheck.checkers.analysis.escapes import exhibited, opened_all
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, later, remarked
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.evaluation import decide
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import Term, num, substitute, subterms
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import Term, num, substitute, subterms
 
 #: The points are multiples of a step, up to some reach; coarse grids come first, so that they are simple.
 _GRIDS: Final = (("1", 2), ("1/2", 4), ("1/4", 8), ("1/10", 30), ("1/100", 500), ("10", 100), ("1/10000", 30000))

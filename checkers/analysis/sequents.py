@@ -13,8 +13,8 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.sequents import Prover, Sequent
-from lemmacheck.claims.signature import BOOL, INT, REAL, fits
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import BOOL, INT, REAL, fits
+from lemmacheck.claims.core.terms import (
     TRUE,
     Term,
     and_,

@@ -27,8 +27,8 @@ from lemmacheck.checkers.analysis.zeros import whole_points
 from lemmacheck.checkers.explaining import describe
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,

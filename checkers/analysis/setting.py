@@ -13,8 +13,8 @@ from lemmacheck.checkers.kernel import Theorem, library, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Prover, Sequent, for_all
-from lemmacheck.claims.signature import REAL, fits
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import REAL, fits
+from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
     TRUE,

@@ -22,10 +22,10 @@ from lemmacheck.checkers.analysis import (
 from lemmacheck.checkers.analysis.integrals import Valued
 from lemmacheck.checkers.analysis.notions import is_limit, is_opaque
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck
-from lemmacheck.claims.binders import opened
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import BOOL
+from lemmacheck.claims.core.terms import FALSE, ONE, TRUE, Term, conjuncts, make, not_, subterms
 from lemmacheck.claims.lowering.comprehensions import convergence
-from lemmacheck.claims.signature import BOOL
-from lemmacheck.claims.terms import FALSE, ONE, TRUE, Term, conjuncts, make, not_, subterms
 
 _Method = Callable[[Setting, Term], Proof]
 

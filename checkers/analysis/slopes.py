@@ -12,9 +12,9 @@ from lemmacheck.checkers.analysis.zeros import breaks
 from lemmacheck.checkers.explaining import describe
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.calculus import derivative
-from lemmacheck.claims.signature import INT, REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.calculus import derivative
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.terms import (
     ZERO,
     Term,
     add,

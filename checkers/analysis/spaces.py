@@ -7,9 +7,9 @@ from lemmacheck.checkers.analysis.branches import Rewriting
 from lemmacheck.checkers.analysis.integrals import Valued
 from lemmacheck.checkers.analysis.setting import Proof, Setting, Stuck, assumptions, conclusions, replaced, rewriting
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import INT, REAL, SEQUENCE
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import INT, REAL, SEQUENCE
+from lemmacheck.claims.core.terms import (
     ONE,
     TRUE,
     Term,

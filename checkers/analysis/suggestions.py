@@ -15,9 +15,9 @@ from lemmacheck.checkers.analysis.zeros import coefficients
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import ONE, PI, ZERO, Term, absolute, add, exp, log, lt, make, num, sqrt, substitute
 from lemmacheck.claims.lowering.scalars import SCALARS
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import ONE, PI, ZERO, Term, absolute, add, exp, log, lt, make, num, sqrt, substitute
 
 _MAX_DEGREE: Final = 10
 _SAME_NAME: Final = ("exp", "log", "sin", "cos", "atan", "erf", "gamma", "floor")

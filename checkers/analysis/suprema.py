@@ -15,10 +15,10 @@ from lemmacheck.checkers.explaining import describe
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.calculus import derivative
-from lemmacheck.claims.signature import INT, REAL, SET
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.calculus import derivative
+from lemmacheck.claims.core.signature import INT, REAL, SET
+from lemmacheck.claims.core.terms import (
     ZERO,
     Term,
     and_,

@@ -4,7 +4,7 @@ from lemmacheck.checkers.analysis.notions import is_notion, is_opaque, is_tracta
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem, structures
 from lemmacheck.checkers.sequents import Prover, Sequent
-from lemmacheck.claims.terms import Term, subterms
+from lemmacheck.claims.core.terms import Term, subterms
 from lemmacheck.claims.theories.operations import written_out
 
 

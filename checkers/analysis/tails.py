@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lemmacheck.checkers.analysis.setting import Proof, Setting, deferred, later, law
 from lemmacheck.checkers.kernel import Theorem, rules
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.terms import (
     ONE,
     TRUE,
     ZERO,

@@ -13,8 +13,8 @@ from lemmacheck.checkers.analysis.numbers import approximately
 from lemmacheck.checkers.analysis.setting import Stuck
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial_term
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import ONE, PI, ZERO, Term, add, exp, log, num, plain, rebuild, sqrt, subterms
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import ONE, PI, ZERO, Term, add, exp, log, num, plain, rebuild, sqrt, subterms
 
 _MAX_BRANCHES: Final = 16
 

@@ -3,7 +3,7 @@
 from functools import cache
 
 from lemmacheck.checkers.kernel import Theorem, library, rules
-from lemmacheck.claims.terms import Operand, Term, num
+from lemmacheck.claims.core.terms import Operand, Term, num
 
 
 def available(name: str) -> bool:

@@ -9,8 +9,8 @@ from lemmacheck.checkers.functions.instances import envelopes
 from lemmacheck.checkers.functions.limits import Tendency, beyond, open_limits
 from lemmacheck.checkers.functions.nearness import close
 from lemmacheck.checkers.functions.reading import kind
-from lemmacheck.claims.signature import FUNCTION, INT
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import FUNCTION, INT
+from lemmacheck.claims.core.terms import (
     ZERO,
     Term,
     and_,

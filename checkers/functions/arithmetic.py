@@ -11,8 +11,8 @@ from lemmacheck.checkers.functions.reading import calls, has_notion, is_call, ki
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signature import BOOL, INT, REAL, Arrow
-from lemmacheck.claims.terms import Term, disjuncts, fresh, lam, make, not_, or_, rebuild, var
+from lemmacheck.claims.core.signature import BOOL, INT, REAL, Arrow
+from lemmacheck.claims.core.terms import Term, disjuncts, fresh, lam, make, not_, or_, rebuild, var
 
 _VALUES: Final = ("choice", "integral", "series", "sup", "deriv")
 _SHARE: Final = 0.5

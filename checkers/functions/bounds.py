@@ -11,9 +11,8 @@ from lemmacheck.checkers.functions.instances import envelopes, properties
 from lemmacheck.checkers.functions.reading import MONOTONE, calls, ends, is_call, is_concrete, kind, unknowns
 from lemmacheck.checkers.general.shapes import abstracted
 from lemmacheck.checkers.kernel import Rejected
-from lemmacheck.claims.lowering.comprehensions import convergence
-from lemmacheck.claims.signature import INT, Arrow
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import INT, Arrow
+from lemmacheck.claims.core.terms import (
     ONE,
     TRUE,
     ZERO,
@@ -30,6 +29,7 @@ from lemmacheck.claims.terms import (
     sqrt,
     substitute,
 )
+from lemmacheck.claims.lowering.comprehensions import convergence
 
 _RANGES: Final = {"sin": ONE, "cos": ONE, "erf": ONE, "atan": num(2)}
 #: Operators that are no larger, and change no faster, than their numeric arguments together.

@@ -7,8 +7,8 @@ from lemmacheck.checkers.functions.reading import ends, unknowns
 from lemmacheck.checkers.functions.spelling import closed_interval
 from lemmacheck.checkers.general.shapes import atoms, by_powers
 from lemmacheck.checkers.kernel.normal import normal, polynomial
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import ZERO, Term, between, conjuncts, forall, implies, lam, le, make
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import ZERO, Term, between, conjuncts, forall, implies, lam, le, make
 
 
 def by_cells(context: Context, claim: Term) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from lemmacheck.checkers.functions.context import Context, Stuck
 from lemmacheck.checkers.kernel import Theorem, rules
-from lemmacheck.claims.signature import REAL, fits
-from lemmacheck.claims.terms import Term, bound, conjuncts, disjuncts, make, not_, or_, plain
+from lemmacheck.claims.core.signature import REAL, fits
+from lemmacheck.claims.core.terms import Term, bound, conjuncts, disjuncts, make, not_, or_, plain
 
 
 def _matches(pattern: Term, term: Term, values: dict[Term, Term]) -> bool:

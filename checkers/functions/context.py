@@ -13,8 +13,8 @@ from lemmacheck.checkers.functions.reading import has_notion, is_notion, kind, u
 from lemmacheck.checkers.kernel import Rejected, Theorem, library, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Prover, Sequent, for_all
-from lemmacheck.claims.signature import REAL, IllSorted, Sort
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import REAL, IllSorted, Sort
+from lemmacheck.claims.core.terms import (
     TRUE,
     Operand,
     Term,

@@ -6,8 +6,8 @@ from lemmacheck.checkers.functions.context import Context, Stuck
 from lemmacheck.checkers.functions.reading import calls, ends, unknowns
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import Term, disjuncts, forall, implies, lam, le, not_, or_, substitute
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import Term, disjuncts, forall, implies, lam, le, not_, or_, substitute
 
 
 def learn_decay(context: Context, claim: Term) -> None:

@@ -14,9 +14,9 @@ from lemmacheck.checkers.general.shapes import abstracted
 from lemmacheck.checkers.kernel import analysis
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import monomial, monomial_term
-from lemmacheck.claims.calculus import derivative
-from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.calculus import derivative
+from lemmacheck.claims.core.signature import REAL
+from lemmacheck.claims.core.terms import (
     TRUE,
     ZERO,
     Term,

@@ -16,10 +16,10 @@ from lemmacheck.checkers.functions.totals import Integrals, Space, Summand, powe
 from lemmacheck.checkers.general.shapes import abstracted
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial, monomial_term
-from lemmacheck.claims.calculus import derivative
-from lemmacheck.claims.signature import REAL, fits
-from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.calculus import derivative
+from lemmacheck.claims.core.signature import REAL, fits
+from lemmacheck.claims.core.signs import NONNEGATIVE, signs
+from lemmacheck.claims.core.terms import (
     ONE,
     Term,
     absolute,

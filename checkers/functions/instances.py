@@ -11,9 +11,9 @@ from lemmacheck.checkers.functions.reading import MONOTONE, arguments, callee, c
 from lemmacheck.checkers.general.shapes import solved
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import REAL, Arrow, fits
-from lemmacheck.claims.terms import TRUE, Term, absolute, conjuncts, disjuncts, not_, num, uncurry
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import REAL, Arrow, fits
+from lemmacheck.claims.core.terms import TRUE, Term, absolute, conjuncts, disjuncts, not_, num, uncurry
 
 _MAX_INSTANCES: Final = 30
 #: For each argument of each unknown function, the points that stand there.

@@ -13,8 +13,8 @@ from lemmacheck.checkers.functions.nearness import Approach, Limit, close, for_e
 from lemmacheck.checkers.functions.reading import calls, ends, is_call, is_concrete, kind, parts, unknowns
 from lemmacheck.checkers.functions.totals import Integrals, Series
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.signature import INT, REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.terms import (
     ONE,
     TRUE,
     ZERO,

@@ -8,7 +8,7 @@ from lemmacheck.checkers.functions.instances import properties
 from lemmacheck.checkers.functions.reading import MONOTONE, kind
 from lemmacheck.checkers.functions.totals import space_of
 from lemmacheck.checkers.kernel import analysis
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.terms import (
     TRUE,
     Term,
     absolute,

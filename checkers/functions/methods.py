@@ -28,8 +28,8 @@ from lemmacheck.checkers.functions.witnesses import exhibited
 from lemmacheck.checkers.general.shapes import abstracted
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.sequents import Prover, Sequent
-from lemmacheck.claims.signature import FUNCTION, IllSorted
-from lemmacheck.claims.terms import Term, eq, le, maximum, or_, subterms
+from lemmacheck.claims.core.signature import FUNCTION, IllSorted
+from lemmacheck.claims.core.terms import Term, eq, le, maximum, or_, subterms
 
 
 def _unfolded(context: Context, labelled: Term) -> None:

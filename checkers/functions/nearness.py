@@ -10,8 +10,8 @@ from lemmacheck.checkers.functions.context import Context, Stuck, meaning, next_
 from lemmacheck.checkers.functions.instances import properties
 from lemmacheck.checkers.functions.reading import ends, is_call, is_concrete, kind
 from lemmacheck.checkers.kernel import Rejected, analysis
-from lemmacheck.claims.signature import REAL, fits
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import REAL, fits
+from lemmacheck.claims.core.terms import (
     TRUE,
     ZERO,
     Term,

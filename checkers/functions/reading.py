@@ -6,8 +6,8 @@ from typing import Final
 
 from lemmacheck.checkers.general.shapes import solved
 from lemmacheck.checkers.kernel.normal import polynomial
-from lemmacheck.claims.signature import BOOL, MEASURE, Arrow
-from lemmacheck.claims.terms import ZERO, Term, conjuncts, subterms
+from lemmacheck.claims.core.signature import BOOL, MEASURE, Arrow
+from lemmacheck.claims.core.terms import ZERO, Term, conjuncts, subterms
 
 MONOTONE: Final = ("increasing", "decreasing", "strictly_increasing", "strictly_decreasing")
 _LABELS: Final = frozenset(

@@ -7,7 +7,7 @@ from lemmacheck.checkers.functions.bounds import halves
 from lemmacheck.checkers.functions.context import Context, Stuck, next_quantifier
 from lemmacheck.checkers.functions.instances import properties
 from lemmacheck.checkers.functions.reading import calls, has_chords, is_concrete
-from lemmacheck.claims.terms import Term, disjuncts, le, not_, substitute
+from lemmacheck.claims.core.terms import Term, disjuncts, le, not_, substitute
 
 
 class _Chord:

@@ -1,6 +1,6 @@
 """Notions as the claim language spells them out, for the subgoals that the methods set themselves."""
 
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.terms import (
     ZERO,
     Term,
     absolute,

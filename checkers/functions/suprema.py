@@ -9,8 +9,8 @@ from lemmacheck.checkers.functions.reading import kind, parts
 from lemmacheck.checkers.general.shapes import abstracted
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
-from lemmacheck.claims.signature import REAL, SET
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import REAL, SET
+from lemmacheck.claims.core.terms import (
     Term,
     absolute,
     and_,

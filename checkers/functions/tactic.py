@@ -10,7 +10,7 @@ from lemmacheck.checkers.functions.reading import is_notion, unknowns
 from lemmacheck.checkers.general.attempt import Hints
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.sequents import Prover, Sequent, Tactic
-from lemmacheck.claims.terms import Term
+from lemmacheck.claims.core.terms import Term
 
 #: The methods call each other directly, so what they hand to the general prover must not come back.
 _at_work = ContextVar("at_work", default=False)

@@ -15,9 +15,8 @@ from lemmacheck.checkers.functions.instances import envelopes, focus
 from lemmacheck.checkers.functions.reading import calls, ends, is_concrete, kind, parts, unknowns
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial, monomial_term
-from lemmacheck.claims.lowering.comprehensions import convergence
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,
@@ -32,6 +31,7 @@ from lemmacheck.claims.terms import (
     make,
     num,
 )
+from lemmacheck.claims.lowering.comprehensions import convergence
 
 _SHARE: Final = 0.3
 _MAX_DIVISORS: Final = 16

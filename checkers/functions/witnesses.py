@@ -16,8 +16,8 @@ from lemmacheck.checkers.general.shapes import solved
 from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial
-from lemmacheck.claims.signature import INT, REAL, SET, fits
-from lemmacheck.claims.terms import ZERO, Term, conjuncts, disjuncts, fresh, lam, not_, or_, substitute
+from lemmacheck.claims.core.signature import INT, REAL, SET, fits
+from lemmacheck.claims.core.terms import ZERO, Term, conjuncts, disjuncts, fresh, lam, not_, or_, substitute
 
 _MAX_WITNESSES: Final = 8
 

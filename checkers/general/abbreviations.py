@@ -7,9 +7,21 @@ from typing import Final
 from lemmacheck.checkers.general.attempt import Attempt
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.sequents import Sequent, for_all
-from lemmacheck.claims.signature import INT, fits
-from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import ZERO, Term, forall, fresh, le, loose_indices, make, plain, rebuild, uncurry, var
+from lemmacheck.claims.core.signature import INT, fits
+from lemmacheck.claims.core.signs import NONNEGATIVE, signs
+from lemmacheck.claims.core.terms import (
+    ZERO,
+    Term,
+    forall,
+    fresh,
+    le,
+    loose_indices,
+    make,
+    plain,
+    rebuild,
+    uncurry,
+    var,
+)
 
 #: Of the time, by effort: a step may need what a name stands for, and must then have time left.
 _SHARES: Final = (0.5, 0.7, 0.7)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Final, TypeAlias
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.sequents import Sequent, for_all
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import Term, between, forall, fresh, implies
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import Term, between, forall, fresh, implies
 
 if TYPE_CHECKING:
     from lemmacheck.checkers.general.goals import GeneralProver

@@ -16,8 +16,8 @@ from lemmacheck.checkers.general.triggers import completed
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signature import INT, fits
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import INT, fits
+from lemmacheck.claims.core.terms import (
     ZERO,
     Term,
     and_,

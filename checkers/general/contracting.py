@@ -17,9 +17,9 @@ from lemmacheck.checkers.general.shapes import gap
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import ZERO, Term, between, lam, make, mul, num, substitute
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import ZERO, Term, between, lam, make, mul, num, substitute
 
 _MAX_INDICES: Final = 5
 

@@ -22,10 +22,10 @@ from lemmacheck.checkers.kernel.evaluation import enclose
 from lemmacheck.checkers.kernel.intervals import to_fraction
 from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import monomial_term
-from lemmacheck.claims.binders import is_recursive_call
-from lemmacheck.claims.signature import INT, REAL, fits
-from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import is_recursive_call
+from lemmacheck.claims.core.signature import INT, REAL, fits
+from lemmacheck.claims.core.signs import NONNEGATIVE, signs
+from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,
@@ -81,7 +81,7 @@ def _definition(atom: Term) -> list[Theorem]:
         case "gamma", (x,) if x.sort == INT:
             return found + known("factorial_positive", n=x - 1)
     if atom.op in _TRANSCENDENTAL:
-        from lemmacheck.checkers.scalar import facts_about
+        from lemmacheck.checkers.elementary import facts_about
 
         return found + facts_about(atom)
     return found
@@ -147,7 +147,7 @@ def orders(ground: Ground) -> Iterator[Offer]:
     for op in _TRANSCENDENTAL:
         for a, b in islice(combinations(ground.with_op(op, 1), 2), _MAX_PAIRS):
             if ground.first("pair", a, b):
-                from lemmacheck.checkers.scalar import facts_about_pair
+                from lemmacheck.checkers.elementary import facts_about_pair
 
                 yield from (([theorem], 2) for theorem in facts_about_pair(a, b))
 

@@ -18,8 +18,8 @@ from lemmacheck.checkers.general.shapes import gap, solved
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import ZERO, Term, lt, make, maximum, sqrt, substitute, subterms
+from lemmacheck.claims.core.signature import REAL
+from lemmacheck.claims.core.terms import ZERO, Term, lt, make, maximum, sqrt, substitute, subterms
 
 _MAX_VISITS: Final = (25, 25, 120)
 _MAX_BLIND_VISITS: Final = 5

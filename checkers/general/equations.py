@@ -5,7 +5,7 @@ from functools import cache
 
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.polynomial import Polynomial
-from lemmacheck.claims.terms import ONE, Term, absolute, and_, eq, implies, le, lt, make, ne, not_, var
+from lemmacheck.claims.core.terms import ONE, Term, absolute, and_, eq, implies, le, lt, make, ne, not_, var
 
 _X, _Y, _Z = var("x"), var("y"), var("z")
 

@@ -15,8 +15,8 @@ from lemmacheck.checkers.general.schemes import Scheme, of_hypothesis, of_theore
 from lemmacheck.checkers.general.shapes import COMPARISONS, FOLDS, abstracted
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signature import INT, REAL
-from lemmacheck.claims.terms import ONE, Term, absolute, and_, le, num, substitute, var
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.terms import ONE, Term, absolute, and_, le, num, substitute, var
 
 _FILES: Final = ("norms.claims", "matrices.claims", "inequalities.claims", "means.claims")
 _BOUNDED: Final = ("abs", "pow", "opnorm", "named", *FOLDS)

@@ -19,10 +19,10 @@ from lemmacheck.checkers.general.shapes import (
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial_term
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.signs import NONNEGATIVE, signs
+from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,

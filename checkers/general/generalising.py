@@ -10,8 +10,8 @@ from lemmacheck.checkers.general.shapes import COMPARISONS, FOLDS, comparison_in
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signature import INT, REAL
-from lemmacheck.claims.terms import Term, and_, le, lt, plain, rebuild, var
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.terms import Term, and_, le, lt, plain, rebuild, var
 
 _OPAQUE: Final = (*FOLDS, "apply", "opnorm", "floor")
 _MAX_PARTS: Final = 5

@@ -17,8 +17,8 @@ from lemmacheck.checkers.kernel import Rejected, Theorem, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.propositional import contradictory
 from lemmacheck.checkers.sequents import Sequent, Tactic, for_all
-from lemmacheck.claims.signature import Sort
-from lemmacheck.claims.terms import Term, not_, or_, var
+from lemmacheck.claims.core.signature import Sort
+from lemmacheck.claims.core.terms import Term, not_, or_, var
 
 _MAX_CASES: Final = 4
 #: How many proved conjuncts of a goal become hypotheses for the later ones.

@@ -14,7 +14,7 @@ from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.polynomial import Polynomial
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.terms import Operand, Term, and_, conjuncts, disjuncts, not_, or_
+from lemmacheck.claims.core.terms import Operand, Term, and_, conjuncts, disjuncts, not_, or_
 
 
 class Ground:

@@ -7,9 +7,21 @@ from lemmacheck.checkers.general.shapes import FOLDS, abstracted, closed_parts, 
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signature import fits
-from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import ZERO, Term, conjuncts, disjuncts, lam, make, not_, or_, plain, substitute, subterms
+from lemmacheck.claims.core.signature import fits
+from lemmacheck.claims.core.signs import NONNEGATIVE, signs
+from lemmacheck.claims.core.terms import (
+    ZERO,
+    Term,
+    conjuncts,
+    disjuncts,
+    lam,
+    make,
+    not_,
+    or_,
+    plain,
+    substitute,
+    subterms,
+)
 
 
 def _without(sequent: Sequent, hypothesis: Term) -> Sequent:

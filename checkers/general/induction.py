@@ -9,9 +9,9 @@ from lemmacheck.checkers.general.shapes import FOLDS, measure_of
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent, for_all
-from lemmacheck.claims.binders import is_recursive_call, unfold_recursion
-from lemmacheck.claims.signature import INT, REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import is_recursive_call, unfold_recursion
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,

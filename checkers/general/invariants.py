@@ -15,9 +15,9 @@ from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.binders import is_recursive_call, opened
-from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import is_recursive_call, opened
+from lemmacheck.claims.core.signature import REAL
+from lemmacheck.claims.core.terms import (
     ONE,
     TRUE,
     ZERO,

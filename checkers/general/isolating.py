@@ -23,9 +23,9 @@ from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import multiply, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Polynomial
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import REAL
+from lemmacheck.claims.core.terms import (
     ZERO,
     Term,
     and_,

@@ -13,8 +13,8 @@ from lemmacheck.checkers.general.schemes import of_theorem
 from lemmacheck.checkers.general.shapes import atoms, closed_parts, is_real_power
 from lemmacheck.checkers.kernel import Theorem, library, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
-from lemmacheck.claims.signature import INT, MATRIX, REAL, fits
-from lemmacheck.claims.terms import Term, and_, disjuncts, not_, substitute, subterms
+from lemmacheck.claims.core.signature import INT, MATRIX, REAL, fits
+from lemmacheck.claims.core.terms import Term, and_, disjuncts, not_, substitute, subterms
 
 #: The files of the library whose facts are applied wherever they match as written, and those for which values are
 #: also guessed until they match in normal form, which is dearer. The rest are applied by name.

@@ -8,7 +8,7 @@ from typing import final
 from lemmacheck.checkers.general.shapes import COMPARISONS, gap
 from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.kernel.polynomial import Exponent, Polynomial, is_unit
-from lemmacheck.claims.terms import Term
+from lemmacheck.claims.core.terms import Term
 
 
 @final

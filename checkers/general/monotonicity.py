@@ -14,9 +14,9 @@ from lemmacheck.checkers.general.views import replacing, tidied
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import TRUE, Term, absolute, and_, between, exp, lam, le, make, mul, num, sqrt
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.signs import NONNEGATIVE, signs
+from lemmacheck.claims.core.terms import TRUE, Term, absolute, and_, between, exp, lam, le, make, mul, num, sqrt
 
 _TWO: Final = num(2)
 _LAWS: Final = {"sum": "sum_monotone", "prod": "product_monotone", "largest": "maximum_monotone"}

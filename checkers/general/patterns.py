@@ -11,9 +11,9 @@ from typing import Final, TypeAlias
 
 from lemmacheck.checkers.general import views
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import INT, REAL, Arrow, fits
-from lemmacheck.claims.terms import ZERO, Term, add, lam, mul, num, substitute
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import INT, REAL, Arrow, fits
+from lemmacheck.claims.core.terms import ZERO, Term, add, lam, mul, num, substitute
 
 Assignment: TypeAlias = Mapping[Term, Term]
 

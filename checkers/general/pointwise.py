@@ -18,10 +18,10 @@ from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.calculus import derivative
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import ONE, ZERO, Term, add, between, eq, fresh, ite, lam, le, make, mul
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.calculus import derivative
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import ONE, ZERO, Term, add, between, eq, fresh, ite, lam, le, make, mul
 
 _MAX_READINGS: Final = 8
 _MAX_GUESSES: Final = 150

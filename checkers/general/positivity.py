@@ -11,8 +11,8 @@ from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.propositional import contradictory
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signs import NONNEGATIVE, POSITIVE, signs
-from lemmacheck.claims.terms import ONE, ZERO, Term, le, lt, make, not_, num, var
+from lemmacheck.claims.core.signs import NONNEGATIVE, POSITIVE, signs
+from lemmacheck.claims.core.terms import ONE, ZERO, Term, le, lt, make, not_, num, var
 
 _X, _Y = var("x"), var("y")
 

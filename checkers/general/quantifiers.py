@@ -19,9 +19,9 @@ from lemmacheck.checkers.general.shapes import (
 )
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
-from lemmacheck.claims.binders import integer_range, opened
-from lemmacheck.claims.signature import BOOL, INT, MATRIX, REAL, SEQUENCE, Arrow, Sort, fits
-from lemmacheck.claims.terms import FALSE, ONE, TRUE, ZERO, Term, lam, loose_indices, make, num, subterms
+from lemmacheck.claims.core.binders import integer_range, opened
+from lemmacheck.claims.core.signature import BOOL, INT, MATRIX, REAL, SEQUENCE, Arrow, Sort, fits
+from lemmacheck.claims.core.terms import FALSE, ONE, TRUE, ZERO, Term, lam, loose_indices, make, num, subterms
 
 _MAX_ENUMERATED: Final = 70
 _MAX_GUESSES: Final = 8

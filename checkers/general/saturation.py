@@ -5,16 +5,16 @@ from dataclasses import replace
 from functools import wraps
 from typing import Final
 
-from lemmacheck.checkers.algebra.lifting import certified
 from lemmacheck.checkers.general import contracting, elementary, folds, lemmas, quantifiers, summation
 from lemmacheck.checkers.general.attempt import ROUTINE, Attempt, Method
 from lemmacheck.checkers.general.ground import Ground, Offer, Source
 from lemmacheck.checkers.general.models import Model
 from lemmacheck.checkers.general.shapes import atoms, leaves, polynomials
 from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.polynomial.lifting import certified
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.checkers.solving import QUICK, Answer, solve
-from lemmacheck.claims.terms import Term, and_, not_
+from lemmacheck.claims.core.terms import Term, and_, not_
 
 #: Added without asking a model, until they give nothing new.
 _EAGER: Final[list[Source]] = [elementary.definitions, folds.definitions, quantifiers.instances]

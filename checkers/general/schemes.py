@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from lemmacheck.checkers.general.patterns import Assignment
 from lemmacheck.checkers.kernel import Theorem, rules
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.terms import Term, fresh, not_, substitute, subterms
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.terms import Term, fresh, not_, substitute, subterms
 
 
 class Scheme(NamedTuple):

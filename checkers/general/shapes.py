@@ -7,9 +7,9 @@ from typing import Final
 
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import BOOL, INT, REAL, SEQUENCE
-from lemmacheck.claims.terms import Term, add, fresh, lam, num, rebuild, subterms
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import BOOL, INT, REAL, SEQUENCE
+from lemmacheck.claims.core.terms import Term, add, fresh, lam, num, rebuild, subterms
 
 COMPARISONS: Final = ("le", "lt", "eq")
 FOLDS: Final = ("sum", "prod", "largest")

@@ -12,8 +12,8 @@ from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Exponent, Monomial, Polynomial, monomial, monomial_term
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.signature import INT, REAL, fits
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import INT, REAL, fits
+from lemmacheck.claims.core.terms import (
     ONE,
     Term,
     between,

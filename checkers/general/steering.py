@@ -7,7 +7,7 @@ from typing import Final
 from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.numeric.shapes import is_finite
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.terms import TRUE, Term, and_, exists, forall, implies, subterms
+from lemmacheck.claims.core.terms import TRUE, Term, and_, exists, forall, implies, subterms
 
 _POINTS: Final = 96
 _FEW: Final = 8

@@ -40,8 +40,8 @@ from lemmacheck.checkers.general.witnesses import witnessed
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import polynomial, root_degree
 from lemmacheck.checkers.sequents import Sequent, Tactic
-from lemmacheck.claims.binders import is_recursive_call
-from lemmacheck.claims.terms import ZERO, Term, not_, subterms
+from lemmacheck.claims.core.binders import is_recursive_call
+from lemmacheck.claims.core.terms import ZERO, Term, not_, subterms
 
 #: The share of the time left that one method gets: on a goal of the claim, by effort, and on one that a method set.
 _OUTER_SHARES: Final = (0.45, 0.6, 0.6)

@@ -12,9 +12,9 @@ from lemmacheck.checkers.general.ground import Ground, Offer, known
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import monomial_term
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,

@@ -12,7 +12,7 @@ from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial_term
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.terms import ZERO, Term, and_, le, log, lt, make, mul
+from lemmacheck.claims.core.terms import ZERO, Term, and_, le, log, lt, make, mul
 
 _MAX_TERMS: Final = 12
 

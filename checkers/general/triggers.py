@@ -10,8 +10,8 @@ from lemmacheck.checkers.general.patterns import Assignment, matches
 from lemmacheck.checkers.general.schemes import Scheme
 from lemmacheck.checkers.general.shapes import FOLDS, closed_parts
 from lemmacheck.checkers.kernel.normal import polynomial
-from lemmacheck.claims.signature import BOOL, INT, REAL
-from lemmacheck.claims.terms import Term, and_, substitute, subterms
+from lemmacheck.claims.core.signature import BOOL, INT, REAL
+from lemmacheck.claims.core.terms import Term, and_, substitute, subterms
 
 _COMPOUND: Final = (*FOLDS, "named", "opnorm", "det", "rank", "inverse", "integral", "series", "apply")
 _MAX_UNSET: Final = 2

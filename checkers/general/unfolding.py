@@ -9,9 +9,9 @@ from lemmacheck.checkers.general.shapes import abstracted, closed_parts, measure
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent, for_all
-from lemmacheck.claims.binders import is_recursive_call
-from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import FALSE, ONE, TRUE, ZERO, Term, forall, fresh, lam, le, make, not_, subterms
+from lemmacheck.claims.core.binders import is_recursive_call
+from lemmacheck.claims.core.signature import REAL
+from lemmacheck.claims.core.terms import FALSE, ONE, TRUE, ZERO, Term, forall, fresh, lam, le, make, not_, subterms
 
 
 def _due(sequent: Sequent) -> Iterator[Term]:

@@ -5,9 +5,9 @@ from fractions import Fraction
 from functools import cache
 
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import INT, Arrow
-from lemmacheck.claims.terms import Term, add, fresh, lam, make, mul, num, rebuild
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import INT, Arrow
+from lemmacheck.claims.core.terms import Term, add, fresh, lam, make, mul, num, rebuild
 
 
 def unlabelled(term: Term) -> Term:

@@ -14,9 +14,9 @@ from lemmacheck.checkers.general.shapes import COMPARISONS, abstracted
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.binders import integer_range, opened
-from lemmacheck.claims.signature import INT, REAL, SEQUENCE, fits
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import integer_range, opened
+from lemmacheck.claims.core.signature import INT, REAL, SEQUENCE, fits
+from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from lemmacheck.checkers.kernel.envelopes import continuity
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.theorem import need, rule
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.calculus import Direction, derivative
-from lemmacheck.claims.signature import BOOL, FUNCTION, INT, REAL, Arrow, fits
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.calculus import Direction, derivative
+from lemmacheck.claims.core.signature import BOOL, FUNCTION, INT, REAL, Arrow, fits
+from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
     TRUE,

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq_poly
 
 from lemmacheck.checkers.kernel.theorem import need
-from lemmacheck.claims.terms import Term, le, make, plain
+from lemmacheck.claims.core.terms import Term, le, make, plain
 from lemmacheck.claims.theories.cones import exact
 
 #: The coefficient of x^v is that of variable v, and variable 0 is the number 1. These add and scale at the speed of C.

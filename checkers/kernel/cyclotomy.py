@@ -8,7 +8,7 @@ from typing import Final
 from flint import fmpq, fmpq_poly, fmpz_poly
 
 from lemmacheck.checkers.kernel.polynomial import Exponent, Monomial, Polynomial
-from lemmacheck.claims.terms import PI, Term
+from lemmacheck.claims.core.terms import PI, Term
 
 _MAX_PERIOD: Final = 5000
 #: The normal form writes some sines with these roots. Each is a * cos(2 pi t) + b, given as (t, a, b).

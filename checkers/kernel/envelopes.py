@@ -15,10 +15,10 @@ from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.reals import elementary
 from lemmacheck.checkers.kernel.taylor import ELEMENTARY, Box, margin
 from lemmacheck.checkers.kernel.theorem import Rejected, need
-from lemmacheck.claims.calculus import derivative
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.signs import nonzero, positive
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.calculus import derivative
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.signs import nonzero, positive
+from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
     PI,

@@ -12,9 +12,9 @@ from lemmacheck.checkers.kernel import reals
 from lemmacheck.checkers.kernel.intervals import Interval
 from lemmacheck.checkers.kernel.reals import Undecided
 from lemmacheck.checkers.kernel.theorem import Rejected
-from lemmacheck.claims.binders import integer_range
-from lemmacheck.claims.signature import BOOL, INT, REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import integer_range
+from lemmacheck.claims.core.signature import BOOL, INT, REAL
+from lemmacheck.claims.core.terms import (
     ZERO,
     Term,
     eq,

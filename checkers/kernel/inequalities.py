@@ -9,8 +9,8 @@ from lemmacheck.checkers.kernel.envelopes import Approach, continuity
 from lemmacheck.checkers.kernel.intervals import Interval
 from lemmacheck.checkers.kernel.taylor import Box, working_precision
 from lemmacheck.checkers.kernel.theorem import need, rule
-from lemmacheck.claims.calculus import derivative
-from lemmacheck.claims.terms import Term, and_, forall, fresh, implies, le, lt, substitute
+from lemmacheck.claims.core.calculus import derivative
+from lemmacheck.claims.core.terms import Term, and_, forall, fresh, implies, le, lt, substitute
 
 #: For each variable its least and greatest value. None is infinite.
 Sides: TypeAlias = tuple[tuple[Term, Fraction | None, Fraction | None], ...]

@@ -7,8 +7,8 @@ from typing import Final
 
 from lemmacheck.checkers.kernel.theorem import Rejected, need
 from lemmacheck.claims.lowering.statement import Statement, lower
-from lemmacheck.claims.reading import read_file
 from lemmacheck.claims.syntax import Problem
+from lemmacheck.claims.syntax.reading import read_file
 
 FOLDER: Final = Path(__file__).resolve().parent.parent / "facts"
 

@@ -14,10 +14,10 @@ from typing import Final
 from flint import fmpz
 
 from lemmacheck.checkers.kernel.polynomial import Exponent, Monomial, Polynomial, is_unit, monomial, monomial_term
-from lemmacheck.claims import terms
-from lemmacheck.claims.signature import BOOL, INT, Arrow
-from lemmacheck.claims.signs import NONNEGATIVE, POSITIVE, signs
-from lemmacheck.claims.terms import FALSE, ONE, PI, TRUE, Term, fresh, lam, loose_indices, make, not_, num, rebuild
+from lemmacheck.claims.core import terms
+from lemmacheck.claims.core.signature import BOOL, INT, Arrow
+from lemmacheck.claims.core.signs import NONNEGATIVE, POSITIVE, signs
+from lemmacheck.claims.core.terms import FALSE, ONE, PI, TRUE, Term, fresh, lam, loose_indices, make, not_, num, rebuild
 
 _MAX_EXPANDED_POWER: Final = 40
 _MAX_UNROLLED: Final = 64

@@ -11,7 +11,7 @@ from flint import fmpq, fmpq_poly
 
 from lemmacheck.checkers.kernel.circuits import Circuit, Form, circuit_of, variable
 from lemmacheck.checkers.kernel.theorem import Rejected, need, rule
-from lemmacheck.claims.terms import Term, and_, not_
+from lemmacheck.claims.core.terms import Term, and_, not_
 from lemmacheck.claims.theories.cones import Cone, negated
 
 #: Levels and weights are written as whole multiples of 1/SCALE.

@@ -8,8 +8,8 @@ from fractions import Fraction
 from typing import Final, TypeAlias
 
 from lemmacheck.checkers.kernel.theorem import need
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import Term, add, mul, num
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import Term, add, mul, num
 
 Exponent: TypeAlias = int | Fraction
 #: Distinct atoms in the order of their digests, with exponents that are positive integers unless the atom is a unit.

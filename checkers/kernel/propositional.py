@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Final
 
-from lemmacheck.claims.terms import Term, not_
+from lemmacheck.claims.core.terms import Term, not_
 
 _MAX_BRANCHES: Final = 50_000
 

@@ -13,9 +13,8 @@ from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.intervals import EVERYTHING, Interval, to_fraction
 from lemmacheck.checkers.kernel.taylor import ELEMENTARY, ORDER, Box, NotSmooth, working_precision
 from lemmacheck.checkers.kernel.theorem import need, rule
-from lemmacheck.claims.lowering.comprehensions import convergence
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import (
     Term,
     and_,
     between,
@@ -30,6 +29,7 @@ from lemmacheck.claims.terms import (
     plain,
     subterms,
 )
+from lemmacheck.claims.lowering.comprehensions import convergence
 
 _BOREL: Final = ELEMENTARY | {"var", "ite", "le", "lt", "eq", "and", "or", "not"}
 _MAX_SUMMANDS: Final = 200_000

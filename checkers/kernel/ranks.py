@@ -10,8 +10,8 @@ from typing import Final
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
 from lemmacheck.checkers.kernel.theorem import need, rule
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import Term, add, iff, le, mul, ne, num, or_, plain
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import Term, add, iff, le, mul, ne, num, or_, plain
 from lemmacheck.claims.theories.cones import exact
 from lemmacheck.claims.theories.operations import written_out
 

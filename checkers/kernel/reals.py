@@ -12,8 +12,8 @@ from lemmacheck.checkers.kernel.intervals import EVERYTHING, INFINITY, Interval,
 from lemmacheck.checkers.kernel.normal import multiply, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Exponent, Polynomial, monomial
 from lemmacheck.checkers.kernel.theorem import Rejected
-from lemmacheck.claims.signs import signs
-from lemmacheck.claims.terms import Term, make, num, sqrt
+from lemmacheck.claims.core.signs import signs
+from lemmacheck.claims.core.terms import Term, make, num, sqrt
 
 _PRECISIONS: Final = (64, 256, 1024, 4096, 16384)
 _MAX_ELIMINATIONS: Final = 200

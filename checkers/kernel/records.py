@@ -12,8 +12,8 @@ from typing import Any
 from flint import fmpz
 
 from lemmacheck.checkers.kernel.theorem import RULES, Rejected, Theorem, need, steps
-from lemmacheck.claims.signature import BOOL, INT, REAL, Arrow, Sort
-from lemmacheck.claims.terms import Term, bound, make, num, var
+from lemmacheck.claims.core.signature import BOOL, INT, REAL, Arrow, Sort
+from lemmacheck.claims.core.terms import Term, bound, make, num, var
 
 
 def write(conclusion: Theorem) -> dict[str, Any]:

@@ -9,12 +9,12 @@ from typing import Any, Final, Literal
 from lemmacheck.checkers.kernel import library, records, rules
 from lemmacheck.checkers.kernel.smt import Abstraction
 from lemmacheck.checkers.kernel.theorem import Rejected, Theorem, need
+from lemmacheck.claims.core.signature import IllSorted
+from lemmacheck.claims.core.terms import Term, not_
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Statement, lower
-from lemmacheck.claims.reading import parse_expression, parse_problem
-from lemmacheck.claims.signature import IllSorted
 from lemmacheck.claims.syntax import Problem, Verdict
-from lemmacheck.claims.terms import Term, not_
+from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
 from lemmacheck.claims.theories import files
 
 FORMAT: Final = 1

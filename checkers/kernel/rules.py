@@ -8,10 +8,10 @@ from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial
 from lemmacheck.checkers.kernel.propositional import contradictory
 from lemmacheck.checkers.kernel.theorem import Rejected, Theorem, need, rule
-from lemmacheck.claims.binders import unfold_recursion
-from lemmacheck.claims.signature import BOOL, Arrow
-from lemmacheck.claims.signs import NONNEGATIVE, POSITIVE, signs
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import unfold_recursion
+from lemmacheck.claims.core.signature import BOOL, Arrow
+from lemmacheck.claims.core.signs import NONNEGATIVE, POSITIVE, signs
+from lemmacheck.claims.core.terms import (
     Term,
     and_,
     disjuncts,

@@ -12,9 +12,9 @@ from typing import Final
 
 from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Exponent, Monomial, Polynomial, is_unit
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.signs import NONNEGATIVE, signs
-from lemmacheck.claims.terms import Term, not_
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.signs import NONNEGATIVE, signs
+from lemmacheck.claims.core.terms import Term, not_
 
 #: Powers of a unit share one variable only while their degrees in it stay this low. Other high powers are opaque.
 _MAX_DEGREE: Final = 12

@@ -10,8 +10,8 @@ from lemmacheck.checkers.kernel.evaluation import evaluate_function
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.reals import Undecided
 from lemmacheck.checkers.kernel.theorem import Rejected, need, rule
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import (
     Term,
     and_,
     disjuncts,

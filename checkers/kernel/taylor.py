@@ -12,8 +12,8 @@ from flint import arb, arb_series, ctx
 
 from lemmacheck.checkers.kernel.intervals import EVERYTHING, Interval, precision
 from lemmacheck.checkers.kernel.reals import elementary
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import Term, not_
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import Term, not_
 
 #: The operators on numbers that `elementary` encloses. All are Borel functions.
 ELEMENTARY: Final = frozenset(

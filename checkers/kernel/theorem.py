@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, ParamSpec, final
 
-from lemmacheck.claims.signature import BOOL, IllSorted
-from lemmacheck.claims.terms import Term
+from lemmacheck.claims.core.signature import BOOL, IllSorted
+from lemmacheck.claims.core.terms import Term
 
 _Arguments = ParamSpec("_Arguments")
 

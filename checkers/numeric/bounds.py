@@ -10,8 +10,8 @@ from fractions import Fraction
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.numeric.shapes import Span, affine, by_cases, degree, examples, is_finite
-from lemmacheck.claims.signature import BOOL, INT, REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import BOOL, INT, REAL
+from lemmacheck.claims.core.terms import (
     FALSE,
     TRUE,
     ZERO,

@@ -11,8 +11,8 @@ import numpy as np
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, Array
 from lemmacheck.checkers.numeric.evaluator import RULES, quietly
 from lemmacheck.checkers.numeric.frames import Frame, Meter, Run, TooWide
-from lemmacheck.claims.signature import BOOL
-from lemmacheck.claims.terms import Term
+from lemmacheck.claims.core.signature import BOOL
+from lemmacheck.claims.core.terms import Term
 
 
 def _folding(combine: Callable[[Any, Any], Any]) -> Callable[..., Any]:

@@ -9,8 +9,8 @@ import numpy as np
 from lemmacheck.checkers.numeric import guesses, matrices, operators
 from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.checkers.numeric.frames import Frame, Rule, TooWide
-from lemmacheck.claims.grammar import room_to_recurse
-from lemmacheck.claims.terms import Term
+from lemmacheck.claims.core.terms import Term
+from lemmacheck.claims.syntax.grammar import room_to_recurse
 
 #: Rules for labelled notions, by label. Any other is evaluated by its meaning.
 NOTIONS: Final[dict[str, Rule]] = {**operators.STABLE_FORMS, "psd": matrices.positive_semidefinite, **guesses.NOTIONS}

@@ -15,8 +15,8 @@ from typing import Any, Final, NamedTuple, TypeAlias
 import numpy as np
 
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, Arithmetic, Array, Estimate, exact
-from lemmacheck.claims.signature import BOOL, Arrow, Sort
-from lemmacheck.claims.terms import Term, fresh, uncurry
+from lemmacheck.claims.core.signature import BOOL, Arrow, Sort
+from lemmacheck.claims.core.terms import Term, fresh, uncurry
 
 Shape: TypeAlias = tuple[int, ...]
 Rule: TypeAlias = Callable[["Frame", Term], Any]

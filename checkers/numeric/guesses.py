@@ -15,8 +15,8 @@ from lemmacheck.checkers.numeric.arithmetic import SURE, Array, Estimate
 from lemmacheck.checkers.numeric.frames import Closure, Frame, Rule, along, choose, opened_fully, unknown
 from lemmacheck.checkers.numeric.operators import CERTAIN, finite_quantifier
 from lemmacheck.checkers.numeric.shapes import Span, affine, examples, span
-from lemmacheck.claims.signature import BOOL, INT, REAL, Arrow
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import BOOL, INT, REAL, Arrow
+from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,

@@ -7,7 +7,7 @@ import numpy as np
 
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, Array, Estimate
 from lemmacheck.checkers.numeric.frames import Frame, Rule, along, opened_fully
-from lemmacheck.claims.terms import Term
+from lemmacheck.claims.core.terms import Term
 
 _LARGEST_SIDE: Final = 128
 

@@ -9,8 +9,8 @@ from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.checkers.numeric.frames import SECOND, Frame, TooWide
 from lemmacheck.checkers.numeric.shapes import by_cases, examples
 from lemmacheck.checkers.numeric.space import Space
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import Term, not_
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import Term, not_
 
 _MAX_ROWS: Final = 400
 _STEP: Final = 2.0**-24

@@ -18,9 +18,9 @@ from lemmacheck.checkers.numeric.frames import (
     unknown,
 )
 from lemmacheck.checkers.numeric.shapes import examples
+from lemmacheck.claims.core.signature import BOOL, INT
+from lemmacheck.claims.core.terms import ZERO, Term, exp, log, sqrt, uncurry
 from lemmacheck.claims.lowering.values import fold
-from lemmacheck.claims.signature import BOOL, INT
-from lemmacheck.claims.terms import ZERO, Term, exp, log, sqrt, uncurry
 
 _ZERO: Final = exact(np.float64(0))
 #: The margin of `true`.

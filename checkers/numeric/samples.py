@@ -14,8 +14,8 @@ from lemmacheck.checkers.numeric.evaluator import quietly
 from lemmacheck.checkers.numeric.frames import Frame, TooWide
 from lemmacheck.checkers.numeric.shapes import counters, is_finite, numerals
 from lemmacheck.checkers.numeric.space import Axis, Space
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import Term, conjuncts, fresh, rebuild, subterms
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import Term, conjuncts, fresh, rebuild, subterms
 
 _SIZE: Final = 4
 #: No extreme numbers: what they would show is lost in rounding.

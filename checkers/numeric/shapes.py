@@ -6,8 +6,8 @@ from functools import cache, partial
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.numeric.frames import opened_fully
-from lemmacheck.claims.signature import INT, MEASURE
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import INT, MEASURE
+from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,

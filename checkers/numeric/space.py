@@ -17,8 +17,8 @@ from lemmacheck.checkers.numeric.bounds import Scaling, Unknown, is_tabular
 from lemmacheck.checkers.numeric.drawing import Dice
 from lemmacheck.checkers.numeric.evaluator import RULES
 from lemmacheck.checkers.numeric.frames import Closure, Frame, Meter, Run, Shape, TooWide, along
-from lemmacheck.claims.signature import BOOL, REAL
-from lemmacheck.claims.terms import Term, uncurry
+from lemmacheck.claims.core.signature import BOOL, REAL
+from lemmacheck.claims.core.terms import Term, uncurry
 
 #: A function of real arguments is a constant, a line, a parabola, a kink and a wave, with this many coefficients.
 _COEFFICIENTS: Final = 6

@@ -21,9 +21,9 @@ from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import monomial_term
 from lemmacheck.checkers.sequents import Prover, Sequent
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import REAL
+from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
     PI,

@@ -17,9 +17,9 @@ from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.sequents import Prover, Sequent, for_all
 from lemmacheck.checkers.structures.feasibility import witnessed
 from lemmacheck.checkers.structures.shapes import copies, graph_orders, structural_parts, varying_size
-from lemmacheck.claims.binders import integer_range, opened
-from lemmacheck.claims.signature import INT, REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.binders import integer_range, opened
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.terms import (
     Term,
     and_,
     between,

@@ -2,15 +2,15 @@
 
 from typing import Final
 
-from lemmacheck.checkers.algebra.tableau import prove_by_cases
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.explaining import describe, remark
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.evaluation import decide
+from lemmacheck.checkers.polynomial.tableau import prove_by_cases
 from lemmacheck.checkers.sequents import Sequent
-from lemmacheck.claims.binders import opened
-from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import Term, not_, num, substitute
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import REAL
+from lemmacheck.claims.core.terms import Term, not_, num, substitute
 
 #: With fewer, the general prover does as well by eliminating one variable after another.
 _MANY_EQUATIONS: Final = 24

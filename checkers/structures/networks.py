@@ -11,7 +11,7 @@ from lemmacheck.checkers.kernel import Theorem, piecewise, rules, structures
 from lemmacheck.checkers.kernel.circuits import Circuit, circuit_of
 from lemmacheck.checkers.sequents import Prover, Sequent
 from lemmacheck.checkers.structures.shapes import copies
-from lemmacheck.claims.terms import Term, not_, subterms
+from lemmacheck.claims.core.terms import Term, not_, subterms
 from lemmacheck.claims.theories.cones import Cone
 from lemmacheck.claims.theories.operations import written_out
 

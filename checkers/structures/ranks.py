@@ -12,8 +12,8 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.explaining import remark
 from lemmacheck.checkers.kernel import Rejected, Theorem, ranks
 from lemmacheck.checkers.sequents import Prover, Sequent
-from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import Term, add, subterms
+from lemmacheck.claims.core.signature import REAL
+from lemmacheck.claims.core.terms import Term, add, subterms
 
 _MAX_UNKNOWNS: Final = 900
 

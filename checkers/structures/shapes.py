@@ -4,8 +4,8 @@ from functools import cache
 from itertools import pairwise
 from typing import Final
 
-from lemmacheck.claims.binders import integer_range, is_recursive_call
-from lemmacheck.claims.terms import Term, subterms
+from lemmacheck.claims.core.binders import integer_range, is_recursive_call
+from lemmacheck.claims.core.terms import Term, subterms
 from lemmacheck.claims.theories.graphs import RELATION
 
 _TYPICAL_RANGE: Final = 8

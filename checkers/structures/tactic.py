@@ -10,7 +10,7 @@ from lemmacheck.checkers.structures.cases import by_cases
 from lemmacheck.checkers.structures.feasibility import by_farkas, by_solving
 from lemmacheck.checkers.structures.networks import by_kinks
 from lemmacheck.checkers.structures.ranks import by_ranks
-from lemmacheck.claims.terms import disjuncts, not_, or_
+from lemmacheck.claims.core.terms import disjuncts, not_, or_
 
 
 def structures(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:

@@ -5,23 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final
 
-from lemmacheck.claims.lowering.context import Context
-from lemmacheck.claims.lowering.scalars import magnitude
-from lemmacheck.claims.lowering.sets import Arrays, Interval
-from lemmacheck.claims.lowering.values import (
-    INFINITY,
-    Array,
-    Mismatch,
-    Numeric,
-    Value,
-    build,
-    each,
-    fold,
-    fold_array,
-    shape_of,
-    stack,
-)
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,
@@ -41,6 +25,22 @@ from lemmacheck.claims.terms import (
     ne,
     num,
     sqrt,
+)
+from lemmacheck.claims.lowering.context import Context
+from lemmacheck.claims.lowering.scalars import magnitude
+from lemmacheck.claims.lowering.sets import Arrays, Interval
+from lemmacheck.claims.lowering.values import (
+    INFINITY,
+    Array,
+    Mismatch,
+    Numeric,
+    Value,
+    build,
+    each,
+    fold,
+    fold_array,
+    shape_of,
+    stack,
 )
 
 #: Up to this size a determinant is written out as a polynomial.

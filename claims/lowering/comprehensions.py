@@ -6,25 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.lowering.context import Context, Scope
-from lemmacheck.claims.lowering.measure import Region
-from lemmacheck.claims.lowering.sets import Element, Interval, Range, Set, unrestricted
-from lemmacheck.claims.lowering.values import (
-    Array,
-    Extended,
-    Mismatch,
-    Numeric,
-    Value,
-    build,
-    each,
-    entry_of,
-    replaced,
-    shape_of,
-    stack,
-)
-from lemmacheck.claims.signature import INT, REAL
-from lemmacheck.claims.signs import nonnegative
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.signs import nonnegative
+from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
     TRUE,
@@ -50,6 +34,22 @@ from lemmacheck.claims.terms import (
     named,
     not_,
     or_,
+)
+from lemmacheck.claims.lowering.context import Context, Scope
+from lemmacheck.claims.lowering.measure import Region
+from lemmacheck.claims.lowering.sets import Element, Interval, Range, Set, unrestricted
+from lemmacheck.claims.lowering.values import (
+    Array,
+    Extended,
+    Mismatch,
+    Numeric,
+    Value,
+    build,
+    each,
+    entry_of,
+    replaced,
+    shape_of,
+    stack,
 )
 
 

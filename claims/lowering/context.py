@@ -11,22 +11,8 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.lowering.values import (
-    Array,
-    Extended,
-    Function,
-    Mismatch,
-    Numeric,
-    Shape,
-    Value,
-    build,
-    describe,
-    entry_of,
-    everywhere,
-    shape_of,
-)
-from lemmacheck.claims.signature import BOOL, INT, REAL, Sort
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import BOOL, INT, REAL, Sort
+from lemmacheck.claims.core.terms import (
     FALSE,
     TRUE,
     Term,
@@ -43,6 +29,20 @@ from lemmacheck.claims.terms import (
     plain,
     substitute,
     subterms,
+)
+from lemmacheck.claims.lowering.values import (
+    Array,
+    Extended,
+    Function,
+    Mismatch,
+    Numeric,
+    Shape,
+    Value,
+    build,
+    describe,
+    entry_of,
+    everywhere,
+    shape_of,
 )
 
 if TYPE_CHECKING:

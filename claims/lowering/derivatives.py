@@ -6,25 +6,9 @@ Where a function is plainly smooth, its derivative is written out. Elsewhere it 
 from collections.abc import Callable
 from typing import Final
 
-from lemmacheck.claims.calculus import Direction
-from lemmacheck.claims.lowering.arrays import length, matmul
-from lemmacheck.claims.lowering.context import Context, all_of
-from lemmacheck.claims.lowering.sets import Arrays, Interval, Set
-from lemmacheck.claims.lowering.values import (
-    UNROLL,
-    Array,
-    Function,
-    Mismatch,
-    Numeric,
-    Value,
-    build,
-    each,
-    entry_of,
-    everywhere,
-    shape_of,
-)
-from lemmacheck.claims.signature import INT, REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.calculus import Direction
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.terms import (
     ONE,
     TRUE,
     ZERO,
@@ -46,6 +30,22 @@ from lemmacheck.claims.terms import (
     named,
     or_,
     substitute,
+)
+from lemmacheck.claims.lowering.arrays import length, matmul
+from lemmacheck.claims.lowering.context import Context, all_of
+from lemmacheck.claims.lowering.sets import Arrays, Interval, Set
+from lemmacheck.claims.lowering.values import (
+    UNROLL,
+    Array,
+    Function,
+    Mismatch,
+    Numeric,
+    Value,
+    build,
+    each,
+    entry_of,
+    everywhere,
+    shape_of,
 )
 
 

@@ -5,7 +5,28 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 
-from lemmacheck.claims import builtins, syntax
+from lemmacheck.claims import syntax
+from lemmacheck.claims.core.signature import BOOL, INT, REAL
+from lemmacheck.claims.core.signs import nonzero
+from lemmacheck.claims.core.terms import (
+    ONE,
+    TRUE,
+    Term,
+    add,
+    and_,
+    between,
+    ceil,
+    eq,
+    floor,
+    iff,
+    implies,
+    ite,
+    le,
+    lt,
+    not_,
+    num,
+    or_,
+)
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering import comprehensions, sets
 from lemmacheck.claims.lowering.arrays import matmul
@@ -26,28 +47,8 @@ from lemmacheck.claims.lowering.values import (
     describe,
     shape_of,
 )
-from lemmacheck.claims.signature import BOOL, INT, REAL
-from lemmacheck.claims.signs import nonzero
-from lemmacheck.claims.terms import (
-    ONE,
-    TRUE,
-    Term,
-    add,
-    and_,
-    between,
-    ceil,
-    eq,
-    floor,
-    iff,
-    implies,
-    ite,
-    le,
-    lt,
-    not_,
-    num,
-    or_,
-)
-from lemmacheck.claims.traversal import free_names, walk
+from lemmacheck.claims.syntax import builtins
+from lemmacheck.claims.syntax.traversal import free_names, walk
 
 
 class Lowering(Context):

@@ -4,10 +4,7 @@ import operator
 from collections.abc import Callable
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.lowering.arrays import length
-from lemmacheck.claims.lowering.context import Context, Movable, Scope, all_of
-from lemmacheck.claims.lowering.values import INFINITY, MINUS_INFINITY, Extended, Mismatch, Numeric, Value
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.terms import (
     FALSE,
     TRUE,
     ZERO,
@@ -23,6 +20,9 @@ from lemmacheck.claims.terms import (
     named,
     or_,
 )
+from lemmacheck.claims.lowering.arrays import length
+from lemmacheck.claims.lowering.context import Context, Movable, Scope, all_of
+from lemmacheck.claims.lowering.values import INFINITY, MINUS_INFINITY, Extended, Mismatch, Numeric, Value
 
 
 class _Approach:

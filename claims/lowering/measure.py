@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from lemmacheck.claims.core.signature import REAL
+from lemmacheck.claims.core.terms import ONE, TRUE, Term, conjuncts, fresh, lam, make
 from lemmacheck.claims.lowering.context import Condition
 from lemmacheck.claims.lowering.sets import Arrays, Interval, Set, unrestricted
 from lemmacheck.claims.lowering.values import Array, Mismatch, Numeric, Shape, Value
-from lemmacheck.claims.signature import REAL
-from lemmacheck.claims.terms import ONE, TRUE, Term, conjuncts, fresh, lam, make
 
 
 class Region:

@@ -5,6 +5,23 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final, NamedTuple
 
+from lemmacheck.claims.core.signature import BOOL
+from lemmacheck.claims.core.terms import (
+    ONE,
+    Term,
+    and_,
+    between,
+    eq,
+    exists,
+    forall,
+    fresh,
+    implies,
+    lam,
+    le,
+    lt,
+    named,
+    not_,
+)
 from lemmacheck.claims.lowering.arrays import length
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.derivatives import Germ, derivative_of
@@ -20,23 +37,6 @@ from lemmacheck.claims.lowering.values import (
     entry_of,
     everywhere,
     shape_of,
-)
-from lemmacheck.claims.signature import BOOL
-from lemmacheck.claims.terms import (
-    ONE,
-    Term,
-    and_,
-    between,
-    eq,
-    exists,
-    forall,
-    fresh,
-    implies,
-    lam,
-    le,
-    lt,
-    named,
-    not_,
 )
 
 

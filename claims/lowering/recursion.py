@@ -7,7 +7,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.binders import decreases
+from lemmacheck.claims.core.binders import decreases
+from lemmacheck.claims.core.signature import BOOL, INT, REAL, Sort, arrow
+from lemmacheck.claims.core.terms import Term, fresh, ite, lam, make, or_, substitute
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.context import Context, all_of
 from lemmacheck.claims.lowering.values import (
@@ -22,9 +24,7 @@ from lemmacheck.claims.lowering.values import (
     entry_of,
     shape_of,
 )
-from lemmacheck.claims.signature import BOOL, INT, REAL, Sort, arrow
-from lemmacheck.claims.terms import Term, fresh, ite, lam, make, or_, substitute
-from lemmacheck.claims.traversal import free_names, walk
+from lemmacheck.claims.syntax.traversal import free_names, walk
 
 
 class ShapeNotYetKnown(Exception):

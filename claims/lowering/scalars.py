@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Final, NamedTuple
 
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.signs import NONNEGATIVE, nonnegative, nonzero, positive, signs
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.signs import NONNEGATIVE, nonnegative, nonzero, positive, signs
+from lemmacheck.claims.core.terms import (
     PI,
     Term,
     absolute,

@@ -8,23 +8,8 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Final, NamedTuple
 
-from lemmacheck.claims.lowering.context import Context, all_of
-from lemmacheck.claims.lowering.values import (
-    UNROLL,
-    Array,
-    Function,
-    Shape,
-    Value,
-    WrongCount,
-    each,
-    everywhere,
-    in_shape,
-    literal_indices,
-    literal_range,
-    stack,
-)
-from lemmacheck.claims.signature import BOOL, INT, REAL, Sort, arrow
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import BOOL, INT, REAL, Sort, arrow
+from lemmacheck.claims.core.terms import (
     PI,
     TRUE,
     Term,
@@ -44,6 +29,21 @@ from lemmacheck.claims.terms import (
     ne,
     or_,
     var,
+)
+from lemmacheck.claims.lowering.context import Context, all_of
+from lemmacheck.claims.lowering.values import (
+    UNROLL,
+    Array,
+    Function,
+    Shape,
+    Value,
+    WrongCount,
+    each,
+    everywhere,
+    in_shape,
+    literal_indices,
+    literal_range,
+    stack,
 )
 
 _MAX_LISTED: Final = UNROLL**2

@@ -6,15 +6,15 @@ from itertools import compress
 from typing import Literal, NamedTuple
 
 from lemmacheck.claims import syntax
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import FALSE, TRUE, Term, and_, conjuncts, implies, not_, or_
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.context import Condition, Deferred, Movable, Position, Scope, all_of
 from lemmacheck.claims.lowering.expressions import Lowering
 from lemmacheck.claims.lowering.sets import Set
 from lemmacheck.claims.lowering.values import Function, Mismatch, Value
-from lemmacheck.claims.reading.problems import in_statement
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import FALSE, TRUE, Term, and_, conjuncts, implies, not_, or_
-from lemmacheck.claims.traversal import free_names, walk
+from lemmacheck.claims.syntax.reading.problems import in_statement
+from lemmacheck.claims.syntax.traversal import free_names, walk
 
 Role = Literal["given", "let", "assume", "show"]
 

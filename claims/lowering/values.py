@@ -8,8 +8,8 @@ from functools import cache
 from itertools import product
 from typing import TYPE_CHECKING, Final, TypeAlias
 
-from lemmacheck.claims.signature import BOOL, INT
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import BOOL, INT
+from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
     TRUE,

@@ -6,11 +6,11 @@ A verdict on the file is a verdict on this translation, so this is trusted code.
 from pathlib import Path
 
 from lemmacheck.claims.errors import InputError, Place
-from lemmacheck.claims.reading import read_text
-from lemmacheck.claims.reading.source import MAX_FILE_BYTES
 from lemmacheck.claims.smtlib.expressions import read_expressions
 from lemmacheck.claims.smtlib.script import Script
 from lemmacheck.claims.syntax import Document
+from lemmacheck.claims.syntax.reading import read_text
+from lemmacheck.claims.syntax.reading.source import MAX_FILE_BYTES
 
 __all__ = ["read_smt2"]
 

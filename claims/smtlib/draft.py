@@ -4,7 +4,7 @@ import re
 from itertools import count
 from typing import Final, Literal, NamedTuple, TypeAlias
 
-from lemmacheck.claims.reading.lexer import KEYWORDS, OPENING_WORDS
+from lemmacheck.claims.syntax.reading.lexer import KEYWORDS, OPENING_WORDS
 
 Sort: TypeAlias = Literal["real", "int", "bool"]
 

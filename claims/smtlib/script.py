@@ -7,10 +7,10 @@ from itertools import pairwise
 from typing import Final, NamedTuple, TypeAlias
 
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.grammar import MAX_DIGITS
 from lemmacheck.claims.smtlib.draft import Draft, Phrase, Sort
 from lemmacheck.claims.smtlib.expressions import Expression
 from lemmacheck.claims.smtlib.operators import SIGNATURES, Operators, require
+from lemmacheck.claims.syntax.grammar import MAX_DIGITS
 
 _LOGICS: Final = ("QF_NRA", "QF_LRA", "QF_NIA", "QF_LIA", "QF_NIRA", "QF_LIRA", "QF_RDL", "QF_IDL", "ALL")
 _SORTS: Final[dict[str, Sort]] = {"Real": "real", "Int": "int", "Bool": "bool"}

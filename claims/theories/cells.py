@@ -10,8 +10,8 @@ from typing import Any, Final, NamedTuple
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from lemmacheck.claims.signature import INT, SEQUENCE
-from lemmacheck.claims.terms import Term, fresh
+from lemmacheck.claims.core.signature import INT, SEQUENCE
+from lemmacheck.claims.core.terms import Term, fresh
 from lemmacheck.claims.theories.cones import Cone, Vector, centre, dot, exact, negated
 from lemmacheck.claims.theories.operations import Uncomputable, literal, within, written_out
 

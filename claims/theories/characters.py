@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpz, fmpz_poly, nmod_mat
 
-from lemmacheck.claims.terms import PI, Term, add, make, num, sqrt
+from lemmacheck.claims.core.terms import PI, Term, add, make, num, sqrt
 from lemmacheck.claims.theories.groups import Table
 
 #: For each element, the eigenvalues of its matrix, as sorted fractions of a full turn.

@@ -9,7 +9,7 @@ from typing import Final
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.lowering.values import Mismatch
-from lemmacheck.claims.traversal import walk
+from lemmacheck.claims.syntax.traversal import walk
 
 _ENDINGS: Final = (".nnet", ".onnx")
 _MAX_BYTES: Final = 16 * 2**20

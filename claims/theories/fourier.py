@@ -7,10 +7,10 @@ turns the autocorrelation into the sum of the squared singular values of X.
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final
 
+from lemmacheck.claims.core.signature import BOOL, INT, MATRIX, REAL
+from lemmacheck.claims.core.terms import Term, add, eq, ite, make, sqrt
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.values import Array, Value, fold
-from lemmacheck.claims.signature import BOOL, INT, MATRIX, REAL
-from lemmacheck.claims.terms import Term, add, eq, ite, make, sqrt
 from lemmacheck.claims.theories.groups import Group, group, group_table
 from lemmacheck.claims.theories.operations import Operation, Uncomputable, within
 

@@ -9,11 +9,11 @@ from functools import cache, cached_property, lru_cache
 from typing import Any, Final
 
 from lemmacheck.claims import syntax
+from lemmacheck.claims.core.signature import BOOL, INT, Sort, arrow
+from lemmacheck.claims.core.terms import TRUE, Term, and_, eq, function, ite, le, lt, named, num, or_
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.sets import Element, Set
 from lemmacheck.claims.lowering.values import Array, Mismatch, Value, everywhere, fold_array, in_shape
-from lemmacheck.claims.signature import BOOL, INT, Sort, arrow
-from lemmacheck.claims.terms import TRUE, Term, and_, eq, function, ite, le, lt, named, num, or_
 from lemmacheck.claims.theories import adjacency
 from lemmacheck.claims.theories.operations import Operation, within
 

@@ -7,11 +7,11 @@ from functools import cache, cached_property, partial, reduce
 from itertools import combinations, permutations
 from typing import Any, Final, TypeAlias
 
+from lemmacheck.claims.core.signature import BOOL, INT, MATRIX, Sort
+from lemmacheck.claims.core.terms import ONE, TRUE, Term, and_, between, eq, floor, ite, le, num
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.sets import Element, Set
 from lemmacheck.claims.lowering.values import UNROLL, Array, Value, everywhere, literal_range, select
-from lemmacheck.claims.signature import BOOL, INT, MATRIX, Sort
-from lemmacheck.claims.terms import ONE, TRUE, Term, and_, between, eq, floor, ite, le, num
 from lemmacheck.claims.theories.operations import Operation, Uncomputable, literal, rational, within
 
 #: Here elements count from 0.

@@ -4,18 +4,8 @@ from collections.abc import Callable, Hashable
 from functools import cache, reduce
 from typing import Final, NamedTuple, TypeAlias, TypeVar
 
-from lemmacheck.claims.lowering.context import Context
-from lemmacheck.claims.lowering.values import (
-    Language,
-    Mismatch,
-    Value,
-    describe,
-    everywhere,
-    literal_range,
-    select,
-)
-from lemmacheck.claims.signature import INT, Arrow
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import INT, Arrow
+from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
     TRUE,
@@ -32,6 +22,16 @@ from lemmacheck.claims.terms import (
     make,
     num,
     or_,
+)
+from lemmacheck.claims.lowering.context import Context
+from lemmacheck.claims.lowering.values import (
+    Language,
+    Mismatch,
+    Value,
+    describe,
+    everywhere,
+    literal_range,
+    select,
 )
 
 _Node = TypeVar("_Node", bound=Hashable)

@@ -9,10 +9,10 @@ from itertools import pairwise
 from typing import Final, Protocol
 
 from lemmacheck.claims import syntax
+from lemmacheck.claims.core.terms import ZERO, Term, add, maximum, mul, num
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.sets import Arrays, Interval
 from lemmacheck.claims.lowering.values import Function, Mismatch, Value, stack
-from lemmacheck.claims.terms import ZERO, Term, add, maximum, mul, num
 from lemmacheck.claims.theories import files
 from lemmacheck.claims.theories.regions import note_relu
 

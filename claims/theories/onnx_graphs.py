@@ -13,10 +13,10 @@ import numpy as np
 import onnx
 from google.protobuf.message import DecodeError
 
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import ZERO, Term, absolute, add, maximum, minimum, mul, named, num
 from lemmacheck.claims.lowering.scalars import SCALARS
 from lemmacheck.claims.lowering.values import Mismatch
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import ZERO, Term, absolute, add, maximum, minimum, mul, named, num
 from lemmacheck.claims.theories.networks import MAX_PRODUCTS
 
 Tensor: TypeAlias = np.ndarray[Any, Any]

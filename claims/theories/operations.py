@@ -11,9 +11,9 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, Final
 
-from lemmacheck.claims.binders import integer_range, is_recursive_call, opened, unfold_recursion
-from lemmacheck.claims.signature import BOOL, INT, Sort, fits
-from lemmacheck.claims.terms import FALSE, TRUE, ZERO, Term, lam, make, num, rebuild
+from lemmacheck.claims.core.binders import integer_range, is_recursive_call, opened, unfold_recursion
+from lemmacheck.claims.core.signature import BOOL, INT, Sort, fits
+from lemmacheck.claims.core.terms import FALSE, TRUE, ZERO, Term, lam, make, num, rebuild
 
 _MAX_UNROLLED: Final = 1024
 _FOLDS: Final = {"sum": "add", "prod": "mul", "largest": "max"}

@@ -8,6 +8,8 @@ conditions already find their way out of binders, definitions and recursions.
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, NamedTuple
 
+from lemmacheck.claims.core.signature import BOOL, INT, SEQUENCE, Arrow
+from lemmacheck.claims.core.terms import ONE, ZERO, Term, and_, fresh, lam, le, lt, named, or_, subterms
 from lemmacheck.claims.lowering.context import Context, all_of
 from lemmacheck.claims.lowering.scalars import SCALARS
 from lemmacheck.claims.lowering.sets import UNKNOWN_CALL, Arrays, unrestricted
@@ -22,8 +24,6 @@ from lemmacheck.claims.lowering.values import (
     shape_of,
     stack,
 )
-from lemmacheck.claims.signature import BOOL, INT, SEQUENCE, Arrow
-from lemmacheck.claims.terms import ONE, ZERO, Term, and_, fresh, lam, le, lt, named, or_, subterms
 from lemmacheck.claims.theories.operations import Operation, written_out
 
 if TYPE_CHECKING:

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from lemmacheck.claims import syntax
+from lemmacheck.claims.core.signature import INT, REAL
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering import sets
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.printing import show
-from lemmacheck.claims.reading import parse_expression, read_file
-from lemmacheck.claims.signature import INT, REAL
-from lemmacheck.claims.traversal import rewrite
-from lemmacheck.counterexamples.templates import Template
+from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.reading import parse_expression, read_file
+from lemmacheck.claims.syntax.traversal import rewrite
+from lemmacheck.counterexamples.numeric.templates import Template
 
 #: Names more files of families, separated as in PATH. Theirs are tried first.
 VARIABLE: Final = "LEMMACHECK_FAMILIES"

@@ -13,18 +13,18 @@ from lemmacheck.checkers.explaining import describe
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.numeric.guesses import nested_quantifiers
 from lemmacheck.claims import syntax
+from lemmacheck.claims.core.terms import Term, subterms
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering import sets
 from lemmacheck.claims.lowering.statement import Statement
-from lemmacheck.claims.reading import parse_expression
-from lemmacheck.claims.reading.problems import in_statement
-from lemmacheck.claims.terms import Term, subterms
-from lemmacheck.claims.traversal import declared_names, free_names
-from lemmacheck.counterexamples.confirming import Counterexample, confirm
+from lemmacheck.claims.syntax.reading import parse_expression
+from lemmacheck.claims.syntax.reading.problems import in_statement
+from lemmacheck.claims.syntax.traversal import declared_names, free_names
 from lemmacheck.counterexamples.functions.catalogue import assignments, kind_of
-from lemmacheck.counterexamples.functions.screening import Screen, is_qualitative
-from lemmacheck.counterexamples.functions.trials import Round, Trial
-from lemmacheck.counterexamples.templates import Template
+from lemmacheck.counterexamples.functions.filter import Screen, is_qualitative
+from lemmacheck.counterexamples.functions.parameters import Round, Trial
+from lemmacheck.counterexamples.numeric.templates import Template
+from lemmacheck.counterexamples.witness.confirming import Counterexample, confirm
 
 #: The passes over the catalogue: what each family gets, which choices of families take part, and the least effort.
 _PASSES: Final = (

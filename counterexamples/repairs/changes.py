@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from lemmacheck.claims.printing import show
 from lemmacheck.claims.syntax import Expr, Given
+from lemmacheck.claims.syntax.printing import show
 
 
 @dataclass(frozen=True)

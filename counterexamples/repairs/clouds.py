@@ -11,10 +11,10 @@ from lemmacheck.checkers.numeric.bounds import is_tabular
 from lemmacheck.checkers.numeric.drawing import Dice
 from lemmacheck.checkers.numeric.evaluator import in_parts
 from lemmacheck.checkers.numeric.space import Space
+from lemmacheck.claims.core.terms import Term, uncurry
 from lemmacheck.claims.lowering.statement import Statement
-from lemmacheck.claims.terms import Term, uncurry
-from lemmacheck.counterexamples.landscape import Landscape
-from lemmacheck.counterexamples.sizes import Plans
+from lemmacheck.counterexamples.numeric.objective import Landscape
+from lemmacheck.counterexamples.numeric.sizes import Plans
 
 _MIX: Final = (3, 2, 3, 2, 0)
 _MOST_POINTS, _FEWEST_POINTS, _MOST_CELLS = 600, 40, 12_000

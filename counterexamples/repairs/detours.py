@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from lemmacheck.claims.reading import make_problem
 from lemmacheck.claims.syntax import Call, Comparison, Given, Let, Name, Node, Problem, Show
-from lemmacheck.claims.traversal import rewrite
+from lemmacheck.claims.syntax.reading import make_problem
+from lemmacheck.claims.syntax.traversal import rewrite
 
 
 def through_two_norms(problem: Problem) -> list[Problem]:

@@ -8,8 +8,8 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.numeric.evaluator import quietly
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import make_problem
 from lemmacheck.claims.syntax import Assume, Binary, Clause, Expr, Problem
+from lemmacheck.claims.syntax.reading import make_problem
 from lemmacheck.counterexamples.repairs.clouds import Cloud
 from lemmacheck.counterexamples.repairs.search import Proof, Prove, statement_of
 from lemmacheck.counterexamples.search import Search

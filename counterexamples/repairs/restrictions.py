@@ -6,9 +6,9 @@ from itertools import combinations, permutations
 from typing import Final
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.reading import parse_domain
 from lemmacheck.claims.syntax import Binary, Call, Domain, Expr, Given, Interval, Name, NamedDomain, Power, Show
-from lemmacheck.claims.traversal import free_names, walk_scoped
+from lemmacheck.claims.syntax.reading import parse_domain
+from lemmacheck.claims.syntax.traversal import free_names, walk_scoped
 from lemmacheck.counterexamples.repairs.slips import is_scalar, is_size
 from lemmacheck.counterexamples.repairs.variants import HOLE, Edit, Hole, Variant, signed_literal, term
 

@@ -10,9 +10,9 @@ from typing import Final, Generic, NamedTuple, TypeVar
 
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.numeric.evaluator import quietly
-from lemmacheck.claims.reading import make_problem, parse_expression
-from lemmacheck.claims.reading.problems import in_statement
 from lemmacheck.claims.syntax import Claim, Clause, Induct, Let, Problem
+from lemmacheck.claims.syntax.reading import make_problem, parse_expression
+from lemmacheck.claims.syntax.reading.problems import in_statement
 from lemmacheck.counterexamples.repairs.changes import Change
 from lemmacheck.counterexamples.repairs.restrictions import guards, restrictions
 from lemmacheck.counterexamples.repairs.sieve import Sieve, Survivor

@@ -11,11 +11,11 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.numeric.arithmetic import SURE, Array
 from lemmacheck.claims import syntax
+from lemmacheck.claims.core.terms import Term
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Statement, lower
-from lemmacheck.claims.reading import parse_expression
 from lemmacheck.claims.syntax import Clause, Given, Problem
-from lemmacheck.claims.terms import Term
+from lemmacheck.claims.syntax.reading import parse_expression
 from lemmacheck.counterexamples.repairs import constants, triviality
 from lemmacheck.counterexamples.repairs.clouds import Cloud
 from lemmacheck.counterexamples.repairs.variants import HOLE, Variant

@@ -9,7 +9,7 @@ from typing import Final
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.syntax import Assume, Binary, Call, Comparison, Expr, Let, Name, Node, Show, Unary
-from lemmacheck.claims.traversal import children, free_names, rewrite
+from lemmacheck.claims.syntax.traversal import children, free_names, rewrite
 from lemmacheck.counterexamples.repairs.variants import (
     HOLE,
     ONE,

@@ -3,6 +3,7 @@
 import math
 from typing import Final
 
+from lemmacheck.claims.core.terms import TRUE, conjuncts, sqrt
 from lemmacheck.claims.lowering.statement import Statement
 from lemmacheck.claims.syntax import (
     Bars,
@@ -20,8 +21,7 @@ from lemmacheck.claims.syntax import (
     Show,
     Unary,
 )
-from lemmacheck.claims.terms import TRUE, conjuncts, sqrt
-from lemmacheck.claims.traversal import declared_names, free_names, rewrite, walk
+from lemmacheck.claims.syntax.traversal import declared_names, free_names, rewrite, walk
 from lemmacheck.counterexamples.repairs.variants import Variant, factors, literal, signed_literal
 
 Clauses = tuple[Clause, ...]

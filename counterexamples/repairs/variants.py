@@ -7,9 +7,9 @@ from functools import cache
 from typing import Final, NamedTuple
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.reading import parse_expression
 from lemmacheck.claims.syntax import Assume, Binary, Clause, Expr, Given, Name, Node, Number, Unary
-from lemmacheck.claims.traversal import NodeT, children, declared_names, rewrite
+from lemmacheck.claims.syntax.reading import parse_expression
+from lemmacheck.claims.syntax.traversal import NodeT, children, declared_names, rewrite
 from lemmacheck.counterexamples.repairs.changes import Change
 
 #: Stands for a constant that is yet to be found. No file can declare this name.

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.structures.alternation import approximation, best_fit
+from lemmacheck.claims.core.terms import conjuncts, le, not_, num
 from lemmacheck.claims.lowering.statement import Statement
-from lemmacheck.claims.terms import conjuncts, le, not_, num
 from lemmacheck.counterexamples.structures.points import written
 
 

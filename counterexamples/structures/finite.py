@@ -8,10 +8,10 @@ from typing import Final, NamedTuple
 from lemmacheck.checkers.kernel import Rejected, structures
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.structures.shapes import graph_orders, structural_parts
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import Term, not_, num, substitute
 from lemmacheck.claims.lowering import sets
 from lemmacheck.claims.lowering.statement import Given, Statement
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import Term, not_, num, substitute
 from lemmacheck.claims.theories import adjacency
 from lemmacheck.claims.theories.graphs import Graphs
 from lemmacheck.claims.theories.groups import Groups, catalogue

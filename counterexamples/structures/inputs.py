@@ -12,8 +12,8 @@ from lemmacheck.checkers.kernel.circuits import Circuit, circuit_of
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.structures import networks
 from lemmacheck.checkers.structures.relaxations import Floats, Net, net_of, tree_of
+from lemmacheck.claims.core.terms import Term, num, rebuild
 from lemmacheck.claims.lowering.statement import Statement
-from lemmacheck.claims.terms import Term, num, rebuild
 from lemmacheck.claims.theories.cones import centre
 from lemmacheck.claims.theories.operations import written_out
 from lemmacheck.counterexamples.structures.points import Point, written

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import TypeAlias
 
+from lemmacheck.claims.core.terms import Term, num
 from lemmacheck.claims.lowering.statement import Statement
 from lemmacheck.claims.lowering.values import Array, Value
-from lemmacheck.claims.terms import Term, num
 
 #: A value for each variable or entry of an array. One that is left out is 0.
 Point: TypeAlias = Mapping[Term, Fraction]

@@ -14,7 +14,7 @@ class TooLong(ValueError):
 
 def render(findings: Findings, ending: str, max_chars: int | None = None) -> bytes:
     """The file for one of `ENDINGS`. `max_chars` shortens Markdown, and the other formats stay whole."""
-    from lemmacheck.claims.grammar import room_to_recurse
+    from lemmacheck.claims.syntax.grammar import room_to_recurse
     from lemmacheck.reports.appendix import composing, shortening
 
     with room_to_recurse():

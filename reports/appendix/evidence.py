@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from lemmacheck.claims.syntax import Comparison, Expr, Name, Problem
-from lemmacheck.claims.traversal import free_names
+from lemmacheck.claims.syntax.traversal import free_names
 from lemmacheck.reports.appendix.document import Block, Bullets, Paragraph, Run, Styled
 from lemmacheck.reports.appendix.prose import agree, fill, joined, listed, paragraph, run, sentence
 from lemmacheck.reports.appendix.statements import Formulas, parsed, step_formula

@@ -15,14 +15,14 @@ from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.checkers.numeric.compile import compile_term
 from lemmacheck.checkers.numeric.shapes import is_finite
 from lemmacheck.claims import syntax
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.terms import Term, and_, conjuncts, fresh, uncurry
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Stage, Statement, lower
 from lemmacheck.claims.lowering.values import Function
-from lemmacheck.claims.printing import show
-from lemmacheck.claims.reading import parse_expression
-from lemmacheck.claims.signature import INT, REAL
 from lemmacheck.claims.syntax import Binding, Comparison, Expr, Name, NamedDomain, Problem
-from lemmacheck.claims.terms import Term, and_, conjuncts, fresh, uncurry
+from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.reading import parse_expression
 from lemmacheck.reports.appendix.charts import Chart, draw
 from lemmacheck.reports.appendix.document import Figure
 from lemmacheck.reports.appendix.prose import fill

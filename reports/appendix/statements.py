@@ -5,11 +5,11 @@ from itertools import groupby
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.printing import show
-from lemmacheck.claims.reading import parse_expression
-from lemmacheck.claims.reading.problems import in_statement
 from lemmacheck.claims.syntax import Assume, Clause, Expr, Given, Let, Problem, Show
-from lemmacheck.claims.traversal import height, walk
+from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.reading import parse_expression
+from lemmacheck.claims.syntax.reading.problems import in_statement
+from lemmacheck.claims.syntax.traversal import height, walk
 from lemmacheck.reports.appendix.document import Block, Display, Inline, Inset, Math, Paragraph, Run, Styled
 from lemmacheck.reports.appendix.prose import fill, joined, listed, run
 from lemmacheck.reports.typesetting.names import Names

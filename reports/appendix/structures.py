@@ -8,15 +8,15 @@ from itertools import groupby, islice, pairwise
 from typing import TYPE_CHECKING, Final
 
 from lemmacheck.claims import syntax
+from lemmacheck.claims.core.terms import num
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.lowering.values import Mismatch, Value
-from lemmacheck.claims.reading import parse_expression
-from lemmacheck.claims.terms import num
+from lemmacheck.claims.syntax.reading import parse_expression
+from lemmacheck.claims.syntax.traversal import walk_scoped
 from lemmacheck.claims.theories import adjacency, regions
 from lemmacheck.claims.theories.graphs import Graph
 from lemmacheck.claims.theories.operations import Uncomputable, literal
-from lemmacheck.claims.traversal import walk_scoped
 from lemmacheck.reports.appendix.charts import Chart, dot, draw
 from lemmacheck.reports.appendix.document import Figure
 from lemmacheck.reports.appendix.drawing import Drawing, Label, Path, Point, rectangle

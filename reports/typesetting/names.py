@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from lemmacheck.claims import syntax, theories
-from lemmacheck.claims.traversal import walk
+from lemmacheck.claims.syntax.traversal import walk
 from lemmacheck.reports.typesetting.boxes import Box, Letters, Scripts, Symbol
 
 #: By LaTeX's names for them.

@@ -9,8 +9,19 @@ from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.grammar import ATOM, BINARY_LEVELS, LIMIT, LOOSEST, NEGATION, NOT, POWER, PRODUCT, RELATION, SUM
 from lemmacheck.claims.syntax import Binary, Binding, Domain, Expr, Name, Number, Unary
+from lemmacheck.claims.syntax.grammar import (
+    ATOM,
+    BINARY_LEVELS,
+    LIMIT,
+    LOOSEST,
+    NEGATION,
+    NOT,
+    POWER,
+    PRODUCT,
+    RELATION,
+    SUM,
+)
 from lemmacheck.reports.typesetting.boxes import (
     COMMA,
     THIN,

@@ -1,13 +1,13 @@
 import pytest
 
-from lemmacheck.checkers.algebra.lifting import lift
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.explaining import explanation, remark
 from lemmacheck.checkers.kernel import records, rules
 from lemmacheck.checkers.kernel.theorem import steps
+from lemmacheck.checkers.polynomial.lifting import lift
+from lemmacheck.claims.core.terms import and_, le, var
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem
-from lemmacheck.claims.terms import and_, le, var
+from lemmacheck.claims.syntax.reading import parse_problem
 
 
 def formula(text):

@@ -5,16 +5,16 @@ import random
 import pytest
 from flint import fmpq
 
-from lemmacheck.checkers.algebra.cones import by_cones
-from lemmacheck.checkers.algebra.constraints import Constraint, Refutation, denied
-from lemmacheck.checkers.algebra.ladder import refute
-from lemmacheck.checkers.algebra.polynomials import ring
-from lemmacheck.checkers.algebra.products import by_products
-from lemmacheck.checkers.algebra.simplex import Simplex
-from lemmacheck.checkers.algebra.simplifying import Equations, simplified
-from lemmacheck.checkers.algebra.squares import by_squares
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import rules
+from lemmacheck.checkers.polynomial.cones import by_cones
+from lemmacheck.checkers.polynomial.constraints import Constraint, Refutation, denied
+from lemmacheck.checkers.polynomial.ladder import refute
+from lemmacheck.checkers.polynomial.polynomials import ring
+from lemmacheck.checkers.polynomial.products import by_products
+from lemmacheck.checkers.polynomial.simplex import Simplex
+from lemmacheck.checkers.polynomial.simplifying import Equations, simplified
+from lemmacheck.checkers.polynomial.squares import by_squares
 from lemmacheck.checkers.solving import solve
 
 x, y, z, _ = ring(3).gens()

@@ -7,11 +7,11 @@ import pytest
 import z3
 from click.testing import CliRunner
 
-from lemmacheck._cli import main
-from lemmacheck._export import script
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem
 from lemmacheck.claims.smtlib import read_smt2
+from lemmacheck.claims.syntax.reading import parse_problem
+from lemmacheck.cli.export import script
+from lemmacheck.cli.grammar import main
 
 DECLARATIONS = "".join(
     f"(declare-const {name} {sort})"

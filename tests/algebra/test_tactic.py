@@ -1,15 +1,15 @@
 import pytest
 
-from lemmacheck.checkers.algebra.strategy import by_tangents
-from lemmacheck.checkers.algebra.tactic import algebra
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.explaining import explanation
 from lemmacheck.checkers.kernel import records
 from lemmacheck.checkers.kernel.theorem import steps
+from lemmacheck.checkers.polynomial.strategy import by_tangents
+from lemmacheck.checkers.polynomial.tactic import algebra
 from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.claims.core.terms import conjuncts
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem
-from lemmacheck.claims.terms import conjuncts
+from lemmacheck.claims.syntax.reading import parse_problem
 
 POSITIVE = "given a, b, c in (0, inf)\n"
 

@@ -5,9 +5,9 @@ import pytest
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import certify
 from lemmacheck.checkers.proving import prove
-from lemmacheck.claims.grammar import room_to_recurse
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.syntax.grammar import room_to_recurse
+from lemmacheck.claims.syntax.reading import parse_problem
 
 
 def axioms_of(givens, statement, seconds=30):

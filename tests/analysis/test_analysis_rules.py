@@ -5,8 +5,8 @@ import pytest
 from lemmacheck.checkers.kernel import Rejected, analysis
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.signature import FUNCTION, INT, SET
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import FUNCTION, INT, SET
+from lemmacheck.claims.core.terms import (
     ONE,
     TRUE,
     ZERO,

@@ -11,11 +11,11 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.numeric.evaluator import quietly
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem
-from lemmacheck.counterexamples.confirming import Miss
+from lemmacheck.claims.syntax.reading import parse_problem
 from lemmacheck.counterexamples.functions import catalogue
+from lemmacheck.counterexamples.functions.parameters import simplest_between
 from lemmacheck.counterexamples.functions.search import FamilySearch
-from lemmacheck.counterexamples.functions.trials import simplest_between
+from lemmacheck.counterexamples.witness.confirming import Miss
 
 
 def search(*clauses, effort=1):

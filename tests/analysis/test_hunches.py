@@ -4,8 +4,8 @@ import pytest
 
 from lemmacheck.checkers.numeric.evaluator import quietly
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem
-from lemmacheck.counterexamples.functions.hunches import hunch
+from lemmacheck.claims.syntax.reading import parse_problem
+from lemmacheck.counterexamples.functions.trends import hunch
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.numeric import numbers
 from lemmacheck.checkers.numeric.evaluator import quietly
 from lemmacheck.claims import papers
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem, read_file
-from lemmacheck.counterexamples import discrete, numbers
-from lemmacheck.counterexamples.landscape import Landscape
+from lemmacheck.claims.syntax.reading import parse_problem, read_file
+from lemmacheck.counterexamples.numeric import discrete
+from lemmacheck.counterexamples.numeric.objective import Landscape
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import pytest
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.verifying import verify
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.printing import show
-from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.reading import parse_problem
+from lemmacheck.counterexamples.numeric.templates import Template
 from lemmacheck.counterexamples.search import Search
-from lemmacheck.counterexamples.templates import Template
 
 DEFINITIONS = """
 def orbit(q, k) = if k = 0 then 0 else q * orbit(q, k - 1) + 1

@@ -5,7 +5,7 @@ import pytest
 
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.claims.lowering.expressions import Lowering
-from lemmacheck.claims.reading import parse_expression
+from lemmacheck.claims.syntax.reading import parse_expression
 
 
 def truth(text):

@@ -3,9 +3,9 @@ from textwrap import dedent
 import front_fakes
 import pytest
 
-from lemmacheck._checking import check_inputs
-from lemmacheck._inputs import read_paths
-from lemmacheck._options import Options
+from lemmacheck.run.checking import check_inputs
+from lemmacheck.run.inputs import read_paths
+from lemmacheck.run.options import Options
 
 
 @pytest.fixture(autouse=True)

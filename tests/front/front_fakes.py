@@ -7,12 +7,12 @@ import sys
 import time
 from pathlib import Path
 
-from lemmacheck import _tasks
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.printing import show
-from lemmacheck.claims.reading import read_text
 from lemmacheck.claims.syntax import Show
+from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.reading import read_text
 from lemmacheck.reports.outcome import Evaluation, Outcome, Reading
+from lemmacheck.workers import tasks
 
 warmed_up_in = None
 
@@ -139,14 +139,14 @@ def confirms(job, outcome):
     return outcome.certificate == {"statement": job.problem.text, "verdict": outcome.verdict}
 
 
-SEARCH = _tasks.Search(decide, confirms, warm_up, warm_up)
+SEARCH = tasks.Search(decide, confirms, warm_up, warm_up)
 
 
 def command(*arguments):
     """The command line, with this search in place of the real one."""
     script = (
         f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r}); import front_fakes; "
-        "front_fakes._tasks.SEARCH = front_fakes.SEARCH; from lemmacheck._cli import main; main()"
+        "front_fakes.tasks.SEARCH = front_fakes.SEARCH; from lemmacheck.cli.grammar import main; main()"
     )
     return [sys.executable, "-c", script, *arguments]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import lemmacheck
-from lemmacheck._results import Results
+from lemmacheck.api.results import Results
 
 PAGE = Path(__file__).parents[2] / "docs/python.md"
 
@@ -97,7 +97,7 @@ def test_the_pytest_plugin_is_off_until_it_is_enabled():
     )
     off = run_pytest()
     assert "collected 0 items" in off
-    assert off.endswith("['lemmacheck._pytest_plugin']\n")
+    assert off.endswith("['lemmacheck.api', 'lemmacheck.api.pytest_plugin']\n")
     on = run_pytest("--lemmacheck")
     assert dict(re.findall(r"^a\.claims::(\S+) ([A-Z]+)", on, re.MULTILINE)) == {
         **dict.fromkeys(["true_one", "known"], "PASSED"),

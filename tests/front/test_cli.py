@@ -12,7 +12,7 @@ import front_fakes as fakes
 import pytest
 from click.testing import CliRunner
 
-from lemmacheck._cli import main
+from lemmacheck.cli.grammar import main
 
 FALSE = "lemma a\n show 3 = 0\n"
 
@@ -23,7 +23,8 @@ def invoke(*arguments):
 
 def test_help_imports_nothing_heavy():
     script = (
-        "import sys\nfrom lemmacheck._cli import main\nmain(['--help'], standalone_mode=False)\nprint(*sys.modules)"
+        "import sys\nfrom lemmacheck.cli.grammar import main\n"
+        "main(['--help'], standalone_mode=False)\nprint(*sys.modules)"
     )
     modules = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "click" in modules

@@ -13,8 +13,8 @@ import front_fakes as fakes
 from click.testing import CliRunner
 
 import lemmacheck
-from lemmacheck import _cluster
-from lemmacheck._cli import main
+from lemmacheck.cli.grammar import main
+from lemmacheck.workers import cluster as cluster_module
 
 EVERY_KIND = "".join(f"lemma a{code}\n show {code} = 1\n" for code in (1, 2, 3, 4, 5, 6, 7, 8))
 WAITING = "lemma first\n show 0 = 1\nlemma second\n show 0 = 2\nlemma user\n show 1 = 1\n uses first, second\n"
@@ -118,7 +118,7 @@ def refusal(address):
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
-    monkeypatch.setattr(_cluster, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 0.2)
     with socket.socket() as closed:  # It is bound, so nobody else has the port, but it does not listen.
         closed.bind(("127.0.0.1", 0))
         assert "no Dask scheduler answers" in refusal(f"tcp://127.0.0.1:{closed.getsockname()[1]}")

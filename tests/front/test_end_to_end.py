@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 import lemmacheck
-from lemmacheck._dispatching import Dispatcher
-from lemmacheck._jobs import Job, Premise
-from lemmacheck._tasks import SEARCH
-from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.syntax.reading import parse_problem
+from lemmacheck.run.dispatch import Dispatcher
+from lemmacheck.workers.jobs import Job, Premise
+from lemmacheck.workers.tasks import SEARCH
 
 PAPER = """\
 paper "Small things"

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from lemmacheck._files import FileNames, write_atomically
 from lemmacheck.claims.errors import InputError, Place
-from lemmacheck.claims.reading import parse_expression, parse_problem
+from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
+from lemmacheck.formats.files import FileNames, write_atomically
 from lemmacheck.reports import json_output, terminal
 from lemmacheck.reports.findings import ClaimFinding, DocumentFindings, ErrorFinding, Findings, Replay
 from lemmacheck.reports.outcome import Evaluation, Outcome, Reading

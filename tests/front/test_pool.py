@@ -7,8 +7,8 @@ from pathlib import Path
 import front_fakes as fakes
 import pytest
 
-from lemmacheck._pool import Pool, Task
-from lemmacheck._replaying import Replayer
+from lemmacheck.workers.pool import Pool, Task
+from lemmacheck.workers.replays import Replayer
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, or needs Linux's limits")
 
@@ -113,7 +113,7 @@ def test_workers_are_spawned_where_there_is_no_fork(monkeypatch):
 @linux_only
 def test_nothing_outlives_a_killed_parent(tmp_path):
     script = (
-        "import front_fakes as f, functools\nfrom lemmacheck._pool import Pool, Task\n"
+        "import front_fakes as f, functools\nfrom lemmacheck.workers.pool import Pool, Task\n"
         "pool = Pool(); pool.add(Task('', functools.partial(f.hang, 'pids'), 60), f.warm_up); pool.run()"
     )
     environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parent)}

@@ -2,8 +2,8 @@
 
 import pytest
 
-from lemmacheck.claims.grammar import room_to_recurse
-from lemmacheck.claims.printing import show
+from lemmacheck.claims.syntax.grammar import room_to_recurse
+from lemmacheck.claims.syntax.printing import show
 
 LEMMAS = """
 lemma true_one

@@ -1,8 +1,8 @@
 import pytest
 
-from lemmacheck._steps import derive_steps
-from lemmacheck.claims.printing import show
-from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.reading import parse_problem
+from lemmacheck.run.steps import derive_steps
 
 CASES = {
     "a have sees what precedes it, but no other have and no show": (

@@ -6,8 +6,8 @@ import pytest
 import sympy as sp
 
 from lemmacheck import BadInput, Witness, from_sympy
-from lemmacheck.claims.printing import show
-from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.reading import parse_problem
 
 x, y = sp.symbols("x y")
 k, m = sp.symbols("k m", integer=True)

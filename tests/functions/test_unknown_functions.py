@@ -12,7 +12,7 @@ from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.proving import prove, prover
 from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem, read_file
+from lemmacheck.claims.syntax.reading import parse_problem, read_file
 
 
 def problems(name):

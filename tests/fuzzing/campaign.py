@@ -14,12 +14,12 @@ from types import SimpleNamespace
 from fuzzing.certificate_trials import CertificateTrial, stored_certificates
 from fuzzing.claim_trials import ClaimTrial
 from fuzzing.reader_trials import ReaderTrial, sample_files
-from lemmacheck import _deciding
 from lemmacheck.checkers import budget
 from lemmacheck.checkers.kernel import library
 from lemmacheck.checkers.verifying import verify_fact
-from lemmacheck.claims.grammar import room_to_recurse
-from lemmacheck.claims.reading import read_file
+from lemmacheck.claims.syntax.grammar import room_to_recurse
+from lemmacheck.claims.syntax.reading import read_file
+from lemmacheck.workers import decision
 
 ROOT = Path(__file__).resolve().parents[2]
 OWN_CLAIMS = [ROOT / "claims" / "papers", ROOT / "checkers" / "facts", ROOT / "tests", ROOT / "benchmarks"]
@@ -60,7 +60,7 @@ def cases(target, seed, folders=()):
 
 def warm_up():
     """Does once what each batch would otherwise do inside its first budgets."""
-    _deciding.warm_up()
+    decision.warm_up()
     with room_to_recurse():
         for name in library.problems():
             library.statement(name)

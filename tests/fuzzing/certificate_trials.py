@@ -14,8 +14,8 @@ from fuzzing.trials import Trial
 from lemmacheck.checkers.kernel import records
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.theorem import steps
-from lemmacheck.claims.signature import BOOL, INT, REAL, Arrow
-from lemmacheck.claims.terms import FALSE, TRUE, floor, function, lt, num, substitute, subterms
+from lemmacheck.claims.core.signature import BOOL, INT, REAL, Arrow
+from lemmacheck.claims.core.terms import FALSE, TRUE, floor, function, lt, num, substitute, subterms
 
 _LARGEST_FILE = 13_000
 _POINTS = 4

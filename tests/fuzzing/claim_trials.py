@@ -7,24 +7,24 @@ from fuzzing.generating import random_claim
 from fuzzing.inputs import NO_VALUE
 from fuzzing.mutating import mutant, whole_text
 from fuzzing.trials import SAMPLES, Trial
-from lemmacheck._jobs import Job, Premise
-from lemmacheck._premises import Proof
-from lemmacheck._steps import derive_steps
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.certifying import certify
 from lemmacheck.checkers.kernel import Rejected, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.proving import prove
+from lemmacheck.claims.core.signature import Arrow
+from lemmacheck.claims.core.terms import function, substitute
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.sets import unrestricted
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.lowering.values import Array, Function
-from lemmacheck.claims.reading import parse_expression, parse_problem
-from lemmacheck.claims.signature import Arrow
-from lemmacheck.claims.terms import function, substitute
+from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
 from lemmacheck.claims.theories.graphs import Graph
 from lemmacheck.claims.theories.groups import Groups
 from lemmacheck.counterexamples.search import Search
+from lemmacheck.run.steps import derive_steps
+from lemmacheck.workers.jobs import Job, Premise
+from lemmacheck.workers.premises import Proof
 
 #: Seconds for the provers and for the refuters each, the effort, and how many claims in a thousand get them.
 BUDGETS = {(0.012, 0): 925, (0.06, 0): 65, (0.4, 1): 10}

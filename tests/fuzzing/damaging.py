@@ -5,9 +5,9 @@ from fractions import Fraction
 
 from fuzzing.mutating import mutant
 from lemmacheck.checkers.kernel.theorem import RULES
+from lemmacheck.claims.core.signature import FIXED
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.reading import parse_problem
-from lemmacheck.claims.signature import FIXED
+from lemmacheck.claims.syntax.reading import parse_problem
 
 _JUNK = [None, True, False, 0, -1, 1, 2**70, 0.5, float("nan"), "", "x", "real", "\ud800", [], [[]], {}, {"term": 0}]
 _JUNK += [{"step": 0}, ["int", "real"], {"a": "1"}, [0, 0], "1/0"]

@@ -4,10 +4,10 @@ import json
 
 from fuzzing import campaign
 from lemmacheck.checkers.kernel import inequalities, normal, replay, rules
+from lemmacheck.claims.core.terms import FALSE, TRUE
 from lemmacheck.claims.lowering import expressions
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.smtlib import script
-from lemmacheck.claims.terms import FALSE, TRUE
 
 _CASES = 3000
 #: The target that should find it, and the function that is replaced.

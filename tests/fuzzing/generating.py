@@ -14,7 +14,7 @@ from fuzzing import forms
 from fuzzing.inputs import Run
 from fuzzing.numbers import Rough, middle, mp
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.syntax.reading import parse_problem
 
 _PART = re.compile(r"<([A-Z])(\d?)(?::([a-z]+))?>")
 _BOUND_TYPES = {"i": "I", "j": "I", "k": "I", "s": "S", "t": "S", "x": "S", "n": "I", "w": "V"}

@@ -9,9 +9,9 @@ from fuzzing.domains import Declared, Functions, Subset
 from fuzzing.interpreter import Interpreter, Lazy, Moving
 from fuzzing.numbers import NoValue, Unclear
 from lemmacheck.claims import syntax
-from lemmacheck.claims.reading import parse_expression
-from lemmacheck.claims.reading.problems import in_statement
-from lemmacheck.claims.traversal import free_names, walk
+from lemmacheck.claims.syntax.reading import parse_expression
+from lemmacheck.claims.syntax.reading.problems import in_statement
+from lemmacheck.claims.syntax.traversal import free_names, walk
 
 NO_VALUE = "no value"
 

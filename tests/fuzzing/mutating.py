@@ -4,9 +4,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.printing import show, show_claim
-from lemmacheck.claims.reading import make_problem, parse_problem
-from lemmacheck.claims.traversal import rewrite, walk
+from lemmacheck.claims.syntax.printing import show, show_claim
+from lemmacheck.claims.syntax.reading import make_problem, parse_problem
+from lemmacheck.claims.syntax.traversal import rewrite, walk
 
 _SWAPS = [
     *[("<", "<=", "=", ">=", ">", "!="), ("+", "-", "*", "/"), ("and", "or", "implies", "iff")],

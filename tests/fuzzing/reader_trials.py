@@ -10,13 +10,13 @@ from pathlib import Path
 from fuzzing.generating import random_claim
 from fuzzing.mutating import whole_text
 from fuzzing.trials import Trial
-from lemmacheck import _tasks
-from lemmacheck._importing.command import _convert
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem, read_file, read_text
-from lemmacheck.claims.reading.problems import in_statement
 from lemmacheck.claims.smtlib import read_smt2
+from lemmacheck.claims.syntax.reading import parse_problem, read_file, read_text
+from lemmacheck.claims.syntax.reading.problems import in_statement
+from lemmacheck.cli.import_paper import _convert
+from lemmacheck.workers import tasks
 
 SAMPLES = Path(__file__).parent / "samples"
 _LONGEST_SAMPLE = 6000
@@ -92,7 +92,7 @@ class ReaderTrial(Trial):
     def _read(self, path):
         """The errors."""
         if path.suffix == ".json":
-            return [replay.rejection for replay in _tasks.replay_file(str(path)) if replay.rejection]
+            return [replay.rejection for replay in tasks.replay_file(str(path)) if replay.rejection]
         if path.suffix == ".tex":
             document = read_text(_convert(path, None, [])[0])
         elif path.suffix in (".nnet", ".onnx"):

@@ -6,8 +6,8 @@ from core_tools import statement
 
 from lemmacheck.checkers.analysis.zeros import zeros
 from lemmacheck.checkers.numeric.evaluator import quietly
-from lemmacheck.claims.terms import TRUE, floor, ite, num, power, sqrt, var
-from lemmacheck.counterexamples.functions.hunches import RISES, _Curve, _Way
+from lemmacheck.claims.core.terms import TRUE, floor, ite, num, power, sqrt, var
+from lemmacheck.counterexamples.functions.trends import RISES, _Curve, _Way
 
 X = var("x")
 

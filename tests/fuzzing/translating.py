@@ -5,7 +5,7 @@ from itertools import compress, pairwise
 import cvc5
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.reading.problems import in_statement
+from lemmacheck.claims.syntax.reading.problems import in_statement
 
 _WORK = 4000
 _FUNCTIONS = {

@@ -12,7 +12,7 @@ from fuzzing.inputs import Run
 from lemmacheck.checkers.budget import OutOfTime
 from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.verifying import verify
-from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.syntax.reading import parse_problem
 
 SAMPLES = 6
 

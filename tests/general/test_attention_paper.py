@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import pytest
 
-from lemmacheck._api import findings_of
+from lemmacheck.api.functions import findings_of
 
 PAPERS = files("lemmacheck.claims.papers")
 

@@ -4,9 +4,9 @@ import pytest
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import library
-from lemmacheck.claims.grammar import room_to_recurse
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.syntax.grammar import room_to_recurse
+from lemmacheck.claims.syntax.reading import parse_problem
 from lemmacheck.counterexamples.search import Search
 
 

@@ -2,17 +2,17 @@
 
 import pytest
 
-from lemmacheck._jobs import Job
-from lemmacheck._premises import Proof
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import certify
 from lemmacheck.checkers.general.abbreviations import folded
 from lemmacheck.checkers.general.steering import Steering
-from lemmacheck.claims.grammar import room_to_recurse
+from lemmacheck.claims.core.signature import INT, SEQUENCE
+from lemmacheck.claims.core.terms import ONE, exp, function, le, make, var
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem
-from lemmacheck.claims.signature import INT, SEQUENCE
-from lemmacheck.claims.terms import ONE, exp, function, le, make, var
+from lemmacheck.claims.syntax.grammar import room_to_recurse
+from lemmacheck.claims.syntax.reading import parse_problem
+from lemmacheck.workers.jobs import Job
+from lemmacheck.workers.premises import Proof
 
 VECTORS = "n in size; x, y in real^n"
 MATRIX = "m, n in size; A in real^(m, n); x, y in real^n"

@@ -3,8 +3,8 @@ from dataclasses import dataclass
 import pytest
 from click.testing import CliRunner
 
-from lemmacheck._cli import main
-from lemmacheck.claims.reading import read_text
+from lemmacheck.claims.syntax.reading import read_text
+from lemmacheck.cli.grammar import main
 
 
 @dataclass

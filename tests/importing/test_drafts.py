@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from lemmacheck._importing.drafts import draft
-from lemmacheck._importing.outline import Proof, Statement
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.syntax.reading import parse_problem
+from lemmacheck.formats.latex.drafts import draft
+from lemmacheck.formats.latex.outline import Proof, Statement
 
 
 def drafted(text, proof=""):

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from lemmacheck import check
-from lemmacheck._importing import expanding, folders
+from lemmacheck.formats.latex import expanding, folders
 
 LEMMA = r"\begin{lemma}Inside.\end{lemma}"
 OUTSIDE = r"\begin{lemma}Outside.\end{lemma}"

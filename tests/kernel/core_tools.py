@@ -2,7 +2,7 @@
 
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_expression, parse_problem
+from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
 
 NO_VALUE = "no value"
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import mpmath
 
-from lemmacheck.claims.signature import INT, REAL, SEQUENCE
-from lemmacheck.claims.terms import lam, make, num, var
+from lemmacheck.claims.core.signature import INT, REAL, SEQUENCE
+from lemmacheck.claims.core.terms import lam, make, num, var
 
 mp = mpmath.mp.clone()
 mp.dps = 70

@@ -13,7 +13,7 @@ from lemmacheck.checkers.certifying import Lemma, certify
 from lemmacheck.checkers.kernel import Rejected, library, records, rules
 from lemmacheck.checkers.kernel.replay import obligation, replay, replay_fact
 from lemmacheck.checkers.verifying import verify
-from lemmacheck.claims.terms import FALSE, TRUE
+from lemmacheck.claims.core.terms import FALSE, TRUE
 
 #: Certificates of format 1. They are never written anew: every later version must go on verifying them.
 STORED = {

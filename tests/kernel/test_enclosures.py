@@ -15,8 +15,8 @@ from lemmacheck.checkers.kernel.envelopes import Approach
 from lemmacheck.checkers.kernel.evaluation import evaluate
 from lemmacheck.checkers.kernel.intervals import Interval
 from lemmacheck.checkers.kernel.taylor import Box, working_precision
+from lemmacheck.claims.core.terms import PI, exp, lam, make, num, var
 from lemmacheck.claims.lowering.values import stack
-from lemmacheck.claims.terms import PI, exp, lam, make, num, var
 
 X = var("x")
 SLACK = mp.mpf(10) ** -45

@@ -3,10 +3,10 @@
 import pytest
 from axiom_page import PAGE, page
 
-from lemmacheck._facts import is_certified
 from lemmacheck.checkers.kernel import library
-from lemmacheck.claims.grammar import room_to_recurse
-from lemmacheck.claims.reading import read_file
+from lemmacheck.claims.syntax.grammar import room_to_recurse
+from lemmacheck.claims.syntax.reading import read_file
+from lemmacheck.cli.prove_facts import is_certified
 
 LEMMAS = [name for name in library.problems() if not library.is_axiom(name)]
 

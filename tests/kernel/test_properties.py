@@ -13,10 +13,10 @@ from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.propositional import contradictory
 from lemmacheck.checkers.kernel.smt import Abstraction
-from lemmacheck.claims.calculus import Direction, derivative
-from lemmacheck.claims.signature import BOOL, INT, fits
-from lemmacheck.claims.signs import signs
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.calculus import Direction, derivative
+from lemmacheck.claims.core.signature import BOOL, INT, fits
+from lemmacheck.claims.core.signs import signs
+from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
     TRUE,

@@ -6,8 +6,8 @@ import pytest
 
 from lemmacheck.checkers.kernel import Rejected, rules
 from lemmacheck.checkers.kernel.theorem import RULES
-from lemmacheck.claims.signature import BOOL, FUNCTION, INT, SEQUENCE
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import BOOL, FUNCTION, INT, SEQUENCE
+from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
     PI,

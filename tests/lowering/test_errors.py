@@ -4,9 +4,9 @@ import pytest
 from core_tools import shown, statement
 from reference import Generator, seeds
 
-from lemmacheck.claims import builtins
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Statement
+from lemmacheck.claims.syntax import builtins
 
 GIVEN = "given n, m in size, t in real, x in real^n, y in real^m, A in real^(n, m), f in real -> real;"
 

@@ -4,7 +4,7 @@ import pytest
 from core_tools import NO_VALUE, meaning, shown, statement
 
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.claims.terms import TRUE, subterms
+from lemmacheck.claims.core.terms import TRUE, subterms
 
 GIVEN = "given f, g in real -> real, a in int -> real, c in real, x in real;"
 POSITIVE = "(0, inf)"

@@ -10,9 +10,9 @@ from core_tools import NO_VALUE, meaning, statement
 from reference import Generator, seeds
 
 from lemmacheck.checkers.kernel.evaluation import decide
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import function, num, substitute
 from lemmacheck.claims.lowering.values import select
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import function, num, substitute
 
 GIVEN = "given n in size, i, j in int, t in real, x in real^n;"
 

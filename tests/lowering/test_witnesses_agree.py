@@ -3,7 +3,7 @@
 import pytest
 from core_tools import shown, statement
 
-from lemmacheck.claims.terms import FALSE
+from lemmacheck.claims.core.terms import FALSE
 
 SIGN_TENDS = "(sign(x) -> 1 as x -> 0)"
 

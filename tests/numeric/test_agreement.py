@@ -15,11 +15,11 @@ from lemmacheck.checkers.numeric.compile import compile_term
 from lemmacheck.checkers.numeric.evaluator import RULES, quietly
 from lemmacheck.checkers.numeric.frames import Frame, Meter, Run
 from lemmacheck.checkers.numeric.precise import precise
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import num, substitute, var
 from lemmacheck.claims.lowering.context import all_of
 from lemmacheck.claims.lowering.expressions import Lowering
-from lemmacheck.claims.reading import parse_expression, read_text
-from lemmacheck.claims.signature import INT
-from lemmacheck.claims.terms import num, substitute, var
+from lemmacheck.claims.syntax.reading import parse_expression, read_text
 
 X, Y, N = var("x"), var("y"), var("n", INT)
 DEFINITIONS = read_text("""

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from lemmacheck.checkers.numeric.samples import Samples
+from lemmacheck.claims.core.signature import INT, SEQUENCE
+from lemmacheck.claims.core.terms import and_, between, eq, function, le, make, num, var
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem
-from lemmacheck.claims.signature import INT, SEQUENCE
-from lemmacheck.claims.terms import and_, between, eq, function, le, make, num, var
+from lemmacheck.claims.syntax.reading import parse_problem
 
 
 def sampled(*clauses):

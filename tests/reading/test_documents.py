@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lemmacheck.claims import builtins
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.printing import show, show_claim
-from lemmacheck.claims.reading import make_problem, parse_expression, parse_problem, read_file, read_text
-from lemmacheck.claims.reading.source import MAX_FILE_BYTES
+from lemmacheck.claims.syntax import builtins
+from lemmacheck.claims.syntax.printing import show, show_claim
+from lemmacheck.claims.syntax.reading import make_problem, parse_expression, parse_problem, read_file, read_text
+from lemmacheck.claims.syntax.reading.source import MAX_FILE_BYTES
 
 SAMPLE = """\
 paper "A paper"

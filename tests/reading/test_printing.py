@@ -6,10 +6,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lemmacheck.claims import syntax as s
-from lemmacheck.claims.grammar import BINARY_LEVELS
-from lemmacheck.claims.printing import show
-from lemmacheck.claims.reading import parse_domain, parse_expression
-from lemmacheck.claims.traversal import children, free_names, rewrite, walk
+from lemmacheck.claims.syntax.grammar import BINARY_LEVELS
+from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.reading import parse_domain, parse_expression
+from lemmacheck.claims.syntax.traversal import children, free_names, rewrite, walk
 
 NAMES = ["x", "n", "e", "x'", "δ", "As", "In", "step", "size", "O", "sum"]
 

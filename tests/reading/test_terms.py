@@ -4,10 +4,10 @@ import pytest
 
 from lemmacheck.claims import syntax as s
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.grammar import MAX_HEIGHT, MAX_NESTING, room_to_recurse
-from lemmacheck.claims.printing import show
-from lemmacheck.claims.reading import lexer, parse_domain, parse_expression
-from lemmacheck.claims.traversal import height
+from lemmacheck.claims.syntax.grammar import MAX_HEIGHT, MAX_NESTING, room_to_recurse
+from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.reading import lexer, parse_domain, parse_expression
+from lemmacheck.claims.syntax.traversal import height
 
 a, b, n, x = (s.Name(name) for name in "abnx")
 zero, one, two = (s.Number(Fraction(k), str(k)) for k in range(3))

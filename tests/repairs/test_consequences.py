@@ -1,14 +1,14 @@
 """Which claims are checked again with a repair, and from which premises. The search is scripted."""
 
-from lemmacheck import _repairing
-from lemmacheck._gaps import find_claims
-from lemmacheck._pool import Ended
-from lemmacheck._repairing import Repairs
-from lemmacheck._scheduling import Schedule
-from lemmacheck._tasks import Deciding
-from lemmacheck.claims.reading import read_text
+from lemmacheck.claims.syntax.reading import read_text
 from lemmacheck.reports.findings import Consequence
 from lemmacheck.reports.outcome import Outcome
+from lemmacheck.run import repairs as repairing
+from lemmacheck.run.gaps import find_claims
+from lemmacheck.run.repairs import Repairs
+from lemmacheck.run.schedule import Schedule
+from lemmacheck.workers.pool import Ended
+from lemmacheck.workers.tasks import Deciding
 
 PAPER = """
 step broken
@@ -58,7 +58,7 @@ class InThisProcess:
 
 
 def test_a_repair_reaches_through_the_claims_that_follow_from_it(monkeypatch):
-    monkeypatch.setattr(_repairing._Repairing, "__call__", lambda _: ())
+    monkeypatch.setattr(repairing._Repairing, "__call__", lambda _: ())
     document, pool = read_text(PAPER), InThisProcess()
     schedule = Schedule(pool, lambda job: Deciding(job, decide), 1)
     checks = schedule.add(document, [problem.claim.name for problem in document.problems])

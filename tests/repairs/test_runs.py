@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import pytest
 
-from lemmacheck._api import findings_of
-from lemmacheck._certificates import write_certificates
+from lemmacheck.api.functions import findings_of
 from lemmacheck.checkers.verifying import verify
 from lemmacheck.reports import appendix, json_output, terminal
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.reports.screen import Screen
+from lemmacheck.run.certificates import write_certificates
 
 PAPER = """
 step peak

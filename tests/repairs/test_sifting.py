@@ -7,8 +7,8 @@ import pytest
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.numeric.evaluator import quietly
-from lemmacheck.claims.printing import show, show_claim
-from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.syntax.printing import show, show_claim
+from lemmacheck.claims.syntax.reading import parse_problem
 from lemmacheck.counterexamples.repairs.constants import named
 from lemmacheck.counterexamples.repairs.detours import through_two_norms
 from lemmacheck.counterexamples.repairs.restrictions import guards, restrictions

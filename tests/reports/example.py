@@ -12,7 +12,7 @@ from pathlib import Path
 import typst
 from handmade import findings, outcome_as_data, outcome_from_data
 
-from lemmacheck._api import findings_of
+from lemmacheck.api.functions import findings_of
 from lemmacheck.reports.appendix import composing, pdf, render
 from lemmacheck.reports.appendix.document import Figure, Heading
 

@@ -7,12 +7,12 @@ from textwrap import dedent
 from types import SimpleNamespace
 
 from lemmacheck import __version__
-from lemmacheck._gaps import find_claims
-from lemmacheck._steps import derive_steps
-from lemmacheck.claims.printing import show
-from lemmacheck.claims.reading import parse_expression, read_text
+from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.reading import parse_expression, read_text
 from lemmacheck.reports.findings import DocumentFindings, ErrorFinding, Findings
 from lemmacheck.reports.outcome import Evaluation, Outcome, Reading
+from lemmacheck.run.gaps import find_claims
+from lemmacheck.run.steps import derive_steps
 
 
 def findings(text, file="paper.claims", **outcomes):

@@ -3,7 +3,7 @@ import json
 import example
 import pytest
 
-from lemmacheck.claims.reading import read_file
+from lemmacheck.claims.syntax.reading import read_file
 from lemmacheck.reports.appendix import render
 
 

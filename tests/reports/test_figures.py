@@ -3,7 +3,7 @@ from itertools import combinations
 import pytest
 from handmade import findings, refuted
 
-from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.syntax.reading import parse_problem
 from lemmacheck.reports.appendix import charts, composing, plots
 from lemmacheck.reports.appendix.document import Bullets, Figure
 from lemmacheck.reports.appendix.graph import dependencies

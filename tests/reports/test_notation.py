@@ -1,6 +1,6 @@
 import pytest
 
-from lemmacheck.claims.reading import parse_expression, parse_problem
+from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
 from lemmacheck.reports.typesetting import latex
 from lemmacheck.reports.typesetting.names import Names
 from lemmacheck.reports.typesetting.notation import lay_out

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from lemmacheck._cli import main
+from lemmacheck.cli.grammar import main
 
 CLAIMS = (
     'step square "Squaring never shrinks"\ngiven x in real\nshow x^2 >= x\nwitness x = 1/2\ntheorem main\nuses square'

@@ -15,7 +15,7 @@ from lemmacheck.checkers.kernel.envelopes import Approach
 from lemmacheck.checkers.kernel.intervals import Interval, precision
 from lemmacheck.checkers.kernel.reals import elementary
 from lemmacheck.checkers.kernel.taylor import Box, working_precision
-from lemmacheck.claims.terms import PI, ite, lam, le, lt, make, num, var
+from lemmacheck.claims.core.terms import PI, ite, lam, le, lt, make, num, var
 
 X, Y = var("x"), var("y")
 NUMBERS = [Fraction(n, d) for n, d in [(1, 1), (-1, 1), (2, 1), (1, 2), (-1, 3), (3, 1), (-5, 2), (1, 10)]]

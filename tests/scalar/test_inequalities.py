@@ -3,14 +3,14 @@
 import pytest
 
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.elementary import facts_about, facts_about_pair
+from lemmacheck.checkers.elementary.tactic import on_a_box, scalar_inequality
 from lemmacheck.checkers.explaining import explanation
 from lemmacheck.checkers.kernel import records, rules
-from lemmacheck.checkers.scalar import facts_about, facts_about_pair
-from lemmacheck.checkers.scalar.tactic import on_a_box, scalar_inequality
 from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.claims.core.terms import ONE, conjuncts, disjuncts, eq, exp, le, make, subterms, var
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import parse_problem
-from lemmacheck.claims.terms import ONE, conjuncts, disjuncts, eq, exp, le, make, subterms, var
+from lemmacheck.claims.syntax.reading import parse_problem
 
 
 def sequent_of(given, show):

@@ -8,9 +8,8 @@ from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.inequalities import ascent, ascent_from_limit, boxes, tail
 from lemmacheck.checkers.kernel.quadrature import integral_bounds, integral_diverges, series_bounds, series_diverges
-from lemmacheck.claims.lowering.comprehensions import convergence
-from lemmacheck.claims.signature import FUNCTION, INT
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import FUNCTION, INT
+from lemmacheck.claims.core.terms import (
     ONE,
     PI,
     TRUE,
@@ -38,6 +37,7 @@ from lemmacheck.claims.terms import (
     sqrt,
     var,
 )
+from lemmacheck.claims.lowering.comprehensions import convergence
 
 x, y, f = var("x"), var("y"), var("f", FUNCTION)
 HALF, TWO, TEN = num(Fraction(1, 2)), num(2), num(10)

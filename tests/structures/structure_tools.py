@@ -1,12 +1,12 @@
 """Short ways to ask the product about a term or a claim."""
 
-from lemmacheck._deciding import decide as outcomes
-from lemmacheck._jobs import Job
 from lemmacheck.checkers.kernel.evaluation import decide, evaluate
+from lemmacheck.claims.core.terms import num
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.lowering.values import Array
-from lemmacheck.claims.reading import parse_problem
-from lemmacheck.claims.terms import num
+from lemmacheck.claims.syntax.reading import parse_problem
+from lemmacheck.workers.decision import decide as outcomes
+from lemmacheck.workers.jobs import Job
 
 
 def statement(clauses, definitions=""):

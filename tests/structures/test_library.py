@@ -5,7 +5,7 @@ import pytest
 
 from lemmacheck.claims import papers
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.reading import read_file
+from lemmacheck.claims.syntax.reading import read_file
 
 
 def read(name):

@@ -8,14 +8,14 @@ from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 from structure_tools import truth, value
 
-from lemmacheck import _tasks
-from lemmacheck._deciding import decide
-from lemmacheck._jobs import Job
 from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.verifying import verify
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.reading import read_file
+from lemmacheck.claims.syntax.reading import read_file
 from lemmacheck.claims.theories import files
+from lemmacheck.workers import tasks
+from lemmacheck.workers.decision import decide
+from lemmacheck.workers.jobs import Job
 
 #: relu(x1 - x2) + relu(x2 - x1) + 0.1
 NNET = "// A comment\n2,2,1,2,\n2,2,1,\n0,\n0,0,\n1,1,\n0,0,0,\n1,1,1,\n1,-1,\n-1,1e0,\n0,\n0,\n1,1,\n0.1,\n"
@@ -135,10 +135,10 @@ def test_a_certificate_holds_its_network_and_a_changed_file_is_noticed(folder):
     (home / "a.claims").write_text('def f = network("m.nnet")\nclaim c\ngiven x in [0, 1]^2\nshow f(x)[1] <= 1.1')
     job = Job(read_file(home / "a.claims").problems[0], seconds=60)
     *_, found = decide(job)
-    assert _tasks.SEARCH.confirms(job, found)
+    assert tasks.SEARCH.confirms(job, found)
 
     (home / "m.nnet").write_text(NNET.replace("0.1", "0.2"))
-    assert not _tasks.SEARCH.confirms(job, found)
+    assert not tasks.SEARCH.confirms(job, found)
     certificate = json.loads(json.dumps(found.certificate))
     assert verify(certificate).verdict == "proved"
     (folder / "m.nnet").write_text(NNET)

@@ -1,4 +1,4 @@
-from lemmacheck.claims.reading import parse_problem
+from lemmacheck.claims.syntax.reading import parse_problem
 from lemmacheck.reports.appendix.structures import pictures
 from lemmacheck.reports.outcome import Outcome
 

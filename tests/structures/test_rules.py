@@ -10,8 +10,8 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Rejected, piecewise, ranks, structures
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.solving import solve
-from lemmacheck.claims.signature import BOOL, INT, REAL
-from lemmacheck.claims.terms import (
+from lemmacheck.claims.core.signature import BOOL, INT, REAL
+from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     absolute,

@@ -1,0 +1,179 @@
+"""Small derived rules, and ways to take terms apart."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from fractions import Fraction
+from functools import cache
+from typing import Final
+
+from lemmacheck.checkers import facts
+from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.normal import polynomial
+from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial
+from lemmacheck.checkers.kernel.taylor import ELEMENTARY
+from lemmacheck.claims.core.signature import INT, REAL, Arrow
+from lemmacheck.claims.core.terms import (
+    FALSE,
+    ONE,
+    PI,
+    TRUE,
+    Operand,
+    Term,
+    add,
+    and_,
+    eq,
+    exp,
+    fresh,
+    implies,
+    lam,
+    le,
+    log,
+    lt,
+    mul,
+    ne,
+    num,
+    rebuild,
+    substitute,
+    subterms,
+)
+
+TRANSCENDENTAL: Final = frozenset({"exp", "log", "sin", "cos", "atan", "erf", "gamma"})
+
+
+class Stuck(Exception):
+    """A method does not prove this goal. Another may."""
+
+
+def order(left: Operand, right: Operand, strict: bool) -> Term:
+    return lt(left, right) if strict else le(left, right)
+
+
+def beyond(a: Term, b: Term, direction: int, strict: bool = True) -> Term:
+    """That b lies from a in the direction."""
+    return order(a, b, strict) if direction > 0 else order(b, a, strict)
+
+
+@cache
+def size(term: Term) -> int:
+    return 1 + sum(map(size, term.args))
+
+
+def by_size(term: Term) -> tuple[int, int]:
+    return size(term), term.digest
+
+
+def variables(*terms: Term) -> list[Term]:
+    return list(dict.fromkeys(part for part in subterms(*terms) if part.op == "var"))
+
+
+def is_transcendental(atom: Term) -> bool:
+    return atom.op in TRANSCENDENTAL or (atom.op == "pow" and atom.args[1].op != "num")
+
+
+def is_curved(*terms: Term) -> bool:
+    """Whether the terms go beyond rational functions with rational coefficients."""
+    return any(
+        is_transcendental(part) or part is PI or (part.op == "pow" and part.args[1].sort != INT)
+        for part in subterms(*terms)
+    )
+
+
+def is_elementary(part: Term) -> bool:
+    return part.op in ELEMENTARY or part.op in ("num", "var", "ite", "le", "lt", "eq", "and", "or", "not")
+
+
+def common_step(numbers: Sequence[Fraction]) -> Fraction:
+    """The greatest rational of which all are whole multiples."""
+    return Fraction(math.gcd(*(x.numerator for x in numbers)) or 1, math.lcm(*(x.denominator for x in numbers)))
+
+
+def log_of(atom: Term) -> Term:
+    """The logarithm of a positive atom."""
+    return atom.args[0] if atom.op == "exp" else atom.args[1] * log(atom.args[0]) if atom.op == "pow" else log(atom)
+
+
+def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:
+    """Replaces whole parts, outermost first."""
+
+    @cache
+    def visit(part: Term) -> Term:
+        return replacements.get(part) or rebuild(part, [visit(arg) for arg in part.args])
+
+    return visit(term)
+
+
+def as_function(term: Term, part: Term) -> Term:
+    return lam(
+        [hole := fresh(Arrow(part.sort.source, REAL) if isinstance(part.sort, Arrow) else REAL)],
+        replace(term, {part: hole}),
+    )
+
+
+def rewrite(formula: Term, old: Term, new: Term) -> Theorem:
+    """old = new implies that the formula says the same with `new` for `old`."""
+    return rules.congruence(as_function(formula, old), old, new)
+
+
+def linear_in(p: Polynomial, atom: Term) -> tuple[Polynomial, Polynomial] | None:
+    """a and b with p = a * atom + b, where a is not zero. The atom may still stand inside other atoms."""
+    if {dict(factors).get(atom, 0) for factors, _ in p} - {0} != {1}:
+        return None
+    slope = Polynomial((tuple(f for f in factors if f[0] is not atom), c) for factors, c in p if atom in dict(factors))
+    return slope, Polynomial((factors, c) for factors, c in p if atom not in dict(factors))
+
+
+def conflict(*literals: Term, weights: Sequence[Fraction] = ()) -> Theorem:
+    """That the comparisons do not all hold, since their margins add up to a number that is too small."""
+    if FALSE in literals:
+        return rules.tautology(TRUE, [])
+    weighted = zip(literals, weights or [Fraction(1)] * len(literals), strict=True)
+    kept = [(literal, weight) for literal, weight in weighted if literal is not TRUE]
+    total = Polynomial.total(rules.margin(literal).scaled(weight) for literal, weight in kept)
+    products: list[tuple[Term, list[int]]] = [(num(weight), [k]) for k, (_, weight) in enumerate(kept)]
+    return rules.combination([literal for literal, _ in kept], [*products, (num(-total.constant), [])])
+
+
+def trichotomy(a: Term, b: Term) -> Theorem:
+    """a < b, or a = b, or a > b."""
+    if polynomial(a - b).is_constant:
+        return rules.tautology(TRUE, [])
+    return rules.combination([le(a, b), le(b, a), ne(a, b)], [(ONE, [0, 1]), (ONE, [2])])
+
+
+def reflexivity(a: Term, b: Term) -> list[Theorem]:
+    """a = b implies a <= b and b <= a."""
+    return [rules.congruence(lam([z := fresh()], beyond(a, z, side, strict=False)), a, b) for side in (1, -1)]
+
+
+def for_positives(formula: Term, values: Mapping[Term, Term], *reasons: Theorem) -> Theorem:
+    """The formula at positive values of its variables, if it is an identity (or a reason) when each is exp(log(.))."""
+    steps, current = list(reasons), formula
+    for z in values:
+        steps += [facts.instance("exp_of_log", x=z), rules.congruence(lam([z], current), exp(log(z)), z)]
+        current = substitute(current, {z: exp(log(z))})
+    general = rules.tautology(implies(and_(*(lt(0, z) for z in values)), formula), steps)
+    return rules.substitution(general, list(values), list(values.values()))
+
+
+def transitivity(a: Term, b: Term, c: Term) -> Theorem:
+    """a = b and b = c imply a = c."""
+    return rules.congruence(lam([z := fresh()], eq(a, z)), b, c)
+
+
+def merged(p: Polynomial) -> Term:
+    """With one exponential in each monomial, so that an envelope sees which of its parts wins."""
+
+    def product(powers: Monomial) -> Term:
+        exponent = add(*(power * atom.args[0] for atom, power in powers if atom.op == "exp"))
+        return mul(exp(exponent), *(atom**power for atom, power in powers if atom.op != "exp"))
+
+    return add(*(coefficient * product(powers) for powers, coefficient in p))
+
+
+def isolating_divisors(p: Polynomial, x: Term, stand_ins: Collection[Term] = ()) -> list[Polynomial]:
+    """The coefficients, where x moves them, of the atoms that differentiation removes once they stand alone."""
+    removable = (
+        atom for atom in p.atoms if atom in stand_ins or (atom.op in ("log", "atan", "erf") and x in atom.free)
+    )
+    splits = (linear_in(p, atom) for atom in removable)
+    return [split[0] for split in splits if split and x in split[0].term().free]

@@ -1,0 +1,61 @@
+"""Shows that comparisons between nonlinear terms do not all hold."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.checkers.explaining import remark
+from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.kernel.theorem import steps
+from lemmacheck.checkers.polynomial.accounts import account
+from lemmacheck.checkers.polynomial.constraints import Constraint, Refutation, System
+from lemmacheck.checkers.polynomial.ladder import refute
+from lemmacheck.checkers.polynomial.polynomials import degree
+from lemmacheck.checkers.polynomial.translation import Translation
+from lemmacheck.checkers.solving import QUICK, solve
+from lemmacheck.claims.core.terms import Term
+
+#: A goal comes back with more effort, and then meets the same cases. A failure is kept with the effort that it had.
+_proved: dict[frozenset[Term], Theorem] = {}
+_failed: dict[frozenset[Term], int] = {}
+
+
+def conflict(comparisons: Sequence[Term], budget: Budget, trusting: bool = False) -> Theorem | None:
+    """`trusting` allows a `solver` step."""
+    key = frozenset(comparisons)
+    if key in _proved or _failed.get(key, -1) >= budget.effort:
+        return _proved.get(key)
+    translation = Translation(comparisons)
+    if (refutation := _refutation(translation, budget, trusting, key in _failed)) is None:
+        _failed[key] = budget.effort
+        return None
+    theorem = translation.theorem(refutation, budget)
+    if all(step.rule != "solver" for step in steps(theorem)):
+        _proved[key] = theorem
+    return remark(theorem, text) if (text := account(refutation, translation.atoms)) else theorem
+
+
+def _refutation(translation: Translation, budget: Budget, trusting: bool, tried: bool) -> Refutation | None:
+    """The dear methods first get only those constraints that z3 needs, if it can tell."""
+    system, reciprocals = translation.system, translation.reciprocals
+    found = None if tried else refute(system, reciprocals, Budget(0, budget.deadline))
+    if found or not budget.effort or (core := _core(system, budget)) is None:
+        return found
+    if len(core) < len(system):
+        with suppress(OutOfTime):
+            found = refute(core, reciprocals, budget.share(0.6))
+    return found or refute(system, reciprocals, budget, trusting=trusting)
+
+
+def _core(system: System, budget: Budget) -> list[Constraint] | None:
+    """None if the constraints can all hold. The signs of variables are kept, since they make certificates simpler."""
+    answer = solve([constraint.literal for constraint in system], budget, QUICK // 4)
+    if answer.status != "unsat":
+        return None if answer.status == "sat" else list(system)
+    signs = [constraint for constraint in system if len(constraint.polynomial) == 1 == degree(constraint.polynomial)]
+    core = [system[position] for position in answer.core if system[position] not in signs]
+    for constraint in sorted(core, key=lambda constraint: -len(constraint.polynomial)):
+        others = [other for other in core if other is not constraint]
+        if solve([other.literal for other in others + signs], budget, QUICK // 10).status == "unsat":
+            core = others
+    return core + signs

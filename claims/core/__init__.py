@@ -1,0 +1,1 @@
+"""Core terms, in which every claim is finally said."""

@@ -1,0 +1,106 @@
+"""Every name that a claims file may use without declaring it."""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+from typing import Final, TypeVar
+
+from lemmacheck.claims import theories
+from lemmacheck.claims.core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, eq, exp, ite, named
+from lemmacheck.claims.lowering import arrays, derivatives, properties
+from lemmacheck.claims.lowering.context import Context
+from lemmacheck.claims.lowering.scalars import SCALARS
+from lemmacheck.claims.lowering.sets import Arrays, Interval, Range, Restricted, Set, Truths
+from lemmacheck.claims.lowering.values import INFINITY, Function, Mismatch, Value, WrongCount, fold_array
+
+_Result = TypeVar("_Result")
+
+
+def _scalar(name: str) -> Callable[..., Value]:
+    meaning, defined, labelled, arity = SCALARS[name]
+
+    def entry(*operands: Term) -> Term:
+        return named(name, meaning(*operands), *operands) if labelled else meaning(*operands)
+
+    def unary(context: Context, x: Value) -> Value:
+        return context.entrywise(entry, x, defined=defined)
+
+    def binary(context: Context, x: Value, y: Value) -> Value:
+        return context.entrywise(entry, x, y, defined=defined)
+
+    return unary if arity == 1 else binary
+
+
+def _simplex(context: Context, size: Value) -> Set:
+    weights = Arrays(context, Interval(context, low=ZERO), (context.size(size),))
+    return Restricted(context, weights, lambda p: eq(fold_array("sum", context.array(p)), 1))
+
+
+_CONSTANTS: Final[dict[str, Value]] = {
+    "pi": PI,
+    "e": exp(1),
+    "inf": INFINITY,
+    "true": TRUE,
+    "false": FALSE,
+    **theories.CONSTANTS,
+}
+_FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
+    **{name: _scalar(name) for name in SCALARS},
+    "indicator": lambda context, proposition: ite(context.truth(proposition), 1, 0),
+    **arrays.FUNCTIONS,
+    **derivatives.FUNCTIONS,
+    **theories.FUNCTIONS,
+}
+_DOMAINS: Final[dict[str, Callable[..., Set]]] = {
+    "real": lambda context: Interval(context),
+    "int": lambda context: Range(context),
+    "nat": lambda context: Range(context, low=ZERO),
+    "size": lambda context: Range(context, low=ONE),
+    "bool": lambda context: Truths(context),
+    "simplex": _simplex,
+    **theories.DOMAINS,
+}
+_OBJECT_PROPERTIES: Final[dict[str, Callable[..., Value]]] = {**arrays.PROPERTIES, **theories.PROPERTIES}
+_ONLY_BINDERS: Final = ("count", "sup", "integral")
+
+NAMES: Final = frozenset([*_CONSTANTS, *_FUNCTIONS, *_ONLY_BINDERS])
+DOMAINS: Final = frozenset(_DOMAINS)
+PROPERTIES: Final = frozenset([*properties.PROPERTIES, *_OBJECT_PROPERTIES])
+
+
+@cache
+def _takes(implementation: Callable[..., object], count: int) -> bool:
+    try:
+        inspect.signature(implementation).bind(*range(count))
+    except TypeError:
+        return False
+    return True
+
+
+def _call(name: str, implementation: Callable[..., _Result], *arguments: object) -> _Result:
+    if not _takes(implementation, len(arguments)):
+        raise WrongCount(f"{name} is given the wrong number of arguments", "see the language reference")
+    return implementation(*arguments)
+
+
+def value(context: Context, name: str) -> Value:
+    if name in _CONSTANTS:
+        return _CONSTANTS[name]
+    if name not in _FUNCTIONS:
+        hint = f"write {name}(t for i in D)" if name in _ONLY_BINDERS else "declare it earlier"
+        raise Mismatch(f"{name} has no value here", hint)
+    return Function(lambda *arguments: _call(name, _FUNCTIONS[name], context, *arguments))
+
+
+def domain(context: Context, name: str, arguments: list[Value]) -> Set:
+    return _call(name, _DOMAINS[name], context, *arguments)
+
+
+def has_property(context: Context, subject: Value, name: str, arguments: list[Value], on: Set | None) -> Value:
+    if name in _OBJECT_PROPERTIES:
+        if on is not None:
+            raise Mismatch(f"{name} is not a property of functions", "leave out the on")
+        return _call(name, _OBJECT_PROPERTIES[name], context, subject, *arguments)
+    function = context.function(subject)
+    restriction = properties.Restriction(context, function, on or function.domain or Interval(context))
+    return _call(name, properties.PROPERTIES[name], restriction, *arguments)

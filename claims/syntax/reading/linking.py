@@ -1,0 +1,221 @@
+"""Joins a file to those that it includes, and each claim to the definitions and claims that it names."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from lemmacheck.claims.errors import InputError, Place
+from lemmacheck.claims.syntax import Claim, Definition, Document, Problem, Text
+from lemmacheck.claims.syntax.reading import hints
+from lemmacheck.claims.syntax.reading.outline import Draft, Outline, read_outline
+from lemmacheck.claims.syntax.reading.problems import dependency_order, in_statement
+from lemmacheck.claims.syntax.reading.scope import Scope, respell
+from lemmacheck.claims.syntax.reading.source import load
+
+MAX_INCLUDE_DEPTH = 50
+
+
+@dataclass
+class Module:
+    """Everything in sight in one file, what it includes too. A name whose value is None could not be read.
+
+    `needs` has the definitions that each definition mentions, and `builtins` a definition that uses each built-in.
+    """
+
+    definitions: dict[str, Definition | None] = field(default_factory=dict)
+    needs: dict[str, list[str]] = field(default_factory=dict)
+    builtins: dict[str, Definition] = field(default_factory=dict)
+    claims: dict[str, Problem | None] = field(default_factory=dict)
+    claim_places: dict[str, Place] = field(default_factory=dict)
+
+
+class Linker:
+    """Reads one file, and once each file that it includes."""
+
+    def __init__(self, check_references: bool = True) -> None:
+        self.check_references = check_references
+        self.errors: list[InputError] = []
+        self.sources: dict[str, str] = {}
+        self.finished: dict[str, Module] = {}
+        self.reading: list[str] = []
+
+    @property
+    def _suggest(self) -> bool:
+        """Looking for the nearest name is slow, and nobody reads past so many errors."""
+        return len(self.errors) < 100
+
+    def document(self, text: str, file: str, folder: Path | None) -> Document:
+        outline, module = self._read(text, file, folder)
+        problems = [problem for problem in module.claims.values() if problem]
+        files = {name: rank for rank, name in enumerate(self.sources)}
+        self.errors.sort(key=lambda error: (files.get(error.place.file, len(files)), error.place.line))
+        return Document(
+            file,
+            outline.headings.get("paper", ""),
+            outline.headings.get("source", ""),
+            problems=tuple(problem for problem in problems if problem.claim.place.file == file),
+            included=tuple(problem for problem in problems if problem.claim.place.file != file),
+            definitions={name: definition for name, definition in module.definitions.items() if definition},
+            unreadable=tuple(name for name, problem in module.claims.items() if not problem),
+            errors=tuple(self.errors),
+            sources=self.sources,
+        )
+
+    def _read(self, text: str, file: str, folder: Path | None) -> tuple[Outline, Module]:
+        self.sources[file] = text
+        outline, module = read_outline(text, file), Module()
+        self.errors += outline.errors
+        self.reading.append(os.path.realpath(file))
+        for include in outline.includes:
+            try:
+                self._merge(module, self._include(include, folder))
+            except InputError as error:
+                self.errors.append(error)
+        self.reading.pop()
+        self._add_definitions(module, outline)
+        self._add_claims(module, outline.drafts)
+        return outline, module
+
+    def _include(self, include: Text, folder: Path | None) -> Module:
+        place, written = include.place, include.value
+        if folder is None:
+            raise InputError(place, "`include` needs a file to start from", "save this text as a file, and check that")
+        if not written.endswith(".claims") or Path(written).anchor:
+            hint = 'write a path from this file, such as `include "common.claims"`'
+            raise InputError(place, "an included path is relative and ends in `.claims`", hint)
+        path = folder / written
+        if not os.path.isfile(path):
+            raise InputError(place, f"there is no file `{path}`", "the path starts from the folder of this file")
+        identity = os.path.realpath(path)
+        if identity in self.reading:
+            cycle = _cycle([Path(name).name for name in self.reading[self.reading.index(identity) :]])
+            raise InputError(place, f"the includes form a cycle: {cycle}", "move what they share to another file")
+        if len(self.reading) > MAX_INCLUDE_DEPTH:
+            raise InputError(place, f"includes are nested more than {MAX_INCLUDE_DEPTH} deep", "include them directly")
+        if identity not in self.finished:
+            self.finished[identity] = self._read(load(path), str(path), path.parent)[1]
+        return self.finished[identity]
+
+    def _merge(self, module: Module, included: Module) -> None:
+        for name, definition in included.definitions.items():
+            self._define(module, name, definition)
+        module.needs |= included.needs
+        module.builtins |= included.builtins
+        for name, problem in included.claims.items():
+            if self._claim_name(module, name, included.claim_places[name]):
+                module.claims[name] = problem
+
+    def _define(self, module: Module, name: str, definition: Definition | None) -> None:
+        earlier = module.definitions.setdefault(name, definition)
+        if earlier is not definition:
+            module.definitions[name] = None
+            if earlier and definition:
+                self.errors.append(_repeated(name, "definition", definition.place, earlier.place))
+
+    def _claim_name(self, module: Module, name: str, place: Place) -> bool:
+        """Whether the claim at `place` has `name` to itself. Of two claims with one name, the first keeps it."""
+        first = module.claim_places.setdefault(name, place)
+        if first != place:
+            self.errors.append(_repeated(name, "claim", place, first))
+        return first == place
+
+    def _add_definitions(self, module: Module, outline: Outline) -> None:
+        known = module.definitions
+        for definition in outline.definitions:
+            self._define(module, definition.name, definition)
+        known |= dict.fromkeys(sorted(outline.broken_definitions))
+        # A problem has one name space, in which a definition would capture the built-in of an included one.
+        for name, user in module.builtins.items():
+            if hiding := known.get(name):
+                message = f"this hides the built-in `{name}`, which `{user.name}` in {user.place.file} uses"
+                self.errors.append(InputError(hiding.place, message, "rename it"))
+                known[name] = None
+        for definition in outline.definitions:
+            self._check_definition(module, definition)
+
+        def mutual_recursion(cycle: list[str]) -> None:
+            if first := known[cycle[0]]:
+                message = f"these definitions call each other: {_cycle(cycle)}"
+                self.errors.append(InputError(first.place, message, "merge them into one that calls itself"))
+            known.update(dict.fromkeys(cycle))
+
+        for name in dependency_order(list(known), lambda name: module.needs.get(name, ()), mutual_recursion):
+            if not all(known[needed] for needed in module.needs.get(name, ())):
+                known[name] = None
+
+    def _check_definition(self, module: Module, definition: Definition) -> None:
+        name, known = definition.name, module.definitions
+        scope = Scope(known, self._suggest)
+        try:
+            definition = respell(definition, definition.text, known)
+            scope.check_definition(definition)
+            if definition.parameters is None and name in scope.needed:
+                hint = "only a definition with parameters can call itself"
+                raise InputError(definition.place, f"`{name}` is defined by itself", hint)
+        except InputError as error:
+            self.errors.append(error)
+            known[name] = None
+        if known[name]:
+            known[name] = definition
+            module.needs[name] = sorted(needed for needed in scope.needed if needed in known and needed != name)
+            module.builtins |= {needed: definition for needed in scope.needed if needed not in known}
+
+    def _add_claims(self, module: Module, drafts: list[Draft]) -> None:
+        own: dict[str, Claim] = {}
+        for draft in drafts:
+            claim = draft.claim
+            if self._claim_name(module, claim.name, claim.place):
+                own[claim.name] = claim
+                module.claims[claim.name] = self._problem(module, draft) if draft.readable else None
+        if self.check_references:
+            self._check_references(module, own)
+
+    def _problem(self, module: Module, draft: Draft) -> Problem | None:
+        known = module.definitions
+        scope = Scope(known, self._suggest)
+        try:
+            claim = respell(draft.claim, draft.text, known)
+            scope.check_claim(claim)
+        except InputError as error:
+            self.errors.append(error)
+            return None
+        roots = sorted(name for name in scope.needed if name in known)
+        if not all(known[name] for name in roots):
+            return None
+        needed = dependency_order(roots, module.needs.__getitem__)
+        statement = [line for line, stated in zip(draft.lines, in_statement(claim.clauses), strict=True) if stated]
+        claim = replace(claim, text="\n  ".join([claim.text, *statement]))
+        return Problem(claim, {name: definition for name in needed if (definition := known[name])})
+
+    def _check_references(self, module: Module, own: dict[str, Claim]) -> None:
+        def refuse(names: Iterable[str], error: InputError) -> None:
+            self.errors.append(error)
+            module.claims.update(dict.fromkeys(names))
+
+        for claim in own.values():
+            for other in (*claim.uses, *claim.repairs):
+                if other.name not in module.claims:
+                    candidates = module.claims if self._suggest else ()
+                    hint = hints.did_you_mean(other.name, candidates, "add that claim, or `include` its file")
+                    refuse([claim.name], InputError(other.place, f"there is no claim `{other.name}`", hint))
+            for other in claim.repairs:
+                if other.name == claim.name:
+                    refuse(
+                        [claim.name], InputError(other.place, "a claim cannot repair itself", "name the failed claim")
+                    )
+
+        def circular(cycle: list[str]) -> None:
+            place = next(used.place for used in own[cycle[-1]].uses if used.name == cycle[0])
+            refuse(cycle, InputError(place, f"`uses` forms a cycle: {_cycle(cycle)}", "remove one of these `uses`"))
+
+        dependency_order(own, lambda name: [used.name for used in own[name].uses if used.name in own], circular)
+
+
+def _repeated(name: str, what: str, place: Place, first: Place) -> InputError:
+    where = f"line {first.line}" + ("" if first.file == place.file else f" of {first.file}")
+    return InputError(place, f"there is already a {what} `{name}`, on {where}", "rename one of them")
+
+
+def _cycle(names: list[str]) -> str:
+    return hints.shortened(" -> ".join([*names, names[0]]))

@@ -1,0 +1,220 @@
+"""Checks that every name is declared, and that each clause uses only the names open to it."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+
+from lemmacheck.claims import syntax
+from lemmacheck.claims.errors import InputError, Place
+from lemmacheck.claims.syntax import Claim, Clause, Definition, Name, Node
+from lemmacheck.claims.syntax.builtins import NAMES, PROPERTIES
+from lemmacheck.claims.syntax.reading import hints
+from lemmacheck.claims.syntax.traversal import NodeT, declared_names, free_names, rewrite, walk, walk_scoped
+
+_OTHER_SPELLINGS = {"ln": "log"} | {
+    spelling: plain for plain in ("true", "false", "inf") for spelling in (plain.title(), plain.upper())
+}
+_MAY_RESPELL = re.compile("|".join(_OTHER_SPELLINGS))
+_MOST_COMPARED = 500
+
+
+def respell(node: NodeT, text: str, definitions: Collection[str]) -> NodeT:
+    """`node`, read from `text`, with `ln` as `log` and `True` as `true`, unless those are the user's own names."""
+    if not _MAY_RESPELL.search(text):
+        return node
+    wanted = {name: _OTHER_SPELLINGS[name] for name in free_names(node) & _OTHER_SPELLINGS.keys()}
+    wanted = {name: plain for name, plain in wanted.items() if name not in definitions}
+    claim_names = [*node.uses, *node.repairs] if isinstance(node, Claim) else []
+    own = {name for part in walk(node) for name in _introduced(part)}
+
+    def plain_form(part: Node) -> Node:
+        if not isinstance(part, Name) or part.name not in wanted or part.name in own:
+            return part
+        if any(part is claim_name for claim_name in claim_names):
+            return part
+        plain = wanted[part.name]
+        if plain in own or plain in definitions:
+            message = f"`{part.name}` means the built-in `{plain}`, which a name of this file hides"
+            raise InputError(part.place, message, f"rename your own `{plain}`")
+        return replace(part, name=plain)
+
+    return rewrite(node, plain_form)
+
+
+def _introduced(node: Node) -> tuple[str, ...]:
+    if isinstance(node, syntax.Lambda | Definition):
+        return node.parameters or ()
+    return (node.name,) if isinstance(node, syntax.Binding | syntax.Let | syntax.Take) else ()
+
+
+@dataclass(frozen=True)
+class _Local:
+    """A name that a clause declares.
+
+    `givens` are the `given` names on which its value depends, and `step` is the obtained or taken one, if any.
+    """
+
+    clause: Clause
+    givens: frozenset[str]
+    step: str = ""
+
+
+@dataclass
+class Scope:
+    """The names in sight inside one definition or claim. Each check raises its first error."""
+
+    definitions: Collection[str]
+    suggest: bool
+    """Whether an undeclared name is worth comparing with the declared ones."""
+    needed: set[str] = field(default_factory=set)
+    """The definitions and built-in names mentioned so far."""
+    locals: dict[str, _Local] = field(default_factory=dict)
+    later_givens: set[str] = field(default_factory=set)
+    limits: list[syntax.Limit] = field(default_factory=list)
+
+    def check_definition(self, definition: Definition) -> None:
+        self._locals_in(definition)
+
+    def check_claim(self, claim: Claim) -> None:
+        givens = [
+            binding for clause in claim.clauses if isinstance(clause, syntax.Given) for binding in clause.bindings
+        ]
+        self.later_givens = {binding.name for binding in givens}
+        shown = False
+        for clause in claim.clauses:
+            if shown and isinstance(clause, syntax.Assume):
+                hint = "move it up, above the first `show`; or is a claim's first line missing?"
+                raise InputError(clause.place, "this `assume` comes after a `show`", hint)
+            shown = shown or isinstance(clause, syntax.Show)
+            self._check_clause(clause)
+        for clause in claim.clauses:
+            if isinstance(clause, syntax.Induct):
+                self._require_given(clause.name, clause.place, "`induct`")
+        _check_takes(claim.clauses)
+        self._check_witness(claim.witness)
+        self._check_fixed_domains(givens)
+
+    def _check_clause(self, clause: Clause) -> None:
+        mentioned = self._locals_in(clause)
+        from_proof = next((name for name in mentioned if self.locals[name.name].step), None)
+        if from_proof and isinstance(clause, syntax.Given | syntax.Assume | syntax.Show):
+            raise self._belongs_to_proof(from_proof, "the statement")
+        for name in declared_names(clause):
+            earlier = self.locals.get(name)
+            # The name of an `exists` may well be that of an earlier step, and `take` has no choice of name.
+            if earlier and (not isinstance(clause, syntax.Take) or isinstance(earlier.clause, syntax.Given)):
+                message = f"`{name}` is already declared, on line {earlier.clause.place.line}"
+                raise InputError(clause.place, message, "rename one of them; or is a claim's first line missing?")
+            if isinstance(clause, syntax.Given):
+                self.locals[name] = _Local(clause, frozenset({name}))
+            elif isinstance(clause, syntax.Let):
+                step = self.locals[from_proof.name].step if from_proof else ""
+                self.locals[name] = _Local(clause, self._givens_of({used.name for used in mentioned}), step)
+            else:
+                self.locals[name] = _Local(clause, frozenset(), name)
+
+    def _locals_in(self, node: Node) -> list[Name]:
+        """Look up every free name of `node`, and return those that clauses declare."""
+        found = []
+        for part, bound in walk_scoped(node):
+            if isinstance(part, Name) and part.name not in bound:
+                if part.name in self.locals:
+                    found.append(part)
+                elif part.name in self.later_givens:
+                    message = f"`{part.name}` is used before the `given` that declares it"
+                    raise InputError(part.place, message, "move that `given` up")
+                elif part.name in self.definitions or part.name in NAMES:
+                    self.needed.add(part.name)
+                else:
+                    raise self._undeclared(part, bound)
+            elif isinstance(part, syntax.Limit):
+                if part.variable in bound:
+                    message = f"a limit moves a `given` name, but `{part.variable}` is bound inside this term"
+                    raise InputError(part.place, message, f"declare it with `given {part.variable} in D` alone")
+                self._require_given(part.variable, part.place, "a limit")
+                if part.variable in self._givens_of(free_names(part.point) - bound):
+                    message = f"the point that `{part.variable}` approaches depends on `{part.variable}`"
+                    raise InputError(part.point.place, message, "declare the point with a `given` of its own")
+                self.limits.append(part)
+        return found
+
+    def _givens_of(self, names: Iterable[str]) -> frozenset[str]:
+        return frozenset[str]().union(*(self.locals[name].givens for name in names if name in self.locals))
+
+    def _require_given(self, name: str, place: Place, user: str) -> None:
+        if name not in self.locals or not isinstance(self.locals[name].clause, syntax.Given):
+            givens = [known for known, local in self.locals.items() if isinstance(local.clause, syntax.Given)]
+            hint = hints.did_you_mean(name, givens, f"declare it in the claim with `given {name} in D`")
+            raise InputError(place, f"{user} needs a `given` name, and `{name}` is not one", hint)
+
+    def _check_witness(self, witness: tuple[syntax.Let, ...]) -> None:
+        valued: set[str] = set()
+        for entry in witness:
+            self._require_given(entry.name, entry.place, "a witness")
+            if entry.name in valued:
+                raise InputError(entry.place, f"the witness gives `{entry.name}` two values", "keep one of them")
+            for name in self._locals_in(entry.value):
+                if self.locals[name.name].step:
+                    raise self._belongs_to_proof(name, "a witness")
+                if missing := self.locals[name.name].givens - valued:
+                    message = f"this needs `{min(missing)}`, to which the witness has given no value yet"
+                    raise InputError(name.place, message, f"put `{min(missing)} = …` before it")
+            valued.add(entry.name)
+
+    def _check_fixed_domains(self, givens: list[syntax.Binding]) -> None:
+        moving = {limit.variable for limit in self.limits}
+        earlier: set[str] = set()
+        for binding in givens if moving else ():
+            if moved := self._givens_of(free_names(binding.domain)) & moving & earlier:
+                message = f"the domain of `{binding.name}` depends on `{min(moved)}`, which a limit moves"
+                raise InputError(binding.place, message, f"make `{binding.name}` a function of `{min(moved)}`")
+            earlier.add(binding.name)
+
+    def _belongs_to_proof(self, name: Name, user: str) -> InputError:
+        step = self.locals[name.name].step
+        through = "" if step == name.name else f"depends on `{step}`, which "
+        message = f"`{name.name}` {through}belongs to the proof (line {self.locals[step].clause.place.line})"
+        return InputError(name.place, f"{message}, so {user} cannot use it", "state it with `exists` instead")
+
+    def _undeclared(self, name: Name, bound: frozenset[str]) -> InputError:
+        word = hints.shortened(name.name)
+        own = [*sorted(bound), *reversed(self.locals)][:_MOST_COMPARED]
+        definitions = list(self.definitions) if len(self.definitions) <= _MOST_COMPARED else []
+        declare = "declare it with `given`, `let` or `def`"
+        if not self.suggest:
+            hint = declare
+        elif word in hints.FOR_UNDECLARED:
+            hint = hints.FOR_UNDECLARED[word]
+        elif word in PROPERTIES:
+            hint = f"a property follows `is`, as in `f is {word}`"
+        elif 1 < len(word) < 5 and all(letter in own for letter in word):
+            hint = f"write `{'*'.join(word)}` for a product"
+        elif close := hints.nearest(word, [*own, *definitions, *NAMES], cutoff=0.65):
+            hint = f"did you mean {hints.listed(close)}? If not, {declare}"
+        elif close := hints.nearest(word, own or definitions, cutoff=0):
+            hint = f"{declare}; nearest among the declared names: {hints.listed(close, 'and')}"
+        else:
+            hint = declare
+        return InputError(name.place, f"`{word}` is not declared", hint)
+
+
+def _check_takes(clauses: tuple[Clause, ...]) -> None:
+    waiting = [_leading_exists(clause.proposition) for clause in clauses if isinstance(clause, syntax.Show)]
+    for clause in clauses:
+        if isinstance(clause, syntax.Take):
+            names = next((names for names in waiting if names[:1] == [clause.name]), None)
+            if names is None:
+                heads = [names[0] for names in waiting if names]
+                hint = f"the next name to take is {hints.listed(heads)}" if heads else "use `let` to name a term"
+                raise InputError(
+                    clause.place, f"no `show` has `exists {clause.name}` as its next leading `exists`", hint
+                )
+            del names[0]
+
+
+def _leading_exists(proposition: syntax.Expr) -> list[str]:
+    names = []
+    while isinstance(proposition, syntax.Quantifier) and proposition.kind == "exists":
+        names += [binding.name for binding in proposition.bindings]
+        proposition = proposition.body
+    return names

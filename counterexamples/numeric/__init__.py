@@ -1,0 +1,1 @@
+"""The search for witnesses among numbers and arrays."""

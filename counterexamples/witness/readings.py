@@ -1,0 +1,162 @@
+"""Evaluates the clauses of a claim at a certified witness, for a reader to follow."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Context
+from fractions import Fraction
+from itertools import islice, product
+from typing import Final
+
+from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.kernel import Rejected
+from lemmacheck.checkers.kernel.evaluation import decide, enclose, evaluate
+from lemmacheck.checkers.kernel.intervals import to_fraction
+from lemmacheck.checkers.proving import prove
+from lemmacheck.claims import syntax
+from lemmacheck.claims.core.signature import BOOL
+from lemmacheck.claims.core.terms import Term, eq, not_, num
+from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.lowering.context import all_of
+from lemmacheck.claims.lowering.statement import Stage, Statement
+from lemmacheck.claims.lowering.values import Array, Extended
+from lemmacheck.claims.syntax.traversal import children, free_names, walk_scoped
+from lemmacheck.counterexamples.witness.evaluations import Evaluation, Reading
+from lemmacheck.counterexamples.witness.writing import Unwritable, write_term
+
+_LONGEST_EXACT: Final = 18
+_MOST_ENTRIES: Final = 16
+_DIGITS: Final = (6, 10, 16, 30, 60)
+
+
+def _decimal(value: Fraction, digits: int) -> str:
+    rounded = Context(digits, Emin=-(10**9), Emax=10**9).divide(value.numerator, value.denominator).normalize()
+    return f"{rounded:f}" if -5 <= rounded.adjusted() < digits else f"{rounded:e}".replace("e+", "e")
+
+
+def _number(term: Term, digits: int) -> tuple[str, bool]:
+    """The value as text, and whether that is exact. Raises Rejected if it is not known."""
+    ground = evaluate(term)
+    if ground.op == "num" and max(abs(ground.data.numerator), ground.data.denominator) < 10**7:
+        return write_term(ground), True
+    for bits in (128, 1024, 8192):
+        box = enclose(ground, bits)
+        if not box.is_bounded or any(abs(end.man_exp()[1]) > 10**5 for end in box):
+            continue
+        low, high = map(to_fraction, box)
+        simple = ((low + high) / 2).limit_denominator(1000)
+        if low <= simple <= high and abs(simple) < 10**7 and decide(eq(ground, num(simple))):
+            return write_term(num(simple)), True
+        if high - low <= min(abs(low), abs(high)) / 10 ** (digits + 2):
+            text = _decimal(ground.data if ground.op == "num" else low, digits)
+            return text, ground.op == "num" and Fraction(text) == ground.data
+    try:
+        if len(text := write_term(ground)) <= _LONGEST_EXACT:
+            return text, True
+    except Unwritable:
+        pass
+    raise Rejected("the value cannot be shown")
+
+
+def _array(array: Array, digits: int) -> tuple[str, bool] | None:
+    sizes = [int(evaluate(size).data) for size in array.shape]
+    if sizes[0] * (sizes[1] if len(sizes) > 1 else 1) > _MOST_ENTRIES:
+        return None
+    entries = [_number(array.entry(*map(num, at)), digits) for at in product(*(range(1, n + 1) for n in sizes))]
+    texts = [text for text, _ in entries]
+    rows = [f"[{', '.join(texts[k : k + sizes[-1]])}]" for k in range(0, len(texts), sizes[-1])]
+    return rows[0] if len(sizes) == 1 else f"[{', '.join(rows)}]", all(exact for _, exact in entries)
+
+
+def _reading(statement: Statement, stage: Stage, term: syntax.Expr, digits: int) -> Reading | None:
+    if not free_names(term) and not isinstance(term, syntax.Binary):
+        return None
+    try:
+        with statement.lowering.captured() as conditions:
+            value = statement.lowering.lower(term, stage.scope)
+        if isinstance(value, Extended):
+            value = value.term if decide(value.finite) else ""
+        shown = None
+        if decide(all_of(conditions)) and isinstance(value, Array):
+            shown = _array(value, digits)
+        elif decide(all_of(conditions)) and isinstance(value, Term) and value.sort != BOOL:
+            shown = _number(value, digits)
+    except (InputError, Rejected, RecursionError):
+        return None
+    return Reading(term, *shown) if shown else None
+
+
+def _readings(statement: Statement, stage: Stage, terms: Sequence[syntax.Expr]) -> list[Reading]:
+    """With enough digits to tell the terms apart, if a bearable number does."""
+    attempts = []
+    for digits in _DIGITS:
+        attempts.append([reading for term in terms if (reading := _reading(statement, stage, term, digits))])
+        values = [reading.value for reading in attempts[-1]]
+        if all(reading.exact or values.count(reading.value) == 1 for reading in attempts[-1]):
+            return attempts[-1]
+    return attempts[0]
+
+
+def _comparisons(proposition: syntax.Expr) -> Iterator[tuple[syntax.Expr, ...]]:
+    match proposition:
+        case syntax.Comparison(operands):
+            yield operands
+        case syntax.Member(element):
+            yield (element,)
+        case syntax.Binary("and" | "or" | "implies" | "iff") | syntax.Unary("not"):
+            for part in children(proposition):
+                yield from _comparisons(part)  # type: ignore[arg-type]
+
+
+def _without_value(statement: Statement, stage: Stage, clause: syntax.Node) -> tuple[syntax.Expr | None, list[Reading]]:
+    """The term to blame, and its operands if they mean something outside the binders and definitions around it."""
+    truths = [decide(condition.formula) for condition in stage.conditions]
+    suspects = [
+        node
+        for wanted in (False, None)
+        for (_, node), truth in zip(stage.conditions, truths, strict=True)
+        if truth is wanted
+    ]
+    if False not in truths and len(suspects) > 1:
+        failing = (
+            node for formula, node in stage.conditions if node in suspects and prove(not_(formula), Budget.of(0.3, 0))
+        )
+        suspects = list(islice(failing, 1))
+    if not suspects or not isinstance(culprit := suspects[0], syntax.Expr):
+        return None, []
+    bound = next((names for node, names in walk_scoped(clause) if node is culprit), None)
+    operands = [part for part in children(culprit) if isinstance(part, syntax.Expr)]
+    visible = [part for part in operands if bound is not None and bound.isdisjoint(free_names(part))]
+    return culprit, _readings(statement, stage, visible)
+
+
+def evaluations(statement: Statement, undefined: int | None) -> tuple[Evaluation, ...]:
+    """`statement` is lowered at the witness. If the claim is ill-defined, `undefined` is the stage without a value."""
+    found: list[Evaluation] = []
+    shows = [stage for stage in statement.stages if stage.role == "show"]
+    for position, stage in enumerate(statement.stages):
+        node = stage.node
+        if isinstance(node, syntax.Binding):
+            if position == undefined:
+                member = syntax.Member(syntax.Name(node.name), node.domain)
+                culprit, readings = _without_value(statement, stage, node)
+                return (*found, Evaluation("assume", member, None, tuple(readings), culprit))
+            continue
+        assert stage.role != "given"
+        if isinstance(node, syntax.Let):
+            name = syntax.Name(node.name)
+            clause: syntax.Expr = syntax.Comparison((name, node.value), ("=",))
+            readings = [Reading(name, r.value, r.exact) for r in _readings(statement, stage, [node.value])]
+        else:
+            clause = node.proposition
+            readings = [r for sides in _comparisons(clause) for r in _readings(statement, stage, sides)]
+        if position == undefined:
+            culprit, readings = _without_value(statement, stage, node)
+            return (*found, Evaluation(stage.role, clause, None, tuple(readings), culprit))
+        holds: bool | None = True
+        if stage.role == "show" and undefined is None:
+            # The certificate says that some conclusion fails, which evaluation may not be able to repeat.
+            holds = decide(stage.formula) if decide(stage.defined) is not False else None
+            if holds is None and all(decide(other.formula) for other in shows if other is not stage):
+                holds = False
+        if holds is not None:
+            found.append(Evaluation(stage.role, clause, holds, tuple(dict.fromkeys(readings))))
+    return tuple(found)

@@ -1,0 +1,1 @@
+"""The command line: its grammar, and a module for what each command does."""

@@ -1,0 +1,55 @@
+"""`lemmacheck examples`: the library of encoded papers that ships in the package."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from lemmacheck.claims import papers
+from lemmacheck.claims.syntax.reading import read_file
+from lemmacheck.cli.streams import standard_screens, writing
+from lemmacheck.formats.files import write_atomically
+from lemmacheck.reports.findings import ExitStatus
+
+
+def library() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(papers.__path__[0]).glob("*.claims"))}
+
+
+def list_examples() -> None:
+    files = library()
+    width = max(map(len, files), default=0)
+    with standard_screens() as (out, _):
+        for name, path in files.items():
+            document = read_file(path)
+            out.line(
+                document.paper, (f"  {len(document.problems)} claims", "dim"), lead=((f"{name:{width}}  ", "bold"),)
+            )
+        out.line()
+        out.line("Copy one out with: lemmacheck examples NAME")
+
+
+def copy_examples(names: Iterable[str], folder: Path) -> ExitStatus:
+    """Copies what the named files include, too. A file that is there already is left as it is."""
+    files, status = library(), ExitStatus.OK
+    originals: dict[Path, None] = {}
+    for name in names:
+        path = files.get(name.removesuffix(".claims"))
+        if path is None:
+            raise click.UsageError(f"there is no example {name!r}; the library has: {', '.join(files)}")
+        originals |= dict.fromkeys(map(Path, read_file(path).sources))
+    for original in originals:
+        copy, content = folder / original.name, original.read_bytes()
+        with writing(copy):
+            if not os.path.lexists(copy):
+                write_atomically(copy, content)
+                message = f"Wrote {copy}"
+            elif copy.is_file() and copy.read_bytes() == content:
+                message = f"{copy} is there already"
+            else:
+                message = f"{copy} exists and differs, so it was left alone; choose another folder with -o"
+                status = ExitStatus.BAD_INPUT
+        with standard_screens() as (out, _):
+            out.line(message)
+    return status

@@ -1,0 +1,252 @@
+"""The grammar of the command line. The commands are imported only once one runs, so that `--help` is quick."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from lemmacheck import __version__
+from lemmacheck.run.options import Options
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+_no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of verdicts.")
+
+
+def _limits(default_timeout: float, unit: str) -> Callable[[Command], Command]:
+    timeout = click.option(
+        "--timeout", default=default_timeout, show_default=True, metavar="SECONDS", help=f"Wall time for one {unit}."
+    )
+    jobs = click.option("-j", "--jobs", type=int, metavar="N", help="Processes at a time.  [default: all cores]")
+    return lambda command: timeout(jobs(command))
+
+
+def _check_options(command: Command) -> Command:
+    decorators: list[Callable[[Command], Command]] = [
+        click.argument("paths", nargs=-1, required=True, metavar="PATH..."),
+        click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead."),
+        click.option("-v", "--verbose", is_flag=True, help="Also show proofs, axioms, notes and times."),
+        click.option("-k", "select", default="", metavar="TEXT", help="Check only claims with TEXT in their names."),
+        _limits(Options.timeout, "claim or step"),
+        _no_cache,
+        click.option("--scheduler", metavar="ADDRESS", help="Run the searches on the Dask cluster at ADDRESS."),
+        click.option(
+            "--certificates",
+            type=click.Path(file_okay=False, path_type=Path),
+            metavar="DIR",
+            help="Write a certificate for each decided claim into DIR.",
+        ),
+    ]
+    for decorator in reversed(decorators):
+        command = decorator(command)
+    return command
+
+
+def _repair_option(default: bool) -> Callable[[Command], Command]:
+    return click.option(
+        "--repair/--no-repair",
+        default=default,
+        show_default=True,
+        help="Look for true variants of false claims, and for needless assumptions of proved ones.",
+    )
+
+
+def _options(timeout: float, jobs: int | None, no_cache: bool = False, **others: Any) -> Options:
+    try:
+        return Options(timeout, jobs, not no_cache, **others)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+
+
+class _Program(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """Click would exit with 1 on Ctrl-C, which here means that a claim is false."""
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            sys.exit(130)
+
+
+@click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="lemmacheck")
+def main() -> None:
+    """Proves or refutes the lemmas of papers, with certificates.
+
+    \b
+    To start:
+      lemmacheck examples attention
+      lemmacheck check attention.claims
+    """
+    if os.environ.get("LEMMACHECK_FAMILIES"):
+        from lemmacheck.cli.find import families_are_readable
+
+        if not families_are_readable():
+            sys.exit(2)
+
+
+@main.command(short_help="Prove or refute the claims in files.")
+@_check_options
+@_repair_option(default=False)
+@click.option("--watch", is_flag=True, help="Check again whenever an input is saved, until Ctrl-C.")
+def check(
+    paths: tuple[str, ...], watch: bool, as_json: bool, verbose: bool, certificates: Path | None, **options: Any
+) -> None:
+    """Prove or refute the claims in each PATH: a .claims file, a .smt2 file, a folder, or - for standard input.
+
+    \b
+    Exit status:
+      0  every claim is proved or conditional without gaps, or matches its `expect`
+      1  a claim is refuted, ill-defined or vacuous, has gaps, or misses its `expect`
+      2  bad input; every claim that could be read was still checked
+      3  the only shortfall is open claims
+    """
+    from lemmacheck.cli import commands
+
+    command = commands.watch if watch else commands.check
+    sys.exit(command(paths, _options(**options), commands.Outputs(as_json, verbose, certificates)))
+
+
+@main.command(short_help="Tell one claim's whole story.")
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True))
+@click.argument("name")
+@_limits(Options.timeout, "claim or step")
+@_no_cache
+@_repair_option(default=True)
+def explain(file: str, name: str, **options: Any) -> None:
+    """Check the claim NAME of FILE, and print its statement, its proof or counterexample, and what it rests on.
+
+    Exits as `check` would for this claim alone.
+    """
+    from lemmacheck.cli import explain as command
+
+    sys.exit(command.explain(file, name, _options(**options)))
+
+
+@main.command(short_help="Check claims, and write an appendix for a review.")
+@click.option(
+    "-o",
+    "--output",
+    "reports",
+    multiple=True,
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The appendix, in the format that its ending names. May be repeated.",
+)
+@click.option("--max-chars", type=click.IntRange(min=1), metavar="N", help="Shorten the Markdown to N characters.")
+@_check_options
+@_repair_option(default=True)
+def report(
+    paths: tuple[str, ...],
+    reports: tuple[Path, ...],
+    max_chars: int | None,
+    as_json: bool,
+    verbose: bool,
+    certificates: Path | None,
+    **options: Any,
+) -> None:
+    """Check the claims in each PATH, and write the findings as an appendix for a review.
+
+    Exits with 0 once the file is written, whatever the verdicts.
+    """
+    from lemmacheck.cli import commands
+
+    outputs = commands.Outputs(as_json, verbose, certificates, reports, max_chars)
+    sys.exit(commands.report(paths, _options(**options), outputs))
+
+
+@main.command(short_help="Find a function or numbers with some property.")
+@click.argument("statement")
+@click.option(
+    "-g",
+    "--given",
+    "givens",
+    multiple=True,
+    required=True,
+    metavar="'NAME in DOMAIN'",
+    help="What to look for. May be repeated.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead.")
+@click.option("--timeout", default=Options.timeout, show_default=True, metavar="SECONDS", help="Wall time.")
+def find(statement: str, givens: tuple[str, ...], as_json: bool, timeout: float) -> None:
+    """Find values of the given names for which STATEMENT holds, and prove that it does.
+
+    \b
+    For example:
+      lemmacheck find "f is integrable and not f is lp(2)" --given "f in (0, 1] -> real"
+
+    Exits with 0 if there is an example, 1 if there is provably none, 2 on bad input, and 3 if neither is known.
+    """
+    from lemmacheck.cli import find as command
+
+    sys.exit(command.find(statement, givens, _options(timeout, 1, no_cache=True), as_json))
+
+
+@main.command(short_help="Replay certificates, with no search.")
+@click.argument("paths", nargs=-1, required=True, metavar="DIR_OR_FILE...", type=click.Path(exists=True))
+@_limits(60.0, "certificate")
+def verify(paths: tuple[str, ...], timeout: float, jobs: int | None) -> None:
+    """Replay certificates in the kernel, with no search. Exits with 0 only if every one holds."""
+    from lemmacheck.cli import commands
+
+    sys.exit(commands.verify(paths, _options(timeout, jobs)))
+
+
+@main.command(short_help="Write claims as SMT-LIB, for other solvers.")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("-k", "select", default="", metavar="TEXT", help="Export only claims with TEXT in their names.")
+@click.option(
+    "-o",
+    "--output",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write one .smt2 file for each claim into DIR.  [default: standard output]",
+)
+def export(paths: tuple[str, ...], select: str, folder: Path | None) -> None:
+    """Write each claim in each PATH as an SMT-LIB script. If a solver answers `unsat`, the claim holds."""
+    from lemmacheck.cli import export as command
+
+    sys.exit(command.export(paths, select, folder))
+
+
+@main.command("import", short_help="Start a claims file from a paper's LaTeX.")
+@click.argument("paper", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The claims file, which must not exist yet.  [default: standard output]",
+)
+@click.option("--main", "main_file", metavar="NAME", help="The main .tex file, if an archive holds several.")
+def import_(paper: Path, output: Path | None, main_file: str | None) -> None:
+    """List the theorems of PAPER, a .tex file or a .tar.gz or .zip of its source, as claims.
+
+    Each has its number, quote and `uses`. Formulas become commented drafts, for you to complete. TeX is not run.
+    """
+    from lemmacheck.cli.import_paper import import_paper
+
+    sys.exit(import_paper(paper, main_file, output))
+
+
+@main.command(short_help="List the encoded papers, or copy some out.")
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.option("--all", "everything", is_flag=True, help="Copy every paper.")
+@click.option(
+    "-o",
+    "--output",
+    "folder",
+    default=".",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where to copy them.  [default: here]",
+)
+def examples(names: tuple[str, ...], everything: bool, folder: Path) -> None:
+    """List the library of encoded papers, or copy out those named. No file is overwritten."""
+    from lemmacheck.cli import examples as command
+
+    if names or everything:
+        sys.exit(command.copy_examples(names or list(command.library()), folder))
+    command.list_examples()

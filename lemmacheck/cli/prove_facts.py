@@ -1,0 +1,67 @@
+"""`make facts`: proves each lemma of checkers/facts that has no valid certificate, and writes one."""
+
+import json
+import sys
+from dataclasses import replace
+
+from lemmacheck.checkers.kernel import Rejected, library
+from lemmacheck.checkers.verifying import verify_fact
+from lemmacheck.claims.syntax import Problem
+from lemmacheck.claims.syntax.grammar import room_to_recurse
+from lemmacheck.formats.files import write_atomically
+from lemmacheck.reports.outcome import Outcome
+from lemmacheck.run.steps import derive_steps
+from lemmacheck.workers.decision import decide
+from lemmacheck.workers.jobs import Job, Premise
+
+_SECONDS = 12.0
+#: The general prover leans on these files, each of which leans on those before it.
+_FIRST = ("elementary.claims", "sums.claims", "inequalities.claims")
+
+
+def is_certified(name: str) -> bool:
+    try:
+        verify_fact(name)
+    except Rejected:
+        return False
+    return True
+
+
+def _prove(problem: Problem) -> Outcome:
+    """The facts that it `uses` are applied by matching, and the others as the prover sees fit."""
+    premises = [Premise(library.problems()[use.name], None, is_fact=True) for use in problem.claim.uses]
+    for step in derive_steps(problem):
+        *_, outcome = decide(Job(step.problem, tuple(premises), _SECONDS, is_step=True))
+        if outcome.verdict != "proved":
+            return replace(outcome, reason=f"its step {step.problem.claim.name} is {outcome.verdict}. {outcome.reason}")
+        premises.append(Premise(step.problem, outcome.certificate, is_step=True))
+    *_, outcome = decide(Job(problem, tuple(premises), _SECONDS))
+    return outcome
+
+
+def main(names: list[str]) -> int:
+    """With names, proves just those lemmas, and anew."""
+    lemmas = [problem for name, problem in library.problems().items() if not library.is_axiom(name)]
+    lemmas.sort(key=lambda problem: [not problem.claim.place.file.endswith(file) for file in _FIRST])
+    wanted = [p for p in lemmas if (p.claim.name in names if names else not is_certified(p.claim.name))]
+    for problem in wanted:
+        library.certificate_path(problem.claim.name).unlink(missing_ok=True)
+    failures = 0
+    for problem in wanted:
+        outcome = _prove(problem)
+        print(
+            f"{problem.claim.name}: {outcome.verdict} {outcome.assurance or outcome.reason}",
+            outcome.learned.get("goal", ""),
+            flush=True,
+        )
+        if outcome.verdict == "proved":
+            path = library.certificate_path(problem.claim.name)
+            path.parent.mkdir(exist_ok=True)
+            write_atomically(path, json.dumps(outcome.certificate, separators=(",", ":")).encode() + b"\n")
+        failures += outcome.verdict != "proved"
+    return int(failures > 0)
+
+
+if __name__ == "__main__":
+    with room_to_recurse():
+        sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Files and other notations: LaTeX, SymPy, and writing safely."""

@@ -1,0 +1,267 @@
+"""A SymPy relation as the text of a claim. It is built from the tree, and nothing in it is simplified or parsed."""
+
+import re
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import sympy
+from sympy.core.function import AppliedUndef
+
+from lemmacheck.claims import syntax
+from lemmacheck.claims.syntax import Binary, Binding, Comparison, Conditional, Expr, Name, Unary, builtins
+from lemmacheck.claims.syntax.printing import show_claim
+from lemmacheck.claims.syntax.reading import parse_domain
+from lemmacheck.claims.syntax.reading.lexer import KEYWORDS, OPENING_WORDS
+
+_FUNCTIONS = {
+    **{
+        getattr(sympy, name): name
+        for name in """sign floor exp log sin cos tan asin acos atan sinh cosh tanh asinh atanh erf erfc gamma
+        factorial""".split()  # noqa: SIM905
+    },
+    sympy.Abs: "abs",
+    sympy.ceiling: "ceil",
+    sympy.Mod: "mod",
+    sympy.Max: "max",
+    sympy.Min: "min",
+}
+_RELATIONS = {sympy.Eq: "=", sympy.Ne: "!=", sympy.Lt: "<", sympy.Le: "<=", sympy.Gt: ">", sympy.Ge: ">="}
+_BINDERS = {sympy.Sum: "sum", sympy.Product: "prod", sympy.Integral: "integral"}
+#: The domains of reals and of integers for each sign, the narrowest first.
+_SIGNS = {
+    "positive": ("(0, inf)", "size"),
+    "negative": ("(-inf, 0)", "{t in int: t < 0}"),
+    "nonnegative": ("[0, inf)", "nat"),
+    "nonpositive": ("(-inf, 0]", "{t in int: t <= 0}"),
+}
+#: What a translation may write for a node that has another name, or none.
+_ALWAYS_NEEDED = frozenset({"pi", "inf", "true", "false", "exp", "sqrt", "mod", "binomial", *_BINDERS.values()})
+
+
+class Untranslatable(Exception):
+    """What is wrong, and a way out."""
+
+
+def claim_text(goal: Any, assumptions: Sequence[Any], name: str) -> str:
+    """The premise of an implication becomes an assumption, so that it is tested for vacuity."""
+    assumptions = list(assumptions)
+    while isinstance(goal, sympy.Implies):
+        premise, goal = goal.args
+        assumptions.append(premise)
+    relations = [*assumptions, goal]
+    for relation in relations:
+        _require_undecided_relation(relation)
+    translation = _Translation(relations)
+    clauses = (
+        *translation.declarations(),
+        *(syntax.Assume(translation.term(assumption)) for assumption in assumptions),
+        syntax.Show(translation.term(goal)),
+    )
+    return show_claim(syntax.Claim("claim", _identifier(name), clauses)) + "\n"
+
+
+def _require_undecided_relation(relation: Any) -> None:
+    if isinstance(relation, bool):
+        hint = "`==` compares SymPy's trees; write Eq(a, b) or Ne(a, b)"
+        raise Untranslatable(f"this is Python's {relation}, not a relation", hint)
+    if isinstance(relation, sympy.logic.boolalg.BooleanAtom):
+        hint = "keep it as it is with Ge(a, b, evaluate=False), and likewise Gt, Le, Lt, Eq and Ne"
+        raise Untranslatable(
+            f"SymPy has already reduced this relation to {relation}, so nothing is left to check", hint
+        )
+    if not isinstance(relation, sympy.logic.boolalg.Boolean) or isinstance(relation, sympy.Symbol):
+        raise Untranslatable(
+            f"a {type(relation).__name__} is not a SymPy relation", "compare two terms, as in x**2 >= 0"
+        )
+
+
+def _identifier(wish: str) -> str:
+    r"""`\alpha` becomes `alpha`, and `x_{1}` becomes `x_1`."""
+    name = re.sub(r"[^A-Za-z0-9_α-ωΑ-Ω]+", "_", re.sub(r"[\\{}]", "", wish)).strip("_").replace("π", "pi")
+    name = name if name[:1].isalpha() else f"x{name}"
+    return f"{name}_" if name.lower() in (*KEYWORDS, *OPENING_WORDS) else name
+
+
+class _Translation:
+    def __init__(self, relations: Sequence[Any]) -> None:
+        nodes = [node for relation in relations for node in sympy.preorder_traversal(relation)]
+        free = set().union(*(relation.free_symbols for relation in relations))
+        self._free = sorted((node for node in free if isinstance(node, sympy.Symbol)), key=sympy.default_sort_key)
+        self._functions = list(dict.fromkeys(node.func for node in nodes if isinstance(node, AppliedUndef)))
+        symbols = [node for node in nodes if isinstance(node, sympy.Symbol)]
+        taken = {*_ALWAYS_NEEDED, *builtins.DOMAINS, *(_FUNCTIONS.get(type(node)) for node in nodes)}
+        self._names: dict[Any, str] = {}
+        for declared in dict.fromkeys([*self._free, *self._functions, *symbols]):
+            name = _identifier(declared.name)
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            self._names[declared] = name
+
+    def declarations(self) -> Iterable[syntax.Given]:
+        for symbol in self._free:
+            yield syntax.Given((Binding(self._names[symbol], _domain(symbol.name, symbol.assumptions0)),))
+        for function in self._functions:
+            values = _domain(function.name, dict(function.default_assumptions))
+            yield syntax.Given((Binding(self._names[function], syntax.Arrow(syntax.NamedDomain("real"), values)),))
+
+    def term(self, node: Any) -> Expr:
+        match node:
+            case sympy.Symbol():
+                return Name(self._names[node])
+            case sympy.Rational():
+                return _rational(Fraction(node.p, node.q))
+            case sympy.Float():
+                return self.term(_exact(node))
+            case sympy.S.Pi:
+                return Name("pi")
+            case sympy.S.Exp1:
+                return self._call("exp", sympy.S.One)
+            case sympy.S.Infinity:
+                return Name("inf")
+            case sympy.S.NegativeInfinity:
+                return Unary("-", Name("inf"))
+            case sympy.true | sympy.false:
+                return Name(str(node).lower())
+            case sympy.ImmutableDenseMatrix():
+                return syntax.Vector(tuple(syntax.Vector(tuple(map(self.term, row))) for row in node.tolist()))
+            case sympy.MatrixExpr():
+                pass  # Some of these are also an `Add`, a `Mul` or a `Pow`.
+            case sympy.Add():
+                return reduce(_plus, map(self.term, node.as_ordered_terms()))
+            case sympy.Mul() | sympy.Pow():
+                return self._product(sympy.Mul.make_args(node))
+            case sympy.And() | sympy.Or():
+                # SymPy forgets their order, so those that always have a value go first, to guard the others.
+                parts = sorted(node.args, key=_partial_operations)
+                return _chain(type(node).__name__.lower(), map(self.term, parts))
+            case sympy.Not():
+                return Unary("not", self.term(node.args[0]))
+            case sympy.Implies():
+                return _chain("implies", map(self.term, node.args))
+            case sympy.Equivalent():
+                first, *others = map(self.term, node.args)
+                return _chain("and", (Binary("iff", first, other) for other in others))
+            case sympy.Piecewise() if node.args[-1].cond is sympy.true:
+                *cases, result = node.args
+                otherwise = self.term(result.expr)
+                for case in reversed(cases):
+                    otherwise = Conditional(self.term(case.cond), self.term(case.expr), otherwise)
+                return otherwise
+            case sympy.Piecewise():
+                raise Untranslatable(f"{node} has no value in some cases", "end it with a pair (value, True)")
+            case sympy.binomial() if node.args[0].is_nonnegative:  # For n < 0, SymPy's differs from ours.
+                return self._call("binomial", *node.args)
+            case AppliedUndef() if len(node.args) == 1:
+                return self._call(self._names[node.func], *node.args)
+            case _ if type(node) in _RELATIONS:
+                return Comparison((self.term(node.lhs), self.term(node.rhs)), (_RELATIONS[type(node)],))
+            case sympy.log() if len(node.args) == 2:
+                return Binary("/", self._call("log", node.args[0]), self._call("log", node.args[1]))
+            case _ if type(node) in _FUNCTIONS:
+                return self._call(_FUNCTIONS[type(node)], *node.args)
+            case _ if type(node) in _BINDERS and all(len(limit) == 3 for limit in node.limits):
+                kind = _BINDERS[type(node)]
+                return reduce(
+                    lambda body, limit: self._binder(kind, body, *limit), node.limits, self.term(node.function)
+                )
+        raise Untranslatable(f"{node} ({type(node).__name__}) has no translation", "write this claim as text")
+
+    def _call(self, function: str, *arguments: Any) -> Expr:
+        return syntax.Call(Name(function), tuple(map(self.term, arguments)))
+
+    def _product(self, factors: Sequence[Any]) -> Expr:
+        above: list[Expr] = []
+        below: list[Expr] = []
+        is_negative = False
+        for factor in map(_exact, factors):
+            if isinstance(factor, sympy.Rational):
+                is_negative ^= factor.p < 0
+                above += [_rational(Fraction(abs(factor.p)))] if abs(factor.p) != 1 else []
+                below += [_rational(Fraction(factor.q))] if factor.q != 1 else []
+            elif not isinstance(factor, sympy.Pow):
+                above.append(self.term(factor))
+            elif isinstance(factor.exp, sympy.Rational) and factor.exp < 0:
+                below.append(self._power(factor.base, -factor.exp))
+            else:
+                above.append(self._power(factor.base, factor.exp))
+        product = _chain("*", above or [_rational(Fraction(1))])
+        quotient = Binary("/", product, _chain("*", below)) if below else product
+        return Unary("-", quotient) if is_negative else quotient
+
+    def _power(self, base: Any, exponent: Any) -> Expr:
+        if exponent is sympy.S.Half:
+            return self._call("sqrt", base)
+        return self.term(base) if exponent is sympy.S.One else Binary("^", self.term(base), self.term(exponent))
+
+    def _binder(self, kind: str, body: Expr, variable: Any, low: Any, high: Any) -> Expr:
+        """In SymPy a range that runs backwards is not empty: it negates a sum or an integral, and inverts a product."""
+        step = 0 if kind == "integral" else 1
+
+        def over(start: Any, end: Any) -> Expr:
+            first, last = self.term(start), self.term(end)
+            interval = syntax.Interval(first, last, not start.is_infinite, not end.is_infinite)
+            domain = interval if kind == "integral" else syntax.Range(first, last)
+            return syntax.Binder(kind, body, (Binding(self._names[variable], domain),))
+
+        if high is sympy.oo or low is -sympy.oo or (high - low + step).is_nonnegative:
+            return over(low, high)
+        backwards = over(high + step, low - step)
+        undone = Binary("/", _rational(Fraction(1)), backwards) if kind == "prod" else Unary("-", backwards)
+        return Conditional(Comparison((self.term(low), self.term(high + step)), ("<=",)), over(low, high), undone)
+
+
+def _domain(name: str, facts: dict[str, bool | None]) -> syntax.Domain:
+    """A symbol without assumptions is real. One that cannot be honoured is refused, since the claim might need it."""
+    known = {fact: value for fact, value in facts.items() if value is not None}
+    honoured = {"real": True, **{fact: True for fact in ("integer", "even", "odd", "nonzero") if known.get(fact)}}
+    signs = [sign for sign in _SIGNS if known.get(sign) or known.get(f"extended_{sign}")]
+    honoured |= dict.fromkeys(signs[:1], True) | ({"nonzero": True} if known.get("zero") is False else {})
+    lost = known.items() - sympy.Symbol(name, **honoured).assumptions0.items()
+    if known.get("complex") and not known.get("real"):
+        lost = {("complex", True)}
+    if lost:
+        listed = ", ".join(f"{fact}={value}" for fact, value in sorted(lost, key=lambda item: (not item[1], item))[:3])
+        raise Untranslatable(
+            f"{name} has assumptions that no domain here expresses: {listed}", "state them as relations"
+        )
+    domain = (_SIGNS[signs[0]] if signs else ("real", "int"))["integer" in honoured]
+    conditions = {
+        "mod(t, 2) = 0": "even" in honoured,
+        "mod(t, 2) = 1": "odd" in honoured,
+        "t != 0": "nonzero" in honoured and not signs and "odd" not in honoured,
+    }
+    condition = " and ".join(text for text, applies in conditions.items() if applies)
+    return parse_domain(f"{{t in {domain}: {condition}}}" if condition else domain)
+
+
+def _exact(node: Any) -> Any:
+    """A float is the decimal that was typed, which Python's shortest spelling of it gives back."""
+    if not isinstance(node, sympy.Float):
+        return node
+    value = Fraction(repr(float(node)) if sympy.Float(float(node)) == node else str(node))
+    return sympy.Rational(value.numerator, value.denominator)
+
+
+def _rational(value: Fraction) -> Expr:
+    if value < 0:
+        return Unary("-", _rational(-value))
+    if value.denominator > 1:
+        return Binary("/", _rational(Fraction(value.numerator)), _rational(Fraction(value.denominator)))
+    return syntax.Number(value, str(value))
+
+
+def _plus(left: Expr, right: Expr) -> Expr:
+    return Binary("-", left, right.operand) if isinstance(right, Unary) else Binary("+", left, right)
+
+
+def _chain(operator: str, operands: Iterable[Expr]) -> Expr:
+    return reduce(lambda left, right: Binary(operator, left, right), operands)
+
+
+def _partial_operations(relation: Any) -> int:
+    partial = (sympy.log, sympy.tan, sympy.asin, sympy.acos, sympy.atanh, sympy.gamma, sympy.factorial, sympy.Mod)
+    powers = [power for power in relation.atoms(sympy.Pow) if not (power.exp.is_Integer and power.exp >= 0)]
+    return len(powers) + len(relation.atoms(*partial))

@@ -1,0 +1,67 @@
+"""Certificate files: writing those of a run, and replaying any."""
+
+import json
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from lemmacheck.claims.syntax.grammar import room_to_recurse
+from lemmacheck.formats.files import FileNames, write_atomically
+from lemmacheck.reports.findings import Findings, Replay
+from lemmacheck.run.inputs import find_files
+from lemmacheck.run.options import Options
+from lemmacheck.workers.pool import Pool, Progress, Task
+from lemmacheck.workers.replays import Replayer
+from lemmacheck.workers.tasks import load_kernel, replay, replay_file
+
+
+def write_certificates(findings: Findings, folder: Path) -> None:
+    """One file for each decided claim, and one for each step that is a gap and each proved repair."""
+    names = FileNames()
+    for found in findings.claims:
+        stem = Path(found.file).stem.strip("<>")
+        outcomes = {
+            found.name: found.outcome,
+            **{step.name.replace(":", ".line"): step.outcome for step in found.failed_steps},
+            **{f"{found.name}.repair{k}": repair.outcome for k, repair in enumerate(found.repairs or (), start=1)},
+        }
+        for name, outcome in outcomes.items():
+            if outcome.certificate is not None:
+                path = folder / names.new(f"{stem}.{name}", ".json")
+                write_atomically(path, json.dumps(outcome.certificate).encode() + b"\n")
+
+
+def replay_certificates(
+    sources: Iterable[str | tuple[str, object]], options: Options, watch: Callable[[Progress], None]
+) -> list[Replay]:
+    """Each source is a path, or a label with a certificate.
+
+    A folder without certificates is rejected, or a wrong path would pass for success.
+    """
+    tasks: list[Task[Replay]] = []
+    seen: set[str] = set()
+    empty_folders = []
+    for source in sources:
+        if isinstance(source, tuple):
+            tasks.append(Task(source[0], partial(replay, *source), options.timeout))
+        elif files := find_files(source, [".json"]):
+            tasks += [Task(f, partial(replay_file, f), options.timeout) for f in files if f not in seen]
+            seen.update(files)
+        else:
+            empty_folders.append(Replay(source, "this folder holds no .json file"))
+    ended: list[Task[Replay]] = []
+    with room_to_recurse(), Pool(options.jobs) as pool:
+        replayer = Replayer(pool, load_kernel)
+        for task in tasks:
+            replayer.add(task, partial(ended.append, task))
+        while len(ended) < len(tasks):
+            replayer.start_batches()
+            watch(Progress(len(ended), len(tasks), pool.running))
+            pool.step()
+    return [*map(_replay_of, tasks), *empty_folders]
+
+
+def _replay_of(task: Task[Replay]) -> Replay:
+    if task.result is not None:
+        return task.result
+    return Replay(task.name, f"the replay {task.end.trouble if task.end else 'did not end'}")

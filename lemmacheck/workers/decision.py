@@ -1,0 +1,220 @@
+"""Decides one statement: short tries at refuting and proving it, then longer ones."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from math import inf
+from typing import Final
+
+from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.checkers.certifying import Certified, certify
+from lemmacheck.checkers.explaining import describe, explanation
+from lemmacheck.checkers.kernel import Rejected, Theorem
+from lemmacheck.checkers.numeric.arithmetic import SURE
+from lemmacheck.checkers.numeric.samples import Samples
+from lemmacheck.checkers.polynomial.lifting import lift
+from lemmacheck.checkers.proving import prove
+from lemmacheck.claims.core.terms import TRUE, subterms
+from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.lowering.statement import Statement, lower
+from lemmacheck.claims.syntax import Binding, Clause, Given, Induct, Let, NamedDomain, Number, Problem, Verdict
+from lemmacheck.claims.syntax.reading import make_problem
+from lemmacheck.counterexamples.search import Search
+from lemmacheck.reports.outcome import Outcome
+from lemmacheck.workers.jobs import Job, Premise
+from lemmacheck.workers.premises import Proof
+
+#: For each effort, the shares of the time that is left for refuting, and then for proving.
+_SHARES: Final = ((0.1, 0.3), (0.22, 0.55), (0.45, 0.9))
+#: In analysis, a counterexample is searched for family by family, and must then be proved to have its properties.
+_SHARES_IN_ANALYSIS: Final = ((0.12, 0.25), (0.4, 0.55), (0.5, 0.9))
+_STEP_SHARE: Final = 0.15
+_LONGEST_ROUNDS: Final = (10.0, 20.0, inf)
+_OUT_OF_TIME: Final = "The time limit was reached."
+_SMALL: Final = 300
+_SMALL_SIZES: Final = (1, 2, 3)
+
+
+def warm_up() -> None:
+    """Does once, before workers are forked, what each would otherwise do for itself."""
+    import mpmath  # noqa: F401
+    import numpy.ma  # noqa: F401 (NumPy's median loads it)
+
+    import lemmacheck.checkers.polynomial.strategy
+    import lemmacheck.counterexamples.numeric.solver  # noqa: F401
+    from lemmacheck.checkers import solving
+    from lemmacheck.checkers.general import lemmas
+
+    lemmas.warm_up()
+    solving.warm_up()
+
+
+def decide(job: Job) -> Iterator[Outcome]:
+    """Each outcome improves on the last, so that a worker that is killed loses nothing."""
+    sys.set_int_max_str_digits(0)
+    budget = Budget.of(job.seconds)
+    try:
+        statement = lower(job.problem)
+    except InputError as error:
+        yield Outcome(error=error)
+        return
+    if any(stage.role == "show" for stage in statement.stages):
+        yield from _Decision(job, statement).outcomes(budget)
+    else:
+        yield Outcome(reason="It is stated only in prose.")
+
+
+def proof(premises: tuple[Premise, ...], problem: Problem, budget: Budget) -> Outcome | None:
+    """One try at proving a statement, with no search against it and no test of its assumptions."""
+    return _Decision(Job(problem, premises), lower(problem)).proof(budget)
+
+
+def _outcome(certified: Certified) -> Outcome:
+    certificate, judgement = certified
+    return Outcome(
+        judgement.verdict, judgement.assurance, certificate, axioms=judgement.axioms, assumes=judgement.assumes
+    )
+
+
+class _Decision:
+    def __init__(self, job: Job, statement: Statement) -> None:
+        self._problem, self._statement = job.problem, statement
+        self._search, self._proof = Search(job.problem, statement), Proof(job, statement)
+        self._learned: dict[str, str] = {}
+        self._seconds, self._is_step, self._cut_short = job.seconds, job.is_step, False
+
+    def outcomes(self, budget: Budget) -> Iterator[Outcome]:
+        if outcome := self._routine(budget):
+            yield outcome
+            return
+        # Most steps of a proof follow at once from those before them, which saves a long search against them.
+        is_hopeful = self._is_step and self._search.needs_long_turns and not self._statement.unsupported
+        if is_hopeful and (outcome := next(self._proofs(budget, _STEP_SHARE, 0), None)):
+            yield outcome
+            return
+        for effort in range(len(_SHARES)):
+            refuting, proving = (_SHARES_IN_ANALYSIS if self._search.needs_long_turns else _SHARES)[effort]
+            if refutation := self._refutation(self._round(budget, effort).share(refuting)):
+                yield refutation
+                return
+            yield self._open(_OUT_OF_TIME)
+            for outcome in () if self._statement.unsupported else self._proofs(budget, proving, effort):
+                yield outcome
+                if self._is_step or outcome.assumptions_met is not None or outcome.verdict == "vacuous":
+                    return
+        for _ in self._small_sizes(budget):
+            yield self._open(_OUT_OF_TIME)
+        if self._cut_short and (refutation := self._refutation(budget.share(0.9))):
+            yield refutation
+        elif self._statement.unsupported:
+            yield self._open(f"No method handles {' or '.join(self._statement.unsupported)}.")
+        else:
+            finished = budget.seconds_left > _SHARES[0][0] * self._seconds
+            yield self._open("No method found a proof or a counterexample." if finished else _OUT_OF_TIME)
+
+    @staticmethod
+    def _round(budget: Budget, effort: int) -> Budget:
+        """A long time limit goes to the last round, so that it does not slow the claims which need none."""
+        return Budget.of(min(budget.seconds_left, _LONGEST_ROUNDS[effort]), effort)
+
+    def proof(self, budget: Budget) -> Outcome | None:
+        theorem = self._proof.find(self._statement.proved(), budget)
+        return theorem and self._judged("proved", theorem, Budget.of(max(budget.seconds_left, 1.0)))
+
+    def _routine(self, budget: Budget) -> Outcome | None:
+        """Most claims are easy, and a few samples show that it is worth trying to prove one before all else."""
+        statement = self._statement
+        if statement.unsupported or self._problem.claim.witness or len(list(subterms(statement.proved()))) > _SMALL:
+            return None
+        samples = Samples.of([statement.hypothesis], [statement.conclusion], count=64)
+        if (
+            not (samples.margins(statement.hypothesis) >= SURE).any()
+            or not samples.reliable
+            or samples.violates(statement.proved())
+        ):
+            return None
+        theorem = self._proof.find(statement.proved(), Budget.of(min(budget.seconds_left / 10, 0.1), 0), routinely=True)
+        outcome = theorem and self._judged("proved", theorem, budget)
+        return outcome and replace(outcome, assumptions_met=True)
+
+    def _refutation(self, budget: Budget) -> Outcome | None:
+        try:
+            found = self._search.run(budget)
+        except (ArithmeticError, ValueError, LookupError, RecursionError) as error:
+            # Floats fail in many ways, and the provers should still get their turn.
+            self._learned["broke"] = f"The search for a counterexample broke off ({type(error).__name__})."
+            return None
+        self._cut_short = not budget.seconds_left
+        if found is None:
+            return None
+        return self._noted(replace(_outcome(found.certified), witness=found.witness, evaluations=found.evaluations))
+
+    def _noted(self, outcome: Outcome) -> Outcome:
+        return replace(outcome, witness_failure=self._search.witness_failure)
+
+    def _open(self, reason: str) -> Outcome:
+        if stuck := self._proof.prover.stuck:
+            self._learned["goal"] = f"The goal that was left is {describe(stuck.goal)}."
+        return self._noted(Outcome(reason=reason, learned={**self._search.learned, **self._learned}))
+
+    def _proofs(self, budget: Budget, share: float, effort: int) -> Iterator[Outcome]:
+        """Nothing if there is no proof. The last outcome is vacuous, or says whether the assumptions were met."""
+        may_be_vacuous = not self._is_step and self._doubtful()
+        if may_be_vacuous and (outcome := self._vacuous(self._round(budget, effort).share(share / 3))):
+            yield outcome
+            return
+        theorem = self._proof.find(self._statement.proved(), self._round(budget, effort).share(share))
+        if not theorem or not (outcome := self._judged("proved", theorem, budget)):
+            return
+        if self._is_step:
+            yield outcome
+            return
+        if self._doubtful():
+            yield outcome
+            self._search.look_for_example(budget.share(0.2, 1))
+            if self._doubtful() and (vacuous := self._vacuous(budget.share(0.5, 1))):
+                yield vacuous
+                return
+        yield replace(outcome, assumptions_met=not self._doubtful())
+
+    def _doubtful(self) -> bool:
+        return self._statement.hypothesis is not TRUE and not self._search.assumptions_met
+
+    def _vacuous(self, budget: Budget) -> Outcome | None:
+        theorem = prove(self._statement.vacuous(), budget)
+        return theorem and self._judged("vacuous", theorem, budget)
+
+    def _judged(self, verdict: Verdict, theorem: Theorem, budget: Budget) -> Outcome | None:
+        lifted = lift(theorem, Budget.of(min(budget.seconds_left / 2, 3.0)))
+        try:
+            certified = certify(self._problem, verdict, lifted, lemmas=self._proof.lemmas)
+        except Rejected as rejection:
+            self._learned["rejected"] = f"A proof was found, but the kernel rejected it: {rejection}."
+            return None
+        return self._noted(replace(_outcome(certified), explanation=explanation(theorem, lifted)))
+
+    def _small_sizes(self, budget: Budget) -> Iterator[None]:
+        """Proves the claim where all its sizes are 1, 2 or 3. That leaves it open."""
+        bindings = [stage.node for stage in self._statement.stages if isinstance(stage.node, Binding)]
+        sizes = [b.name for b in bindings if b.domain == NamedDomain("size") and b.name not in self._statement.moving]
+        proved = []
+        for size in _SMALL_SIZES if sizes else ():
+            with suppress(InputError, Rejected, OutOfTime):
+                fixed = _with_sizes(self._problem, sizes, size)
+                if not (theorem := prove(lower(fixed).proved(), budget.share(0.5, 1))):
+                    return
+                certify(fixed, "proved", theorem)
+                proved.append(str(size))
+                self._learned["sizes"] = f"It is proved for {' = '.join(sizes)} = {', '.join(proved)}."
+                yield
+
+
+def _with_sizes(problem: Problem, sizes: list[str], size: int) -> Problem:
+    def fixed(binding: Binding) -> Clause:
+        return Let(binding.name, Number(Fraction(size), str(size))) if binding.name in sizes else Given((binding,))
+
+    stated = [clause for clause in problem.claim.clauses if not isinstance(clause, Induct)]
+    clauses = [part for c in stated for part in (map(fixed, c.bindings) if isinstance(c, Given) else [c])]
+    return make_problem(replace(problem.claim, clauses=tuple(clauses), witness=()), problem.definitions)

@@ -1,0 +1,129 @@
+"""A process that imports the heavy libraries once, then forks and supervises a worker for each request.
+
+The one in `multiprocessing` would import modules from the current folder, run the caller's main script again in every
+worker, and leave its workers running if the caller were killed. This one ends them as soon as its channel closes.
+"""
+
+import contextlib
+import gc
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections import Counter
+from collections.abc import Iterable
+from functools import partial
+from importlib import import_module
+from multiprocessing.connection import Connection
+
+from lemmacheck.workers.processes import (
+    SINGLE_THREADED,
+    Ended,
+    Event,
+    Note,
+    Post,
+    Request,
+    Supervisor,
+    WarmUp,
+    describe_exit,
+    is_debugging,
+)
+
+
+class ForkServer:
+    """A `Supervisor` in a process of its own, which warms up while the caller goes on."""
+
+    def __init__(self, warm_up: WarmUp, post: Post, note: Note) -> None:
+        self._warm_up, self._post, self._note = warm_up, post, note
+        self._unfinished: set[int] = set()
+        self._start()
+
+    def submit(self, request: Request) -> None:
+        self._unfinished.add(request.ticket)
+        with contextlib.suppress(OSError):  # The server has died, as `_forward` will find.
+            self._channel.send(request)
+
+    def close(self) -> None:
+        with self._socket, contextlib.suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+        self._server.terminate()  # In case it is still warming up.
+        self._server.wait()
+
+    def _start(self) -> None:
+        self._socket, far_end = socket.socketpair()
+        self._channel = Connection(os.dup(self._socket.fileno()))
+        search_path = os.pathsep.join(folder for folder in sys.path if folder)
+        with far_end:
+            self._server = subprocess.Popen(
+                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+                stdin=far_end.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=None if is_debugging() else subprocess.DEVNULL,
+                env={**os.environ, **SINGLE_THREADED, "PYTHONHASHSEED": "0", "PYTHONPATH": search_path},
+                # Out of reach of Ctrl-C. A session of its own would also escape the caller's `nice` on Linux.
+                process_group=0,
+            )
+        with contextlib.suppress(OSError):
+            self._channel.send(self._warm_up)
+        # A thread reads, or a large request and a large result could each wait for the other to be read.
+        threading.Thread(target=self._forward, args=(self._channel,), daemon=True).start()
+
+    def _forward(self, channel: Connection) -> None:
+        with contextlib.suppress(EOFError, OSError):
+            while True:
+                self._post(partial(self._receive, channel.recv()))
+        self._post(self._restart)
+
+    def _receive(self, event: Event) -> None:
+        if isinstance(event, Ended):
+            self._unfinished.remove(event.ticket)
+        self._note(event)
+
+    def _restart(self) -> None:
+        trouble = f"crashed ({describe_exit(self._server.wait())})"
+        lost, self._unfinished = self._unfinished, set()
+        self._socket.close()
+        self._start()
+        for ticket in sorted(lost):
+            self._note(Ended(ticket, 0.0, trouble))
+
+
+def serve() -> None:
+    """The server's main function. Its standard input is the channel, which no worker may hold open."""
+    channel = Connection(os.dup(0))
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.register_at_fork(after_in_child=channel.close)
+    warm_up: WarmUp = channel.recv()
+    with contextlib.suppress(Exception):  # Each task meets the same failure, and reports it.
+        warm_up()
+    gc.freeze()  # Or each worker's first collection would copy every page that it shares with the server.
+    supervisor = Supervisor("fork", warm_up=lambda: None)
+    imports: Counter[str] = Counter()
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # From here on there are workers to end first.
+    try:
+        while True:  # Until the channel closes, which raises.
+            for event in supervisor.events(wake_on=[channel]):
+                channel.send(event)
+                if isinstance(event, Ended):
+                    _preload_if_popular(event.imported, imports)
+            while channel.poll():
+                supervisor.submit(channel.recv())
+    finally:
+        supervisor.close()
+        os._exit(0)  # Unloading the libraries would take longer than an easy claim.
+
+
+def _preload_if_popular(modules: Iterable[str], imports: Counter[str]) -> None:
+    """Workers import a library only when they need it. Once two have, the server does, and later ones get it for free.
+
+    Our own modules are left out: they make terms, and a search must not depend on which claims came before it.
+    """
+    for name in modules:
+        imports[name] += 1
+        if imports[name] == 2 and not name.startswith("lemmacheck."):
+            with contextlib.suppress(Exception):
+                import_module(name)
+            gc.freeze()

@@ -1,0 +1,92 @@
+"""Turns a job's premises into hints for the prover."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.certifying import Lemma
+from lemmacheck.checkers.general.attempt import Hints
+from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.proving import prover
+from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.claims import syntax
+from lemmacheck.claims.core.signature import BOOL, INT, REAL, fits
+from lemmacheck.claims.core.terms import Term, conjuncts, fresh, implies, lam, make
+from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.lowering.statement import Statement, lower
+from lemmacheck.claims.lowering.values import Array, Function, Mismatch
+from lemmacheck.workers.jobs import Job
+
+
+class Proof:
+    """The search for a proof of one statement, from the steps before it and the claims that it uses."""
+
+    def __init__(self, job: Job, statement: Statement) -> None:
+        self.lemmas: list[Lemma] = []
+        hints, steps = Hints(), []
+        for premise in job.premises:
+            if premise.is_fact:
+                hints.lemmas.append(rules.fact(premise.problem.claim.name))
+            elif (lowered := _usable(premise.problem)) is not None:
+                self.lemmas.append(Lemma(premise.problem, lowered.as_lemma, premise.certificate))
+                (hints.steps if premise.is_step else hints.lemmas).append(rules.premise(lowered.as_lemma))
+                steps += [lowered] if premise.is_step else []
+                if not premise.is_step and lowered.conclusion in conjuncts(statement.conclusion):
+                    hints.steps.append(hints.lemmas[-1])
+        for clause in job.problem.claim.clauses:
+            if isinstance(clause, syntax.Induct):
+                hints.induct = next(iter(statement.givens[clause.name].variables), None)
+            elif isinstance(clause, syntax.Take) and steps:
+                hints.witnesses += _terms(steps[-1].stages[-1].scope.get(clause.name))
+        if hints.steps:
+            hints.abbreviations = list(_abbreviations(statement))
+        self._obtained = dict(_obtained(statement, steps))
+        self.prover = prover(hints)
+
+    def find(self, goal: Term, budget: Budget, routinely: bool = False) -> Theorem | None:
+        """Each obtained name is assumed to be a witness if there is one, and in the end is replaced by a `choice`."""
+        naming = [implies(claim, claim.args[0](name)) for name, claim in self._obtained.items()]
+        sequent = Sequent(tuple(naming), goal)
+        if not (theorem := self.prover.run(sequent, budget, routinely)):
+            return None
+        for name, claim in reversed(self._obtained.items()):
+            sequent = Sequent(sequent.hypotheses[:-1], goal)
+            chosen = rules.substitution(theorem, [name], [make("choice", claim.args[0])])
+            theorem = sequent.by(chosen, rules.choice(claim))
+        return theorem
+
+
+def _usable(problem: syntax.Problem) -> Statement | None:
+    try:
+        statement = lower(problem)
+    except InputError:
+        return None
+    return statement if not statement.unsupported and any(s.role == "show" for s in statement.stages) else None
+
+
+def _terms(value: object) -> list[Term]:
+    return [value] if isinstance(value, Term) else [value.as_term()] if isinstance(value, Array) else []
+
+
+def _abbreviations(statement: Statement) -> Iterator[Term]:
+    scope = statement.stages[-1].scope
+    for value in (scope.get(stage.node.name) for stage in statement.stages if isinstance(stage.node, syntax.Let)):
+        terms = _terms(value)
+        # A function that is called on integers reads differently there, without its roundings.
+        if isinstance(value, Function):
+            for argument in (fresh(INT), fresh(REAL)):
+                with suppress(InputError, Mismatch), statement.lowering.captured():
+                    terms += [lam([argument], result) for result in _terms(value.call(argument))]
+        yield from (term for term in terms if term.args and term.sort != BOOL)
+
+
+def _obtained(statement: Statement, steps: list[Statement]) -> Iterator[tuple[Term, Term]]:
+    """The variables that the steps have and the statement lacks, each with the earlier `exists` that names it."""
+    known, claims = set(statement.variables), list[Term]()
+    for step in steps:
+        for name in (variable for variable in step.variables if variable not in known):
+            known.add(name)
+            if claims and fits(claims[0].args[0].data, name.sort):
+                yield name, claims[0]
+                claims = [part for part in conjuncts(claims[0].args[0](name)) if part.op == "exists"]
+        claims = [step.conclusion] if step.conclusion.op == "exists" else []
