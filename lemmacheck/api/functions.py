@@ -3,12 +3,19 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from lemmacheck.api.results import BadInput, Mistake, Result, Results, Verification
 from lemmacheck.claims.syntax.grammar import room_to_recurse
-from lemmacheck.formats.files import require_writable_folder, write_atomically
+from lemmacheck.formats.files import (
+    MARKDOWN_SEAL_LENGTH,
+    Occupied,
+    require_replaceable,
+    require_writable_folder,
+    write_output,
+)
 from lemmacheck.reports.findings import Findings
 from lemmacheck.run.certificates import replay_certificates
 from lemmacheck.run.checking import check_inputs
@@ -50,6 +57,7 @@ def report(
     output: str | os.PathLike[str],
     *,
     max_chars: int | None = None,
+    force: bool = False,
     timeout: float = 10.0,
     jobs: int | None = None,
     cache: bool = True,
@@ -60,6 +68,7 @@ def report(
     """Writes an appendix for a review, in the format that the ending of `output` names: .md, .tex, .html or .pdf.
 
     `source` is whatever `check` takes, or the results of an earlier call, which are not checked again.
+    Raises FileExistsError, unless `force` is set, if `output` has been edited or is not an earlier appendix.
     """
     from lemmacheck.reports import appendix
 
@@ -69,12 +78,23 @@ def report(
     if max_chars is not None and ending != ".md":
         raise ValueError("max_chars shortens only Markdown; name an appendix that ends in .md")
     require_writable_folder(path.parent)
+    with _naming_force():
+        require_replaceable(path, force)
     options: dict[str, Any] = {"timeout": timeout, "jobs": jobs, "cache": cache, "select": select, "repair": repair}
     results = source if isinstance(source, Results) else check(source, scheduler=scheduler, **options)
     if not len(results):
         raise ValueError("there is no claim to report on")
-    write_atomically(path, appendix.render(results._findings, ending, max_chars))
+    with _naming_force():
+        write_output(path, appendix.render(results._findings, ending, max_chars, MARKDOWN_SEAL_LENGTH), force)
     return results
+
+
+@contextmanager
+def _naming_force() -> Iterator[None]:
+    try:
+        yield
+    except Occupied as error:
+        raise FileExistsError(error.errno, f"{error.strerror} (force=True replaces it)", error.filename) from None
 
 
 def verify(source: Any, *, timeout: float = 60.0, jobs: int | None = None) -> list[Verification]:

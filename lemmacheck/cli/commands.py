@@ -10,10 +10,10 @@ import click
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.cli.progress import progress_bar
 from lemmacheck.cli.streams import CommandError, standard_screens, writing
-from lemmacheck.formats.files import require_writable_folder, write_atomically
+from lemmacheck.formats.files import MARKDOWN_SEAL_LENGTH, require_replaceable, require_writable_folder, write_output
 from lemmacheck.reports import json_output, terminal
 from lemmacheck.reports.findings import ExitStatus, Findings
-from lemmacheck.run.certificates import replay_certificates, write_certificates
+from lemmacheck.run.certificates import replay_certificates, require_room_for_certificates, write_certificates
 from lemmacheck.run.checking import check_inputs
 from lemmacheck.run.inputs import STANDARD_INPUT, Input, read_paths
 from lemmacheck.run.options import Options
@@ -25,6 +25,8 @@ class Outputs:
     as_json: bool
     verbose: bool
     certificates: Path | None
+    #: Whether an output may replace a file that is not ours.
+    force: bool
     reports: tuple[Path, ...] = ()
     max_chars: int | None = None
 
@@ -58,6 +60,7 @@ def report(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStat
             raise click.UsageError(f"the appendix's name must end in {' or '.join(appendix.ENDINGS)}: {str(path)!r}")
         with writing(path):
             require_writable_folder(path.parent)
+            require_replaceable(path, outputs.force)
     findings = _check_and_show(read_paths(paths), options, outputs)
     if findings.interrupted or not any(findings.claims):
         with standard_screens() as (_, err):
@@ -65,11 +68,11 @@ def report(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStat
         return findings.exit_status
     for path in outputs.reports:
         try:
-            content = appendix.render(findings, path.suffix.lower(), outputs.max_chars)
+            content = appendix.render(findings, path.suffix.lower(), outputs.max_chars, MARKDOWN_SEAL_LENGTH)
         except appendix.TooLong as error:
             raise click.UsageError(f"--max-chars is too small: {error}") from None
         with writing(path):
-            write_atomically(path, content)
+            write_output(path, content, outputs.force)
         with standard_screens() as (_, err):
             err.line("Wrote ", (str(path), "bold"))
     return ExitStatus.OK
@@ -87,8 +90,9 @@ def _check_and_show(
     inputs: Iterable[Input], options: Options, outputs: Outputs, poll: Callable[[], None] = lambda: None
 ) -> Findings:
     if outputs.certificates:
+        inputs = list(inputs)
         with writing(outputs.certificates):  # Now, rather than after a long run.
-            require_writable_folder(outputs.certificates)
+            require_room_for_certificates(inputs, options, outputs.certificates, outputs.force)
     with progress_bar() as move:
 
         def follow(progress: Progress) -> None:
@@ -106,5 +110,5 @@ def _check_and_show(
             terminal.print_findings(findings, out, err, outputs.verbose)
     if outputs.certificates:
         with writing(outputs.certificates):
-            write_certificates(findings, outputs.certificates)
+            write_certificates(findings, outputs.certificates, outputs.force)
     return findings

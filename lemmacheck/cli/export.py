@@ -12,7 +12,7 @@ from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax import Problem, Show
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.cli.streams import standard_screens, writing
-from lemmacheck.formats.files import FileNames, write_atomically
+from lemmacheck.formats.files import FileNames, require_output_folder, require_replaceable, write_output
 from lemmacheck.reports.findings import ExitStatus
 from lemmacheck.run.inputs import read_paths
 
@@ -36,31 +36,39 @@ def script(problem: Problem) -> str:
 
 
 @room_to_recurse()
-def export(paths: Sequence[str], select: str, folder: Path | None) -> ExitStatus:
+def export(paths: Sequence[str], select: str, folder: Path | None, force: bool) -> ExitStatus:
     """Claims that are known only in prose are left out."""
-    scripts: list[tuple[str, str]] = []
+    problems: dict[str, Problem] = {}
     errors: list[InputError] = []
+    names = FileNames()
     for document in (source.document for source in read_paths(paths)):
         errors += document.errors
         for problem in document.problems:
             claim = problem.claim
             if select.casefold() in claim.name.casefold() and any(isinstance(c, Show) for c in claim.clauses):
-                try:
-                    scripts.append((f"{Path(document.file).stem.strip('<>')}.{claim.name}", script(problem)))
-                except InputError as error:
-                    errors.append(error)
-    if not scripts and not errors:
+                problems[names.new(f"{Path(document.file).stem.strip('<>')}.{claim.name}", ".smt2")] = problem
+    if not problems and not errors:
         raise click.UsageError("there is no claim with a `show` to export; check the paths and -k")
     if folder:
-        names = FileNames()
-        for wish, text in scripts:
-            with writing(path := folder / names.new(wish, ".smt2")):
-                write_atomically(path, text.encode())
+        with writing(folder):
+            require_output_folder(folder)
+            for name in problems:
+                require_replaceable(folder / name, force)
+    scripts: dict[str, str] = {}
+    for name, problem in problems.items():
+        try:
+            scripts[name] = script(problem)
+        except InputError as error:
+            errors.append(error)
+    if folder:
+        for name, text in scripts.items():
+            with writing(folder / name):
+                write_output(folder / name, text.encode(), force)
     with standard_screens() as (_, err):
         for found in errors:
             err.line(("error: ", "bold red"), str(found))
         if folder:
             err.line(f"Wrote {len(scripts)} file{'s' * (len(scripts) != 1)} into ", (str(folder), "bold"))
         else:
-            click.echo("(reset)\n\n".join(text for _, text in scripts).encode(), nl=False)
+            click.echo("(reset)\n\n".join(scripts.values()).encode(), nl=False)
     return ExitStatus.BAD_INPUT if errors else ExitStatus.OK

@@ -14,6 +14,7 @@ from lemmacheck.run.options import Options
 Command = TypeVar("Command", bound=Callable[..., None])
 
 _no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of verdicts.")
+_force = click.option("--force", is_flag=True, help="Replace a file even if it was edited, or is not lemmacheck's.")
 
 
 def _limits(default_timeout: float, unit: str) -> Callable[[Command], Command]:
@@ -39,6 +40,7 @@ def _check_options(command: Command) -> Command:
             metavar="DIR",
             help="Write a certificate for each decided claim into DIR.",
         ),
+        _force,
     ]
     for decorator in reversed(decorators):
         command = decorator(command)
@@ -92,7 +94,13 @@ def main() -> None:
 @_repair_option(default=False)
 @click.option("--watch", is_flag=True, help="Check again whenever an input is saved, until Ctrl-C.")
 def check(
-    paths: tuple[str, ...], watch: bool, as_json: bool, verbose: bool, certificates: Path | None, **options: Any
+    paths: tuple[str, ...],
+    watch: bool,
+    as_json: bool,
+    verbose: bool,
+    certificates: Path | None,
+    force: bool,
+    **options: Any,
 ) -> None:
     """Prove or refute the claims in each PATH: a .claims file, a .smt2 file, a folder, or - for standard input.
 
@@ -106,7 +114,7 @@ def check(
     from lemmacheck.cli import commands
 
     command = commands.watch if watch else commands.check
-    sys.exit(command(paths, _options(**options), commands.Outputs(as_json, verbose, certificates)))
+    sys.exit(command(paths, _options(**options), commands.Outputs(as_json, verbose, certificates, force)))
 
 
 @main.command(short_help="Tell one claim's whole story.")
@@ -145,6 +153,7 @@ def report(
     as_json: bool,
     verbose: bool,
     certificates: Path | None,
+    force: bool,
     **options: Any,
 ) -> None:
     """Check the claims in each PATH, and write the findings as an appendix for a review.
@@ -153,7 +162,7 @@ def report(
     """
     from lemmacheck.cli import commands
 
-    outputs = commands.Outputs(as_json, verbose, certificates, reports, max_chars)
+    outputs = commands.Outputs(as_json, verbose, certificates, force, reports, max_chars)
     sys.exit(commands.report(paths, _options(**options), outputs))
 
 
@@ -205,11 +214,12 @@ def verify(paths: tuple[str, ...], timeout: float, jobs: int | None) -> None:
     metavar="DIR",
     help="Write one .smt2 file for each claim into DIR.  [default: standard output]",
 )
-def export(paths: tuple[str, ...], select: str, folder: Path | None) -> None:
+@_force
+def export(paths: tuple[str, ...], select: str, folder: Path | None, force: bool) -> None:
     """Write each claim in each PATH as an SMT-LIB script. If a solver answers `unsat`, the claim holds."""
     from lemmacheck.cli import export as command
 
-    sys.exit(command.export(paths, select, folder))
+    sys.exit(command.export(paths, select, folder, force))
 
 
 @main.command("import", short_help="Start a claims file from a paper's LaTeX.")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from lemmacheck.formats.files import Occupied
 from lemmacheck.reports.findings import ExitStatus
 from lemmacheck.reports.screen import Screen
 
@@ -20,6 +21,9 @@ class CommandError(click.ClickException):
 def writing(path: Path) -> Iterator[None]:
     try:
         yield
+    except Occupied as error:
+        way_out = "Choose another name, or replace it with --force."
+        raise CommandError(f"{error.filename!r} was left alone: {error.strerror}. {way_out}") from None
     except OSError as error:
         raise CommandError(f"cannot write {str(path)!r}: {error.strerror}. Choose another place.") from None
 

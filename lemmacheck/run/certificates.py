@@ -1,21 +1,39 @@
 """Certificate files: writing those of a run, and replaying any."""
 
 import json
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 from lemmacheck.claims.syntax.grammar import room_to_recurse
-from lemmacheck.formats.files import FileNames, write_atomically
+from lemmacheck.formats.files import FileNames, require_output_folder, require_replaceable, write_output
 from lemmacheck.reports.findings import Findings, Replay
-from lemmacheck.run.inputs import find_files
+from lemmacheck.run.inputs import Input, find_files
 from lemmacheck.run.options import Options
 from lemmacheck.workers.pool import Pool, Progress, Task
 from lemmacheck.workers.replays import Replayer
 from lemmacheck.workers.tasks import load_kernel, replay, replay_file
 
+_AFTER_STEM = re.compile(r"(\.line\d+|\.repair\d+)?(-\d+)?\.json$")
 
-def write_certificates(findings: Findings, folder: Path) -> None:
+
+def require_room_for_certificates(inputs: Iterable[Input], options: Options, folder: Path, force: bool) -> None:
+    """Raises `OSError` if a certificate of this run could not be written, or might replace a file that is not ours."""
+    require_output_folder(folder)
+    stems = {
+        FileNames().new(f"{Path(source.document.file).stem.strip('<>')}.{problem.claim.name}", "").lower()
+        for source in inputs
+        for problem in source.document.problems
+        if options.selects(problem.claim.name)
+    }
+    for path in sorted(folder.iterdir()):
+        name = path.name.lower()
+        if name.endswith(".json") and not stems.isdisjoint([name.removesuffix(".json"), _AFTER_STEM.sub("", name)]):
+            require_replaceable(path, force)
+
+
+def write_certificates(findings: Findings, folder: Path, force: bool = False) -> None:
     """One file for each decided claim, and one for each step that is a gap and each proved repair."""
     names = FileNames()
     for found in findings.claims:
@@ -28,7 +46,7 @@ def write_certificates(findings: Findings, folder: Path) -> None:
         for name, outcome in outcomes.items():
             if outcome.certificate is not None:
                 path = folder / names.new(f"{stem}.{name}", ".json")
-                write_atomically(path, json.dumps(outcome.certificate).encode() + b"\n")
+                write_output(path, json.dumps(outcome.certificate).encode() + b"\n", force)
 
 
 def replay_certificates(

@@ -12,15 +12,18 @@ class TooLong(ValueError):
     """Not even the shortest appendix fits."""
 
 
-def render(findings: Findings, ending: str, max_chars: int | None = None) -> bytes:
-    """The file for one of `ENDINGS`. `max_chars` shortens Markdown, and the other formats stay whole."""
+def render(findings: Findings, ending: str, max_chars: int | None = None, reserved: int = 0) -> bytes:
+    """The file for one of `ENDINGS`. `max_chars` shortens Markdown, and the other formats stay whole.
+
+    Of `max_chars`, `reserved` are left for the caller to add.
+    """
     from lemmacheck.claims.syntax.grammar import room_to_recurse
     from lemmacheck.reports.appendix import composing, shortening
 
     with room_to_recurse():
         if ending == ".md" and max_chars is not None:
-            text = shortening.fit(findings, max_chars)
-            if (needed := shortening.length(text)) > max_chars:
+            text = shortening.fit(findings, max_chars - reserved)
+            if (needed := shortening.length(text) + reserved) > max_chars:
                 raise TooLong(f"the shortest appendix has {needed} characters")
             return text.encode()
         document = composing.compose(findings, with_plots=ending != ".md")
