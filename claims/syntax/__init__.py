@@ -14,6 +14,7 @@ from lemmacheck.claims.errors import InputError, Place
 
 Verdict = Literal["proved", "conditional", "refuted", "ill-defined", "vacuous", "open"]
 Encoding = Literal["verbatim", "reconstructed", "ours"]
+Weight = Literal["major", "minor", "objection"]
 
 
 @dataclass(frozen=True)
@@ -300,6 +301,13 @@ class Claim(Node):
     quotes: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     encoding: Encoding | None = None
+    #: From `uses only`: the paper's proof relies on no other claim.
+    uses_only: bool = False
+    #: From `note major "…"`: how the referee weighs and words the objection, should the claim fail.
+    weight: Weight | None = None
+    wording: str = ""
+    #: From `note with name`: the claims whose failure has the same cause.
+    same_cause: tuple[Name, ...] = ()
     text: str = field(default="", compare=False)
 
 

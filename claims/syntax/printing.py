@@ -54,9 +54,11 @@ def show_claim(claim: Claim) -> str:
     lines += [f"encoding {claim.encoding}"] if claim.encoding else []
     lines += [f"quote {_quoted(quote)}" for quote in claim.quotes]
     lines += [f"note {_quoted(note)}" for note in claim.notes]
+    lines += [f"note {claim.weight} {_quoted(claim.wording)}".removesuffix(' ""')] if claim.weight else []
+    lines += [f"note with {other.name}" for other in claim.same_cause]
     lines += [show(clause) for clause in claim.clauses]
     lists = {
-        "uses": [used.name for used in claim.uses],
+        "uses only" if claim.uses_only else "uses": [used.name for used in claim.uses],
         "repairs": [repaired.name for repaired in claim.repairs],
         "witness": [f"{entry.name} = {show(entry.value)}" for entry in claim.witness],
     }

@@ -194,7 +194,7 @@ class Linker:
             module.claims.update(dict.fromkeys(names))
 
         for claim in own.values():
-            for other in (*claim.uses, *claim.repairs):
+            for other in (*claim.uses, *claim.repairs, *claim.same_cause):
                 if other.name not in module.claims:
                     candidates = module.claims if self._suggest else ()
                     hint = hints.did_you_mean(other.name, candidates, "add that claim, or `include` its file")

@@ -136,6 +136,7 @@ class _Parts:
     references: dict[str, list[Name]] = field(default_factory=lambda: {"uses": [], "repairs": []})
     strings: dict[str, list[str]] = field(default_factory=lambda: {"at": [], "quote": [], "note": []})
     choices: dict[str, str] = field(default_factory=dict)
+    same_cause: list[Name] = field(default_factory=list)
 
 
 def _read_claim(outline: Outline, head: Passage, body: list[Passage]) -> None:
@@ -171,6 +172,10 @@ def _read_claim(outline: Outline, head: Passage, body: list[Passage]) -> None:
         quotes=tuple(parts.strings["quote"]),
         notes=tuple(parts.strings["note"]),
         encoding=cast("syntax.Encoding | None", parts.choices.get("encoding")),
+        uses_only="only" in parts.choices,
+        weight=cast("syntax.Weight | None", parts.choices.get("weight")),
+        wording=parts.choices.get("wording", ""),
+        same_cause=tuple(dict.fromkeys(parts.same_cause)),
         text=_written(header),
         place=header.place(name),
     )
@@ -185,9 +190,13 @@ def _read_clause(parts: _Parts, parser: Parser) -> None:
         parts.lines.append(_written(parser))
         return
     opening = parser.advance()
-    if word in parts.strings:
+    if word == "note" and parser.token.kind == "name":
+        _read_objection(parts, parser)
+    elif word in parts.strings:
         parts.strings[word].append(_string(parser))
     elif word in parts.references:
+        if word == "uses" and parser.token.value.lower() == "only" and parser.peek(1).kind == "name":
+            parts.choices["only"] = parser.advance().value
         parts.references[word] += _separated(parser, _reference)
     elif word == "witness":
         parts.witness += _separated(parser, _witness_entry)
@@ -195,6 +204,20 @@ def _read_clause(parts: _Parts, parser: Parser) -> None:
         raise parser.error(opening, f"this claim has a second `{word}`", "keep one; is a claim's first line missing?")
     else:
         parts.choices[word] = _choice(parser, get_args(syntax.Verdict if word == "expect" else syntax.Encoding))
+
+
+def _read_objection(parts: _Parts, parser: Parser) -> None:
+    """These words are no keywords, since no name could ever follow `note`."""
+    token, word = parser.token, parser.token.value.lower()
+    if word not in ("with", *get_args(syntax.Weight)):
+        raise parser.unexpected("a string", 'write `note "…"`, `note major "…"`, `note minor "…"` or `note with name`')
+    parser.advance()
+    if word == "with":
+        parts.same_cause += _separated(parser, _reference)
+    elif "weight" in parts.choices:
+        raise parser.error(token, f"this claim already has a `note {parts.choices['weight']}`", "keep one")
+    else:
+        parts.choices |= {"weight": word, "wording": "" if parser.token.kind == "end" else _string(parser)}
 
 
 def _logical_clause(parser: Parser) -> Clause:
