@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from lemmacheck import check
-from lemmacheck.formats.latex import expanding, folders
+from lemmacheck.formats.latex import archives, expanding
 
 LEMMA = r"\begin{lemma}Inside.\end{lemma}"
 OUTSIDE = r"\begin{lemma}Outside.\end{lemma}"
@@ -38,7 +38,7 @@ def archive(request, tmp_path):
 
 
 def test_inputs_are_followed_and_keep_their_places(imported):
-    files = {"parts/a.tex": "\\input b\n\n" + LEMMA, "b.tex": rb"\begin{lemma}Caf" + b"\xe9" + rb"\end{lemma}"}
+    files = {"parts/a.tex": "\\input b\n\n" + LEMMA, "b.tex": r"\begin{lemma}Café\end{lemma}"}
     result = imported(r"\def\home{parts}\include{\home/a}", files)
     assert result.quotes == ["Café", "Inside."]
     assert "# b.tex:1" in result.text
@@ -86,8 +86,8 @@ def test_the_main_file_may_need_choosing(run, archive):
 
 @pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_ARCHIVE_TEXT_BYTES", "MAX_MEMBERS"])
 def test_an_archive_has_limits(run, archive, monkeypatch, limit):
-    monkeypatch.setattr(folders, limit, 2)
-    result = run(pack(archive, PAPER))
+    monkeypatch.setattr(archives, limit, 2)
+    result = run(pack(archive, PAPER), "--main", "src/main.tex")
     assert result.status == 2
     assert "more than" in result.messages
 

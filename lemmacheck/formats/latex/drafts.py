@@ -20,6 +20,7 @@ _MATHS = re.compile(
       | \\.""",
     re.DOTALL | re.VERBOSE,
 )
+_SHARED_BOUND = re.compile(r"^((?:\s*\\?\w+\s*,)+\s*\\?\w+\s*)((?:[<>]|\\[lg]eq?\b)[^,]*)$")
 _CUE = re.compile(
     r"\b(?:(?P<strong>if|let|suppose|assume)|(?P<weak>given|for|where|with|when|whenever)|then|have|holds?)\b|\.\s",
     re.IGNORECASE,
@@ -32,6 +33,7 @@ def draft(statement: Statement) -> list[str]:
     domains: dict[str, str] = {}
     for before, latex, displayed in _formulas(statement.text):
         domains = memberships(latex) | domains
+        latex = _SHARED_BOUND.sub(lambda m: ", ".join(name + m[2] for name in m[1].split(",")), latex)
         word = "assume" if _is_hypothesis(before, displayed) else "show"
         clauses[word] += (" ".join(chain) for chain in chains(latex))
     for proof in statement.proofs:

@@ -1,74 +1,93 @@
-"""Where a paper's files come from: its folder on disk, or an archive that is read in memory and never extracted."""
+"""Where a paper's files come from: a main file with its folder, a folder, or an archive."""
 
-import gzip
-import io
-import lzma
+import json
 import os
 import posixpath
 import re
-import tarfile
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import IO
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
 
 from lemmacheck.claims.errors import InputError, Place
-from lemmacheck.claims.syntax.reading import decode
+from lemmacheck.formats.latex.archives import MAX_MEMBERS, SOURCE_ENDINGS, Files, Unreadable, read_file, unpack
 from lemmacheck.formats.latex.scanning import without_comments
 
-MAX_FILE_BYTES = 10 * 2**20
-MAX_ARCHIVE_TEXT_BYTES = 50 * 2**20
-MAX_UNPACKED_BYTES = 200 * 2**20
-MAX_MEMBERS = 10_000
+_WHOLE_DOCUMENT = re.compile(r"\\document(?:class|style)\b(?![^{\n]{0,200}\{(?:standalone|subfiles)\})")
 
-_TEXT_ENDINGS = ("", ".tex", ".ltx", ".sty", ".cls", ".def", ".inc", ".txt", ".tikz")
-_DAMAGE = (
-    OSError,
-    EOFError,
-    ValueError,
-    RuntimeError,
-    tarfile.TarError,
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-)
-
-
-class Unreadable(Exception):
-    """Says why, in words that follow the file's name."""
+#: Gives None for a file that is not there, and raises `Unreadable`.
+_Load = Callable[[str], bytes | None]
 
 
 @dataclass(frozen=True)
 class Folder:
-    """Names start from the folder of the main file. `load` gives None for a file that is not there."""
+    """Names start from the folder of the main file. `spellings` gives the files that TeX may mean by a path."""
 
     main: str
-    load: Callable[[str], bytes | None]
+    load: _Load
+    spellings: Callable[[str], list[str]]
+    #: As the paper declares it to TeX.
+    encoding: str = "utf-8-sig"
 
     def text(self, name: str) -> str | None:
-        """Without comments, but with every line in its place. Raises `Unreadable`."""
+        """A byte that the encoding lacks becomes U+FFFD. Raises `Unreadable`."""
         data = self.load(name)
-        return None if data is None else _text(data)
+        if data is None:
+            return None
+        if b"\0" in data:
+            raise Unreadable("holds zero bytes (it is not text, or is in UTF-16, which TeX does not read)")
+        return re.sub("\r\r?\n|\r", "\n", data.decode(self.encoding, "replace"))
+
+    def find(self, paths: Iterable[str]) -> tuple[str, str] | None:
+        """The name and text of the first file that is there. Raises `Unreadable`."""
+        for name in (name for path in paths for name in self.spellings(posixpath.normpath(path))):
+            if (text := self.text(name)) is not None:
+                return name, text
+        return None
 
 
 def open_paper(path: Path, main: str | None) -> Folder:
-    """`main` names the main file of an archive. Raises `InputError`."""
+    """`main` names the main file of an archive or a folder. Raises `InputError`."""
+    place, real = Place(str(path)), Path(os.path.realpath(path))
     try:
+        if path.is_dir():
+            return _project(list(islice(_names(real), MAX_MEMBERS)), partial(_from_disk, real), main, place)
         if not path.is_file():
             raise Unreadable("is not a file")
-        if not path.name.lower().endswith((".zip", ".tar", ".gz", ".tgz")):
-            if main:
-                raise InputError(Place(str(path)), "--main is for archives", "leave it out")
-            real = path.resolve()
-            return Folder(real.name, lambda name: _from_disk(real.parent, name))
-        files = _archived_files(path)
-    except (Unreadable, *_DAMAGE) as problem:
-        reason = problem if isinstance(problem, Unreadable) else f"cannot be read: {problem}"
-        raise InputError(Place(str(path)), f"this {reason}", "give the paper's main .tex file") from None
-    home, name = posixpath.split(_main_file(files, main, Place(str(path))))
-    return Folder(name, lambda wanted: files.get(posixpath.normpath(posixpath.join(home, wanted))))
+        if (files := unpack(path)) is not None:
+            return _project(files, partial(_from_archive, files), main, place)
+    except Unreadable as problem:
+        raise InputError(place, f"this {problem}", "give the paper's main .tex file") from None
+    if main:
+        raise InputError(place, "--main is for archives and folders", "leave it out")
+    return Folder(real.name, partial(_from_disk, real.parent), partial(_from_above, real.parent.parts))
+
+
+def _from_above(home: tuple[str, ...], path: str) -> list[str]:
+    """TeX may have been started in a folder above, so that `src/a` in src/main.tex is the file beside it."""
+    prefixes = ("/".join(home[start:]) + "/" for start in range(1, len(home)))
+    return [path, *(path.removeprefix(prefix) for prefix in prefixes if path.startswith(prefix))]
+
+
+def _project(names: Collection[str], load: _Load, chosen: str | None, place: Place) -> Folder:
+    """arXiv starts TeX in the root, wherever the main file is. Others start it beside that file, or in between."""
+    whole = Folder("", load, lambda path: [path])
+    home, main = posixpath.split(_main_file(names, whole, chosen, place))
+    roots = dict.fromkeys(["", home, *map(str, PurePosixPath(home).parents[:-1])])
+
+    def spellings(path: str) -> list[str]:
+        inside = (posixpath.normpath(posixpath.join(root, path)) for root in roots)
+        return [posixpath.relpath(f"/{n}", f"/{home}") for n in inside if not n.startswith(("/", "../"))] or [path]
+
+    return Folder(main, lambda name: load(posixpath.normpath(posixpath.join(home, name))), spellings)
+
+
+def _names(root: Path) -> Iterator[str]:
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        yield from (Path(folder, n).relative_to(root).as_posix() for n in names if n.lower().endswith(SOURCE_ENDINGS))
 
 
 def _from_disk(root: Path, name: str) -> bytes | None:
@@ -79,78 +98,45 @@ def _from_disk(root: Path, name: str) -> bytes | None:
         if not path.is_file():
             return None
         with path.open("rb") as stream:
-            return _at_most(stream, MAX_FILE_BYTES)
+            return read_file(stream)
     except OSError as problem:
         raise Unreadable(f"cannot be read: {problem.strerror}") from None
 
 
-def _at_most(stream: IO[bytes] | gzip.GzipFile, limit: int) -> bytes:
-    data = stream.read(limit + 1)
-    if len(data) > limit:
-        raise Unreadable(f"holds more than {limit // 2**20} MB")
-    return data
+def _from_archive(files: Files, name: str) -> bytes | None:
+    if isinstance(found := files.get(name), Unreadable):
+        raise found
+    return found
 
 
-def _text(data: bytes) -> str:
-    try:
-        text = decode(data, "")
-    except InputError:  # Older papers are in Latin-1.
-        text = re.sub("\r\n?", "\n", data.decode("latin-1").replace("\0", ""))
-    return without_comments(text)
-
-
-def _archived_files(path: Path) -> dict[str, bytes]:
-    files, total = {}, 0
-    members = _zip_members(path) if path.suffix.lower() == ".zip" else _tar_members(path)
-    for count, (written_name, open_member) in enumerate(members):
-        if count >= MAX_MEMBERS:
-            raise Unreadable(f"has more than {MAX_MEMBERS:,} members")
-        name = posixpath.normpath(written_name)
-        is_text = posixpath.splitext(name)[1].lower() in _TEXT_ENDINGS
-        if is_text and not name.startswith(("/", "../")) and (stream := open_member()):
-            with stream:
-                files[name] = _at_most(stream, MAX_FILE_BYTES)
-            total += len(files[name])
-            if total > MAX_ARCHIVE_TEXT_BYTES:
-                raise Unreadable(f"holds more than {MAX_ARCHIVE_TEXT_BYTES // 2**20} MB of text")
-    return files
-
-
-_Member = tuple[str, Callable[[], IO[bytes] | None]]
-
-
-def _zip_members(path: Path) -> Iterator[_Member]:
-    with zipfile.ZipFile(path) as archive:
-        for member in archive.infolist():
-            # zipfile unpacks the other methods with no bound on memory.
-            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise Unreadable("uses another compression than deflate")
-            yield member.filename, lambda: archive.open(member)  # noqa: B023 (called before the next round)
-
-
-def _tar_members(path: Path) -> Iterator[_Member]:
-    with path.open("rb") as stream:
-        is_packed = stream.read(2) == b"\x1f\x8b"
-    with gzip.open(path) if is_packed else path.open("rb") as source:
-        data = _at_most(source, MAX_UNPACKED_BYTES)
-    if data[257:262] != b"ustar":  # arXiv packs a paper of one file without tar.
-        yield "main.tex", lambda: io.BytesIO(data)
-        return
-    with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
-        for member in archive:
-            yield member.name, lambda: archive.extractfile(member) if member.isfile() else None  # noqa: B023
-
-
-def _main_file(files: dict[str, bytes], chosen: str | None, place: Place) -> str:
-    sources = sorted(name for name in files if name.lower().endswith((".tex", ".ltx")))
+def _main_file(names: Collection[str], whole: Folder, chosen: str | None, place: Place) -> str:
+    sources = sorted(name for name in names if name.lower().endswith(SOURCE_ENDINGS))
+    if not sources:
+        raise InputError(place, "this holds no .tex file", "give the paper's LaTeX source")
+    usages = _usages(whole)
     if chosen:
         found = [name for name in sources if name == posixpath.normpath(chosen)]
     else:
-        whole_document = re.compile(r"\\document(?:class|style)\b(?![^{\n]{0,200}\{(?:standalone|subfiles)\})")
-        found = [name for name in sources if whole_document.search(_text(files[name]))]
+        sources = [name for name in sources if usages.get(name) != "ignore"] or sources
+        found = [name for name in sources if usages.get(name) in ("toplevel", "toplevelfile")]
+        found = found or [name for name in sources if len(sources) == 1 or _is_whole_document(whole, name)]
     if len(found) == 1:
         return found[0]
-    if not sources:
-        raise InputError(place, "this archive holds no .tex file", "give the paper's LaTeX source")
-    message = f"this archive holds no {chosen!r}" if chosen else "it is unclear which file is the paper"
+    message = f"this holds no {chosen!r}" if chosen else "it is unclear which file is the paper"
     raise InputError(place, message, f"choose with --main among: {', '.join((found or sources)[:10])}")
+
+
+def _usages(whole: Folder) -> dict[str, object]:
+    """What arXiv is told of each file, by 00README.json or the older 00README.XXX. A faulty one tells nothing."""
+    usages: dict[str, object] = {}
+    with suppress(Unreadable, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        usages |= re.findall(r"^[ \t]*(\S+)[ \t]+(\S+)", whole.text("00README.XXX") or "", re.MULTILINE)
+        sources = json.loads(whole.load("00README.json") or "{}")["sources"]
+        usages |= {source["filename"]: source.get("usage") for source in sources}
+    return {posixpath.normpath(name): usage for name, usage in usages.items() if isinstance(name, str)}
+
+
+def _is_whole_document(whole: Folder, name: str) -> bool:
+    with suppress(Unreadable):
+        return bool(_WHOLE_DOCUMENT.search(without_comments(whole.text(name) or "")))
+    return False

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from lemmacheck.formats.latex.scanning import Cursor
 
 DEFINERS = re.compile(
-    r"(?:new|renew|provide)command|DeclareRobustCommand|[gex]?def|let|DeclareMathOperator|DeclarePairedDelimiter"
+    r"(?:new|renew|provide)command|DeclareRobustCommand|[gex]?def|let|DeclareMathOperator|DeclarePairedDelimiterX?"
     r"|(?:re)?newenvironment"
 )
 # The importer reads these itself, whatever a style makes of them.
 _RESERVED = re.compile(
     r"begin|end|label|[cC]?ref|eqref|autoref|cite[a-z]*|title|appendix|chapter|(?:sub)*section|paragraph|item"
-    r"|newtheorem|input|include|left|right|frac|sqrt|sum|proof"
+    r"|newtheorem|input|include|left|right|frac|sqrt|sum|proof|uses|proves"
 )
 _PROGRAMMING = re.compile(r"\\(?:[A-Za-z]*@[A-Za-z]|if(?!f\b)|csname|expandafter|futurelet)")
 _WRAPPER = re.compile(r"\\begin\s*\{(?!trivlist|list|quot|center|minipage|itemize|enumerate)")
@@ -27,17 +27,20 @@ class Macro:
     default: str | None = None
     sized: bool = False
 
-    def arguments(self, cursor: Cursor) -> list[str]:
+    def pieces(self, cursor: Cursor) -> list[str | slice]:
+        """Reads the arguments, and gives the expansion. An argument is a slice of the cursor's text."""
         if self.sized:
             cursor.take(r"\*|\[\\[bB]igg?\]")
-        if self.default is None:
-            return [cursor.argument() for _ in range(self.parameters)]
-        first = cursor.option()
-        return [self.default if first is None else first, *(cursor.argument() for _ in range(self.parameters - 1))]
-
-    def pieces(self, arguments: list[str]) -> list[str]:
-        values = {f"#{number}": argument for number, argument in enumerate(arguments, 1)} | {"##": "#"}
-        return [values.get(piece, piece) for piece in re.split(r"(#[#1-9])", self.body)]
+        values: dict[str, str | slice] = {"##": "#"}
+        for number in range(1, self.parameters + 1):
+            start = cursor.position
+            argument = cursor.option() if number == 1 and self.default is not None else cursor.argument()
+            if argument is None:
+                values["#1"] = self.default or ""
+            else:
+                start = cursor.text.rindex(argument, start, cursor.position)
+                values[f"#{number}"] = slice(start, start + len(argument))
+        return [values.get(piece, piece) for piece in re.split(r"(#[#1-9])", self.body) if piece]
 
 
 def define(definer: str, cursor: Cursor, macros: dict[str, Macro]) -> None:
@@ -68,6 +71,10 @@ def _macro(definer: str, cursor: Cursor, macros: dict[str, Macro]) -> Macro | No
             return Macro(rf"\operatorname{{{cursor.argument()}}}")
         case "DeclarePairedDelimiter":
             return Macro(rf"\left{cursor.argument()} #1 \right{cursor.argument()}", 1, sized=True)
+        case "DeclarePairedDelimiterX":
+            count, opening, closing = (cursor.option() or "").strip(), cursor.argument(), cursor.argument()
+            body = rf"\left{opening} {cursor.argument()} \right{closing}"
+            return Macro(body, int(count) if re.fullmatch("[0-9]", count) else 0, sized=True)
         case "def" | "gdef" | "edef" | "xdef":
             pattern, body = cursor.take(r"[^{\n]{0,200}").strip(), cursor.argument()
             return Macro(body, len(pattern) // 2) if re.fullmatch(r"(?:#[1-9])*", pattern) else None

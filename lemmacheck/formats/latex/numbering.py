@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lemmacheck.formats.latex.scanning import Cursor
 
 LEVELS = ("chapter", "section", "subsection", "subsubsection", "paragraph")
-DECLARATIONS = "(?:sp|md)?newtheorem|declaretheorem|newaliascnt|numberwithin|counterwithin|setcounter|addtocounter"
+DECLARATIONS = re.compile(
+    "(?:sp|md)?newtheorem|newmdtheoremenv|declaretheorem|(?:re)?newtcbtheorem|(?:New|Renew|Provide|Declare)TcbTheorem"
+    "|newaliascnt|numberwithin|counterwithin|setcounter|addtocounter"
+)
 
 # What a class may define without our seeing it.
 _USUAL = {
@@ -23,10 +26,11 @@ _USUAL = {
 
 @dataclass(frozen=True)
 class Environment:
-    """An unnumbered one has no counter."""
+    """An unnumbered one has no counter. One of tcolorbox takes a title and a label, before which it puts `prefix`."""
 
     heading: str
     counter: str = ""
+    prefix: str | None = None
 
 
 class Numbering:
@@ -49,7 +53,9 @@ class Numbering:
             settings = key_values(f"{options or ''},{cursor.option() or ''}")
             for each in map(str.strip, name.split(",")):
                 self._declare_by_keys(each, settings)
-        elif command.endswith("newtheorem"):
+        elif command.lower().endswith("tcbtheorem"):
+            self._declare_box(name, key_values(options or ""), cursor)
+        elif command.endswith(("newtheorem", "theoremenv")):
             shared, heading, parent = cursor.option(), cursor.argument(), cursor.option()
             self._add(name, heading, not starred, shared, parent)
         elif command == "newaliascnt":
@@ -82,6 +88,13 @@ class Numbering:
         shared, parent = first("sibling", "numberlike", "sharenumber"), first("numberwithin", "within", "parent")
         self._add(name, heading, settings.get("numbered") != "no", shared, parent)
 
+    def _declare_box(self, name: str, settings: dict[str, str], cursor: Cursor) -> None:
+        heading, _, prefix = cursor.argument(), cursor.argument(), cursor.argument().strip()
+        shared = settings.get("use counter from") or settings.get("use counter")
+        self._add(name, heading, True, shared, settings.get("number within"))
+        box = self._environments[name] = replace(self._environments[name], prefix=prefix and f"{prefix}:")
+        self._environments[f"{name}*"] = replace(box, counter="")
+
     def _add(self, name: str, heading: str, numbered: bool, shared: str | None, parent: str | None) -> None:
         if shared:
             self._aliases[name] = self._counter(shared)
@@ -105,5 +118,5 @@ class Numbering:
 
 
 def key_values(options: str) -> dict[str, str]:
-    pairs = re.findall(r"(\w+)\s*=\s*(?:\{([^{}]*)\}|([^,]*))", options)
+    pairs = re.findall(r"(\w+(?: \w+){0,3})\s*=\s*(?:\{([^{}]*)\}|([^,]*))", options)
     return {key: (braced or bare).strip() for key, braced, bare in pairs}

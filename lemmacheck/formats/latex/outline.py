@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from lemmacheck.formats.latex.expanding import Source
 from lemmacheck.formats.latex.numbering import DECLARATIONS, LEVELS, Environment, Numbering, key_values
+from lemmacheck.formats.latex.references import Reference, references
 from lemmacheck.formats.latex.scanning import Cursor
 
 _COMMAND = re.compile(r"\\([A-Za-z@]+|.)", re.DOTALL)
@@ -15,14 +16,6 @@ _KINDS = ("theorem", "lemma", "proposition", "corollary")
 _BACKGROUND = re.compile(
     r"\b(?:def|remark|example|assumption|notation|note|condition|problem|question|exercise|algorithm|hypothes|setting)",
     re.IGNORECASE,
-)
-_REFERENCE = re.compile(
-    r"""\\cite[a-z]*\*?(?:\[[^\[\]]*\])*
-      | \\(?:[cCvV]?ref|[aA]utoref|eqref|nameref|thref|labelcref)\*?\s*\{(?P<labels>[^{}]*)\}
-      | \\hyperref\[(?P<label>[^\[\]]*)\]
-      | \b(?P<heading>[A-Za-z]++)[\s~]++(?P<number>(?:[A-Z]\.)?[0-9]++(?:\.[0-9]++)*+)
-        (?![\s~,]*(?:of|in|from)[\s~]+(?:[\w.]+[\s~]+){0,4}\\cite)""",
-    re.VERBOSE,
 )
 
 
@@ -35,6 +28,10 @@ class Statement:
     text: str = ""
     label: str = ""
     proofs: list["Proof"] = field(default_factory=list)
+    #: The labels that a blueprint gives in `\\uses`.
+    uses: list[str] = field(default_factory=list)
+    #: Where it stands in the source's text.
+    span: range = range(0)
 
     @property
     def at(self) -> str:
@@ -59,25 +56,33 @@ class Proof:
     inside: "Proof | None" = None
     text: str = ""
     helpers: list[Statement] = field(default_factory=list)
+    uses: list[str] = field(default_factory=list)
+    span: range = range(0)
+    owner: Statement | None = None
 
 
 @dataclass
 class Paper:
     title: str = ""
     statements: list[Statement] = field(default_factory=list)
+    proofs: list[Proof] = field(default_factory=list)
     labelled: dict[str, Statement] = field(default_factory=dict)
     numbered: dict[str, Statement] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
+    def named(self, reference: Reference) -> list[Statement]:
+        """A range takes in the statements between its ends, and only those of their kind if they share one."""
+        ends = (
+            self.labelled.get(name) or self.numbered.get(name.lower()) for name in (reference.first, reference.last)
+        )
+        first, last = ends
+        if not first or not last or first is last:
+            return list(dict.fromkeys(filter(None, (first, last))))
+        between = self.statements[self.statements.index(first) + 1 : self.statements.index(last)]
+        return [first, *(s for s in between if s.heading == first.heading or first.heading != last.heading), last]
+
     def mentioned(self, text: str) -> Iterator[Statement]:
-        """By a label, or by a typed number such as "Lemma 2" that is not another paper's."""
-        for found in _REFERENCE.finditer(text):
-            if found["heading"]:
-                targets = [self.numbered.get(f"{found['heading']} {found['number']}".lower())]
-            else:
-                labels = (found["labels"] or found["label"] or "").split(",")
-                targets = [self.labelled.get(label.strip()) for label in labels]
-            yield from filter(None, targets)
+        return (statement for reference in references(text) for statement in self.named(reference))
 
 
 @dataclass
@@ -101,7 +106,6 @@ class _Reader:
         self._numbering = Numbering()
         self._paper = Paper(warnings=list(source.warnings))
         self._open: list[_Open] = []
-        self._proofs: list[Proof] = []
         self._restatable: dict[str, Statement] = {}
         self._unproved: Statement | None = None
         self._inner_depth = 0
@@ -112,7 +116,7 @@ class _Reader:
         while found := _COMMAND.search(cursor.text, cursor.position):
             self._keep(cursor.text[cursor.position : found.start()])
             cursor.position, command = found.end(), found[1]
-            if re.fullmatch(DECLARATIONS, command):
+            if DECLARATIONS.fullmatch(command):
                 self._numbering.declare(command, cursor)
             elif command in ("title", "icmltitle"):
                 cursor.option()
@@ -120,6 +124,7 @@ class _Reader:
             elif found.start() > body_start and not self._read(command, found.start()):
                 self._keep(cursor.text[found.start() : cursor.position])
         self._keep(cursor.text[cursor.position :])
+        cursor.position = len(cursor.text)
         self._close_from(0)
         self._assign_proofs()
         return self._paper
@@ -133,6 +138,8 @@ class _Reader:
         if command == "label":
             self._cursor.option()
             self._label(self._cursor.argument().strip(), is_own=self._inner_depth == 0)
+        elif command in ("uses", "proves", "lean", "leanok", "mathlibok", "notready") and self._open:
+            self._blueprint(command, self._open[-1].content)
         elif command in LEVELS:
             self._heading(command)
         elif command == "appendix":
@@ -143,6 +150,14 @@ class _Reader:
         else:
             return False
         return True
+
+    def _blueprint(self, command: str, content: Statement | Proof) -> None:
+        """The marks of leanblueprint, which are no part of the text."""
+        argument = self._cursor.argument() if command in ("uses", "proves", "lean") else ""
+        if command == "uses":
+            content.uses += map(str.strip, argument.split(","))
+        elif command == "proves" and isinstance(content, Proof):
+            content.title = rf"\ref{{{argument}}}"
 
     def _keep(self, text: str) -> None:
         if self._open:
@@ -178,8 +193,13 @@ class _Reader:
     def _statement(self, name: str, environment: Environment, option: str | None, start: int) -> Statement:
         settings = key_values(option) if option and re.match(r"\s*(?:name|note|label|restate)\s*=", option) else {}
         title = settings.get("name", settings.get("note", "")) if settings else option or ""
+        if environment.prefix is not None:
+            title, settings = self._cursor.argument(), key_values(option or "")
+            if environment.counter and (label := self._cursor.argument().strip()):
+                settings["label"] = environment.prefix + label
         number = self._numbering.step(environment.counter) if environment.counter else ""
         statement = Statement(environment.heading, number, title, self._source.place(start))
+        statement.span = range(start, 0)
         self._paper.statements.append(statement)
         self._paper.numbered.setdefault(statement.at.lower(), statement)
         if proof := self._current_proof():
@@ -195,7 +215,8 @@ class _Reader:
 
     def _proof(self, opened: _Open) -> None:
         assert isinstance(opened.content, Proof)
-        self._proofs.append(opened.content)
+        self._paper.proofs.append(opened.content)
+        opened.content.span = range(self._cursor.position, 0)
         self._open.append(opened)
         self._unproved = None
 
@@ -234,12 +255,12 @@ class _Reader:
     def _close(self) -> None:
         closed = self._open.pop()
         closed.content.text = "".join(closed.pieces)
+        closed.content.span = range(closed.content.span.start, self._cursor.position)
 
     def _assign_proofs(self) -> None:
         """Only now are all labels known. A proof's title outranks its position."""
-        owners: dict[Proof | None, Statement | None] = {}
-        for proof in self._proofs:
-            owner = next(self._paper.mentioned(proof.title), None) or proof.follows or owners.get(proof.inside)
-            owners[proof] = owner
-            if owner:
-                owner.proofs.append(proof)
+        for proof in self._paper.proofs:
+            around = proof.inside.owner if proof.inside else None
+            proof.owner = next(self._paper.mentioned(proof.title), None) or proof.follows or around
+            if proof.owner:
+                proof.owner.proofs.append(proof)

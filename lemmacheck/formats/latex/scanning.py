@@ -18,8 +18,8 @@ _LONGEST_OPTION = 2000
 
 
 def without_comments(text: str) -> str:
-    """Drops verbatim text too. Line breaks stay."""
-    return _HIDDEN.sub(lambda found: found["kept"] or "\n" * found[0].count("\n"), text)
+    """Blanks out verbatim text too. Every other character keeps its place."""
+    return _HIDDEN.sub(lambda found: found["kept"] or re.sub(".", " ", found[0]), text)
 
 
 @lru_cache(maxsize=8)
