@@ -15,6 +15,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, Final, final
 
+from lemmacheck.claims.core.digests import lane, mix
 from lemmacheck.claims.core.signature import BOOL, FIXED, INT, MEASURE, REAL, Arrow, IllSorted, Sort, arrow, fits
 
 #: Powers of numerals are computed only while the result has at most this many bits.
@@ -25,7 +26,7 @@ MAX_NUMERAL_BITS: Final = 200_000
 class Term:
     """Immutable. `free` holds its variables, and `loose` is the number of binders that it needs around it.
 
-    `digest` orders terms the same way in every process.
+    `digest` orders terms the same way in every process, and on every Python.
     """
 
     __slots__ = ("args", "data", "digest", "free", "loose", "op", "sort")
@@ -83,6 +84,7 @@ class Term:
 Operand = Term | Fraction | int
 _interned: dict[tuple[object, ...], Term] = {}
 _fresh_numbers = itertools.count()
+_NO_VARIABLES: Final[frozenset[Term]] = frozenset()
 
 
 def _intern(op: str, args: tuple[Term, ...], sort: Sort, data: Any = None) -> Term:
@@ -91,13 +93,23 @@ def _intern(op: str, args: tuple[Term, ...], sort: Sort, data: Any = None) -> Te
     if (term := _interned.get(key)) is None:
         term = _interned[key] = Term()
         term.op, term.args, term.sort, term.data = op, args, sort, data
-        # Python hashes -1 and -2 alike, and strings differently in each process.
-        stable = (2 * label[0], label[1]) if op == "num" else zlib.crc32(f"{op} {data}".encode())
-        term.digest = hash((stable, *(arg.digest for arg in args)))
-        term.free = frozenset([term]) if op == "var" else frozenset().union(*(arg.free for arg in args))
-        inside = max((arg.loose for arg in args), default=0)
+        free, inside, lanes = _NO_VARIABLES, 0, [_label_digest(op, data)]
+        for arg in args:
+            lanes.append(lane(arg.digest))
+            if not arg.free <= free:
+                free = free | arg.free if free else arg.free
+            if arg.loose > inside:
+                inside = arg.loose
+        term.digest = mix(lanes)
+        term.free = frozenset([term]) if op == "var" else free
         term.loose = data + 1 if op == "bound" else max(inside - 1, 0) if op == "lam" else inside
     return term
+
+
+def _label_digest(op: str, data: Any) -> int:
+    if op == "num":
+        return mix([lane(2 * data.numerator), lane(data.denominator)])
+    return zlib.crc32(f"{op} {data}".encode())
 
 
 def _lift(operand: Operand) -> Term:

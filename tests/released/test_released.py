@@ -1,0 +1,85 @@
+"""What users stored goes on replaying. These tests replay a cover of the archive, and `make released` all of it."""
+
+import json
+from fractions import Fraction
+from functools import cache
+
+import archive
+import pytest
+
+from lemmacheck.checkers.kernel import Rejected, library, records
+from lemmacheck.checkers.kernel.theorem import RULES
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import PI, TRUE, exp, lam, num, var
+from lemmacheck.claims.syntax.grammar import room_to_recurse
+
+
+def features(certificate):
+    """The verdict, and the rules, axioms, operators and labels that a certificate uses itself."""
+    yield "verdict", certificate["verdict"]
+    for proof in (certificate, *certificate["lemmas"]):
+        for rule, *arguments in proof.get("steps", ()):
+            yield "rule", rule
+            if rule == "fact" and archive.kernel()["facts"][arguments[0]]["axiom"]:
+                yield "axiom", arguments[0]
+        for op, data, *_ in proof.get("terms", ()):
+            yield "operator", (op, str(data) if op in ("named", "theory") else "")
+
+
+@cache
+def cover():
+    """For each feature, the smallest certificate that has it."""
+    smallest = {}
+    for name, content in sorted(archive.certificates().items(), key=lambda item: len(item[1])):
+        for feature in features(json.loads(content)) if name not in archive.WRONG else ():
+            smallest.setdefault(feature, name)
+    return smallest
+
+
+def covered(kind):
+    return {name for found, name in cover() if found == kind}
+
+
+def test_a_cover_of_every_rule_and_axiom_replays():
+    assert covered("rule") == set(archive.kernel()["rules"]) <= RULES.keys()
+    assert covered("axiom") == {name for name, fact in archive.kernel()["facts"].items() if fact["axiom"]}
+    assert covered("verdict") == {"proved", "conditional", "vacuous", "refuted", "ill-defined"}
+    names = sorted({*cover().values(), *archive.WRONG})
+    assert {name: fault for name in names if (fault := archive.fault(name))} == {}
+
+
+@room_to_recurse()
+def test_every_released_fact_keeps_its_name_its_variables_and_its_statement():
+    changed = []
+    for name, fact in archive.kernel()["facts"].items():
+        try:
+            list(records.read(fact))
+        except Rejected:
+            changed.append(fact["statement"])
+        else:
+            variables = [[variable.data, variable.sort] for variable in library.statement(name).variables]
+            assert json.loads(json.dumps(variables)) == fact["variables"], name
+    assert changed == []
+
+
+x, k = var("x"), var("k", INT)
+
+
+@pytest.mark.parametrize(
+    ("term", "digest"),
+    [
+        (x, 8651165409724860234),
+        (PI, -4219224938621680189),
+        (TRUE, -4466354270854180562),
+        (num(0), 272664117765156425),
+        (num(-1), 5013499216463237658),
+        (num(Fraction(-3, 7)), 2387263630398876010),
+        (num(-(2**60)), 5013499216463237658),
+        (num(2**61 - 1), 272664117765156425),
+        (num(Fraction(10**40, 3**50)), 5827762238955118736),
+        (exp(-x) * x + 1, -1782608283402746435),
+        (lam([k], k * x), 736488365714637800),
+    ],
+)
+def test_terms_have_the_digests_that_order_stored_normal_forms(term, digest):
+    assert term.digest == digest
