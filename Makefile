@@ -7,7 +7,7 @@ LAYERS := claims checkers counterexamples reports
 TRUSTED = $(shell find claims checkers/kernel -name '*.py' -not -path 'claims/papers/*')
 
 .NOTPARALLEL:
-.PHONY: bench facts test demo example lint types links trusted
+.PHONY: bench facts released test demo example lint types links trusted
 
 test: $(INSTALLED) lint types
 	$(BIN)/pytest -q -n 2
@@ -29,6 +29,10 @@ example: | .venv
 # Proves the lemmas of checkers/facts that have no valid certificate, or those named in ONLY.
 facts: | .venv
 	$(BIN)/python -m lemmacheck.cli.prove_facts $(ONLY)
+
+# Replays every certificate that a release stored, or those with a word of ONLY in their name.
+released: | .venv
+	$(BIN)/python tests/released/archive.py $(ONLY)
 
 lint: links
 	$(BIN)/ruff check .
