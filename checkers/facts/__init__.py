@@ -20,6 +20,12 @@ def _names_in(files: tuple[str, ...]) -> list[str]:
     return [name for file in files for name, fact in library.problems().items() if fact.claim.place.file.endswith(file)]
 
 
+def tags(name: str) -> tuple[str, ...]:
+    """How the fact is used, from its clause `note "tags: bound, trigger"`."""
+    lists = (note.removeprefix("tags:") for note in library.problems()[name].claim.notes if note.startswith("tags:"))
+    return tuple(tag for listed in lists for tag in listed.replace(",", " ").split())
+
+
 @cache
 def theorem(name: str) -> Theorem:
     return rules.fact(name)
