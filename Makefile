@@ -7,11 +7,21 @@ LAYERS := claims checkers counterexamples reports
 TRUSTED = $(shell find claims checkers/kernel -name '*.py' -not -path 'claims/papers/*')
 
 .NOTPARALLEL:
-.PHONY: bench facts released test demo example lint types links trusted
+.PHONY: bench facts released test test-oldest test-newest demo example lint types links trusted
 
 test: $(INSTALLED) lint types
 	$(BIN)/pytest -q -n 2
 	@$(MAKE) --no-print-directory trusted
+
+# The tests in a fresh environment, with each dependency at its lower bound or at its latest release.
+# Run the first with the oldest PYTHON that we allow, and the second with the newest that there is.
+test-oldest: PINS = grep -oE '[a-z0-9-]+>=[0-9.]+' pyproject.toml | sed 's/>=/==/'
+test-newest: PINS = true
+test-oldest test-newest:
+	$(PYTHON) -m venv --clear build/$@
+	$(PINS) > build/$@/pins.txt
+	build/$@/bin/python -m pip install -q -c build/$@/pins.txt -e ".[all]" build ipykernel
+	build/$@/bin/pytest -q
 
 # The paper has false steps, so `check` would exit with 1. `report` shows the same verdicts and exits with 0.
 demo: $(INSTALLED)
