@@ -186,6 +186,13 @@ class DocumentFindings:
     errors: tuple[ErrorFinding, ...] = ()
     claims: tuple[ClaimFinding, ...] = ()
     supporting: tuple[ClaimFinding, ...] = ()
+    #: The files that it includes and the networks that it names: each path from its own folder, with the SHA-256.
+    attachments: tuple[tuple[str, str], ...] = ()
+    #: The `--root` that those need, as a path from its own folder; empty if they all lie inside that.
+    root: str = ""
+    #: The text of `-k`, and how many of its claims were not checked because of that.
+    select: str = ""
+    left_out: int = 0
 
     def claim(self, name: str) -> ClaimFinding | None:
         """None for a claim that was not checked: it has an error, or `-k` left it out."""
@@ -203,6 +210,15 @@ class Findings:
     #: Wall time of the run.
     seconds: float = 0.0
     interrupted: bool = False
+    #: No result from the cache was searched for under a longer limit than this.
+    cached_timeout: float = 0.0
+    #: The user's files of families: each name, with the SHA-256.
+    families: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def longest_timeout(self) -> float:
+        """The limit that repeats this run without the cache."""
+        return max(self.timeout, self.cached_timeout)
 
     @property
     def claims(self) -> tuple[ClaimFinding, ...]:

@@ -4,7 +4,15 @@ import json
 from typing import Any
 
 from lemmacheck.claims.syntax.printing import show, show_claim
-from lemmacheck.reports.findings import ClaimFinding, Consequence, ErrorFinding, Findings, FoundRepair, StepFinding
+from lemmacheck.reports.findings import (
+    ClaimFinding,
+    Consequence,
+    DocumentFindings,
+    ErrorFinding,
+    Findings,
+    FoundRepair,
+    StepFinding,
+)
 from lemmacheck.reports.outcome import Evaluation
 
 FORMAT = 1
@@ -18,15 +26,22 @@ def render(findings: Findings) -> str:
         "exit_status": int(findings.exit_status),
         "interrupted": findings.interrupted,
         "seconds": round(findings.seconds, 3),
-        "documents": [
-            {"file": document.file, "paper": document.paper, "source": document.source, "sha256": document.sha256}
-            for document in findings.documents
-        ],
+        "documents": [_document(document) for document in findings.documents],
         "errors": [_error(error) for error in findings.errors],
         "claims": [_claim(claim) for claim in findings.claims],
         "supporting": [_claim(claim) for document in findings.documents for claim in document.supporting],
     }
     return json.dumps(record, indent=1)
+
+
+def _document(document: DocumentFindings) -> dict[str, Any]:
+    return {
+        "file": document.file,
+        "paper": document.paper,
+        "source": document.source,
+        "sha256": document.sha256,
+        "attachments": dict(document.attachments),
+    }
 
 
 def _error(found: ErrorFinding) -> dict[str, Any]:

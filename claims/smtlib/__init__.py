@@ -3,6 +3,7 @@
 A verdict on the file is a verdict on this translation, so this is trusted code.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from lemmacheck.claims.errors import InputError, Place
@@ -10,16 +11,19 @@ from lemmacheck.claims.smtlib.expressions import read_expressions
 from lemmacheck.claims.smtlib.script import Script
 from lemmacheck.claims.syntax import Document
 from lemmacheck.claims.syntax.reading import read_text
-from lemmacheck.claims.syntax.reading.source import MAX_FILE_BYTES
+from lemmacheck.claims.syntax.reading.source import as_text, read_bytes, require_inside, require_text
 
 __all__ = ["read_smt2"]
 
 
-def read_smt2(path: Path) -> Document:
+def read_smt2(path: Path, roots: Sequence[Path] = ()) -> Document:
     """Bad input is reported in the document's `errors`, never raised."""
     file, text = str(path), ""
     try:
-        text = _script_text(path)
+        require_inside(path, [path.parent, *roots], Place(file))
+        # Older benchmarks credit their authors in Latin-1. Such bytes are kept, or two symbols could become one.
+        text = as_text(read_bytes(path), file, errors="surrogateescape")
+        require_text(text, file)
         script = Script()
         script.run(read_expressions(text, file))
         if not script.draft.assertions and not script.checked:
@@ -30,21 +34,3 @@ def read_smt2(path: Path) -> Document:
     except InputError as error:
         return Document(file, errors=(error,), sources={file: text} if text else {})
     return document
-
-
-def _script_text(path: Path) -> str:
-    """A claims file's decoding would not do: there, more characters end a line, and so a comment."""
-    place = Place(str(path))
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(MAX_FILE_BYTES + 1)
-    except OSError as problem:
-        raise InputError(place, f"cannot read this file: {problem.strerror}", "check the path") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(place, f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB", "split the problem")
-    if b"\0" in data:
-        raise InputError(place, "this is not UTF-8 text: it holds a zero byte", "save the file as UTF-8")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:  # Older benchmarks credit their authors in Latin-1.
-        return data.decode("latin-1")

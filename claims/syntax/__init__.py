@@ -330,6 +330,7 @@ class Document:
 
     `unreadable` names the claims that an error kept out, so that those which use them can say so.
     `sources` has the decoded text of every file read, by the name that places give it.
+    `named_files` are the includes and networks that it may read, whether or not they exist.
     """
 
     file: str
@@ -341,3 +342,4 @@ class Document:
     unreadable: tuple[str, ...] = ()
     errors: tuple[InputError, ...] = ()
     sources: Mapping[str, str] = field(default_factory=dict)
+    named_files: tuple[str, ...] = ()

@@ -11,7 +11,7 @@ from lemmacheck.claims import syntax
 from lemmacheck.claims.lowering.values import Mismatch
 from lemmacheck.claims.syntax.traversal import walk
 
-_ENDINGS: Final = (".nnet", ".onnx")
+ENDINGS: Final = (".nnet", ".onnx")
 _MAX_BYTES: Final = 16 * 2**20
 
 _enclosed: Final[ContextVar[Mapping[str, str] | None]] = ContextVar("enclosed", default=None)
@@ -28,7 +28,7 @@ def only(files: Mapping[str, str]) -> Iterator[None]:
 
 
 def read(name: str, claims_file: str) -> bytes:
-    if not name.endswith(_ENDINGS) or Path(name).anchor:
+    if not name.endswith(ENDINGS) or Path(name).anchor:
         raise Mismatch("a network's path is relative and ends in .onnx or .nnet", 'write network("model.onnx")')
     if (enclosed := _enclosed.get()) is not None:
         if name not in enclosed:
@@ -51,7 +51,7 @@ def enclosures(*problems: syntax.Problem) -> dict[str, str]:
     """The readable files that the problems name, in base64."""
     found = {}
     for problem in problems:
-        roots = [problem.claim, *problem.definitions.values()] if any(e in problem.text for e in _ENDINGS) else []
+        roots = [problem.claim, *problem.definitions.values()] if any(e in problem.text for e in ENDINGS) else []
         for node in (node for root in roots for node in walk(root) if isinstance(node, syntax.Call)):
             for text in (argument for argument in node.arguments if isinstance(argument, syntax.Text)):
                 with suppress(Mismatch):

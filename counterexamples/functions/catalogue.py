@@ -59,7 +59,7 @@ def _family(problem: syntax.Problem) -> Family:
 
 @cache
 def _read(path: Path) -> list[Family]:
-    document = read_file(path)
+    document = read_file(path, [Path(path.absolute().anchor)])  # The user's own file may include any other.
     if document.errors:
         raise document.errors[0]
     return [_family(problem) for problem in document.problems]

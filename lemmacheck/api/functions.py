@@ -19,7 +19,7 @@ from lemmacheck.formats.files import (
 from lemmacheck.reports.findings import Findings
 from lemmacheck.run.certificates import replay_certificates
 from lemmacheck.run.checking import check_inputs
-from lemmacheck.run.inputs import ENDINGS, Input, read_paths, read_string
+from lemmacheck.run.inputs import ENDINGS, Input, Unread, find_inputs, text_input
 from lemmacheck.run.options import Options
 
 _SYMPY = "<sympy>"
@@ -34,6 +34,7 @@ def check(
     select: str = "",
     repair: bool = False,
     scheduler: str | None = None,
+    root: str | os.PathLike[str] | None = None,
 ) -> Results:
     """Checks the claims of `source`: a path, the text of a claims file, a SymPy relation, or a list of these.
 
@@ -41,7 +42,7 @@ def check(
     Raises BadInput if the input has mistakes, after checking every claim that could be read.
     """
     options = {"timeout": timeout, "jobs": jobs, "cache": cache, "select": select, "repair": repair}
-    findings = findings_of(source, scheduler=scheduler, **options)
+    findings = findings_of(source, scheduler=scheduler, root=None if root is None else Path(root), **options)
     results = Results(findings)
     if errors := [found.error for found in findings.errors]:
         mistakes = (
@@ -64,6 +65,7 @@ def report(
     select: str = "",
     repair: bool = True,
     scheduler: str | None = None,
+    root: str | os.PathLike[str] | None = None,
 ) -> Results:
     """Writes an appendix for a review, in the format that the ending of `output` names: .md, .tex, .html or .pdf.
 
@@ -81,7 +83,7 @@ def report(
     with _naming_force():
         require_replaceable(path, force)
     options: dict[str, Any] = {"timeout": timeout, "jobs": jobs, "cache": cache, "select": select, "repair": repair}
-    results = source if isinstance(source, Results) else check(source, scheduler=scheduler, **options)
+    results = source if isinstance(source, Results) else check(source, scheduler=scheduler, root=root, **options)
     if not len(results):
         raise ValueError("there is no claim to report on")
     with _naming_force():
@@ -147,7 +149,8 @@ def from_sympy(relation: Any, *, assume: Any = (), name: str = "claim_1") -> str
 
 def findings_of(source: Any, **options: Any) -> Findings:
     """`check` with the internal model as its answer, and bad input among the findings."""
-    findings = check_inputs(_inputs(_items(source)), Options(**options))
+    settings = Options(**options)
+    findings = check_inputs(_inputs(_items(source), settings.root), settings)
     if findings.interrupted:
         raise KeyboardInterrupt
     return findings
@@ -162,7 +165,7 @@ def _is_sympy(item: object) -> bool:
     return "sympy" in sys.modules and isinstance(item, sys.modules["sympy"].Basic)
 
 
-def _inputs(items: list[Any]) -> Iterator[Input]:
+def _inputs(items: list[Any], root: Path | None) -> Iterator[Input | Unread]:
     """Files come first, then texts, then relations."""
     paths: list[str] = []
     texts: list[str] = []
@@ -183,8 +186,8 @@ def _inputs(items: list[Any]) -> Iterator[Input]:
             )
     if not items:
         raise BadInput([Mistake(file="<list>", message="there is no claim to check", hint="the list is empty")])
-    yield from read_paths(paths)
+    yield from find_inputs(paths, root)
     for number, text in enumerate(texts, start=1):
-        yield read_string(text, "<text>" if len(texts) == 1 else f"<text {number}>")
+        yield text_input(text, "<text>" if len(texts) == 1 else f"<text {number}>", root)
     if relations:
-        yield read_string("".join(relations), _SYMPY)
+        yield text_input("".join(relations), _SYMPY)

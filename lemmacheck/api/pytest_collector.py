@@ -15,16 +15,21 @@ from lemmacheck.reports import terminal
 from lemmacheck.reports.findings import ClaimFinding, DocumentFindings, ErrorFinding, ExitStatus
 from lemmacheck.reports.screen import Screen
 from lemmacheck.run.checking import check_inputs
-from lemmacheck.run.inputs import read_paths
+from lemmacheck.run.inputs import find_inputs, read_inputs
 from lemmacheck.run.options import Options
+from lemmacheck.workers.pool import Pool
 
 
 class Collection:
-    def __init__(self, timeout: float) -> None:
+    def __init__(self, config: pytest.Config) -> None:
+        root = config.getoption("lemmacheck_root")
         try:
-            self._options = Options(timeout)
+            # From the root directory, so that it can stand in `addopts`.
+            self._options = Options(
+                config.getoption("lemmacheck_timeout"), root=config.rootpath / root if root else None
+            )
         except ValueError as error:
-            raise pytest.UsageError(f"--lemmacheck-timeout: {error}") from None
+            raise pytest.UsageError(f"lemmacheck: {error}") from None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> "ClaimsFile | None":
         if file_path.suffix != ".claims":
@@ -39,7 +44,10 @@ class ClaimsFile(pytest.File):
 
     def collect(self) -> Iterator[pytest.Item]:
         """Mistakes make a test that fails, since an error of collection would keep every other test from running."""
-        (self._input,) = read_paths([str(self.path)])
+        named = [self.config.invocation_params.dir / path for path in self.config.args]
+        with Pool(jobs=1) as pool:
+            unread = find_inputs([str(self.path)], self._options.root, named)
+            (self._input,) = read_inputs(unread, self._options.timeout, pool)
         document = self._input.document
         for problem in document.problems:
             yield ClaimTest.from_parent(self, name=problem.claim.name, claim=problem.claim)

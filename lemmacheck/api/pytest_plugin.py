@@ -13,10 +13,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="SECONDS",
         help="Wall time for one claim or step (default: 10).",
     )
+    group.addoption("--lemmacheck-root", metavar="DIR", help="Also let includes and networks come from DIR.")
 
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("lemmacheck"):
         from lemmacheck.api.pytest_collector import Collection
 
-        config.pluginmanager.register(Collection(config.getoption("lemmacheck_timeout")))
+        config.pluginmanager.register(Collection(config))

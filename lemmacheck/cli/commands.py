@@ -15,7 +15,7 @@ from lemmacheck.reports import json_output, terminal
 from lemmacheck.reports.findings import ExitStatus, Findings
 from lemmacheck.run.certificates import replay_certificates, require_room_for_certificates, write_certificates
 from lemmacheck.run.checking import check_inputs
-from lemmacheck.run.inputs import STANDARD_INPUT, Input, read_paths
+from lemmacheck.run.inputs import STANDARD_INPUT, Input, Unread, find_inputs, read_paths
 from lemmacheck.run.options import Options
 from lemmacheck.workers.pool import Progress
 
@@ -33,20 +33,21 @@ class Outputs:
 
 @room_to_recurse()
 def check(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStatus:
-    return _check_and_show(read_paths(paths), options, outputs).exit_status
+    return _check_and_show(_inputs(paths, options, outputs), options, outputs).exit_status
 
 
 @room_to_recurse()
 def watch(paths: Sequence[str], options: Options, outputs: Outputs) -> NoReturn:
     from lemmacheck.cli import watch as watching
 
-    def run(inputs: Iterable[Input], poll: Callable[[], None]) -> None:
+    def run(inputs: Sequence[Input], poll: Callable[[], None]) -> None:
+        _require_room(inputs, options, outputs)
         if _check_and_show(inputs, options, outputs, poll).interrupted:
             raise KeyboardInterrupt
 
     if STANDARD_INPUT in paths:
         raise click.UsageError("--watch cannot follow standard input; name a file or a folder")
-    watching.watch(paths, run)
+    watching.watch(paths, options, run)
 
 
 @room_to_recurse()
@@ -61,7 +62,7 @@ def report(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStat
         with writing(path):
             require_writable_folder(path.parent)
             require_replaceable(path, outputs.force)
-    findings = _check_and_show(read_paths(paths), options, outputs)
+    findings = _check_and_show(_inputs(paths, options, outputs), options, outputs)
     if findings.interrupted or not any(findings.claims):
         with standard_screens() as (_, err):
             err.line("No appendix was written.")
@@ -86,13 +87,24 @@ def verify(paths: Sequence[str], options: Options) -> ExitStatus:
     return ExitStatus.OK if all(replays) else ExitStatus.FAILED
 
 
-def _check_and_show(
-    inputs: Iterable[Input], options: Options, outputs: Outputs, poll: Callable[[], None] = lambda: None
-) -> Findings:
+def _inputs(paths: Sequence[str], options: Options, outputs: Outputs) -> Iterable[Input | Unread]:
+    """They are read at once only if the names of the certificates are needed."""
+    if not outputs.certificates:
+        return find_inputs(paths, options.root)
+    inputs = read_paths(paths, options)
+    _require_room(inputs, options, outputs)
+    return inputs
+
+
+def _require_room(inputs: Sequence[Input], options: Options, outputs: Outputs) -> None:
     if outputs.certificates:
-        inputs = list(inputs)
         with writing(outputs.certificates):  # Now, rather than after a long run.
             require_room_for_certificates(inputs, options, outputs.certificates, outputs.force)
+
+
+def _check_and_show(
+    inputs: Iterable[Input | Unread], options: Options, outputs: Outputs, poll: Callable[[], None] = lambda: None
+) -> Findings:
     with progress_bar() as move:
 
         def follow(progress: Progress) -> None:

@@ -19,7 +19,7 @@ from lemmacheck.run.options import Options
 @room_to_recurse()
 def explain(path: str, name: str, options: Options) -> ExitStatus:
     """Checks the claim, those that repair it, and whatever these use."""
-    (source,) = read_paths([path])
+    (source,) = read_paths([path], options)
     claims = [problem.claim for problem in source.document.problems]
     _require_claim(source.document, name)
     repairers = [claim.name for claim in claims if any(target.name == name for target in claim.repairs)]

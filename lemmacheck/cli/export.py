@@ -1,65 +1,47 @@
-"""What `export` does: writes claims as SMT-LIB scripts that are unsatisfiable only if the claims hold."""
+"""What `export` does. Lowering can unfold a claim to any size, so each is written by a worker."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import click
 
-from lemmacheck.checkers.polynomial.encoding import Encoding
-from lemmacheck.claims.core.terms import not_
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax import Problem, Show
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.cli.streams import standard_screens, writing
 from lemmacheck.formats.files import FileNames, require_output_folder, require_replaceable, write_output
 from lemmacheck.reports.findings import ExitStatus
-from lemmacheck.run.inputs import read_paths
-
-
-def script(problem: Problem) -> str:
-    """Asserts that the claim lacks a value or fails. Raises InputError."""
-    try:
-        statement = lower(problem)
-        if statement.unsupported:
-            message = f"{', '.join(statement.unsupported)} cannot be exported"
-            raise InputError(problem.claim.place, message, "choose other claims with -k")
-        encoding = Encoding(not_(statement.proved()))
-    except RecursionError:
-        raise InputError(problem.claim.place, "this claim is nested too deeply to export", "split it up") from None
-    if encoding.uninterpreted:
-        meaning = f"sat: nothing, since these are left uninterpreted: {', '.join(encoding.uninterpreted)}"
-    else:
-        meaning = "sat: it is false, or has no value, at the model"
-    header = [*problem.text.splitlines(), "", "unsat: the claim has a value and holds", meaning]
-    return "".join(f"; {line}".rstrip() + "\n" for line in header) + encoding.script
+from lemmacheck.run.inputs import find_inputs, read_inputs
+from lemmacheck.run.options import Options
+from lemmacheck.workers.pool import Pool, Task
 
 
 @room_to_recurse()
-def export(paths: Sequence[str], select: str, folder: Path | None, force: bool) -> ExitStatus:
+def export(paths: Sequence[str], options: Options, folder: Path | None, force: bool) -> ExitStatus:
     """Claims that are known only in prose are left out."""
-    problems: dict[str, Problem] = {}
-    errors: list[InputError] = []
-    names = FileNames()
-    for document in (source.document for source in read_paths(paths)):
-        errors += document.errors
-        for problem in document.problems:
-            claim = problem.claim
-            if select.casefold() in claim.name.casefold() and any(isinstance(c, Show) for c in claim.clauses):
-                problems[names.new(f"{Path(document.file).stem.strip('<>')}.{claim.name}", ".smt2")] = problem
-    if not problems and not errors:
-        raise click.UsageError("there is no claim with a `show` to export; check the paths and -k")
-    if folder:
-        with writing(folder):
-            require_output_folder(folder)
-            for name in problems:
-                require_replaceable(folder / name, force)
-    scripts: dict[str, str] = {}
-    for name, problem in problems.items():
-        try:
-            scripts[name] = script(problem)
-        except InputError as error:
-            errors.append(error)
+    with Pool(options.jobs) as pool:
+        documents = [source.document for source in read_inputs(find_inputs(paths, options.root), options.timeout, pool)]
+        errors, names = [error for document in documents for error in document.errors], FileNames()
+        problems = {
+            names.new(f"{Path(document.file).stem.strip('<>')}.{problem.claim.name}", ".smt2"): problem
+            for document in documents
+            for problem in document.problems
+            if options.selects(problem.claim.name) and any(isinstance(c, Show) for c in problem.claim.clauses)
+        }
+        if not problems and not errors:
+            raise click.UsageError("there is no claim with a `show` to export; check the paths and -k")
+        if folder:
+            with writing(folder):
+                require_output_folder(folder)
+                for name in problems:
+                    require_replaceable(folder / name, force)
+        tasks = {name: Task(name, partial(_script, problem), options.timeout) for name, problem in problems.items()}
+        pool.run_all(tasks.values(), _load_encoder)
+    results = {name: task.result or _failure(problems[name], task) for name, task in tasks.items()}
+    errors += [result for result in results.values() if isinstance(result, InputError)]
+    scripts = {name: result for name, result in results.items() if isinstance(result, str)}
     if folder:
         for name, text in scripts.items():
             with writing(folder / name):
@@ -72,3 +54,24 @@ def export(paths: Sequence[str], select: str, folder: Path | None, force: bool) 
         else:
             click.echo("(reset)\n\n".join(scripts.values()).encode(), nl=False)
     return ExitStatus.BAD_INPUT if errors else ExitStatus.OK
+
+
+def _failure(problem: Problem, task: Task[str | InputError]) -> InputError:
+    hint = "give a longer --timeout, or " * task.overdue + "choose other claims with -k"
+    return InputError(problem.claim.place, f"the export of this claim {task.trouble}", hint)
+
+
+# What workers run.
+
+
+def _load_encoder() -> None:
+    import_module("lemmacheck.formats.to_smtlib")
+
+
+def _script(problem: Problem) -> Iterator[str | InputError]:
+    from lemmacheck.formats.to_smtlib import script
+
+    try:
+        yield script(problem)
+    except InputError as error:
+        yield error

@@ -11,7 +11,7 @@ from lemmacheck.reports.findings import ExitStatus
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.reports.screen import Screen
 from lemmacheck.run.checking import check_inputs
-from lemmacheck.run.inputs import read_string
+from lemmacheck.run.inputs import text_input
 from lemmacheck.run.options import Options
 from lemmacheck.workers import tasks
 from lemmacheck.workers.jobs import Job
@@ -24,7 +24,7 @@ def find(wanted: str, givens: Sequence[str], options: Options, as_json: bool) ->
     # Each argument is kept on one line, so that it cannot start a clause of its own.
     clauses = [*(f"given {given}" for given in givens), f"assume {wanted}", "show false"]
     text = "\n".join(["claim no_example", *(" ".join(clause.split()) for clause in clauses)])
-    findings = check_inputs([read_string(text, "<arguments>")], options, search=replace(tasks.SEARCH, decide=_look))
+    findings = check_inputs([text_input(text, "<arguments>")], options, search=replace(tasks.SEARCH, decide=_look))
     outcome = next((claim.outcome for claim in findings.claims), None)
     with standard_screens() as (out, err):
         if as_json:

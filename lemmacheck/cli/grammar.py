@@ -14,6 +14,9 @@ from lemmacheck.run.options import Options
 Command = TypeVar("Command", bound=Callable[..., None])
 
 _no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of verdicts.")
+_root = click.option(
+    "--root", type=click.Path(path_type=Path), metavar="DIR", help="Also let includes and networks come from DIR."
+)
 _force = click.option("--force", is_flag=True, help="Replace a file even if it was edited, or is not lemmacheck's.")
 
 
@@ -32,6 +35,7 @@ def _check_options(command: Command) -> Command:
         click.option("-v", "--verbose", is_flag=True, help="Also show proofs, axioms, notes and times."),
         click.option("-k", "select", default="", metavar="TEXT", help="Check only claims with TEXT in their names."),
         _limits(Options.timeout, "claim or step"),
+        _root,
         _no_cache,
         click.option("--scheduler", metavar="ADDRESS", help="Run the searches on the Dask cluster at ADDRESS."),
         click.option(
@@ -121,6 +125,7 @@ def check(
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True))
 @click.argument("name")
 @_limits(Options.timeout, "claim or step")
+@_root
 @_no_cache
 @_repair_option(default=True)
 def explain(file: str, name: str, **options: Any) -> None:
@@ -215,11 +220,13 @@ def verify(paths: tuple[str, ...], timeout: float, jobs: int | None) -> None:
     help="Write one .smt2 file for each claim into DIR.  [default: standard output]",
 )
 @_force
-def export(paths: tuple[str, ...], select: str, folder: Path | None, force: bool) -> None:
+@_limits(Options.timeout, "claim")
+@_root
+def export(paths: tuple[str, ...], folder: Path | None, force: bool, **options: Any) -> None:
     """Write each claim in each PATH as an SMT-LIB script. If a solver answers `unsat`, the claim holds."""
     from lemmacheck.cli import export as command
 
-    sys.exit(command.export(paths, select, folder, force))
+    sys.exit(command.export(paths, _options(**options), folder, force))
 
 
 @main.command("import", short_help="Start a claims file from a paper's LaTeX.")

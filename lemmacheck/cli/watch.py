@@ -3,13 +3,12 @@
 import contextlib
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from lemmacheck.claims.theories.files import enclosures
 from lemmacheck.cli.streams import standard_screens
 from lemmacheck.run.inputs import ENDINGS, Input, find_files, read_paths
+from lemmacheck.run.options import Options
 
 _POLL_SECONDS = 0.2
 
@@ -23,23 +22,19 @@ class _Saved(Exception):
 class _Watcher:
     """Notes the state of each file before it is read, so that no save falls between two runs."""
 
-    def __init__(self, paths: Sequence[str]) -> None:
-        self._paths = paths
+    def __init__(self, paths: Sequence[str], named: Sequence[str]) -> None:
+        """`named` are the files that the inputs named when they were last read."""
+        self._paths, self.named = paths, named
         self._listed = self._listing()
-        self._stamps = {file: _stamp(file) for file in self._listed}
+        self._stamps = {file: _stamp(file) for file in (*self._listed, *named)}
         self._polled = time.monotonic()
 
-    def inputs(self) -> Iterator[Input]:
-        for source in read_paths(self._paths):
-            document = source.document
-            networks = (
-                str(Path(problem.claim.place.file).parent / name)
-                for problem in (*document.problems, *document.included)
-                for name in enclosures(problem)
-            )
-            for file in (*document.sources, *networks):
-                self._stamps.setdefault(file, _stamp(file))
-            yield source
+    def read(self, options: Options) -> list[Input]:
+        inputs = read_paths(self._paths, options)
+        self.named = [file for source in inputs for file in source.document.named_files]
+        for file in self.named:
+            self._stamps.setdefault(file, _stamp(file))
+        return inputs
 
     def poll(self) -> None:
         if time.monotonic() - self._polled < _POLL_SECONDS:
@@ -52,12 +47,14 @@ class _Watcher:
         return [file for path in self._paths for file in find_files(path, ENDINGS)]
 
 
-def watch(paths: Sequence[str], run: Callable[[Iterable[Input], Callable[[], None]], None]) -> NoReturn:
+def watch(
+    paths: Sequence[str], options: Options, run: Callable[[Sequence[Input], Callable[[], None]], None]
+) -> NoReturn:
     """`run` checks the inputs and shows the findings, and calls its second argument often. Ctrl-C ends it all."""
+    watcher = _Watcher(paths, [])
     while True:
-        watcher = _Watcher(paths)
         with contextlib.suppress(_Saved):
-            run(watcher.inputs(), watcher.poll)
+            run(watcher.read(options), watcher.poll)
             with standard_screens() as (_, err):
                 err.line(("Watching for changes. Ctrl-C stops.", "dim"))
             while True:
@@ -67,6 +64,7 @@ def watch(paths: Sequence[str], run: Callable[[Iterable[Input], Callable[[], Non
         with standard_screens() as (_, err):
             err.console.clear()
             err.line((f"Changed at {time.strftime('%X')}. Checking again.", "dim"))
+        watcher = _Watcher(paths, watcher.named)
 
 
 def _stamp(file: str) -> _Stamp:

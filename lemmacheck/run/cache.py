@@ -1,6 +1,7 @@
 """The results of searches, kept between runs. An entry only saves a search: the kernel replays what it asserts.
 
 Entries are JSON, never pickles, and they live in the user's own cache folder, never beside a file that someone sent.
+They quote papers under review, so only their owner may read them.
 """
 
 import contextlib
@@ -9,6 +10,7 @@ import json
 import os
 import re
 import shutil
+import sys
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
@@ -54,7 +56,8 @@ class Cache:
         try:
             home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache"
             folder = Path(home, "lemmacheck", _code_hash()).absolute()
-            folder.mkdir(parents=True, exist_ok=True)
+            _make_private(folder.parent)
+            _make_private(folder)
         except (OSError, RuntimeError):
             return None
         with contextlib.suppress(OSError):
@@ -86,10 +89,19 @@ class Cache:
         """An outcome that is an error in the input is not JSON, and is quickly found again."""
         with contextlib.suppress(OSError, TypeError, ValueError, RecursionError):
             content = json.dumps([_encode(entry.result), entry.seconds, entry.trouble]).encode()
-            write_atomically(self._path(key, _is_final(work, entry)), _checksum(key, content) + b"\n" + content)
+            path = self._path(key, _is_final(work, entry))
+            write_atomically(path, _checksum(key, content) + b"\n" + content, mode=0o600)
 
     def _path(self, key: str, is_final: bool) -> Path:
         return self.folder / (key if is_final else f"{key}.unfinished")
+
+
+def _make_private(folder: Path) -> None:
+    """Raises OSError for a folder that another user owns, and so could open again."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if sys.platform != "win32" and folder.stat().st_uid != os.geteuid():
+        raise PermissionError(folder)
+    folder.chmod(0o700)
 
 
 def _is_final(work: Work[Any], entry: Entry) -> bool:

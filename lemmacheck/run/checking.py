@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from pathlib import Path
 
 from lemmacheck import __version__
 from lemmacheck.claims.errors import InputError
@@ -13,7 +14,7 @@ from lemmacheck.reports.findings import DocumentFindings, ErrorFinding, Findings
 from lemmacheck.run.cache import Cache
 from lemmacheck.run.dispatch import Dispatcher
 from lemmacheck.run.gaps import find_claims
-from lemmacheck.run.inputs import Input, refusal
+from lemmacheck.run.inputs import Input, Unread, file_sha256, read_inputs, refusal
 from lemmacheck.run.options import Options
 from lemmacheck.run.repairs import Repairs
 from lemmacheck.run.schedule import Check, Schedule
@@ -23,7 +24,7 @@ from lemmacheck.workers.pool import Pool, Progress
 
 
 def check_inputs(
-    inputs: Iterable[Input],
+    inputs: Iterable[Input | Unread],
     options: Options,
     watch: Callable[[Progress], None] = lambda _: None,
     search: tasks.Search = tasks.SEARCH,
@@ -31,10 +32,13 @@ def check_inputs(
     """Ctrl-C ends the run early, and the findings say so. Raises ConnectionError if a cluster cannot be used."""
     started, interrupted = time.monotonic(), True
     planned: list[tuple[Input, set[str], dict[str, Check]]] = []
-    repairs = None
-    with contextlib.suppress(KeyboardInterrupt), room_to_recurse(), _dispatcher(options, search) as dispatcher:
+    dispatcher = repairs = None
+    with contextlib.suppress(KeyboardInterrupt), room_to_recurse(), contextlib.ExitStack() as stack:
+        pool = stack.enter_context(Pool(options.jobs))
+        cluster = stack.enter_context(Cluster(options.scheduler, pool.post)) if options.scheduler else None
+        dispatcher = Dispatcher(pool, search, Cache.for_this_installation() if options.cache else None, cluster)
         schedule = Schedule(dispatcher, partial(tasks.Deciding, decide=search.decide), options.timeout)
-        for source in inputs:
+        for source in read_inputs(inputs, options.timeout, pool):
             wanted = list(filter(options.selects, (problem.claim.name for problem in source.document.problems)))
             planned.append((source, set(wanted), schedule.add(source.document, wanted)))
         if planned and not any(wanted or source.document.errors for source, wanted, _ in planned):
@@ -45,17 +49,16 @@ def check_inputs(
             repairs.run((checks for _, _, checks in planned), watch)
         interrupted = False
     reported: set[object] = set()
-    documents = tuple(_document_findings(*plan, repairs, reported) for plan in planned)
-    return Findings(documents, __version__, options.timeout, time.monotonic() - started, interrupted)
-
-
-@contextlib.contextmanager
-def _dispatcher(options: Options, search: tasks.Search) -> Iterator[Dispatcher]:
-    cache = Cache.for_this_installation() if options.cache else None
-    with contextlib.ExitStack() as stack:
-        pool = stack.enter_context(Pool(options.jobs))
-        cluster = stack.enter_context(Cluster(options.scheduler, pool.post)) if options.scheduler else None
-        yield Dispatcher(pool, search, cache, cluster)
+    families = map(Path, filter(None, os.environ.get("LEMMACHECK_FAMILIES", "").split(os.pathsep)))
+    return Findings(
+        tuple(_document_findings(*plan, options.select, repairs, reported) for plan in planned),
+        __version__,
+        options.timeout,
+        time.monotonic() - started,
+        interrupted,
+        cached_timeout=options.timeout * dispatcher.stretch if dispatcher else 0.0,
+        families=tuple((path.name, file_sha256(path)) for path in families),
+    )
 
 
 def _nothing_to_check(file: str, select: str) -> Input:
@@ -66,7 +69,12 @@ def _nothing_to_check(file: str, select: str) -> Input:
 
 
 def _document_findings(
-    source: Input, wanted: set[str], checks: Mapping[str, Check], repairs: Repairs | None, reported: set[object]
+    source: Input,
+    wanted: set[str],
+    checks: Mapping[str, Check],
+    select: str,
+    repairs: Repairs | None,
+    reported: set[object],
 ) -> DocumentFindings:
     document = source.document
     claims = [repairs.added_to(found, checks) if repairs else found for found in find_claims(document, checks)]
@@ -80,6 +88,10 @@ def _document_findings(
         tuple(_with_source_lines(errors, document.sources, reported)),
         claims=tuple(found for found in claims if found.name in wanted),
         supporting=tuple(found for found in claims if found.name not in wanted),
+        attachments=source.attachments,
+        root=source.root,
+        select=select,
+        left_out=sum(problem.claim.name not in checks for problem in document.problems),
     )
 
 

@@ -35,6 +35,8 @@ class Dispatcher:
         self._unfinished = 0
         self._finished: deque[_Order] = deque()
         self._warned: set[str] = set()
+        #: By how much the longest limit behind a cached result exceeds the limit that was asked for.
+        self.stretch = 1.0
 
     def add(self, task: Task[Any], then: Callable[[], None] = lambda: None) -> None:
         """`then` is called from `run` when the task has ended, and may add more."""
@@ -70,6 +72,7 @@ class Dispatcher:
 
     def _recall(self, order: _Order, entry: Entry, seconds: float) -> None:
         order.task.result, order.task.end, order.task.cached = entry.result, Ended(0, seconds, entry.trouble), True
+        self.stretch = max(self.stretch, entry.seconds / order.task.seconds)
         self._finished.append(order)
 
     def _start(self, order: _Order) -> None:

@@ -1,11 +1,15 @@
-"""From the paths on a command line to documents. Whatever goes wrong becomes an error in a document."""
+"""From the paths on a command line to documents. Whatever goes wrong becomes an error in a document.
+
+A small file can unfold to any size, so each is read by a worker, under a limit on time and memory.
+"""
 
 import hashlib
 import os
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from glob import glob
 from pathlib import Path
 
@@ -14,24 +18,47 @@ from lemmacheck.claims.smtlib import read_smt2
 from lemmacheck.claims.syntax import Document
 from lemmacheck.claims.syntax.reading import decode, read_file, read_text
 from lemmacheck.claims.syntax.reading.source import MAX_FILE_BYTES
+from lemmacheck.run.options import Options
+from lemmacheck.workers.pool import Pool, Task
 
 STANDARD_INPUT = "-"
 
-_READERS: dict[str, Callable[[Path], Document]] = {
+_READERS: dict[str, Callable[[Path, Sequence[Path]], Document]] = {
     ".claims": read_file,
     ".smt2": read_smt2,
 }
 ENDINGS = tuple(_READERS)
 
+# The time limit is meant for one claim and a file holds many, so reading gets more: a little, and some by size.
+_SPARE_SECONDS = 2
+_BYTES_A_SECOND = 25_000
+
 
 @dataclass(frozen=True)
 class Input:
+    """The fields after `document` are those of `DocumentFindings`."""
+
     document: Document
     sha256: str = ""
+    attachments: tuple[tuple[str, str], ...] = ()
+    root: str = ""
 
 
-def read_paths(paths: Iterable[str]) -> Iterator[Input]:
-    """A file that is named twice, or lies in a folder that is named too, is read once."""
+@dataclass(frozen=True)
+class Unread:
+    """An input of `size` bytes. `read` runs in a worker."""
+
+    file: str
+    size: int
+    read: Callable[[], Iterable[Input]]
+
+
+def find_inputs(paths: Sequence[str], root: Path | None = None, named: Sequence[Path] = ()) -> Iterator[Input | Unread]:
+    """A file that is named twice, or lies in a folder that is named too, is read once.
+
+    It may name files in its own folder, in a folder of `paths` or `named` that holds it, and in `root`.
+    """
+    folders = {os.path.abspath(path): Path(path) for path in (*paths, *named) if os.path.isdir(path)}
     seen = set()
     for path in paths:
         files = find_files(path, _READERS)
@@ -41,12 +68,32 @@ def read_paths(paths: Iterable[str]) -> Iterator[Input]:
         for file in files:
             if (identity := os.path.realpath(file)) not in seen:
                 seen.add(identity)
-                yield _read_standard_input() if file == STANDARD_INPUT else _read(file)
+                holders = filter(Path(os.path.abspath(file)).is_relative_to, folders)
+                roots = [*map(folders.__getitem__, holders), *filter(None, [root])]
+                yield _standard_input(root) if file == STANDARD_INPUT else _file(file, roots)
 
 
-def read_string(text: str, file: str) -> Input:
-    """Its includes are relative to the current folder."""
-    return Input(read_text(text, file, Path()), hashlib.sha256(text.encode(errors="replace")).hexdigest())
+def text_input(content: str | bytes, file: str, root: Path | None = None) -> Unread:
+    """Its own folder is the current one."""
+    return Unread(file, len(content), partial(_read_text, content, file, [root] if root else []))
+
+
+def read_inputs(inputs: Iterable[Input | Unread], timeout: float, pool: Pool) -> list[Input]:
+    """`pool` must be idle."""
+    inputs = list(inputs)
+    tasks = {
+        source: Task(source.file, source.read, timeout + _SPARE_SECONDS + source.size // _BYTES_A_SECOND)
+        for source in inputs
+        if isinstance(source, Unread)
+    }
+    pool.run_all(tasks.values(), _load_readers)
+    pool.release(_load_readers)
+    return [_result(tasks[source]) if isinstance(source, Unread) else source for source in inputs]
+
+
+def read_paths(paths: Sequence[str], options: Options) -> list[Input]:
+    with Pool(options.jobs) as pool:
+        return read_inputs(find_inputs(paths, options.root), options.timeout, pool)
 
 
 def find_files(path: str, endings: Collection[str]) -> list[str]:
@@ -66,35 +113,75 @@ def refusal(file: str, message: str, hint: str) -> Input:
     return Input(Document(file, errors=(InputError(Place(file), message, hint),)))
 
 
-def _read(file: str) -> Input:
+def _result(task: Task[Input]) -> Input:
+    if task.result:
+        return task.result
+    hint = "give a longer --timeout, or " * task.overdue + "split it"
+    return refusal(task.name, f"the reading of this file {task.trouble}", hint)
+
+
+def _file(file: str, roots: Sequence[Path]) -> Input | Unread:
     path = Path(file)
     if not os.path.exists(file):
         return refusal(file, "there is no such file or folder", _suggest_neighbour(path))
     if os.path.isdir(file):
         return refusal(file, "this folder cannot be read", "check its permissions")
-    reader = _READERS.get(path.suffix.lower())
-    if reader is None:
+    if path.suffix.lower() not in _READERS:
         hint = "if it is in the claim language, rename it, or pass it on standard input with `-`"
         return refusal(file, f"this is not a {' or '.join(_READERS)} file", hint)
-    document = reader(path)
-    if not (document.sources and path.is_file()):
-        return Input(document)
-    with path.open("rb") as stream:
-        return Input(document, hashlib.file_digest(stream, "sha256").hexdigest())
+    return Unread(file, min(os.path.getsize(file), MAX_FILE_BYTES), partial(_read_file, path, roots))
 
 
-def _read_standard_input() -> Input:
+def _standard_input(root: Path | None) -> Input | Unread:
     file = "<stdin>"
     try:
-        content = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""
-        return Input(read_text(decode(content, file), file, Path()), hashlib.sha256(content).hexdigest())
+        return text_input(sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b"", file, root)
     except OSError as error:
         return refusal(file, f"standard input cannot be read: {error.strerror}", "name a file instead")
-    except InputError as error:
-        return Input(Document(file, errors=(error,)))
 
 
 def _suggest_neighbour(path: Path) -> str:
     names = [name for ending in _READERS for name in glob(f"*{ending}", root_dir=path.parent)]
     nearest = get_close_matches(path.name, names, n=1, cutoff=0.5)
     return f"did you mean {path.with_name(nearest[0])}?" if nearest else "check the path"
+
+
+# What workers run.
+
+
+def _load_readers() -> None:
+    """Importing this module has done it."""
+
+
+def _read_file(path: Path, roots: Sequence[Path]) -> Iterator[Input]:
+    document = _READERS[path.suffix.lower()](path, roots)
+    yield _identified(document, file_sha256(path) if document.sources else "", path.parent)
+
+
+def _read_text(content: str | bytes, file: str, roots: Sequence[Path]) -> Iterator[Input]:
+    try:
+        text = content if isinstance(content, str) else decode(content, file)
+    except InputError as error:
+        yield Input(Document(file, errors=(error,)))
+    else:
+        data = content.encode(errors="replace") if isinstance(content, str) else content
+        yield _identified(read_text(text, file, Path(), roots), hashlib.sha256(data).hexdigest(), Path())
+
+
+def _identified(document: Document, sha256: str, folder: Path) -> Input:
+    digests = {file: digest for file in document.named_files if (digest := file_sha256(Path(file)))}
+    attachments = {Path(os.path.relpath(file, folder)).as_posix(): digest for file, digest in digests.items()}
+    home = os.path.realpath(folder)
+    root = os.path.relpath(os.path.commonpath([home, *map(os.path.realpath, digests)]), home)
+    return Input(document, sha256, tuple(attachments.items()), "" if root == os.curdir else Path(root).as_posix())
+
+
+def file_sha256(path: Path) -> str:
+    """Empty unless it is a regular file that can be read."""
+    try:
+        if not path.is_file():
+            return ""
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError:
+        return ""

@@ -1,6 +1,7 @@
 """The settings of a run."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 LONGEST_TIMEOUT = 1_000_000
 
@@ -19,6 +20,8 @@ class Options:
     scheduler: str | None = None
     #: Only the claims with just these names.
     only: frozenset[str] | None = None
+    #: A further folder in which the inputs may name files.
+    root: Path | None = None
 
     def __post_init__(self) -> None:
         if not 0 < self.timeout <= LONGEST_TIMEOUT:
@@ -27,6 +30,8 @@ class Options:
             raise ValueError("the number of jobs must be at least 1")
         if self.scheduler is not None and not self.scheduler.strip():
             raise ValueError("the scheduler's address is empty; give it as tcp://HOST:PORT")
+        if self.root is not None and not self.root.is_dir():
+            raise ValueError(f"the root {str(self.root)!r} is not a folder")
 
     def selects(self, name: str) -> bool:
         return self.select.casefold() in name.casefold() and (self.only is None or name in self.only)

@@ -40,6 +40,12 @@ class ForkServer:
         self._unfinished: set[int] = set()
         self._start()
 
+    def warm_up(self, warm_up: WarmUp) -> None:
+        """Only while no request is unfinished."""
+        self._warm_up = warm_up
+        with contextlib.suppress(OSError):
+            self._channel.send(warm_up)
+
     def submit(self, request: Request) -> None:
         self._unfinished.add(request.ticket)
         with contextlib.suppress(OSError):  # The server has died, as `_forward` will find.
@@ -65,8 +71,7 @@ class ForkServer:
                 # Out of reach of Ctrl-C. A session of its own would also escape the caller's `nice` on Linux.
                 process_group=0,
             )
-        with contextlib.suppress(OSError):
-            self._channel.send(self._warm_up)
+        self.warm_up(self._warm_up)
         # A thread reads, or a large request and a large result could each wait for the other to be read.
         threading.Thread(target=self._forward, args=(self._channel,), daemon=True).start()
 
@@ -96,13 +101,8 @@ def serve() -> None:
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), 0)
     os.register_at_fork(after_in_child=channel.close)
-    warm_up: WarmUp = channel.recv()
-    with contextlib.suppress(Exception):  # Each task meets the same failure, and reports it.
-        warm_up()
-    gc.freeze()  # Or each worker's first collection would copy every page that it shares with the server.
     supervisor = Supervisor("fork", warm_up=lambda: None)
     imports: Counter[str] = Counter()
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # From here on there are workers to end first.
     try:
         while True:  # Until the channel closes, which raises.
             for event in supervisor.events(wake_on=[channel]):
@@ -110,10 +110,21 @@ def serve() -> None:
                 if isinstance(event, Ended):
                     _preload_if_popular(event.imported, imports)
             while channel.poll():
-                supervisor.submit(channel.recv())
+                if isinstance(message := channel.recv(), Request):
+                    supervisor.submit(message)
+                else:
+                    _warm_up(message)
     finally:
         supervisor.close()
         os._exit(0)  # Unloading the libraries would take longer than an easy claim.
+
+
+def _warm_up(warm_up: WarmUp) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    with contextlib.suppress(Exception):  # Each task meets the same failure, and reports it.
+        warm_up()
+    gc.freeze()  # Or each worker's first collection would copy every page that it shares with the server.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # From here on there are workers to end first.
 
 
 def _preload_if_popular(modules: Iterable[str], imports: Counter[str]) -> None:

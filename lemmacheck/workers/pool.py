@@ -36,6 +36,14 @@ class Task(Generic[Result]):
     end: Ended | None = None
     cached: bool = False
 
+    @property
+    def trouble(self) -> str:
+        return self.end.trouble if self.end else "did not end"
+
+    @property
+    def overdue(self) -> bool:
+        return bool(self.end and self.end.overdue)
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -50,6 +58,7 @@ class Pool:
     def __init__(self, jobs: int | None = None) -> None:
         self.jobs = jobs or usable_cores()
         self._servers: dict[WarmUp, ForkServer | Spawner] = {}
+        self._released: list[ForkServer | Spawner] = []
         self._inbox: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._tickets = itertools.count()
         self._waiting: list[tuple[int, int, Task[Any], WarmUp]] = []
@@ -63,7 +72,7 @@ class Pool:
         self.close()
 
     def close(self) -> None:
-        for server in self._servers.values():
+        for server in (*self._servers.values(), *self._released):
             server.close()
 
     @property
@@ -75,6 +84,11 @@ class Pool:
         ticket = next(self._tickets)
         self._sequels[ticket] = then
         heapq.heappush(self._waiting, (task.rank, ticket, task, warm_up))
+
+    def release(self, warm_up: WarmUp) -> None:
+        """Its tasks have all ended, so the next warm-up may go on from it, which saves starting an interpreter."""
+        if warm_up in self._servers:
+            self._released.append(self._servers.pop(warm_up))
 
     def post(self, call: Callable[[], None]) -> None:
         """Any thread may have a call made by the one that runs the pool."""
@@ -97,8 +111,16 @@ class Pool:
         while self._sequels:
             self.step()
 
+    def run_all(self, tasks: Iterable[Task[Any]], warm_up: WarmUp) -> None:
+        for task in tasks:
+            self.add(task, warm_up)
+        self.run()
+
     def _server(self, warm_up: WarmUp) -> ForkServer | Spawner:
-        if warm_up not in self._servers:
+        if warm_up not in self._servers and self._released:
+            self._servers[warm_up] = self._released.pop()
+            self._servers[warm_up].warm_up(warm_up)
+        elif warm_up not in self._servers:
             self._servers[warm_up] = (ForkServer if hasattr(os, "fork") else Spawner)(warm_up, self.post, self._note)
         return self._servers[warm_up]
 

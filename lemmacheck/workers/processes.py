@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import Literal
 
 if sys.platform != "win32":
+    import fcntl
     import resource
 
 #: How long after its time limit a task may take to hand in what it has.
@@ -185,6 +186,7 @@ def _kill(process: BaseProcess) -> None:
 
 def _work(request: Request, warm_up: WarmUp, sender: Connection) -> None:
     _isolate()
+    _end_with_parent()
     with contextlib.suppress(Exception):  # The task meets the same failure, and reports it.
         warm_up()
     _set_limits(request.seconds)
@@ -219,6 +221,17 @@ def _isolate() -> None:
     os.dup2(2, 1)
 
 
+def _end_with_parent() -> None:
+    """Has Linux kill this process group when the pipe from the parent closes. A thread could wait on Arb for ever."""
+    parent = multiprocessing.parent_process()
+    if sys.platform == "linux" and parent:
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)
+        if not parent.is_alive():
+            os._exit(1)
+
+
 def _set_limits(seconds: float) -> None:
     sys.setrecursionlimit(RECURSION_LIMIT)
     if sys.platform == "win32":
@@ -227,7 +240,7 @@ def _set_limits(seconds: float) -> None:
         resource.RLIMIT_DATA: MEMORY_BYTES,
         resource.RLIMIT_STACK: STACK_BYTES,
         resource.RLIMIT_CORE: 0,
-        # Ends a worker whose supervisor was itself killed.
+        # Ends a worker whose supervisor is stuck, or on other systems than Linux was killed.
         resource.RLIMIT_CPU: math.ceil(time.process_time() + 2 * seconds + 5),
     }
     for kind, wanted in limits.items():

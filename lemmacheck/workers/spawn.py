@@ -13,6 +13,9 @@ class Spawner:
         self._closing, self._close = multiprocessing.Pipe(duplex=False)
         self._threads: list[threading.Thread] = []
 
+    def warm_up(self, warm_up: WarmUp) -> None:
+        self._warm_up = warm_up
+
     def submit(self, request: Request) -> None:
         self._threads = [thread for thread in self._threads if thread.is_alive()]
         self._threads.append(threading.Thread(target=self._supervise, args=(request,), daemon=True))

@@ -1,5 +1,6 @@
 """The sections of the appendix, in order. Each claim is set out once, and mentioned by a link everywhere else."""
 
+import os
 import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
@@ -223,13 +224,21 @@ class _Composer:
         )
         if document.sha256:
             yield Paragraph(fill("SHA-256 of the file: {}", Styled("code", document.sha256)))
+        for other, digest in (*document.attachments, *self._findings.families):
+            yield Paragraph(fill("SHA-256 of {}: {}", Styled("code", other), Styled("code", digest)))
 
 
 def check_command(triage: Triage, findings: Findings) -> str:
-    name = file_name(triage.document.file)
-    argument = "-" if name in ("<stdin>", "<text>") else shlex.quote(f"./{name}" if name.startswith("-") else name)
-    has_repairs = any(found.repairs or found.unneeded for found in triage.document.claims)
-    return f"lemmacheck check {argument} --timeout {findings.timeout:g}" + " --repair" * has_repairs
+    """To be run in the file's own folder."""
+    document = triage.document
+    name = file_name(document.file)
+    is_text = name.startswith("<") and name.endswith(">")
+    words = ["lemmacheck", "check", "-" if is_text else f"./{name}" if name.startswith("-") else name]
+    words += ["-k", document.select] * bool(document.select) + ["--root", document.root] * bool(document.root)
+    words += ["--timeout", f"{findings.longest_timeout:g}"]
+    words += ["--repair"] * any(found.repairs or found.unneeded for found in document.claims)
+    families = os.pathsep.join(name for name, _ in findings.families)
+    return f"LEMMACHECK_FAMILIES={shlex.quote(families)} " * bool(families) + shlex.join(words)
 
 
 def _axiom(name: str) -> Run:

@@ -17,7 +17,17 @@ _TALLIES = {
 
 
 def verdict(triage: Triage) -> Paragraph:
-    return paragraph(_counts(triage), _results(triage))
+    return paragraph(_selection(triage), _counts(triage), _results(triage))
+
+
+def _selection(triage: Triage) -> Run:
+    """Or "no objections" would seem to clear the claims that `-k` left out."""
+    document = triage.document
+    if not document.left_out:
+        return ()
+    template = "{} It covers the claims with {} in their names and those that they use, and says nothing about {}."
+    others = counted(document.left_out, "other claim")
+    return fill(template, Styled("strong", "This is a partial check."), Styled("code", document.select), others)
 
 
 def _counts(triage: Triage) -> Run:

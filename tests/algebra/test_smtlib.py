@@ -10,8 +10,8 @@ from click.testing import CliRunner
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.smtlib import read_smt2
 from lemmacheck.claims.syntax.reading import parse_problem
-from lemmacheck.cli.export import script
 from lemmacheck.cli.grammar import main
+from lemmacheck.formats.to_smtlib import script
 
 DECLARATIONS = "".join(
     f"(declare-const {name} {sort})"
@@ -189,4 +189,5 @@ def test_export_writes_what_it_can_and_reports_the_rest(tmp_path):
     assert (result.exit_code, "a.claims:5:6" in result.stderr.replace("\n", "")) == (2, True)
     (written,) = (tmp_path / "out").iterdir()
     assert (written.name, meaning(read_smt2(written))) == ("a.good.smt2", "unsat")
-    assert CliRunner().invoke(main, ["export", str(source), "-k", "good"]).stdout == written.read_text()
+    unsealed = written.read_text().rpartition("; lemmacheck-seal")[0]
+    assert CliRunner().invoke(main, ["export", str(source), "-k", "good"]).stdout == unsealed

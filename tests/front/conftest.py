@@ -4,7 +4,7 @@ import front_fakes
 import pytest
 
 from lemmacheck.run.checking import check_inputs
-from lemmacheck.run.inputs import read_paths
+from lemmacheck.run.inputs import find_inputs
 from lemmacheck.run.options import Options
 
 
@@ -22,6 +22,6 @@ def scripted(tmp_path):
 
     def run(text, paths=("a.claims",), watch=lambda _: None, search=front_fakes.SEARCH, **options):
         (tmp_path / "a.claims").write_text(dedent(text).lstrip("\n"), encoding="utf-8")
-        return check_inputs(read_paths(paths), Options(**{"jobs": 2, "cache": False, **options}), watch, search)
+        return check_inputs(find_inputs(paths), Options(**{"jobs": 2, "cache": False, **options}), watch, search)
 
     return run

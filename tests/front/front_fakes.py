@@ -39,6 +39,7 @@ def surroundings():
     yield {
         "preloaded": warmed_up_in == os.getppid(),
         "pid": os.getpid(),
+        "server": os.getppid(),
         "hash": hash("lemma"),
         "threads": os.environ["OMP_NUM_THREADS"],
         "path": sys.path,

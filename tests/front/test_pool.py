@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from functools import partial
@@ -122,3 +123,28 @@ def test_nothing_outlives_a_killed_parent(tmp_path):
         parent.kill()
     assert started
     assert fakes.eventually(lambda: all(map(is_gone, (tmp_path / "pids").read_text().split())))
+
+
+@linux_only
+def test_nothing_outlives_a_killed_server():
+    tasks = [Task("", partial(fakes.hang, name), 60) for name in "ab"]
+    with Pool(jobs=2) as pool:
+        for task in tasks:
+            pool.add(task, fakes.warm_up)
+        while not (Path("a").exists() and Path("b").exists()):
+            pool.step()
+        pids = f"{Path('a').read_text()} {Path('b').read_text()}".split()
+        os.kill(int(pids[1]), signal.SIGKILL)
+        pool.run()
+        assert fakes.eventually(lambda: all(map(is_gone, pids)))
+    assert all("signal 9" in task.trouble for task in tasks)
+
+
+def test_a_released_server_takes_the_next_warm_up():
+    first, second = Task("", fakes.surroundings, 30), Task("", fakes.surroundings, 30)
+    with Pool(jobs=1) as pool:
+        pool.run_all([first], fakes.failing_warm_up)
+        pool.release(fakes.failing_warm_up)
+        pool.run_all([second], fakes.warm_up)
+    assert (first.result["preloaded"], second.result["preloaded"]) == (False, True)
+    assert first.result["server"] == second.result["server"]

@@ -74,7 +74,7 @@ def test_the_text_is_the_statement_as_written():
     problem = read_text(SAMPLE).problems[0]
     assert problem.claim.text == (
         'lemma main "The title"\n  given x in [0, 1], n: nat\n  let y = outer_map(x)\n  assume y >= 0\n'
-        "  show exists w in real:\n    # still the same clause\n    w > y"
+        "  show exists w in real:\n    w > y"
     )
     assert parse_problem(problem.text).claim.clauses == problem.claim.clauses[:3] + problem.claim.clauses[-1:]
 

@@ -6,7 +6,7 @@ error of its own, and building a grammar's tables would slow every start.
 """
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from lemmacheck.claims.errors import InputError, Place
@@ -18,7 +18,7 @@ from lemmacheck.claims.syntax.reading.linking import Linker
 from lemmacheck.claims.syntax.reading.outline import whole
 from lemmacheck.claims.syntax.reading.problems import make_problem
 from lemmacheck.claims.syntax.reading.scope import respell
-from lemmacheck.claims.syntax.reading.source import decode, load, normalise
+from lemmacheck.claims.syntax.reading.source import decode, load, normalise, require_inside
 from lemmacheck.claims.syntax.reading.terms import Parser
 from lemmacheck.claims.syntax.traversal import NodeT
 
@@ -27,16 +27,20 @@ __all__ = ["decode", "make_problem", "parse_domain", "parse_expression", "parse_
 _TEXT = "<text>"
 
 
-def read_file(path: Path) -> Document:
-    """The file and those that it includes. Bad input is reported in the document's `errors`, never raised."""
+def read_file(path: Path, roots: Sequence[Path] = ()) -> Document:
+    """The file and those that it includes. Bad input is reported in the document's `errors`, never raised.
+
+    It may name only files that lie in its own folder or in one of `roots`.
+    """
     try:
+        require_inside(path, [path.parent, *roots], Place(str(path)))
         text = load(path)
     except InputError as error:
         return Document(str(path), errors=(error,))
-    return read_text(text, str(path), path.parent)
+    return read_text(text, str(path), path.parent, roots)
 
 
-def read_text(text: str, file: str = _TEXT, folder: Path | None = None) -> Document:
+def read_text(text: str, file: str = _TEXT, folder: Path | None = None, roots: Sequence[Path] = ()) -> Document:
     """Like `read_file`. Includes start from `folder`, and are errors without one."""
     try:
         text = normalise(text, file)
@@ -46,7 +50,7 @@ def read_text(text: str, file: str = _TEXT, folder: Path | None = None) -> Docum
     collecting = gc.isenabled()
     gc.disable()
     try:
-        return Linker().document(text, file, folder)
+        return Linker([folder, *roots] if folder else []).document(text, file, folder)
     finally:
         if collecting:
             gc.enable()

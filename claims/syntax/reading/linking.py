@@ -1,17 +1,19 @@
 """Joins a file to those that it includes, and each claim to the definitions and claims that it names."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lemmacheck.claims.errors import InputError, Place
-from lemmacheck.claims.syntax import Claim, Definition, Document, Problem, Text
+from lemmacheck.claims.syntax import Claim, Definition, Document, Node, Problem, Text
 from lemmacheck.claims.syntax.reading import hints
 from lemmacheck.claims.syntax.reading.outline import Draft, Outline, read_outline
 from lemmacheck.claims.syntax.reading.problems import dependency_order, in_statement
 from lemmacheck.claims.syntax.reading.scope import Scope, respell
-from lemmacheck.claims.syntax.reading.source import load
+from lemmacheck.claims.syntax.reading.source import load, require_inside
+from lemmacheck.claims.syntax.traversal import walk
+from lemmacheck.claims.theories.files import ENDINGS as NETWORK_ENDINGS
 
 MAX_INCLUDE_DEPTH = 50
 
@@ -31,12 +33,17 @@ class Module:
 
 
 class Linker:
-    """Reads one file, and once each file that it includes."""
+    """Reads one file, and once each file that it includes. Whatever they name must lie in one of `roots`.
 
-    def __init__(self, check_references: bool = True) -> None:
+    Without roots the text is not from a file: it includes nothing, and its networks are for the caller to supply.
+    """
+
+    def __init__(self, roots: Sequence[Path] = (), check_references: bool = True) -> None:
+        self.roots = roots
         self.check_references = check_references
         self.errors: list[InputError] = []
         self.sources: dict[str, str] = {}
+        self.named_files: dict[str, None] = {}
         self.finished: dict[str, Module] = {}
         self.reading: list[str] = []
 
@@ -60,6 +67,7 @@ class Linker:
             unreadable=tuple(name for name, problem in module.claims.items() if not problem),
             errors=tuple(self.errors),
             sources=self.sources,
+            named_files=tuple(self.named_files),
         )
 
     def _read(self, text: str, file: str, folder: Path | None) -> tuple[Outline, Module]:
@@ -85,6 +93,7 @@ class Linker:
             hint = 'write a path from this file, such as `include "common.claims"`'
             raise InputError(place, "an included path is relative and ends in `.claims`", hint)
         path = folder / written
+        self._admit(path, place)
         if not os.path.isfile(path):
             raise InputError(place, f"there is no file `{path}`", "the path starts from the folder of this file")
         identity = os.path.realpath(path)
@@ -96,6 +105,17 @@ class Linker:
         if identity not in self.finished:
             self.finished[identity] = self._read(load(path), str(path), path.parent)[1]
         return self.finished[identity]
+
+    def _admit(self, path: Path, place: Place) -> None:
+        require_inside(path, self.roots, place)
+        self.named_files[str(path)] = None
+
+    def _admit_networks(self, tree: Node, text: str) -> None:
+        """Wherever such a string stands, and whether or not its value is ever needed."""
+        if self.roots and any(ending in text for ending in NETWORK_ENDINGS):
+            for node in walk(tree):
+                if isinstance(node, Text) and node.value.endswith(NETWORK_ENDINGS) and not Path(node.value).anchor:
+                    self._admit(Path(node.place.file).parent / node.value, node.place)
 
     def _merge(self, module: Module, included: Module) -> None:
         for name, definition in included.definitions.items():
@@ -150,6 +170,7 @@ class Linker:
         try:
             definition = respell(definition, definition.text, known)
             scope.check_definition(definition)
+            self._admit_networks(definition, definition.text)
             if definition.parameters is None and name in scope.needed:
                 hint = "only a definition with parameters can call itself"
                 raise InputError(definition.place, f"`{name}` is defined by itself", hint)
@@ -177,6 +198,7 @@ class Linker:
         try:
             claim = respell(draft.claim, draft.text, known)
             scope.check_claim(claim)
+            self._admit_networks(claim, draft.text)
         except InputError as error:
             self.errors.append(error)
             return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TypeVar, cast, get_args
 
 from lemmacheck.claims import syntax
@@ -73,7 +74,16 @@ def _low_enough(parser: Parser, node: NodeT) -> NodeT:
 
 
 def _written(parser: Parser) -> str:
-    return parser.written(parser.tokens[0], parser.tokens[-1])
+    """The passage without its comments, which are private, while this text goes into certificates and exports."""
+    tokens = parser.tokens
+    text = parser.written(tokens[0], tokens[-1])
+    if "#" not in text:
+        return text
+    pieces = [parser.written(tokens[0], tokens[0])]
+    for before, token in pairwise(tokens):
+        gap = parser.passage.text[before.end : token.start]
+        pieces += [gap[gap.rindex("\n") :] if "#" in gap else gap, parser.written(token, token)]
+    return "".join(pieces)
 
 
 def _read_top_level(outline: Outline, head: Passage, strays: list[Passage]) -> None:

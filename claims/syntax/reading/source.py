@@ -1,44 +1,63 @@
-"""From bytes to text: encodings, line ends and the size limit."""
+"""From a path to text: which files may be read, the size limit, decoding, and line ends."""
 
-import codecs
+import json
+import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from lemmacheck.claims.errors import InputError, Place
+from lemmacheck.claims.theories.files import ENDINGS as NETWORK_ENDINGS
 
 MAX_FILE_BYTES = 10 * 2**20
 
-# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 # Whatever an editor may show as a line break must end a comment, or a clause could hide in one.
 _LINE_END = re.compile("\r\r?\n|[\r\v\f\x85\u2028\u2029]")
 
 
+def require_inside(path: Path, roots: Sequence[Path], place: Place) -> None:
+    """A file that someone sent must not be able to copy its reader's other files into an output.
+
+    The answer is the same whether or not the file exists.
+    """
+    target = Path(os.path.realpath(path))
+    if not any(target.is_relative_to(os.path.realpath(root)) for root in roots):
+        hint = "copy it in, or allow a wider folder with `--root DIR`"
+        raise InputError(place, f"`{path}` leads outside the folder that is being checked", hint)
+    # A certificate encloses a network byte for byte, so a link must not pass off notes as one.
+    if path.name.endswith(NETWORK_ENDINGS) and not target.name.endswith(NETWORK_ENDINGS):
+        raise InputError(place, f"`{path}` is a link to another kind of file", "put the network itself there")
+
+
 def load(path: Path) -> str:
-    """The text of the file at `path`."""
+    """The text of the claims file at `path`."""
+    return decode(read_bytes(path), str(path))
+
+
+def read_bytes(path: Path) -> bytes:
+    """Up to one byte more than `as_text` allows."""
     try:
         with path.open("rb") as stream:
-            data = stream.read(MAX_FILE_BYTES + 1)
+            return stream.read(MAX_FILE_BYTES + 1)
     except (OSError, ValueError) as problem:
         reason = getattr(problem, "strerror", None) or problem
         raise InputError(Place(str(path)), f"cannot read this file: {reason}", "check the path") from None
-    return decode(data, str(path))
 
 
 def decode(data: bytes, file: str) -> str:
-    """UTF-8, UTF-16 or UTF-32 as text, with plain line ends and no byte-order mark. No other encoding is guessed."""
+    """A claims file as text, with plain line ends."""
+    return normalise(as_text(data, file), file)
+
+
+def as_text(data: bytes, file: str, errors: str = "strict") -> str:
+    """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, told apart as `json.loads` does for a certificate."""
     _check_size(len(data), file)
-    encoding = _encoding(data)
+    encoding = json.detect_encoding(data)
     try:
-        return normalise(data.decode(encoding), file)
+        return data.decode(encoding, errors)
     except UnicodeDecodeError as problem:
-        before = normalise(data[: problem.start].decode(encoding), file)
-        message = f"this is not {encoding.upper()} text (byte 0x{data[problem.start]:02X})"
+        before = normalise(problem.object[: problem.start].decode(encoding, "replace"), file)
+        message = f"this is not {problem.encoding.upper()} text (byte 0x{problem.object[problem.start]:02X})"
         raise InputError(_place_after(before, file), message, "save the file as UTF-8") from None
 
 
@@ -46,22 +65,14 @@ def normalise(text: str, file: str) -> str:
     """The text that places refer to."""
     _check_size(len(text), file)
     text = _LINE_END.sub("\n", text.lstrip("\ufeff"))
-    if "\0" in text:
-        place = _place_after(text[: text.index("\0")], file)
-        raise InputError(place, "this is not a text file: it holds a zero byte", "save the claims as plain UTF-8 text")
+    require_text(text, file)
     return text
 
 
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows by the zero half of each ASCII character.
-    head = data[:200]
-    for zeros, encoding in ((head[1::2], "utf-16-le"), (head[0::2], "utf-16-be")):
-        if 2 * zeros.count(0) > len(zeros):
-            return encoding
-    return "utf-8"
+def require_text(text: str, file: str) -> None:
+    if "\0" in text:
+        place = _place_after(text[: text.index("\0")], file)
+        raise InputError(place, "this is not a text file: it holds a zero byte", "save it as plain UTF-8 text")
 
 
 def _check_size(size: int, file: str) -> None:

@@ -1,0 +1,28 @@
+"""Work that would not end is stopped, wherever it is."""
+
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import lemmacheck
+from lemmacheck.cli.grammar import main
+from lemmacheck.run import inputs
+
+DOUBLING = "def f0(x) = x + 1\n" + "".join(f"def f{k + 1}(x) = f{k}(f{k}(x))\n" for k in range(40))
+
+
+def test_reading_is_stopped(monkeypatch):
+    monkeypatch.setattr(inputs, "_SPARE_SECONDS", 0)
+    divisions = "".join(f"(assert (> (/ 1 (+ x {k})) 0))" for k in range(300))
+    Path("a.smt2").write_text(f"(declare-const x Real){divisions}")
+    with pytest.raises(lemmacheck.BadInput, match=r"reading of this file was stopped .* longer --timeout"):
+        lemmacheck.check("a.smt2", timeout=0.01)
+
+
+def test_an_export_is_stopped_and_costs_one_claim():
+    Path("a.claims").write_text(f"{DOUBLING}lemma endless\n given x in real\n show f40(x) > x\nlemma easy\n show 1 < 2")
+    result = CliRunner().invoke(main, ["export", "a.claims", "--timeout", "1", "--jobs", "1"])
+    assert result.exit_code == 2
+    assert "a.claims:42:7: the export of this claim was stopped at the time limit of 1 s" in result.stderr
+    assert "; lemma easy" in result.stdout
