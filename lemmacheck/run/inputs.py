@@ -58,7 +58,7 @@ def find_inputs(paths: Sequence[str], root: Path | None = None, named: Sequence[
 
     It may name files in its own folder, in a folder of `paths` or `named` that holds it, and in `root`.
     """
-    folders = {os.path.abspath(path): Path(path) for path in (*paths, *named) if os.path.isdir(path)}
+    folders = {os.path.abspath(path): path for path in (*map(Path, paths), *named) if os.path.isdir(path)}
     seen = set()
     for path in paths:
         files = find_files(path, _READERS)
