@@ -16,7 +16,7 @@ from lemmacheck.checkers.numeric.arithmetic import SURE
 from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.polynomial.lifting import lift
 from lemmacheck.checkers.proving import prove
-from lemmacheck.claims.core.terms import TRUE, subterms
+from lemmacheck.claims.core.terms import FALSE, TRUE, subterms
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.syntax import Binding, Clause, Given, Induct, Let, NamedDomain, Number, Problem, Verdict
@@ -84,6 +84,8 @@ class _Decision:
         self._search, self._proof = Search(job.problem, statement), Proof(job, statement)
         self._learned: dict[str, str] = {}
         self._seconds, self._is_step, self._cut_short = job.seconds, job.is_step, False
+        # An impossibility theorem (`show false`) says that its assumptions cannot be met.
+        self._needs_example = not job.is_step and statement.conclusion is not FALSE
 
     def outcomes(self, budget: Budget) -> Iterator[Outcome]:
         if outcome := self._routine(budget):
@@ -102,7 +104,7 @@ class _Decision:
             yield self._open(_OUT_OF_TIME)
             for outcome in () if self._statement.unsupported else self._proofs(budget, proving, effort):
                 yield outcome
-                if self._is_step or outcome.assumptions_met is not None or outcome.verdict == "vacuous":
+                if not self._needs_example or outcome.assumptions_met is not None or outcome.verdict == "vacuous":
                     return
         for _ in self._small_sizes(budget):
             yield self._open(_OUT_OF_TIME)
@@ -161,14 +163,14 @@ class _Decision:
 
     def _proofs(self, budget: Budget, share: float, effort: int) -> Iterator[Outcome]:
         """Nothing if there is no proof. The last outcome is vacuous, or says whether the assumptions were met."""
-        may_be_vacuous = not self._is_step and self._doubtful()
+        may_be_vacuous = self._needs_example and self._doubtful()
         if may_be_vacuous and (outcome := self._vacuous(self._round(budget, effort).share(share / 3))):
             yield outcome
             return
         theorem = self._proof.find(self._statement.proved(), self._round(budget, effort).share(share))
         if not theorem or not (outcome := self._judged("proved", theorem, budget)):
             return
-        if self._is_step:
+        if not self._needs_example:
             yield outcome
             return
         if self._doubtful():
