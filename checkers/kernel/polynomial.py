@@ -19,8 +19,11 @@ _MAX_PRODUCTS: Final = 400_000
 
 
 def is_unit(atom: Term) -> bool:
-    """Units are positive, so they take any rational exponent: exponentials, pi, and whole numbers under a root."""
-    return atom.op in ("exp", "pi", "num")
+    """Units are positive, so they take any rational exponent: exponentials, pi, and positive numerals.
+
+    A numeral is an atom under a root, or under a power that is too large to compute, and then it may be negative.
+    """
+    return atom.op in ("exp", "pi") or (atom.op == "num" and atom.data.numerator > 0)
 
 
 def monomial(factors: Iterable[tuple[Term, Exponent]]) -> Monomial:
