@@ -165,7 +165,7 @@ def possible(formula: Term, variables: Sequence[Term], points: Array) -> Array:
     if formula.op == "forall" and formula.args[0].data == INT:  # At the first indices, a tie is not one of rounding.
         first = margins(and_(formula.args[0](0), formula.args[0](1)), [variables[k] for k in own], distinct)
         found = np.where(first < 0, -1, found)
-    return np.broadcast_to(found[places] > -SURE, points.shape[1])
+    return np.broadcast_to(found[np.ravel(places)] > -SURE, points.shape[1])  # NumPy 2.0.0 gives `places` two axes.
 
 
 @cache
