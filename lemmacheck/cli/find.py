@@ -67,18 +67,3 @@ def _look(job: Job) -> Iterator[Outcome]:
             if found := FamilySearch(job.problem, lower(job.problem), lambda *_: None).example(budget):
                 certificate, judgement = found.certified
                 yield Outcome("refuted", judgement.assurance, certificate, found.witness, axioms=judgement.axioms)
-
-
-def families_are_readable() -> bool:
-    """Says what is wrong with a user's files of families, before a worker could stumble on it."""
-    from lemmacheck.claims.errors import InputError
-    from lemmacheck.counterexamples.functions.catalogue import VARIABLE, families
-
-    try:
-        with room_to_recurse():
-            families()
-    except InputError as error:
-        with standard_screens() as (_, err):
-            err.line(f"error in a file that {VARIABLE} names: {error}")
-        return False
-    return True

@@ -87,7 +87,7 @@ def main() -> None:
       lemmacheck check attention.claims
     """
     if os.environ.get("LEMMACHECK_FAMILIES"):
-        from lemmacheck.cli.find import families_are_readable
+        from lemmacheck.cli.families import families_are_readable
 
         if not families_are_readable():
             sys.exit(2)

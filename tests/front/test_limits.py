@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import lemmacheck
+from lemmacheck.cli import families
 from lemmacheck.cli.grammar import main
 from lemmacheck.run import inputs
 
@@ -26,3 +27,12 @@ def test_an_export_is_stopped_and_costs_one_claim():
     assert result.exit_code == 2
     assert "a.claims:42:7: the export of this claim was stopped at the time limit of 1 s" in result.stderr
     assert "; lemma easy" in result.stdout
+
+
+def test_the_reading_of_families_is_stopped(monkeypatch):
+    monkeypatch.setattr(families, "_SECONDS", 0.01)
+    bound = f"(twice => {'twice(' * 40}x => x + 1{')' * 40}(0))(g => x => g(g(x)))"
+    Path("f.claims").write_text(f"claim c\n given f in [0, {bound}] -> real\n let member = x => x")
+    result = CliRunner().invoke(main, ["check", "a.claims"], env={"LEMMACHECK_FAMILIES": "f.claims"})
+    assert result.exit_code == 2
+    assert "LEMMACHECK_FAMILIES names: its reading was stopped" in result.stderr
