@@ -69,6 +69,7 @@ def _claim(found: ClaimFinding) -> dict[str, Any]:
         "gaps": found.gaps,
         "not_established": found.not_established,
         "unchecked_uses": found.unchecked_uses,
+        "facts": [fact.name for fact in claim.facts],
         "affects": found.affects,
         "repaired_by": found.repaired_by,
         **_repairs(found),

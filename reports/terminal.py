@@ -84,7 +84,8 @@ def print_story(found: ClaimFinding, users: Sequence[str], document: DocumentFin
         out.line(lead=(line,))
     _DocumentPrinter(document, out, verbose=True).print_claim(found)
     used = filter(None, (document.claim(name.name) for name in found.claim.uses))
-    _topics(out, "uses", (f"{premise.name} ({premise.label})" for premise in used))
+    facts = [f"{fact.name} (a fact of the library)" for fact in found.claim.facts]
+    _topics(out, "uses", [*(f"{premise.name} ({premise.label})" for premise in used), *facts])
     _topic(out, "used by", ", ".join(users))
     _topic(out, "trust", _ASSURANCES.get(found.outcome.assurance or "", ""))
 

@@ -308,6 +308,8 @@ class Claim(Node):
     wording: str = ""
     #: From `note with name`: the claims whose failure has the same cause.
     same_cause: tuple[Name, ...] = ()
+    #: The names after `uses` that are facts of the library. Linking moves them here, and leaves `uses` the claims.
+    facts: tuple[Name, ...] = ()
     text: str = field(default="", compare=False)
 
 

@@ -58,7 +58,7 @@ def show_claim(claim: Claim) -> str:
     lines += [f"note with {other.name}" for other in claim.same_cause]
     lines += [show(clause) for clause in claim.clauses]
     lists = {
-        "uses only" if claim.uses_only else "uses": [used.name for used in claim.uses],
+        "uses only" if claim.uses_only else "uses": [used.name for used in (*claim.uses, *claim.facts)],
         "repairs": [repaired.name for repaired in claim.repairs],
         "witness": [f"{entry.name} = {show(entry.value)}" for entry in claim.witness],
     }

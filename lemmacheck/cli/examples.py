@@ -11,6 +11,7 @@ from lemmacheck.claims.syntax.reading import read_file
 from lemmacheck.cli.streams import standard_screens, writing
 from lemmacheck.formats.files import write_atomically
 from lemmacheck.reports.findings import ExitStatus
+from lemmacheck.run.library import usable_facts
 
 
 def library() -> dict[str, Path]:
@@ -22,7 +23,7 @@ def list_examples() -> None:
     width = max(map(len, files), default=0)
     with standard_screens() as (out, _):
         for name, path in files.items():
-            document = read_file(path)
+            document = read_file(path, facts=usable_facts)
             out.line(
                 document.paper, (f"  {len(document.problems)} claims", "dim"), lead=((f"{name:{width}}  ", "bold"),)
             )

@@ -248,6 +248,19 @@ def import_(paper: Path, output: Path | None, main_file: str | None) -> None:
     sys.exit(import_paper(paper, main_file, output))
 
 
+@main.command(short_help="List, search or show the facts of the library.")
+@click.argument("text", nargs=-1, metavar="[TEXT]")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead.")
+def facts(text: tuple[str, ...], as_json: bool) -> None:
+    """List the axioms and lemmas that a claim may name in `uses`, or those with all the words of TEXT.
+
+    If TEXT is a fact's name, or only one matches, it is shown in full. Exits with 1 if none does.
+    """
+    from lemmacheck.cli import facts as command
+
+    sys.exit(command.facts(" ".join(text), as_json))
+
+
 @main.command(short_help="List the encoded papers, or copy some out.")
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--all", "everything", is_flag=True, help="Copy every paper.")

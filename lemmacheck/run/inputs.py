@@ -18,13 +18,14 @@ from lemmacheck.claims.smtlib import read_smt2
 from lemmacheck.claims.syntax import Document
 from lemmacheck.claims.syntax.reading import decode, read_file, read_text
 from lemmacheck.claims.syntax.reading.source import MAX_FILE_BYTES
+from lemmacheck.run.library import usable_facts
 from lemmacheck.run.options import Options
 from lemmacheck.workers.pool import Pool, Task
 
 STANDARD_INPUT = "-"
 
 _READERS: dict[str, Callable[[Path, Sequence[Path]], Document]] = {
-    ".claims": read_file,
+    ".claims": partial(read_file, facts=usable_facts),
     ".smt2": read_smt2,
 }
 ENDINGS = tuple(_READERS)
@@ -165,7 +166,7 @@ def _read_text(content: str | bytes, file: str, roots: Sequence[Path]) -> Iterat
         yield Input(Document(file, errors=(error,)))
     else:
         data = content.encode(errors="replace") if isinstance(content, str) else content
-        yield _identified(read_text(text, file, Path(), roots), hashlib.sha256(data).hexdigest(), Path())
+        yield _identified(read_text(text, file, Path(), roots, usable_facts), hashlib.sha256(data).hexdigest(), Path())
 
 
 def _identified(document: Document, sha256: str, folder: Path) -> Input:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from lemmacheck.claims.syntax import Assume, Problem, Show
 from lemmacheck.claims.syntax.reading import make_problem
@@ -10,7 +9,7 @@ from lemmacheck.reports.findings import ESTABLISHED, FAILED, ClaimFinding, Conse
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.run.dispatch import Dispatcher
 from lemmacheck.run.schedule import Check, Schedule, Statement
-from lemmacheck.workers.jobs import Job
+from lemmacheck.workers.jobs import Job, Premise
 from lemmacheck.workers.pool import Progress, Task
 from lemmacheck.workers.work import Work
 
@@ -68,7 +67,7 @@ class Repairs:
 
     def _search(self, check: Check) -> None:
         name, outcome = check.problem.claim.name, check.outcome
-        premises = tuple(p for p in check.premises() if not p.is_step and _is_unconditional(p.certificate))
+        premises = tuple(p for p in check.premises() if not p.is_step and _is_unconditional(p))
         job = Job(check.problem, premises, self.seconds)
         if outcome.verdict in ("refuted", "ill-defined"):
             job = replace(job, seconds=self.seconds * SEARCH_TIMEOUTS)
@@ -134,8 +133,8 @@ def _has_statement(check: Check) -> bool:
     return any(isinstance(clause, Show) for clause in check.problem.claim.clauses)
 
 
-def _is_unconditional(certificate: Mapping[str, Any] | None) -> bool:
-    return certificate is not None and certificate["verdict"] == "proved"
+def _is_unconditional(premise: Premise) -> bool:
+    return premise.is_fact or (premise.certificate is not None and premise.certificate["verdict"] == "proved")
 
 
 # What workers run. The search is imported late, so that the parent never pays for it.

@@ -110,8 +110,9 @@ def _assumed(certificate: Mapping[str, Any]) -> set[str]:
 
 def _offered_unproved(job: Job) -> set[str]:
     """The open claims that a job may lean on: its own, and those that its premises lean on."""
+    claims = [premise for premise in job.premises if not premise.is_fact]
     return set[str]().union(
-        *(_assumed(premise.certificate) if premise.certificate else {premise.problem.text} for premise in job.premises)
+        *(_assumed(premise.certificate) if premise.certificate else {premise.problem.text} for premise in claims)
     )
 
 

@@ -36,7 +36,7 @@ class Work(ABC, Generic[Result]):
             self.job.is_step,
             repr(problem.claim.clauses),
             repr(problem.claim.witness),
-            [(premise.problem.text, premise.certificate, premise.is_step) for premise in premises],
+            [(premise.problem.text, premise.certificate, premise.is_step, premise.is_fact) for premise in premises],
         ]
 
     def assertions(self, result: Result | None) -> list[tuple[Job, Outcome]]:

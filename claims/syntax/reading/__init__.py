@@ -14,7 +14,7 @@ from lemmacheck.claims.syntax import Document, Domain, Expr, Problem
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import domains
 from lemmacheck.claims.syntax.reading.lexer import Passage
-from lemmacheck.claims.syntax.reading.linking import Linker
+from lemmacheck.claims.syntax.reading.linking import FactNames, Linker
 from lemmacheck.claims.syntax.reading.outline import whole
 from lemmacheck.claims.syntax.reading.problems import make_problem
 from lemmacheck.claims.syntax.reading.scope import respell
@@ -27,20 +27,22 @@ __all__ = ["decode", "make_problem", "parse_domain", "parse_expression", "parse_
 _TEXT = "<text>"
 
 
-def read_file(path: Path, roots: Sequence[Path] = ()) -> Document:
+def read_file(path: Path, roots: Sequence[Path] = (), facts: FactNames = tuple) -> Document:
     """The file and those that it includes. Bad input is reported in the document's `errors`, never raised.
 
-    It may name only files that lie in its own folder or in one of `roots`.
+    It may name only files that lie in its own folder or in one of `roots`. `uses` may name `facts` too.
     """
     try:
         require_inside(path, [path.parent, *roots], Place(str(path)))
         text = load(path)
     except InputError as error:
         return Document(str(path), errors=(error,))
-    return read_text(text, str(path), path.parent, roots)
+    return read_text(text, str(path), path.parent, roots, facts)
 
 
-def read_text(text: str, file: str = _TEXT, folder: Path | None = None, roots: Sequence[Path] = ()) -> Document:
+def read_text(
+    text: str, file: str = _TEXT, folder: Path | None = None, roots: Sequence[Path] = (), facts: FactNames = tuple
+) -> Document:
     """Like `read_file`. Includes start from `folder`, and are errors without one."""
     try:
         text = normalise(text, file)
@@ -50,7 +52,7 @@ def read_text(text: str, file: str = _TEXT, folder: Path | None = None, roots: S
     collecting = gc.isenabled()
     gc.disable()
     try:
-        return Linker([folder, *roots] if folder else []).document(text, file, folder)
+        return Linker([folder, *roots] if folder else [], facts).document(text, file, folder)
     finally:
         if collecting:
             gc.enable()

@@ -1,12 +1,12 @@
 """Joins a file to those that it includes, and each claim to the definitions and claims that it names."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lemmacheck.claims.errors import InputError, Place
-from lemmacheck.claims.syntax import Claim, Definition, Document, Node, Problem, Text
+from lemmacheck.claims.syntax import Claim, Definition, Document, Name, Node, Problem, Text
 from lemmacheck.claims.syntax.reading import hints
 from lemmacheck.claims.syntax.reading.outline import Draft, Outline, read_outline
 from lemmacheck.claims.syntax.reading.problems import dependency_order, in_statement
@@ -16,6 +16,9 @@ from lemmacheck.claims.syntax.traversal import walk
 from lemmacheck.claims.theories.files import ENDINGS as NETWORK_ENDINGS
 
 MAX_INCLUDE_DEPTH = 50
+
+#: Gives the names of the library's facts. That is slow, so it is called only for a name that is no claim's.
+FactNames = Callable[[], Collection[str]]
 
 
 @dataclass
@@ -38,8 +41,9 @@ class Linker:
     Without roots the text is not from a file: it includes nothing, and its networks are for the caller to supply.
     """
 
-    def __init__(self, roots: Sequence[Path] = (), check_references: bool = True) -> None:
+    def __init__(self, roots: Sequence[Path] = (), facts: FactNames = tuple, check_references: bool = True) -> None:
         self.roots = roots
+        self.facts = facts
         self.check_references = check_references
         self.errors: list[InputError] = []
         self.sources: dict[str, str] = {}
@@ -190,7 +194,17 @@ class Linker:
                 own[claim.name] = claim
                 module.claims[claim.name] = self._problem(module, draft) if draft.readable else None
         if self.check_references:
-            self._check_references(module, own)
+            self._check_references(module, {name: self._link_facts(module, claim) for name, claim in own.items()})
+
+    def _link_facts(self, module: Module, claim: Claim) -> Claim:
+        """A claim in sight hides a fact of its name. One in a file that includes this one does not."""
+        facts = tuple(used for used in claim.uses if used.name not in module.claims and used.name in self.facts())
+        if not facts:
+            return claim
+        uses = tuple(used for used in claim.uses if used not in facts)
+        if problem := module.claims[claim.name]:
+            module.claims[claim.name] = replace(problem, claim=replace(problem.claim, uses=uses, facts=facts))
+        return replace(claim, uses=uses, facts=facts)
 
     def _problem(self, module: Module, draft: Draft) -> Problem | None:
         known = module.definitions
@@ -216,7 +230,10 @@ class Linker:
             module.claims.update(dict.fromkeys(names))
 
         for claim in own.values():
-            for other in (*claim.uses, *claim.repairs, *claim.same_cause):
+            for other in claim.uses:
+                if other.name not in module.claims:
+                    refuse([claim.name], self._unknown_premise(module, other))
+            for other in (*claim.repairs, *claim.same_cause):
                 if other.name not in module.claims:
                     candidates = module.claims if self._suggest else ()
                     hint = hints.did_you_mean(other.name, candidates, "add that claim, or `include` its file")
@@ -232,6 +249,12 @@ class Linker:
             refuse(cycle, InputError(place, f"`uses` forms a cycle: {_cycle(cycle)}", "remove one of these `uses`"))
 
         dependency_order(own, lambda name: [used.name for used in own[name].uses if used.name in own], circular)
+
+    def _unknown_premise(self, module: Module, used: Name) -> InputError:
+        candidates = [*module.claims, *self.facts()] if self._suggest else ()
+        otherwise = "add that claim, `include` its file, or search the library with `lemmacheck facts WORD`"
+        hint = hints.did_you_mean(used.name, candidates, otherwise)
+        return InputError(used.place, f"there is no claim or fact `{used.name}`", hint)
 
 
 def _repeated(name: str, what: str, place: Place, first: Place) -> InputError:
