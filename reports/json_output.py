@@ -135,6 +135,8 @@ def _evaluation(evaluation: Evaluation) -> dict[str, Any]:
         "clause": show(evaluation.clause),
         "holds": evaluation.holds,
         "culprit": None if evaluation.culprit is None else show(evaluation.culprit),
+        "at": {show(reading.term): reading.value for reading in evaluation.at},
+        "because": [*map(show, evaluation.because), *filter(None, [evaluation.remark])],
         "readings": [
             {"term": show(reading.term), "value": reading.value, "exact": reading.exact}
             for reading in evaluation.readings

@@ -21,6 +21,10 @@ class Evaluation:
 
     `readings` are the sides of its comparisons; where it has no value, they are the operands that are to blame,
     and `culprit` is the smallest term without a value.
+
+    The rest explains the truth value, as far as it could be certified. `part` is the piece of a false clause that
+    fails, `at` gives the variables of its `forall`s, and the readings are then taken there. `because` has true
+    statements, such as an order of growth, and `remark` is a reason in words.
     """
 
     role: Literal["let", "assume", "show"]
@@ -28,3 +32,7 @@ class Evaluation:
     holds: bool | None
     readings: tuple[Reading, ...] = ()
     culprit: Expr | None = None
+    part: Expr | None = None
+    at: tuple[Reading, ...] = ()
+    because: tuple[Expr, ...] = ()
+    remark: str = ""

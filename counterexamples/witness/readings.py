@@ -66,7 +66,7 @@ def _array(array: Array, digits: int) -> tuple[str, bool] | None:
     return rows[0] if len(sizes) == 1 else f"[{', '.join(rows)}]", all(exact for _, exact in entries)
 
 
-def _reading(statement: Statement, stage: Stage, term: syntax.Expr, digits: int) -> Reading | None:
+def reading_of(statement: Statement, stage: Stage, term: syntax.Expr, digits: int = _DIGITS[0]) -> Reading | None:
     if not free_names(term) and not isinstance(term, syntax.Binary):
         return None
     try:
@@ -88,14 +88,14 @@ def _readings(statement: Statement, stage: Stage, terms: Sequence[syntax.Expr]) 
     """With enough digits to tell the terms apart, if a bearable number does."""
     attempts = []
     for digits in _DIGITS:
-        attempts.append([reading for term in terms if (reading := _reading(statement, stage, term, digits))])
+        attempts.append([reading for term in terms if (reading := reading_of(statement, stage, term, digits))])
         values = [reading.value for reading in attempts[-1]]
         if all(reading.exact or values.count(reading.value) == 1 for reading in attempts[-1]):
             return attempts[-1]
     return attempts[0]
 
 
-def _comparisons(proposition: syntax.Expr) -> Iterator[tuple[syntax.Expr, ...]]:
+def comparisons(proposition: syntax.Expr) -> Iterator[tuple[syntax.Expr, ...]]:
     match proposition:
         case syntax.Comparison(operands):
             yield operands
@@ -103,7 +103,7 @@ def _comparisons(proposition: syntax.Expr) -> Iterator[tuple[syntax.Expr, ...]]:
             yield (element,)
         case syntax.Binary("and" | "or" | "implies" | "iff") | syntax.Unary("not"):
             for part in children(proposition):
-                yield from _comparisons(part)  # type: ignore[arg-type]
+                yield from comparisons(part)  # type: ignore[arg-type]
 
 
 def _without_value(statement: Statement, stage: Stage, clause: syntax.Node) -> tuple[syntax.Expr | None, list[Reading]]:
@@ -147,7 +147,7 @@ def evaluations(statement: Statement, undefined: int | None) -> tuple[Evaluation
             readings = [Reading(name, r.value, r.exact) for r in _readings(statement, stage, [node.value])]
         else:
             clause = node.proposition
-            readings = [r for sides in _comparisons(clause) for r in _readings(statement, stage, sides)]
+            readings = [r for sides in comparisons(clause) for r in _readings(statement, stage, sides)]
         if position == undefined:
             culprit, readings = _without_value(statement, stage, node)
             return (*found, Evaluation(stage.role, clause, None, tuple(readings), culprit))

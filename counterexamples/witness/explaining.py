@@ -1,0 +1,187 @@
+"""Explains a certified counterexample: where a `forall` fails, what an integral is, how fast a term really grows.
+
+Floats guess, and each guess is proved before it is shown. What cannot be proved in time is left out.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from typing import Final
+
+from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.claims import syntax
+from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.lowering.statement import lower
+from lemmacheck.claims.syntax import Binary, Comparison, Expr, Name, Problem, Quantifier, Unary
+from lemmacheck.claims.syntax.reading.problems import in_statement
+from lemmacheck.claims.syntax.traversal import children, free_names, rewrite, walk, walk_scoped
+from lemmacheck.counterexamples.search import Search
+from lemmacheck.counterexamples.witness import growth, properties
+from lemmacheck.counterexamples.witness.evaluations import Evaluation, Reading
+from lemmacheck.counterexamples.witness.readings import comparisons
+from lemmacheck.counterexamples.witness.scenes import Scene, filled, substituted
+
+_DEEPEST: Final = 3
+_SECONDS: Final = 4.0
+
+
+def explained(
+    problem: Problem, witness: Mapping[str, str], evaluations: Sequence[Evaluation], budget: Budget
+) -> Iterator[tuple[Evaluation, ...]]:
+    """The evaluations with more and more of their reasons, those of the failure first."""
+    budget = Budget.of(min(budget.seconds_left, _SECONDS))
+    scenes = dict(_scenes(problem, witness, budget))
+    result = list(evaluations)
+    for position in sorted(range(len(result)), key=lambda position: bool(result[position].holds)):
+        evaluation = result[position]
+        if budget.seconds_left and (scene := scenes.get(evaluation.clause)):
+            with suppress(InputError, OutOfTime, ArithmeticError, ValueError, LookupError, TypeError, RecursionError):
+                result[position] = _explain(evaluation, scene)
+            if result[position] != evaluation:
+                yield tuple(result)
+
+
+def _scenes(problem: Problem, witness: Mapping[str, str], budget: Budget) -> Iterator[tuple[Expr, Scene]]:
+    """For each clause, the names that it sees. An assumption stays only if it constrains a variable of a limit."""
+    clauses = problem.claim.clauses
+    moving = {part.variable for part in walk(problem.claim) if isinstance(part, syntax.Limit)}
+    scene = Scene(problem, (), witness, budget)
+    for clause, is_stated in zip(clauses, in_statement(clauses), strict=True):
+        match clause:
+            case syntax.Let(name, value) if is_stated:
+                scene = scene.with_clause(clause)
+                yield Comparison((Name(name), value), ("=",)), scene
+            case syntax.Given():
+                scene = scene.with_clause(clause)
+            case syntax.Assume(proposition) | syntax.Show(proposition):
+                yield proposition, scene
+                if isinstance(clause, syntax.Assume) and moving & free_names(proposition):
+                    scene = scene.with_clause(clause)
+
+
+def _explain(evaluation: Evaluation, scene: Scene) -> Evaluation:
+    clause = evaluation.clause
+    if evaluation.culprit is not None:
+        bound = next((names for node, names in walk_scoped(clause) if node == evaluation.culprit), None)
+        operands = [part for part in children(evaluation.culprit) if isinstance(part, Expr)]
+        is_call = isinstance(evaluation.culprit, syntax.Call)
+        visible = [part for part in operands[is_call:] if bound is not None and bound.isdisjoint(free_names(part))]
+        return _with_values(evaluation, visible, scene)
+    if evaluation.role == "let":
+        assert isinstance(clause, Comparison)
+        return _with_values(evaluation, clause.operands[:1] if _binders(clause) else (), scene)
+    if evaluation.holds is False:
+        return _why_false(evaluation, clause, scene, _DEEPEST)
+    for part in _conjuncts(clause) if evaluation.holds else ():
+        is_negated = isinstance(part, Unary)
+        if isinstance(atom := part.operand if isinstance(part, Unary) else part, syntax.Property):
+            evaluation = _with_property(evaluation, atom, not is_negated, scene)
+    return _with_values(evaluation, _terms(clause), scene)
+
+
+def _conjuncts(proposition: Expr) -> list[Expr]:
+    if isinstance(proposition, Binary) and proposition.operator == "and":
+        return [*_conjuncts(proposition.left), *_conjuncts(proposition.right)]
+    return [proposition]
+
+
+def _binders(term: Expr) -> list[Expr]:
+    """The sums, suprema and integrals in it that mention no bound name."""
+    return [
+        part for part, bound in walk_scoped(term) if isinstance(part, syntax.Binder) and not bound & free_names(part)
+    ]
+
+
+def _terms(proposition: Expr) -> list[Expr]:
+    sides = [side for operands in comparisons(proposition) for side in operands]
+    analytic = [
+        part for side in sides for part in _binders(side) if getattr(part, "kind", "") in ("sup", "inf", "integral")
+    ]
+    return list(dict.fromkeys([*analytic, *sides]))
+
+
+def _with_values(evaluation: Evaluation, terms: Sequence[Expr], scene: Scene) -> Evaluation:
+    known = {reading.term: reading for reading in evaluation.readings}
+    for term in terms:
+        if term not in known and (free_names(term) or _binders(term)) and (reading := scene.value(term)):
+            known[term] = reading
+    order = {term: position for position, term in enumerate(terms)}
+    return replace(evaluation, readings=tuple(sorted(known.values(), key=lambda reading: order.get(reading.term, -1))))
+
+
+def _with_property(evaluation: Evaluation, atom: syntax.Property, holds: bool, scene: Scene) -> Evaluation:
+    reasons = properties.reasons(atom, holds, scene)
+    remark = "" if reasons or not holds else properties.remark(atom, scene)
+    return replace(evaluation, because=(*evaluation.because, *reasons), remark=evaluation.remark or remark)
+
+
+def _why_false(evaluation: Evaluation, false: Expr, scene: Scene, depth: int) -> Evaluation:
+    """`false` is the clause, or a part on which the clause's failure rests."""
+    match false:
+        case Binary("and"):
+            parts = _conjuncts(false)
+            failing = next((part for part in parts if scene.proves(Unary("not", part))), None)
+            return _why_false(evaluation, failing, scene, depth) if failing else evaluation
+        case Binary("implies", _, conclusion):
+            return _why_false(evaluation, conclusion, scene, depth)
+        case Unary("not", Quantifier("exists", bindings, body)):
+            return _why_false(evaluation, Quantifier("forall", bindings, Unary("not", body)), scene, depth)
+        case Unary("not", syntax.Property() as atom):
+            return _with_property(evaluation, atom, True, scene)
+        case syntax.Property():
+            if depth and (definition := properties.definition(false, scene)):
+                return _why_false(evaluation, definition, scene, depth)
+            return _with_property(evaluation, false, False, scene)
+        case Quantifier("forall") if depth:
+            return _at_failing_point(evaluation, false, scene, depth)
+        case Quantifier("exists"):
+            return replace(evaluation, because=(*evaluation.because, *_why_none(false, scene)))
+        case syntax.Limit():
+            return replace(evaluation, because=(*evaluation.because, *growth.true_behaviour(false, scene)))
+        case syntax.Call(Name(name), arguments) if depth and (meaning := scene.unfolded(name, arguments)):
+            return _why_false(evaluation, meaning, scene, depth - 1)
+    part = None if false == evaluation.clause else false
+    return _with_values(replace(evaluation, part=part), _terms(false), scene)
+
+
+def _at_failing_point(evaluation: Evaluation, claim: Quantifier, scene: Scene, depth: int) -> Evaluation:
+    """The search for counterexamples finds it, in the claim that has the quantified names as its givens."""
+    names = [binding.name for binding in claim.bindings]
+    if scene.names & set(names):
+        return evaluation
+    inner = scene.with_clause(syntax.Given(claim.bindings))
+    problem = inner.fixed(claim.body)
+    found = Search(problem, lower(problem)).run(scene.budget.share(0.6, 1))
+    if not found or found.verdict != "refuted" or not found.witness.keys() >= set(names):
+        return evaluation
+    there = replace(inner, witness={**scene.witness, **{name: found.witness[name] for name in names}})
+    point = (*evaluation.at, *(Reading(Name(name), found.witness[name]) for name in names))
+    return _why_false(replace(evaluation, at=point, readings=()), claim.body, there, depth - 1)
+
+
+def _why_none(claim: Quantifier, scene: Scene) -> list[Expr]:
+    """For `exists C: forall n: a <= C * b` the orders of the sides, and for one comparison the best that is reached."""
+    match claim.body:
+        case Quantifier("forall", (moving,), Comparison(sides)) if not scene.names & {moving.name}:
+            ones = {binding.name: syntax.Number(Fraction(1), "1") for binding in claim.bindings}
+            bare = [_without_ones(substituted(side, ones)) for side in sides]
+            return growth.orders(bare, moving, scene.with_clause(syntax.Given((moving,))))
+        case Comparison((left, right), (relation,)) if relation in ("<", "<=", ">", ">="):
+            names = {binding.name for binding in claim.bindings}
+            small, large = (left, right) if "<" in relation else (right, left)
+            kind, term = ("inf", small) if not names & free_names(large) else ("sup", large)
+            term = term if not names & free_names(small) or kind == "inf" else Binary("-", large, small)
+            best = scene.value(syntax.Binder(kind, term, claim.bindings))
+            return [filled("a = b", a=best.term, b=best.value)] if best and best.exact else []
+    return []
+
+
+def _without_ones(term: Expr) -> Expr:
+    def simplified(node: syntax.Node) -> syntax.Node:
+        match node:
+            case Binary("*", syntax.Number(1), other) | Binary("*" | "/", other, syntax.Number(1)):
+                return other
+        return node
+
+    return rewrite(term, simplified)

@@ -1,0 +1,82 @@
+"""The evidence under a refutation."""
+
+import pytest
+
+from lemmacheck.checkers.budget import Budget
+from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.reading import parse_problem
+from lemmacheck.counterexamples.witness import explaining
+from lemmacheck.counterexamples.witness.confirming import confirm
+
+
+@pytest.fixture
+def evidence(monkeypatch):
+    def run(clauses, seconds=120, **witness):
+        monkeypatch.setattr(explaining, "_SECONDS", seconds)
+        problem = parse_problem(f"def low(t) = forall s in [0, 1]: s <= t\nclaim c\n{clauses}")
+        found = confirm(problem, witness, Budget.of(60))
+        stages = [found.evaluations, *explaining.explained(problem, found.witness, found.evaluations, Budget.of(120))]
+        assert [e.holds for e in stages[-1]] == [e.holds for e in found.evaluations]
+        return [
+            line
+            for e in stages[-1]
+            for line in (
+                *(f"at {show(r.term)} = {r.value}" for r in e.at),
+                *(f"{show(r.term)} {'=' if r.exact else '~'} {r.value}" for r in e.readings),
+                *map(show, e.because),
+                e.remark,
+            )
+        ]
+
+    return run
+
+
+ON_THE_LINE = "given f in real -> real\n"
+
+
+@pytest.mark.parametrize(
+    ("clauses", "witness", "lines"),
+    [
+        ("show forall k in 1..4: k^2 <= 10", {}, ["at k = 4", "k^2 = 16"]),
+        ("show 1 > 0 and not (exists k in 1..4: k^2 = 9)", {}, ["at k = 3"]),
+        ("show low(99/100)", {}, ["at s = 1"]),
+        ("show 1/2 * sup(1 - abs(y) for y in [0, 1]) = 1", {}, ["sup(1 - abs(y) for y in [0, 1]) = 1"]),
+        ("show integral(exp(-x^2) for x in [0, 1]) >= 1", {}, ["integral(exp(-x^2) for x in [0, 1]) ~ 0.747"]),
+        ("show exists x in real: x^2 + 1 <= 1/2", {}, ["inf(x^2 + 1 for x in real) = 1"]),
+        (
+            "given n in size\nshow sum(k * (n - k + 1) for k in 0..n) = O(n) as n -> inf",
+            {"n": "1"},
+            ["sum(k * (n - k + 1) for k in 0..n) = Theta(n^3) as n -> inf"],
+        ),
+        (
+            "given x in (0, 1)\nshow 1 - cos(x) = O(x^3) as x -> 0+",
+            {"x": "1/2"},
+            ["1 - cos(x) = Theta(x^2) as x -> 0+"],
+        ),
+        ("given n in size\nshow n * 2^n = O(2^n) as n -> inf", {"n": "1"}, ["n * 2^n / 2^n -> inf as n -> inf"]),
+        ("show exists C in real: forall n in size: n^2 + n <= C * n", {}, ["n^2 + n = Theta(n^2) as n -> inf"]),
+        (
+            "given f in (0, 1] -> real\nassume f is integrable\nshow f is bounded",
+            {"f": "x => x^(-1/2)"},
+            ["integral(abs(f(x)) for x in (0, 1]) = 2", "abs(f(x)) -> inf as x -> 0+"],
+        ),
+        (
+            ON_THE_LINE + "assume f is continuous\nshow f is differentiable",
+            {"f": "x => abs(x)"},
+            ["f is lipschitz(1)", "(f(x) - f(0)) / (x - 0) -> -1 as x -> 0-"],
+        ),
+        (ON_THE_LINE + "show f is continuous", {"f": "x => indicator(x >= 1)"}, ["f(x) -> 0 as x -> 1-", "f(1) = 1"]),
+        (
+            ON_THE_LINE + "assume f is convex and f is continuous\nshow f is odd",
+            {"f": "x => x^2"},
+            ["forall x in real: deriv(f, x, 2) >= 0", "it is composed of continuous functions", "f(-x) = 1"],
+        ),
+    ],
+)
+def test_a_failure_is_explained(evidence, clauses, witness, lines):
+    assert set(lines) <= set(evidence(clauses, **witness))
+
+
+def test_a_near_miss_is_not_passed_off_as_exact(evidence):
+    term = "sup(1 + 1e-9 - y^2 for y in [-1, 1])"
+    assert f"{term} = 1" not in evidence(f"show {term} <= 1/2", seconds=1)
