@@ -3,13 +3,14 @@ TIMEOUT ?= 10
 CASES ?= $(foreach set,scalar bounds steps lemmas,benchmarks/cases/$(set).claims)
 BIN := .venv/bin
 INSTALLED := .venv/installed
+OPENREVIEW := tests/reports/openreview/node_modules
 LAYERS := claims checkers counterexamples reports
 TRUSTED = $(shell find claims checkers/kernel -name '*.py' -not -path 'claims/papers/*')
 
 .NOTPARALLEL:
 .PHONY: bench facts released test test-oldest test-newest demo example lint types links trusted
 
-test: $(INSTALLED) lint types
+test: $(INSTALLED) $(OPENREVIEW) lint types
 	$(BIN)/pytest -q -n 2
 	@$(MAKE) --no-print-directory trusted
 
@@ -25,9 +26,9 @@ test-oldest test-newest:
 
 # The paper has false steps, so `check` would exit with 1. `report` shows the same verdicts and exits with 0.
 demo: $(INSTALLED)
-	$(BIN)/lemmacheck report claims/papers/attention.claims --timeout $(TIMEOUT) \
+	$(BIN)/lemmacheck report claims/papers/attention.claims --quiet --timeout $(TIMEOUT) \
 		$(foreach ending,md tex html pdf,-o build/appendix.$(ending))
-	$(BIN)/lemmacheck report claims/papers/attention_review.claims --timeout $(TIMEOUT) -o build/review.md
+	$(BIN)/lemmacheck report claims/papers/attention_review.claims --quiet --timeout $(TIMEOUT) -o build/review.md
 
 # Our scores beside z3's and cvc5's. CASES may also name folders of .smt2 files.
 bench: $(INSTALLED)
@@ -61,6 +62,10 @@ links: | .venv
 
 trusted:
 	@echo "Trusted lines (claims/ and checkers/kernel/): $$(cat $(TRUSTED) | wc -l)"
+
+# The Markdown and MathJax that OpenReview loads. Without npm, their tests are skipped.
+$(OPENREVIEW): $(dir $(OPENREVIEW))package.json
+	if command -v npm > /dev/null; then cd $(@D) && npm install --silent --no-package-lock --ignore-scripts && touch $(@F); fi
 
 .venv:
 	@$(MAKE) --no-print-directory $(INSTALLED)

@@ -1,4 +1,4 @@
-"""The findings as a person reads them at the command line: a line for each claim, and the evidence under it."""
+"""The findings as a person reads them at the command line: each failure once, at its cause, and a summary."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -55,11 +55,12 @@ _TOPIC_WIDTH = 10
 #: How many characters of a source line are shown on each side of an error.
 _CONTEXT = 70
 _MOST_ERRORS = 50
+_MOST_NAMED = 12
 
 
-def print_findings(findings: Findings, out: Screen, err: Screen, verbose: bool = False) -> None:
+def print_findings(findings: Findings, out: Screen, err: Screen, verbose: bool = False, quiet: bool = False) -> None:
     """Errors come last, where they are seen."""
-    for document in findings.documents:
+    for document in () if quiet else findings.documents:
         _DocumentPrinter(document, out, verbose).print()
     print_errors(findings.errors, err)
     _print_summary(findings, out)
@@ -79,7 +80,7 @@ def print_claim(found: ClaimFinding, document: DocumentFindings, out: Screen) ->
 def print_story(found: ClaimFinding, users: Sequence[str], document: DocumentFindings, out: Screen) -> None:
     """The claim as it was read, all that is known about it, and its place among the others."""
     definitions = map(show, found.problem.definitions.values())
-    bare = replace(found.claim, at="", encoding=None, quotes=(), notes=())
+    bare = replace(found.claim, at="", encoding=None, quotes=(), notes=(), weight=None, same_cause=())
     for line in (*definitions, *show_claim(bare).split("\n"), ""):
         out.line(lead=(line,))
     _DocumentPrinter(document, out, verbose=True).print_claim(found)
@@ -109,47 +110,32 @@ class _DocumentPrinter:
     def __init__(self, document: DocumentFindings, out: Screen, verbose: bool) -> None:
         self._document, self._out, self._verbose = document, out, verbose
         self._claims = {found.name: found for found in (*document.claims, *document.supporting)}
-        self._label_width = max((len(found.label) for found in self._claims.values()), default=0)
+        self._label_width = max(map(len, (f.label for f in self._claims.values() if self._is_shown(f))), default=0)
 
     def print(self) -> None:
         document, out = self._document, self._out
-        if not document.claims:
+        claims, supporting = (list(filter(self._is_shown, part)) for part in (document.claims, document.supporting))
+        if not claims and not supporting:
             return
         out.line((document.paper or document.file, "bold"))
         origin = [document.source, document.file if document.paper else ""]
         if any(origin):
             out.line((self._joined(origin), "dim"))
         out.line()
-        self._print_claims(document.claims)
-        if document.supporting:
-            out.line(("Checked because the claims above use them", "bold"))
-            out.line()
-            self._print_claims(document.supporting)
+        for heading, part in (("", claims), ("Checked because other claims use them", supporting)):
+            if heading and part:
+                out.line((heading, "bold"))
+                out.line()
+            for found in part:
+                self.print_claim(found)
+                out.line()
 
     def print_claim(self, found: ClaimFinding) -> None:
         self._print_headline(found)
         self._print_details(found)
 
-    def _print_claims(self, claims: Sequence[ClaimFinding]) -> None:
-        """Claims of one line stand together, and each longer one stands apart."""
-        after_short_claim = False
-        for found in filter(_has_news, claims):
-            is_short = not self._has_details(found)
-            if after_short_claim and not is_short:
-                self._out.line()
-            self._print_headline(found)
-            if not is_short:
-                self._print_details(found)
-                self._out.line()
-            after_short_claim = is_short
-        if after_short_claim:
-            self._out.line()
-
-    def _has_details(self, found: ClaimFinding) -> bool:
-        outcome = found.outcome
-        is_doubtful = outcome.witness_failure or outcome.assumptions_met is False or found.meets_expect is False
-        has_proof = found.steps or found.gaps or found.unchecked_uses
-        return bool(self._verbose or found.verdict != "proved" or is_doubtful or has_proof or found.unneeded)
+    def _is_shown(self, found: ClaimFinding) -> bool:
+        return _has_news(found) and (self._verbose or _needs_attention(found))
 
     def _print_headline(self, found: ClaimFinding) -> None:
         self._out.line(
@@ -171,11 +157,12 @@ class _DocumentPrinter:
         if self._verbose:
             _topics(out, "quote", claim.quotes)
             _topics(out, "note", claim.notes)
+            _topic(out, claim.weight or "", claim.wording)
         if _has_statement(found) or not found.not_established:
             self._print_outcome(found.outcome, _INDENT)
         self._print_steps(found.steps)
         self._print_gaps(found)
-        _topic(out, "affects", ", ".join(found.affects))
+        _topic(out, "affects", _some(found.affects, self._verbose))
         self._print_repairs(found)
 
     def _print_repairs(self, found: ClaimFinding) -> None:
@@ -205,18 +192,19 @@ class _DocumentPrinter:
                 topic = ""
 
     def _print_steps(self, steps: Sequence[StepFinding]) -> None:
+        steps = [step for step in steps if self._verbose or step.outcome.verdict not in ESTABLISHED]
         width = max((len(step.outcome.verdict) for step in steps), default=0)
         for step in steps:
             lead = (_lead(f"line {step.line}", _INDENT), _badge(self._out, step.outcome.verdict, width))
             self._out.line(show(step.clause), _trust(step.outcome), lead=lead)
-            if self._verbose or step.outcome.verdict != "proved":
+            if self._verbose or step.is_gap:
                 self._print_outcome(step.outcome, _INDENT + _TOPIC_WIDTH + 2)
 
     def _print_gaps(self, found: ClaimFinding) -> None:
         gaps = [f"the step on line {step.line} is {step.outcome.verdict}" for step in found.failed_steps]
         for used in map(self._claims.__getitem__, found.failed_uses):
             gaps.append(f"{used.name} is {used.verdict}" + (f" ({used.claim.at})" if used.claim.at else ""))
-        _topics(self._out, "gaps", gaps)
+        _topics(self._out, "gaps", gaps if self._verbose else [_some(found.failed_uses)])
         if found.not_established:
             _topic(self._out, "meaning", "the proof is broken; the statement itself is not shown to be false")
         elif gaps and found.verdict == "proved":
@@ -233,7 +221,8 @@ class _DocumentPrinter:
             values = ", ".join(f"{name} = {value}" for name, value in outcome.witness.items())
             _topic(out, "witness", (values, "bold"), indent=indent)
         for evaluation in outcome.evaluations:
-            self._print_evaluation(evaluation, indent)
+            if self._verbose or not evaluation.holds or evaluation.because or evaluation.role == "let":
+                self._print_evaluation(evaluation, indent)
         if outcome.verdict == "vacuous":
             _topic(out, "meaning", "no input meets the assumptions, so the statement says nothing", indent=indent)
         if outcome.assumes:
@@ -256,6 +245,11 @@ class _DocumentPrinter:
         lead = (" " * (indent + _TOPIC_WIDTH + 2),)
         if evaluation.culprit is not None:
             self._out.line(show(evaluation.culprit), " has no value", lead=lead)
+        if evaluation.at:
+            point = ", ".join(f"{show(reading.term)} = {reading.value}" for reading in evaluation.at)
+            self._out.line(("at ", "dim"), (point, "bold"), lead=lead)
+        for reason in filter(None, [*map(show, evaluation.because), evaluation.remark]):
+            self._out.line(("since ", "dim"), reason, lead=lead)
         for reading in evaluation.readings:
             term = show(reading.term)
             if term != reading.value:
@@ -264,6 +258,15 @@ class _DocumentPrinter:
 
     def _joined(self, parts: Iterable[str]) -> str:
         return self._out.symbol(" · ", " | ").join(filter(None, parts))
+
+
+def _needs_attention(found: ClaimFinding) -> bool:
+    """A claim that only rests on a failed one is named under that."""
+    outcome = found.outcome
+    is_doubtful = outcome.witness_failure or outcome.assumptions_met is False or found.meets_expect is False
+    is_undecided = found.label == "open" and (_has_statement(found) or found.steps) and found.claim.kind != "cited"
+    is_cause = found.failed or found.failed_steps or found.unchecked_uses
+    return bool(is_cause or is_doubtful or is_undecided or found.verdict == "conditional" or found.unneeded)
 
 
 def _has_news(found: ClaimFinding) -> bool:
@@ -303,13 +306,23 @@ def _print_summary(findings: Findings, out: Screen) -> None:
     if claims and all(found.meets_expect for found in claims):
         pieces += ["; ", ("all as expected", "green")]
     out.line(*pieces)
-    if broken := [found.name for found in claims if found.gaps and found.verdict in ESTABLISHED]:
-        out.line(", ".join(broken), lead=(("With gaps in the proof given: ", "magenta"),))
+    lists = {
+        ("Failed", "red"): [f for f in claims if f.failed and f.claim.encoding != "ours"],
+        ("Failed, but not the paper's", "dim"): [f for f in claims if f.failed and f.claim.encoding == "ours"],
+        ("Not established", "magenta"): [f for f in claims if f.not_established],
+        ("With gaps in the proof given", "magenta"): [f for f in claims if f.gaps and f.verdict in ESTABLISHED],
+        ("Open", "yellow"): [f for f in claims if f.label == "open" and _has_statement(f) and not f.interrupted],
+        ("Only in prose", "dim"): [f for f in claims if f.label == "open" and not _has_statement(f)],
+        ("Trusts z3", "dim"): [f for f in claims if f.outcome.assurance == "solver"],
+    }
+    for (heading, style), alike in lists.items():
+        if alike:
+            out.line(_some([found.name for found in alike]), lead=((f"{heading}: ", style),))
     if remembered := sum(map(_remembered_as_open, claims)):
         advice = "A longer --timeout or --no-cache searches again."
         out.line((f"Open from an earlier run: {_count(remembered, 'statement')}. {advice}", "dim"))
     if missed:
-        out.line(", ".join(missed), lead=(("Not as expected: ", "bold red"),))
+        out.line(_some(missed), lead=(("Not as expected: ", "bold red"),))
     if findings.interrupted:
         unfinished = _count(sum(found.interrupted for found in claims), "claim")
         out.line((f"Interrupted, with {unfinished} unfinished and counted as open.", "bold yellow"))
@@ -347,6 +360,12 @@ def _topic(out: Screen, topic: str, *pieces: Piece, indent: int = _INDENT) -> No
 def _topics(out: Screen, topic: str, sentences: Iterable[str], indent: int = _INDENT) -> None:
     for position, sentence in enumerate(sentences):
         _topic(out, "" if position else topic, sentence, indent=indent)
+
+
+def _some(names: Sequence[str], every: bool = False) -> str:
+    if every or len(names) <= _MOST_NAMED + 1:
+        return ", ".join(names)
+    return f"{', '.join(names[:_MOST_NAMED])} and {len(names) - _MOST_NAMED} more"
 
 
 def _count(number: int, noun: str) -> str:

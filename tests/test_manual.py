@@ -15,6 +15,8 @@ PAGES = {path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README
 #: Every other claim of the manual is proved.
 VERDICTS = {
     "close": "refuted",
+    "dropped_again": "refuted",
+    "dropped_factor": "refuted",
     "flat_softmax": "refuted",
     "jacobian_peak": "refuted",
     "refinement": "refuted",

@@ -58,12 +58,13 @@ def report(
     output: str | os.PathLike[str],
     *,
     max_chars: int | None = None,
+    full: bool = False,
     force: bool = False,
     timeout: float = 10.0,
     jobs: int | None = None,
     cache: bool = True,
     select: str = "",
-    repair: bool = True,
+    repair: bool = False,
     scheduler: str | None = None,
     root: str | os.PathLike[str] | None = None,
 ) -> Results:
@@ -87,7 +88,7 @@ def report(
     if not len(results):
         raise ValueError("there is no claim to report on")
     with _naming_force():
-        write_output(path, appendix.render(results._findings, ending, max_chars, MARKDOWN_SEAL_LENGTH), force)
+        write_output(path, appendix.render(results._findings, ending, max_chars, MARKDOWN_SEAL_LENGTH, full), force)
     return results
 
 

@@ -24,11 +24,13 @@ from lemmacheck.workers.pool import Progress
 class Outputs:
     as_json: bool
     verbose: bool
+    quiet: bool
     certificates: Path | None
     #: Whether an output may replace a file that is not ours.
     force: bool
     reports: tuple[Path, ...] = ()
     max_chars: int | None = None
+    full: bool = False
 
 
 @room_to_recurse()
@@ -69,7 +71,9 @@ def report(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStat
         return findings.exit_status
     for path in outputs.reports:
         try:
-            content = appendix.render(findings, path.suffix.lower(), outputs.max_chars, MARKDOWN_SEAL_LENGTH)
+            content = appendix.render(
+                findings, path.suffix.lower(), outputs.max_chars, MARKDOWN_SEAL_LENGTH, outputs.full
+            )
         except appendix.TooLong as error:
             raise click.UsageError(f"--max-chars is too small: {error}") from None
         with writing(path):
@@ -119,7 +123,7 @@ def _check_and_show(
         if outputs.as_json:
             print(json_output.render(findings), flush=True)
         else:
-            terminal.print_findings(findings, out, err, outputs.verbose)
+            terminal.print_findings(findings, out, err, outputs.verbose, outputs.quiet)
     if outputs.certificates:
         with writing(outputs.certificates):
             write_certificates(findings, outputs.certificates, outputs.force)

@@ -13,6 +13,8 @@ from lemmacheck.run.options import Options
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
+#: For the shell to complete. What is wrong with a path is found later, and reported with the other errors.
+_PATH = click.Path(allow_dash=True, readable=False)
 _no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of verdicts.")
 _root = click.option(
     "--root", type=click.Path(path_type=Path), metavar="DIR", help="Also let includes and networks come from DIR."
@@ -30,9 +32,10 @@ def _limits(default_timeout: float, unit: str) -> Callable[[Command], Command]:
 
 def _check_options(command: Command) -> Command:
     decorators: list[Callable[[Command], Command]] = [
-        click.argument("paths", nargs=-1, required=True, metavar="PATH..."),
+        click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=_PATH),
         click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead."),
-        click.option("-v", "--verbose", is_flag=True, help="Also show proofs, axioms, notes and times."),
+        click.option("-v", "--verbose", is_flag=True, help="Show every claim, with its proof, notes and time."),
+        click.option("-q", "--quiet", is_flag=True, help="Show only errors and the summary."),
         click.option("-k", "select", default="", metavar="TEXT", help="Check only claims with TEXT in their names."),
         _limits(Options.timeout, "claim or step"),
         _root,
@@ -102,6 +105,7 @@ def check(
     watch: bool,
     as_json: bool,
     verbose: bool,
+    quiet: bool,
     certificates: Path | None,
     force: bool,
     **options: Any,
@@ -118,7 +122,7 @@ def check(
     from lemmacheck.cli import commands
 
     command = commands.watch if watch else commands.check
-    sys.exit(command(paths, _options(**options), commands.Outputs(as_json, verbose, certificates, force)))
+    sys.exit(command(paths, _options(**options), commands.Outputs(as_json, verbose, quiet, certificates, force)))
 
 
 @main.command(short_help="Tell one claim's whole story.")
@@ -131,7 +135,7 @@ def check(
 def explain(file: str, name: str, **options: Any) -> None:
     """Check the claim NAME of FILE, and print its statement, its proof or counterexample, and what it rests on.
 
-    Exits as `check` would for this claim alone.
+    NAME may also be the claim's `at`, such as "Lemma 2". Exits as `check` would for this claim alone.
     """
     from lemmacheck.cli import explain as command
 
@@ -149,14 +153,17 @@ def explain(file: str, name: str, **options: Any) -> None:
     help="The appendix, in the format that its ending names. May be repeated.",
 )
 @click.option("--max-chars", type=click.IntRange(min=1), metavar="N", help="Shorten the Markdown to N characters.")
+@click.option("--full", is_flag=True, help="Add the proofs, our variants, the graph and the axioms.")
 @_check_options
-@_repair_option(default=True)
+@_repair_option(default=False)
 def report(
     paths: tuple[str, ...],
     reports: tuple[Path, ...],
     max_chars: int | None,
+    full: bool,
     as_json: bool,
     verbose: bool,
+    quiet: bool,
     certificates: Path | None,
     force: bool,
     **options: Any,
@@ -167,7 +174,7 @@ def report(
     """
     from lemmacheck.cli import commands
 
-    outputs = commands.Outputs(as_json, verbose, certificates, force, reports, max_chars)
+    outputs = commands.Outputs(as_json, verbose, quiet, certificates, force, reports, max_chars, full)
     sys.exit(commands.report(paths, _options(**options), outputs))
 
 
@@ -209,7 +216,7 @@ def verify(paths: tuple[str, ...], timeout: float, jobs: int | None) -> None:
 
 
 @main.command(short_help="Write claims as SMT-LIB, for other solvers.")
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=_PATH)
 @click.option("-k", "select", default="", metavar="TEXT", help="Export only claims with TEXT in their names.")
 @click.option(
     "-o",

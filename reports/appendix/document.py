@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from lemmacheck.reports.appendix.drawing import Drawing, Tone
@@ -13,11 +13,13 @@ from lemmacheck.reports.typesetting.notation import Typesettable, lay_out
 
 @dataclass(frozen=True)
 class Math:
-    node: Typesettable
-    names: Names
+    """A tree of ours, or the boxes of a formula that the paper wrote."""
+
+    node: Typesettable | Row
+    names: Names = field(default_factory=Names)
 
     def laid_out(self, displayed: bool = False) -> Row:
-        return lay_out(self.node, self.names, displayed)
+        return self.node if isinstance(self.node, tuple) else lay_out(self.node, self.names, displayed)
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Badge:
 
 @dataclass(frozen=True)
 class Link:
-    content: str | Styled
+    content: Run
     anchor: str
 
 
@@ -49,7 +51,7 @@ class Heading:
     """The `byline` stands under it, in smaller type."""
 
     level: Literal[1, 2, 3]
-    text: str
+    text: Run
     badge: Badge | None = None
     anchor: str = ""
     byline: Run = ()

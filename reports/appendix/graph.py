@@ -6,6 +6,7 @@ from graphlib import TopologicalSorter
 from itertools import pairwise
 from statistics import fmean
 
+from lemmacheck.reports.appendix import quotes
 from lemmacheck.reports.appendix.document import Block, Bullets, Figure, Run
 from lemmacheck.reports.appendix.drawing import CHARACTER_WIDTH, Drawing, Label, Path, Point, Tone, rectangle
 from lemmacheck.reports.appendix.prose import fill, listed
@@ -26,7 +27,7 @@ def dependencies(triage: Triage) -> list[Block]:
     if not any(uses.values()):
         return []
     in_words = Bullets(tuple(_in_words(found, triage) for found in triage.papers if uses[found.name]))
-    touched = {found.name for objection in triage.objections for found in (objection.found, *objection.affected)}
+    touched = {found.name for objection in triage.objections for found in (*objection.failures, *objection.affected)}
     pruned = {name: [used for used in uses[name] if used in touched] for name in uses if name in touched}
     caption = "An arrow leads from a statement to one whose proof uses it."
     if drawing := _draw(uses, triage):
@@ -61,7 +62,10 @@ def _draw(uses: Mapping[str, Sequence[str]], triage: Triage) -> Drawing | None:
     if rows > _MOST_ROWS:
         return None
 
-    texts = {name: (_cut(triage.label(triage.claims[name])), _verdict(triage.claims[name], triage)) for name in column}
+    texts = {
+        name: (_cut(quotes.words(triage.own_place(triage.claims[name])) or name), _verdict(triage.claims[name], triage))
+        for name in column
+    }
     spans: list[tuple[float, float]] = []
     for slots in columns:
         left = spans[-1][1] + _COLUMN_GAP if spans else 1

@@ -45,7 +45,7 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
     for block in blocks:
         match block:
             case document.Heading(level, text, badge, anchor, byline):
-                yield f"<h{level}{_id(anchor)}>{_run((text, ' ', badge) if badge else (text,))}</h{level}>"
+                yield f"<h{level}{_id(anchor)}>{_run((*text, ' ', badge) if badge else text)}</h{level}>"
                 if byline:
                     yield f'<p class="byline neutral">{_run(byline)}</p>'
             case document.Paragraph(run, anchor):
@@ -85,7 +85,7 @@ def _inline(inline: Inline) -> str:
         case Math():
             return mathml.formula(inline.laid_out())
         case Link(content, anchor):
-            return f'<a href="#{anchor}">{_inline(content)}</a>'
+            return f'<a href="#{anchor}">{_run(content)}</a>'
         case Badge(text, tone):
             return f'<span class="badge {tone}">{text}</span>'
         case Styled(style, text):

@@ -23,7 +23,7 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
     for block in blocks:
         match block:
             case document.Heading(level, text, badge, _, byline):
-                yield rf"\{_SECTIONS[level]}*{{{_run((text, ' ', badge) if badge else (text,))}}}"
+                yield rf"\{_SECTIONS[level]}*{{{_run((*text, ' ', badge) if badge else text)}}}"
                 if byline:
                     yield rf"\lcbyline{{{_run(byline)}}}"
             case document.Paragraph(run):
@@ -63,7 +63,7 @@ def _inline(inline: Inline) -> str:
         case Math():
             return f"${latex.formula(inline.laid_out())}$"
         case Link(content):
-            return _inline(content)
+            return _run(content)
         case Badge(text):
             return rf"\lcbadge{{{text}}}"
         case Styled("code", text):

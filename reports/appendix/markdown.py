@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from lemmacheck.reports.appendix import document
 from lemmacheck.reports.appendix.document import Badge, Block, Document, Inline, Link, Math, Run, Styled
@@ -20,7 +21,7 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
     for block in blocks:
         match block:
             case document.Heading(level, text, badge, _, byline):
-                yield f"{'#' * level} {_text(text)}" + (f" — {badge.text}" if badge else "")
+                yield f"{'#' * level} {_run(text)}" + (f" — {badge.text}" if badge else "")
                 if byline:
                     yield _line(byline)
             case document.Paragraph(run):
@@ -39,7 +40,7 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
             case document.Figure(_, _, in_words):
                 yield from _blocks(in_words)
             case document.Inset(inside):
-                yield "\n>\n".join(f"> {text}" for text in _blocks(inside))
+                yield "\n>\n".join("> " + text.replace("\n", "\n> ") for text in _blocks(inside))
 
 
 def _line(run: Run) -> str:
@@ -48,7 +49,9 @@ def _line(run: Run) -> str:
 
 
 def _run(run: Run) -> str:
-    return "".join(map(_inline, run))
+    """Two formulas that touch would read as the start of a display."""
+    parts = list(map(_inline, run))
+    return "".join(" " * (last.endswith("$") and part.startswith("$")) + part for last, part in pairwise(["", *parts]))
 
 
 def _inline(inline: Inline) -> str:
@@ -56,7 +59,7 @@ def _inline(inline: Inline) -> str:
         case Math():
             return f"${latex.formula(inline.laid_out(), for_markdown=True)}$"
         case Link(content):
-            return _inline(content)
+            return _run(content)
         case Badge(text):
             return f"**{text}**"
         case Styled("code", text):
@@ -65,7 +68,7 @@ def _inline(inline: Inline) -> str:
             return f"{fence}{padding}{printable(text)}{padding}{fence}"
         case Styled(style, text):
             mark = "**" if style == "strong" else "*"
-            return f"{mark}{_text(text).strip()}{mark}"
+            return re.sub(r"\S(?:.*\S)?", lambda words: f"{mark}{words[0]}{mark}", _text(text))
     return _text(inline)
 
 

@@ -1,12 +1,12 @@
 """One objection: what we understand the paper to say, why it fails, what that costs, and what is true instead."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from lemmacheck.claims.syntax import Claim, Encoding, Verdict
-from lemmacheck.reports.appendix import evidence, repairs
-from lemmacheck.reports.appendix.document import Badge, Block, Figure, Heading, Run, Styled
-from lemmacheck.reports.appendix.prose import agree, fill, joined, lead, listed, paragraph, run, stopped
-from lemmacheck.reports.appendix.statements import Formulas, Statements, step_formula
+from lemmacheck.claims.syntax import Claim, Encoding
+from lemmacheck.reports.appendix import evidence, quotes, repairs
+from lemmacheck.reports.appendix.document import Badge, Block, Figure, Heading, Inset, Paragraph, Run, Styled
+from lemmacheck.reports.appendix.prose import agree, fill, joined, lead, listed, opened_with, paragraph, stopped
+from lemmacheck.reports.appendix.statements import Statements, gist
 from lemmacheck.reports.appendix.triage import Objection, Triage, is_prose, is_result
 from lemmacheck.reports.findings import ClaimFinding
 
@@ -17,28 +17,20 @@ _QUALIFIERS: dict[Encoding | None, str] = {
     "reconstructed": "as reconstructed",
     None: "as encoded",
 }
-_INTRODUCTIONS: dict[Encoding | None, str] = {
-    "verbatim": "We transcribe the {} from the paper",
-    "reconstructed": "We reconstruct the {} as follows, in words that are ours and not the paper's",
-    None: "We encode the {} as follows",
-}
-_FAILURES: dict[Verdict, tuple[str, str]] = {
-    "refuted": ("Counterexample", "{} the {} is false."),
-    "ill-defined": ("A term without a value", "{} the {} is not defined for every input that it allows."),
-    "vacuous": ("Contradictory assumptions", "{} the {} applies to nothing."),
+_WHOSE: dict[Encoding | None, str] = {
+    "verbatim": "Our transcription",
+    "reconstructed": "Our reconstruction",
+    None: "Our encoding",
 }
 
 
-def noun(claim: Claim) -> str:
-    return "cited result" if claim.kind == "cited" else claim.kind
+def quoted(claim: Claim) -> list[Block]:
+    passages = [block for quote in claim.quotes for block in quotes.passage(quote)]
+    return [Inset(opened_with(lead("The paper says"), passages))] if passages else []
 
 
-def quotes(claim: Claim) -> Run:
-    return joined(fill("The paper says: “{}”{}", quote, stopped(quote)[len(quote) :]) for quote in claim.quotes)
-
-
-def place(objection: Objection) -> str:
-    return objection.found.claim.at or objection.found.name
+def notes(claim: Claim) -> Run:
+    return joined(stopped(quotes.remark(note)) for note in claim.notes)
 
 
 def badge(found: ClaimFinding, triage: Triage) -> Badge:
@@ -47,63 +39,67 @@ def badge(found: ClaimFinding, triage: Triage) -> Badge:
     return Badge(f"{plain.text} {_QUALIFIERS[found.claim.encoding]}", plain.tone) if found.failed else plain
 
 
-def heading(objection: Objection, triage: Triage) -> Heading:
-    found = objection.found
-    return Heading(3, f"Objection {objection.number}: {place(objection)}", badge(found, triage), triage.anchor(found))
+def _places(objection: Objection) -> Run:
+    places = dict.fromkeys(found.claim.at for found in objection.failures if found.claim.at)
+    first = objection.failures[0]
+    named = listed(list(map(quotes.remark, places)), 3)
+    return named or quotes.phrase(first.claim.title) or (Styled("code", first.name),)
 
 
-def in_full(objection: Objection, triage: Triage, plots: Sequence[Figure], shown: set[str]) -> list[Block]:
-    found, claim, statements = objection.found, objection.found.claim, Statements()
-    introduction = fill(_INTRODUCTIONS[claim.encoding] + ".", run(noun(claim), " ", Styled("code", claim.name)))
-    # Even of a verbatim statement, the title is ours.
-    gist = run("In short: " * (claim.encoding == "verbatim" and bool(claim.title)), title(claim))
-    blocks: list[Block] = [
-        heading(objection, triage),
-        paragraph(quotes(claim), introduction, gist, *map(stopped, claim.notes)),
-    ]
-    if not is_prose(found):
-        blocks.append(statements(found.problem))
-    if found.failed:
-        blocks += [*evidence.failure(_opening(found), found.problem, found.outcome), *plots]
-    blocks += evidence.steps(found)
-    if not found.failed:
-        blocks.append(paragraph(lead("The statement itself"), _statement_itself(found, triage)))
-    if found.failed or found.verdict == "open":
-        blocks.append(paragraph(lead("Consequences"), consequences(objection, triage)))
-    for repair in repairs.repairs_of(found, triage):
-        blocks += repairs.in_full(repair, triage, statements, shown)
-    return blocks
+def _headline(objection: Objection) -> Run:
+    return fill(
+        f"Objection {objection.number}{f' ({objection.weight})' * bool(objection.weight)}: {{}}", _places(objection)
+    )
 
 
-def title(claim: Claim) -> Run:
-    return run(Styled("emphasis", stopped(claim.title))) if claim.title else ()
+def _wording(objection: Objection) -> Run:
+    return joined(stopped(quotes.remark(found.claim.wording)) for found in objection.failures)
 
 
-def _opening(found: ClaimFinding) -> Run:
-    words, template = _FAILURES[found.verdict]
-    form = "As stated," if found.claim.encoding == "verbatim" else "In this form"
-    return joined([lead(words), fill(template, form, noun(found.claim))])
+def set_out(
+    objection: Objection, triage: Triage, plots: Callable[[ClaimFinding], Sequence[Figure]], shown: set[str]
+) -> list[Block]:
+    """Of a short objection, only the first failure has its conclusion displayed and its figures drawn."""
+    first, statements = objection.failures[0], Statements()
+    blocks: list[Block] = [Heading(3, _headline(objection), badge(first, triage), triage.anchor(first))]
+    if wording := _wording(objection):
+        blocks.append(Paragraph(wording))
+    for found in objection.failures:
+        claim, is_roomy = found.claim, triage.full or found is first
+        is_in_heading = found is first and not any(other.claim.at for other in objection.failures)
+        opening = joined([_also(found, first, triage), "" if is_in_heading else gist(claim), notes(claim)])
+        blocks += [*[Paragraph(opening)] * bool(opening), *quoted(claim)]
+        if found.problem.claim.clauses:
+            blocks.append(statements(found.problem, _WHOSE[claim.encoding], displayed=is_roomy))
+        if found.failed:
+            blocks += [Paragraph(evidence.failure(found.problem, found.outcome)), *(plots(found) if is_roomy else ())]
+        blocks += evidence.steps(found, every=triage.full)
+        if not found.failed and not is_prose(found) and (limits := evidence.reservations(found.outcome, triage)):
+            blocks.append(Paragraph(fill("We proved the statement itself in another way ({}).", limits)))
+    if cost := _consequences(objection, triage):
+        same = next(other for other in triage.objections if _names(other.affected) == _names(objection.affected))
+        cost = cost if same is objection or len(objection.affected) < 3 else (f"As for objection {same.number}.",)
+        blocks.append(paragraph(lead("Consequences"), cost))
+    return blocks + repairs.set_out(objection, triage, statements, shown)
 
 
-def _statement_itself(found: ClaimFinding, triage: Triage) -> Run:
-    if found.verdict == "open":
-        opening = "It is not established by this argument, which does not mean that it is false."
-    elif found.verdict == "proved":
-        opening = "The argument fails, but the statement holds."
-    else:
-        opening = "The argument fails, but the statement can be reached another way."
-    return joined([opening, evidence.standing(found, triage)])
+def _names(claims: Sequence[ClaimFinding]) -> list[str]:
+    return [found.name for found in claims]
 
 
-def consequences(objection: Objection, triage: Triage) -> Run:
-    """Results come first, and a result that is false has an objection of its own."""
+def _also(found: ClaimFinding, first: ClaimFinding, triage: Triage) -> Run:
+    if found is first:
+        return ()
+    place = quotes.remark(found.claim.at) if found.claim.at != first.claim.at else ()
+    verdict = badge(found, triage) if badge(found, triage) != badge(first, triage) else ""
+    return joined([fill("{}{}:", Styled("strong", "Likewise"), place and fill(" in {}", place)), verdict])
+
+
+def _consequences(objection: Objection, triage: Triage) -> Run:
     affected = sorted(objection.affected, key=lambda found: not is_result(found))
-    if not affected:
-        return ("No other statement that we encoded from the paper rests on it.",)
     templates = {
-        "open": "{} [rests|rest] on it, and so [is|are] not established by this argument; "
-        "we have not shown [it|them] to be false.",
-        "proved": "{} [uses|use] it, but [holds|hold] all the same: we proved [it|them] without it.",
+        "open": "{} [rests|rest] on this.",
+        "proved": "{} [uses|use] it, but we proved [it|them] without.",
         "conditional": "{} [uses|use] it, and we proved [it|them] only from statements that remain unproved.",
         "failed": "{} [uses|use] it, and [fails|fail] too.",
     }
@@ -116,26 +112,18 @@ def consequences(objection: Objection, triage: Triage) -> Run:
 
 
 def in_brief(objection: Objection, triage: Triage, statements: Statements | None) -> list[Block]:
-    """For a comment of limited length. Without `statements`, one paragraph without formulas."""
-    found, rank = objection.found, "major" if objection.is_major else "minor"
-    opening = Styled("strong", f"{objection.number}. {place(objection)} ({rank}): {badge(found, triage).text}.")
-    blocks: list[Block] = [paragraph(opening, title(found.claim))]
+    """For a comment of limited length. Without `statements`, one paragraph without evidence."""
+    found = objection.failures[0]
+    title = gist(found.claim) if any(other.claim.at for other in objection.failures) else ()
+    opening = fill("{} — {}.", _headline(objection), badge(found, triage))
+    blocks: list[Block] = [paragraph(opening, _wording(objection) or title)]
     if statements is None:
         return blocks
-    if not is_prose(found):
-        blocks.append(statements(found.problem))
-    closing: list[Run] = []
-    if found.verdict == "vacuous":
-        closing.append(("No input meets the assumptions.",))
-    elif found.failed:
-        values = evidence.witness(found.problem, found.outcome)
-        closing += [values and fill("Take {}.", values), evidence.decisive_line(found.problem, found.outcome)]
-    else:
-        step = found.failed_steps[0]
-        values = evidence.witness(step.problem, step.outcome)
-        formula = step_formula(step.clause, Formulas(found.problem))
-        closing.append(fill("This step of the proof fails{}: {}.", values and fill(" at {}", values), formula))
-    if users := [triage.mention(user) for user in objection.affected]:
-        closing.append(fill(agree(len(users), "{} [rests|rest] on this statement."), listed(users, 3)))
-    closing += [repairs.headline(repair, triage) for repair in repairs.repairs_of(found, triage)[:1]]
-    return [*blocks, paragraph(*closing)]
+    if found.problem.claim.clauses:
+        blocks.append(statements(found.problem, _WHOSE[found.claim.encoding], displayed=False))
+    if found.failed:
+        blocks.append(Paragraph(evidence.failure(found.problem, found.outcome)))
+    blocks += evidence.steps(found, every=False)[:2]
+    best = [repairs.headline(repair, triage) for repair in repairs.repairs_of(objection, triage)[:1]]
+    closing = joined([_consequences(objection, triage), *best])
+    return blocks + [Paragraph(closing)] * bool(closing)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from importlib.resources import files
+from itertools import pairwise
 
 from lemmacheck.reports.appendix import document
 from lemmacheck.reports.appendix.document import Badge, Block, Document, Inline, Link, Math, Run, Styled
@@ -27,13 +28,21 @@ def source(appendix: Document) -> str:
 
 
 def _blocks(blocks: Iterable[Block]) -> str:
-    return "{\n" + "\n".join(map(_block, blocks)) + "\n}"
+    """The words that introduce a statement stay on its page."""
+    parts = [
+        f"block(sticky: true, {_block(block)})"
+        if isinstance(block, document.Paragraph) and isinstance(following, document.Inset)
+        else _block(block)
+        for block, following in pairwise([*blocks, None])
+        if block
+    ]
+    return "{\n" + "\n".join(parts) + "\n}"
 
 
 def _block(block: Block) -> str:
     match block:
         case document.Heading(level, text, badge, anchor, byline):
-            heading = _labelled(f"heading(level: {level}, {_run((text, '  ', badge) if badge else (text,))})", anchor)
+            heading = _labelled(f"heading(level: {level}, {_run((*text, '  ', badge) if badge else text)})", anchor)
             return f"{heading}\nbyline({_run(byline)})" if byline else heading
         case document.Paragraph(run, anchor):
             return _labelled(f"par({_run(run)})", anchor)
@@ -65,7 +74,7 @@ def _inline(inline: Inline) -> str:
         case Math():
             return f"${formula(inline.laid_out())}$"
         case Link(content, anchor):
-            return f"link(<{anchor}>, {_inline(content)})"
+            return f"link(<{anchor}>, {_run(content)})"
         case Badge(text, tone):
             return f"badge({', '.join(map(string, (text, *PALETTE[tone])))})"
         case Styled(style, text):

@@ -1,6 +1,7 @@
 """Pictures of a counterexample: a function that it names, and the conclusion's two sides as one of its numbers varies.
 
-They are computed in floats, and only illustrate. Where floats cannot show the failure, there is no picture.
+They are computed in floats, and only illustrate. There is no picture where floats cannot show the failure, nor of
+straight lines, which a reader sees in the formula.
 """
 
 import contextlib
@@ -61,6 +62,12 @@ def _varies(values: Array) -> bool:
     return finite.size > values.size // 4 and bool(np.ptp(finite / 2) > 1e-6 * np.abs(finite).max() > 1e-200)
 
 
+def _bends(values: Array) -> int:
+    """At how many of its evenly spaced points a curve is not straight."""
+    finite = values[np.isfinite(values)]
+    return int((np.abs(np.diff(finite / 4, 2)) > 1e-9 * np.abs(finite).max()).sum()) if finite.size > 2 else 0
+
+
 def _functions(problem: Problem, witness: Mapping[str, Expr], statement: Statement) -> Iterator[Figure]:
     for stage in statement.stages:
         match stage.node:
@@ -77,7 +84,7 @@ def _functions(problem: Problem, witness: Mapping[str, Expr], statement: Stateme
         if isinstance(value, Term) and value.free == {x} and 1e-200 < end - start < 1e200:
             # Midpoints miss the single points at which a singular function is given a value.
             xs = start + (np.arange(2 * _POINTS) + 0.5) * (end - start) / (2 * _POINTS)
-            if _varies(ys := compile_term(value, [x])(xs).astype(float)):
+            if _varies(ys := compile_term(value, [x])(xs).astype(float)) and _bends(ys):
                 variable = written.parameters[0] if isinstance(written, syntax.Lambda) else "x"
                 caption = fill("The function {} of the counterexample.", Formulas(problem)(Name(name)))
                 yield Figure(draw(Chart(as_letter(variable), xs.tolist(), [ys.tolist()])), caption)
@@ -173,6 +180,9 @@ def _sweep(
     is_rounding = np.isclose(curves[0], curves[1], rtol=1e-9, atol=1e-12) & (curves[0] != curves[1])
     shaded = fails & ~is_rounding & holds(and_(*premises, stage.defined), xs)
     is_shaded = bool((shaded[1:] & shaded[:-1]).any())
+    # One corner, as of an absolute value, bends at two points at most.
+    if max(map(_bends, curves)) <= 2 or fails.all():
+        return
     math = Formulas(problem)
     caption = fill(
         "{} (solid) and {} (dashed) as {} varies{}, with the rest as in the counterexample, which the dots mark.{}",

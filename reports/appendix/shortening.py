@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from lemmacheck.reports.appendix import composing, markdown, objections, summary
+from lemmacheck.reports.appendix import composing, markdown, objections, replaying, summary
 from lemmacheck.reports.appendix.document import Block, Document, Paragraph, Styled
 from lemmacheck.reports.appendix.prose import counted, fill, paragraph
 from lemmacheck.reports.appendix.statements import Statements
@@ -16,11 +16,13 @@ def length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def fit(findings: Findings, max_chars: int) -> str:
+def fit(findings: Findings, max_chars: int, full: bool) -> str:
     """The fullest version within `max_chars`, or else the shortest."""
-    whole = markdown.write(composing.compose(findings, with_plots=False))
+    whole = markdown.write(composing.compose(findings, with_plots=False, full=full))
     if length(whole) <= max_chars:
         return whole
+    if full:
+        return fit(findings, max_chars, full=False)
     triages = composing.triages(findings)
     most = max((len(triage.objections) for triage in triages), default=0)
 
@@ -47,7 +49,7 @@ def _brief(triage: Triage, findings: Findings, named: int, argued: int) -> Itera
     )
     digest = triage.document.sha256[:16]
     yield paragraph(
-        f"This is a short version; the full appendix has {rest}.",
-        fill("To repeat the checks: {}", Styled("code", composing.check_command(triage, findings))),
+        f"This is a short version; the whole appendix has {rest}.",
+        fill("To repeat the checks: {}", Styled("code", replaying.check_command(triage, findings))),
         fill("(version {}{}).", findings.version, digest and f"; the file's SHA-256 begins {digest}"),
     )

@@ -10,13 +10,26 @@ from lemmacheck.claims.syntax.printing import show
 from lemmacheck.claims.syntax.reading import parse_expression
 from lemmacheck.claims.syntax.reading.problems import in_statement
 from lemmacheck.claims.syntax.traversal import height, walk
+from lemmacheck.reports.appendix import conventions, quotes
 from lemmacheck.reports.appendix.document import Block, Display, Inline, Inset, Math, Paragraph, Run, Styled
-from lemmacheck.reports.appendix.prose import fill, joined, listed, run
+from lemmacheck.reports.appendix.prose import agree, fill, joined, lead, listed, opened_with, run, stopped, styled
+from lemmacheck.reports.typesetting.boxes import is_tall
 from lemmacheck.reports.typesetting.names import Names
 from lemmacheck.reports.typesetting.notation import Typesettable
 
 #: TeX and typst give up on deep nesting, and readers long before. Larger terms are shown as the start of their source.
 _HIGHEST, _LARGEST, _MOST_SOURCE = 40, 1500, 400
+_CONVENTIONS: dict[conventions.Convention, str] = {
+    "entrywise": "{} [is|are] taken entry by entry",
+    "order": "{} [compares|compare] entry by entry, and not in the semidefinite order",
+    "frobenius": "in “{}”, matrices have the Frobenius norm",
+    "folklore": "{} [refers|refer] to the folklore Weisfeiler–Leman test, in which dimension 1 is colour refinement",
+}
+
+
+def gist(claim: syntax.Claim) -> Run:
+    """Its title, as a sentence."""
+    return styled("emphasis", stopped(quotes.phrase(claim.title)))
 
 
 class Formulas:
@@ -34,6 +47,12 @@ class Formulas:
         """A value from the findings, which is a term of the language."""
         term = parsed(text)
         return _source(text) if term is None else self(term)
+
+    def equation(self, term: Expr, text: str, exact: bool) -> Run:
+        value = parsed(text)
+        if value is not None and exact:
+            return (self(syntax.Comparison((term, value), ("=",))),)
+        return run(self(term), " = " if exact else " ≈ ", self.value(text))
 
     def assignment(self, name: str, text: str) -> Run:
         """`x = 1/2`, and for a function `f(x) = …`."""
@@ -63,23 +82,32 @@ class Statements:
     def __init__(self) -> None:
         self._defined: set[str] = set()
 
-    def __call__(self, problem: Problem) -> Inset:
+    def __call__(self, problem: Problem, whose: str = "", displayed: bool = True) -> Inset:
         math, clauses = Formulas(problem), problem.claim.clauses
         stated = [clause for clause, is_stated in zip(clauses, in_statement(clauses), strict=True) if is_stated]
-        parts = list(_sentences(stated, math))
+        parts = list(_sentences(stated, math, displayed))
         if new := [definition for name, definition in problem.definitions.items() if name not in self._defined]:
             parts.append(fill("Here {}.", listed([math(definition) for definition in reversed(new)])))
             self._defined.update(problem.definitions)
+        parts += filter(None, [_conventions(stated, problem, math)])
         blocks: list[Block] = []
         for is_prose, group in groupby(parts, key=lambda part: isinstance(part, tuple)):
             if is_prose:
                 blocks.append(Paragraph(joined(part for part in group if isinstance(part, tuple))))
             else:
                 blocks += [part for part in group if isinstance(part, Display)]
-        return Inset(tuple(blocks))
+        return Inset(opened_with(lead(whose), blocks) if whose else tuple(blocks))
 
 
-def _sentences(clauses: Sequence[Clause], math: Formulas) -> Iterator[Run | Display]:
+def _conventions(clauses: Sequence[Clause], problem: Problem, math: Formulas) -> Run:
+    phrases = [
+        fill(agree(len(terms), _CONVENTIONS[convention]), listed(list(map(math, terms)), 3))
+        for convention, terms in conventions.grouped(conventions.conventions(clauses, problem.definitions))
+    ]
+    return fill("By our convention, {}.", joined(phrases, "; ")) if phrases else ()
+
+
+def _sentences(clauses: Sequence[Clause], math: Formulas, displayed: bool) -> Iterator[Run | Display]:
     for position, (kind, group) in enumerate(groupby(clauses, key=type)):
         alike = list(group)
         if kind is Given:
@@ -99,11 +127,15 @@ def _sentences(clauses: Sequence[Clause], math: Formulas) -> Iterator[Run | Disp
         else:
             for index, goal in enumerate(clause.proposition for clause in alike if isinstance(clause, Show)):
                 opening = "and" if index else "Then" if position else "The claim is that"
-                if isinstance(goal, syntax.Property):
+                if isinstance(goal, syntax.Property) or not (displayed or _is_tall(math(goal))):
                     yield run(opening, " ", math(goal), "." if index == len(alike) - 1 else ",")
                 else:
                     yield (opening,)
                     yield _displayed(math(goal))
+
+
+def _is_tall(formula: Inline) -> bool:
+    return isinstance(formula, Math) and is_tall(formula.laid_out())
 
 
 def _is_matrix(clause: Let) -> bool:

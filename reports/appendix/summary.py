@@ -1,11 +1,12 @@
-"""The opening of the appendix, which is all that some readers will see: the verdict, and how each result stands."""
+"""The opening of the appendix, which is all that some readers will see: the verdict, and how far it reaches."""
 
 from collections import Counter
+from collections.abc import Sequence
 
-from lemmacheck.reports.appendix import objections, repairs
-from lemmacheck.reports.appendix.document import Link, Paragraph, Run, Styled, Table
-from lemmacheck.reports.appendix.prose import agree, counted, fill, joined, listed, number, paragraph, run
-from lemmacheck.reports.appendix.triage import Objection, Triage, is_prose
+from lemmacheck.reports.appendix import objections
+from lemmacheck.reports.appendix.document import Paragraph, Run, Styled
+from lemmacheck.reports.appendix.prose import agree, counted, fill, joined, listed, number, paragraph
+from lemmacheck.reports.appendix.triage import Triage, is_prose
 from lemmacheck.reports.findings import ClaimFinding
 
 _TALLIES = {
@@ -14,10 +15,28 @@ _TALLIES = {
     "failed": "[fails|fail]",
     "open": "[remains|remain] undecided",
 }
+_STANDINGS = {
+    "refuted": "{} [is|are] false",
+    "ill-defined": "{} [has|have] a term without a value",
+    "vacuous": "{} [has|have] assumptions that cannot be met",
+    "open": "{} [is|are] not established: [its proof rests|their proofs rest] on steps that fail, "
+    "though we have not shown the [statement|statements] to be false",
+    "conditional": "{} [follows|follow] from statements that we did not prove, though the proof given fails",
+    "proved": "{} [holds|hold], although a step of [its proof|each proof] fails",
+}
 
 
 def verdict(triage: Triage) -> Paragraph:
-    return paragraph(_selection(triage), _counts(triage), _results(triage))
+    checked = [found for found in triage.papers if not is_prose(found)]
+    version = "reconstruction" if any(found.claim.encoding == "reconstructed" for found in checked) else "encoding"
+    extent = f"In our {version} of the paper we checked {counted(len(checked), 'statement')}, {tally(checked)}."
+    return paragraph(
+        _selection(triage),
+        fill("We raise {}.", Styled("strong", _objection_counts(triage))),
+        _touched(triage),
+        _untouched(triage),
+        extent if checked else "We checked no formal statement of the paper.",
+    )
 
 
 def _selection(triage: Triage) -> Run:
@@ -30,102 +49,77 @@ def _selection(triage: Triage) -> Run:
     return fill(template, Styled("strong", "This is a partial check."), Styled("code", document.select), others)
 
 
-def _counts(triage: Triage) -> Run:
-    checked = [found for found in triage.papers if not is_prose(found)]
-    raised = run(Styled("strong", _objection_counts(triage)), _repairs(triage))
-    if not checked:
-        return fill("We checked no formal statement of the paper, and raise {}.", raised)
+def tally(checked: Sequence[ClaimFinding]) -> str:
+    """`of which two are proved and one fails`."""
     verdicts = Counter("failed" if found.failed else found.verdict for found in checked)
     spelled = number if len(checked) < 10 else str
-    tally = [(verdicts[key], agree(verdicts[key], words)) for key, words in _TALLIES.items() if verdicts[key]]
-    outcome = run("of which ", listed([f"{spelled(count)} {words}" for count, words in tally]))
-    if len(tally) == 1:
-        share = {1: "which", 2: "both of which"}.get(len(checked), "all of which")
-        outcome = (f"{share} {tally[0][1]}",)
-    version = "reconstruction" if any(found.claim.encoding == "reconstructed" for found in checked) else "encoding"
-    template = "In our {} of the paper we checked {}, {}. We raise {}."
-    return fill(template, version, counted(len(checked), "statement"), outcome, raised)
+    counts = [(verdicts[key], agree(verdicts[key], words)) for key, words in _TALLIES.items() if verdicts[key]]
+    if len(counts) == 1:
+        return f"{ {1: 'which', 2: 'both of which'}.get(len(checked), 'all of which') } {counts[0][1]}"
+    return "of which " + "".join(map(str, listed([f"{spelled(count)} {words}" for count, words in counts])))
 
 
 def _objection_counts(triage: Triage) -> str:
-    majors = sum(objection.is_major for objection in triage.objections)
-    minors = len(triage.objections) - majors
-    if majors and minors:
-        return f"{counted(majors, 'major objection')} and {counted(minors, 'minor one')}"
-    return counted(majors, "major objection") if majors else counted(minors, f"{'minor ' * bool(minors)}objection")
+    weights = Counter(objection.weight for objection in triage.objections)
+    phrases: list[str] = []
+    for weight in ("major", "minor"):
+        if weights[weight]:
+            phrases.append(counted(weights[weight], f"{weight} {'one' if phrases else 'objection'}"))
+    if weights[None] or not phrases:
+        phrases.append(counted(weights[None], "other" if phrases else "objection"))
+    return "".join(map(str, listed(phrases)))
 
 
-def _results(triage: Triage) -> Run:
-    """One sentence, on the results that an objection touches."""
-    templates = {
-        "refuted": "{} [is|are] false",
-        "ill-defined": "{} [has|have] a term without a value",
-        "vacuous": "{} [has|have] assumptions that cannot be met",
-        "open": "{} [is|are] not established: [its proof rests|their proofs rest] on steps that fail, "
-        "though we have not shown the [statement|statements] to be false",
-        "conditional": "{} [follows|follow] from statements that we did not prove, though the proof given fails",
-        "proved": "{} [holds|hold], although a step of [its proof|each proof] fails",
-    }
-    touched = [found for found in triage.results if found.failed or triage.has_broken_proof(found)]
-    clauses = []
-    for key, template in templates.items():
-        if alike := [triage.mention(found) for found in touched if found.verdict == key]:
-            clauses.append(fill(agree(len(alike), template), listed(alike, objections.MOST_NAMED)))
-    if not clauses:
-        return ("No theorem or corollary that we encoded is affected.",) if triage.objections and triage.results else ()
-    causes = (objection.found for found in touched for objection in triage.broken_by(found))
-    encodings = {found.claim.encoding for found in (*touched, *causes)}
-    hedge = "" if encodings <= {"verbatim"} else "As we understand the paper, "
-    return fill("{}{}.", hedge, joined(clauses, "; "))
+def _names(claims: Sequence[ClaimFinding], triage: Triage) -> Run:
+    return listed([triage.mention(found) for found in claims], objections.MOST_NAMED)
 
 
-def _repairs(triage: Triage) -> Run:
-    repaired = sum(
-        any(repair.verdict == "proved" for repair in repairs.repairs_of(objection.found, triage))
-        for objection in triage.objections
+def _touched(triage: Triage) -> Run:
+    """The results that an objection touches, or failing those the lemmas."""
+    stated = [found for found in triage.papers if found.claim.kind != "step" and triage.own_place(found)]
+    touched, lemmas = (
+        [f for f in claims if f.failed or triage.has_broken_proof(f)] for claims in (triage.results, stated)
     )
-    if not repaired:
+    touched = touched or lemmas
+    clauses = []
+    for key, template in _STANDINGS.items():
+        if alike := [found for found in touched if found.verdict == key]:
+            clauses.append(fill(agree(len(alike), template), _names(alike, triage)))
+    causes = (cause for found in touched for objection in triage.broken_by(found) for cause in objection.failures)
+    hedge = "As we understand the paper, " * any(found.claim.encoding != "verbatim" for found in (*touched, *causes))
+    return fill("{}{}.", hedge, joined(clauses, "; ")) if clauses else ()
+
+
+def _untouched(triage: Triage) -> Run:
+    """A result is called unaffected only if all that it rests on is known."""
+    if not triage.objections:
         return ()
-    which = f"{number(repaired)} of them" if repaired < len(triage.objections) else agree(repaired, "[it|each]")
-    return (f", and for {which} we offer a repair that is itself proved",)
+    rest = [found for found in triage.results if not found.failed and not triage.has_broken_proof(found)]
+    safe = [found for found in rest if triage.is_traced(found)]
+    unknown = [found for found in rest if not triage.is_traced(found)]
+    doubt = "The standing of {} is unknown: we have not traced all that [its proof uses|their proofs use]."
+    unweighed = sum(objection.weight is None for objection in triage.objections)
+    caveat = "We leave [one objection|some objections] unweighed, as we do not know which results rest on [it|them]."
+    return joined(
+        [
+            fill(agree(len(safe), "{} [is|are] unaffected."), _names(safe, triage)) if safe else "",
+            fill(agree(len(unknown), doubt), _names(unknown, triage)) if unknown else "",
+            agree(unweighed, caveat) * bool(unweighed and not unknown),
+        ]
+    )
 
 
 def caveats(triage: Triage) -> Run:
     """How far the verdict reaches."""
-    encodings = {objection.found.claim.encoding for objection in triage.objections}
-    sentences: list[Run] = []
+    encodings = {found.claim.encoding for objection in triage.objections for found in objection.failures}
+    sentences = []
     if "reconstructed" in encodings:
         sentences.append(
-            run(
-                "An objection marked “as reconstructed” concerns our reading of the paper and not its words. ",
-                "It applies only as far as that reading is right, and we would welcome the authors' correction.",
-            )
+            "An objection marked “as reconstructed” concerns our reading of the paper and not its words. "
+            "It applies only as far as that reading is right, and we would welcome the authors' correction."
         )
     if None in encodings:
-        sentences.append(("An objection marked “as encoded” applies only as far as our encoding matches the paper.",))
+        sentences.append("An objection marked “as encoded” applies only as far as our encoding matches the paper.")
     if errors := len(triage.document.errors):
-        sentences.append((f"Some claims were not checked, because our encoding has {counted(errors, 'error')}.",))
+        sentences.append(f"Some claims were not checked, because our encoding has {counted(errors, 'error')}.")
     return joined(sentences)
-
-
-def results_table(triage: Triage) -> Table:
-    rows = tuple(
-        (run(triage.mention(found)), run(found.claim.title), _standing(found, triage)) for found in triage.results
-    )
-    return Table(("Result", "In short", "Standing"), (0.18, 0.57, 0.25), rows)
-
-
-def _standing(found: ClaimFinding, triage: Triage) -> Run:
-    own = triage.objection_to(found)
-    remark = see_objections([*filter(None, [own]), *triage.broken_by(found)], triage)
-    if not remark and is_prose(found) and triage.has_sound_steps(found):
-        remark = ("its listed steps are proved",)
-    return joined([objections.badge(found, triage), remark and fill("({})", remark)])
-
-
-def see_objections(causes: list[Objection], triage: Triage) -> Run:
-    """`objections 1 and 3`."""
-    numbers = [Link(str(objection.number), triage.anchor(objection.found)) for objection in causes]
-    return (
-        run(agree(len(numbers), "[objection|objections] "), listed(numbers, objections.MOST_NAMED)) if numbers else ()
-    )

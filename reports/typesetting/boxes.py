@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
+
+Font = Literal["", "bold", "script", "double-struck", "fraktur"]
+Role = Literal["ordinary", "binary", "relation", "punctuation", "large", "operator"]
+Mark = Literal["hat", "tilde", "bar", "vec", "dot", "ddot", "check", "overline", "underline"]
 
 
 @dataclass(frozen=True)
@@ -12,6 +19,17 @@ class Letters:
 
     text: str
     italic: bool = False
+    font: Font = ""
+
+    @property
+    def in_font(self) -> str:
+        """One letter or digit, as Unicode has it in the font. The oldest, such as ℝ, have names of another form."""
+        plain = re.sub("LATIN |GREEK |LETTER |LUNATE ", "", unicodedata.name(self.text))
+        font = self.font.upper() + " ITALIC" * (self.italic and self.font == "bold")
+        for name in (f"MATHEMATICAL {font} {plain}", f"{font.replace('FRAKTUR', 'BLACK-LETTER')} {plain}"):
+            with suppress(KeyError):
+                return unicodedata.lookup(name)
+        return self.text
 
 
 @dataclass(frozen=True)
@@ -21,10 +39,13 @@ class Words:
 
 @dataclass(frozen=True)
 class Symbol:
-    """A line may break after a `binary` symbol or a `relation`. A `large` one takes its scripts as limits."""
+    """A line may break after a `binary` symbol or a `relation`. A `large` one takes its scripts as limits.
+
+    An `operator` is a word, such as `log`.
+    """
 
     text: str
-    role: Literal["ordinary", "binary", "relation", "punctuation", "large"] = "ordinary"
+    role: Role = "ordinary"
 
 
 @dataclass(frozen=True)
@@ -44,6 +65,12 @@ class Root:
 
 
 @dataclass(frozen=True)
+class Accent:
+    mark: Mark
+    body: Row
+
+
+@dataclass(frozen=True)
 class Scripts:
     base: Box
     below: Row = ()
@@ -52,7 +79,7 @@ class Scripts:
 
 @dataclass(frozen=True)
 class Fenced:
-    """An empty `closing` draws nothing."""
+    """An empty `opening` or `closing` draws nothing."""
 
     opening: str
     body: Row
@@ -65,7 +92,7 @@ class Grid:
     centred: bool = True
 
 
-Box = Letters | Words | Symbol | Space | Fraction | Root | Scripts | Fenced | Grid
+Box = Letters | Words | Symbol | Space | Fraction | Root | Accent | Scripts | Fenced | Grid
 Row = tuple[Box, ...]
 
 THIN, WIDE = Space(), Space(wide=True)

@@ -8,68 +8,12 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from lemmacheck.reports.typesetting import boxes
+from lemmacheck.reports.typesetting import boxes, tex_text
 from lemmacheck.reports.typesetting.boxes import Box, Row, Symbol
 from lemmacheck.reports.typesetting.names import GREEK
+from lemmacheck.reports.typesetting.symbols import SYMBOLS
 
-_COMMANDS = GREEK | {
-    command: symbol
-    for symbol, command in map(
-        str.split,
-        [
-            "≠ ne",
-            "≤ le",
-            "≥ ge",
-            "< lt",
-            "> gt",
-            "∈ in",
-            "→ to",
-            "↦ mapsto",
-            "⟹ Longrightarrow",
-            "⟺ Longleftrightarrow",
-            "∀ forall",
-            "∃ exists",
-            "¬ neg",
-            "\n        ∞ infty",
-            "⋅ cdot",
-            "× times",
-            "⊙ odot",
-            "… ldots",
-            "′ prime",
-            "⊤ top",
-            "∇ nabla",
-            "∑ sum",
-            "∏ prod",
-            "∫ int",
-            "√ surd",
-            "± pm",
-            "≈ approx",
-            "∂ partial",
-            "\n        ⊂ subset",
-            "⊆ subseteq",
-            "∪ cup",
-            "∩ cap",
-            "∘ circ",
-            "⊗ otimes",
-            "⊕ oplus",
-            "∼ sim",
-            "≡ equiv",
-            "⇒ Rightarrow",
-            "⇔ Leftrightarrow",
-            "\n        ⟨ langle",
-            "⟩ rangle",
-            "⌊ lfloor",
-            "⌋ rfloor",
-            "⌈ lceil",
-            "⌉ rceil",
-            "{ lbrace",
-            "} rbrace",
-            "[ lbrack",
-            "] rbrack",
-            "‖ Vert",
-        ],
-    )
-}
+_COMMANDS = GREEK | {command: symbol.text for command, symbol in reversed(SYMBOLS.items())}
 _SYMBOLS = {symbol: rf"\{command}" for command, symbol in _COMMANDS.items()} | {
     "−": "-",
     "·": r"\cdot",
@@ -100,13 +44,10 @@ _IN_TEXT = {
     "’": "{'}",
     "–": r"\textendash{}",
     "—": r"\textemdash{}",
-    "§": r"\S{}",
-    "ß": r"\ss{}",
-    **{letter: rf"\{name}{{}}" for letter, name in zip("øØłŁæÆœŒı", "o O l L ae AE oe OE i".split(), strict=True)},  # noqa: SIM905
+    **{letter: rf"\{name}{{}}" for name, letter in tex_text.LETTERS.items()},
 }
-_ACCENTS = dict(
-    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
-)
+_ACCENTS = {accent: command for command, accent in tex_text.ACCENTS.items()}
+_FONTS = {"bold": "mathbf", "script": "mathcal", "double-struck": "mathbb", "fraktur": "mathfrak"}
 
 
 def text(plain: str) -> str:
@@ -148,12 +89,17 @@ class _Speller:
 
     def _box(self, box: Box) -> str:
         match box:
+            case boxes.Letters(letters, italic, font) if font:
+                command = "boldsymbol" if italic or not letters.isascii() else _FONTS[font]
+                return rf"\{command}{{{_SYMBOLS.get(letters, letters)}}}"
             case boxes.Letters(letters, italic):
                 return self._letters(letters, italic)
             case boxes.Words(words):
                 return self._words(words)
             case Symbol(",") if not self.for_markdown:
                 return r",\penalty900\relax"
+            case Symbol(word, role) if word.isalnum() and word not in _SYMBOLS:
+                return rf"\mathop{{\mathrm{{{word}}}}}" + r"\nolimits" * (role != "large")
             case Symbol(symbol):
                 return _SYMBOLS.get(symbol, symbol)
             case boxes.Space(wide):
@@ -164,9 +110,11 @@ class _Speller:
                 return rf"\frac{{{self.row(numerator)}}}{{{self.row(denominator)}}}"
             case boxes.Root(body):
                 return rf"\sqrt{{{self.row(body)}}}"
+            case boxes.Accent(mark, body):
+                return rf"{{\{mark}{{{self.row(body)}}}}}"
             case boxes.Scripts(base, below, above):
-                mark = " _ " if self.for_markdown else "_"
-                spelled = self._box(base) + (f"{mark}{{{self.row(below)}}}" if below else "")
+                low = " _ " if self.for_markdown else "_"
+                spelled = self._box(base) + (f"{low}{{{self.row(below)}}}" if below else "")
                 return spelled + (f"^{{{self.row(above)}}}" if above else "")
             case boxes.Fenced():
                 return self._fenced(box)
@@ -176,13 +124,15 @@ class _Speller:
 
     def _fenced(self, box: boxes.Fenced) -> str:
         opening, closing = (
-            rf"\{side}{_BARS[fence]}" if fence in _BARS else _SYMBOLS.get(fence, fence or ".")
+            rf"\{side}{_BARS[fence]}" if fence in _BARS else _SYMBOLS.get(fence, fence)
             for side, fence in (("l", box.opening), ("r", box.closing))
         )
+        if not opening and not closing:
+            return f"{{{self.row(box.body)}}}"
         if boxes.is_tall(box.body) and (self.displayed or any(isinstance(part, boxes.Grid) for part in box.body)):
-            opening, closing = rf"\left{opening}", rf"\right{closing}"
+            opening, closing = rf"\left{opening or '.'}", rf"\right{closing or '.'}"
         body = self.row(box.body)
-        return f"{opening}{' ' * (opening[-1].isalpha() and body[:1].isalpha())}{body}{closing}"
+        return f"{opening}{' ' * (opening[-1:].isalpha() and body[:1].isalpha())}{body}{closing}"
 
     def _letters(self, letters: str, italic: bool) -> str:
         if letters in GREEK.values():
@@ -196,6 +146,6 @@ class _Speller:
     def _words(self, words: str) -> str:
         if not self.for_markdown:
             return rf"\text{{{text(words)}}}"
-        # MathJax has no escapes inside \text, but it takes any character by its number.
-        runs = re.findall(r"((?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[- ,“”])+)|(.)", words)
+        # No escape inside \text survives Markdown, and a bare `_` is an error there. A character's number is safe.
+        runs = re.findall(r"((?:[^\W_]|[- ,:()“”…]|(?<!www)\.)+)|(.)", words)
         return "".join(rf"\text{{{safe}}}" if safe else rf"\unicode{{{ord(other)}}}" for safe, other in runs)

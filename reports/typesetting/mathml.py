@@ -13,7 +13,9 @@ _SPACING = {
     "relation": (0.28, 0.28),
     "punctuation": (0, 0.17),
     "large": (0, 0.17),
+    "operator": (0.08, 0.12),
 }
+_MARKS = {"hat": "^", "tilde": "~", "bar": "¯", "vec": "→", "dot": "˙", "ddot": "¨", "check": "ˇ", "overline": "‾"}
 
 
 def formula(row: Row, displayed: bool = False) -> str:
@@ -37,6 +39,8 @@ class _Speller:
 
     def _box(self, box: Box) -> str:
         match box:
+            case boxes.Letters(font=font) if font:
+                return f'<mi mathvariant="normal">{escape(box.in_font)}</mi>'
             case boxes.Letters(text) if not text.strip("0123456789."):
                 return f"<mn>{text}</mn>"
             case boxes.Letters(text, italic) if len(text) == 1:
@@ -55,6 +59,10 @@ class _Speller:
                 return f"<mfrac>{self.row(numerator)}{self.row(denominator)}</mfrac>"
             case boxes.Root(body):
                 return f"<msqrt>{self.row(body)}</msqrt>"
+            case boxes.Accent("underline", body):
+                return f'<munder accentunder="true">{self.row(body)}<mo>_</mo></munder>'
+            case boxes.Accent(mark, body):
+                return f'<mover accent="true">{self.row(body)}<mo>{_MARKS[mark]}</mo></mover>'
             case boxes.Scripts():
                 return self._scripts(box)
             case boxes.Fenced(opening, body, closing):

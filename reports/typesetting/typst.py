@@ -3,17 +3,21 @@
 from lemmacheck.reports.typesetting import boxes
 from lemmacheck.reports.typesetting.boxes import Box, Row, Symbol
 
+_MARKS = {"bar": "macron", "vec": "arrow", "ddot": "dot.double", "check": "caron"}
+
 
 def string(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def formula(row: Row) -> str:
-    return "".join(map(_box, row))
+    return "".join(map(_box, row)) or '""'
 
 
 def _box(box: Box) -> str:
     match box:
+        case boxes.Letters(font=font) if font:
+            return f"upright({_escaped(box.in_font)})"
         case boxes.Letters(text) if text.isascii() and text.isdigit():
             return f"upright({text})"
         case boxes.Letters(text, italic):
@@ -21,8 +25,8 @@ def _box(box: Box) -> str:
             return f"{'italic' if is_italic else 'upright'}({' '.join(map(_escaped, text))})"
         case boxes.Words(text):
             return f'class("normal", #box({string(text)}))'
-        case Symbol(text, "large") if text.isascii():
-            return f"op({string(text)}, limits: #true)"
+        case Symbol(text, role) if text.isascii() and text.isalnum():
+            return f"op({string(text)}, limits: #{str(role == 'large').lower()})"
         case Symbol(text, "ordinary"):
             return f'class("normal", {_escaped(text)})'
         case Symbol(text):
@@ -33,6 +37,8 @@ def _box(box: Box) -> str:
             return f"frac({formula(numerator)}, {formula(denominator)})"
         case boxes.Root(body):
             return f"sqrt({formula(body)})"
+        case boxes.Accent(mark, body):
+            return f"{_MARKS.get(mark, mark)}({formula(body)})"
         case boxes.Scripts(base, below, above):
             scripts = "".join(f", {side}: {formula(row)}" for side, row in (("b", below), ("t", above)) if row)
             return f"attach({_box(base)}{scripts})"
@@ -44,7 +50,8 @@ def _box(box: Box) -> str:
             inside = f"{ends[0]} {formula(body)} {ends[1]}"
             return f"lr({inside})" if boxes.is_tall(body) else f"lr({inside}, size: #1em)"
     rows = "; ".join(", ".join(map(formula, row)) for row in box.rows)
-    return f"mat(delim: #none, align: #{'center' if box.centred else 'left'}, column-gap: #1em, {rows})"
+    grid = f"mat(delim: #none, align: #{'center' if box.centred else 'left'}, column-gap: #1em, {rows})"
+    return grid if box.centred else f"display({grid})"
 
 
 def _escaped(character: str) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import front_fakes as fakes
 import pytest
+from click.shell_completion import ShellComplete
 from click.testing import CliRunner
 
 from lemmacheck.cli.grammar import main
@@ -93,7 +94,8 @@ def test_ctrl_c_prints_what_is_known_and_writes_no_appendix():
         run.send_signal(signal.SIGINT)
         out, err = run.communicate()
     assert (run.returncode, err) == (130, "No appendix was written.\n")
-    assert "1 refuted, 2 open\nInterrupted, with 2 claims unfinished" in out
+    assert "1 refuted, 2 open\n" in out
+    assert "Interrupted, with 2 claims unfinished" in out
     assert "unreached" not in out
     assert not Path("a.md").exists()
 
@@ -119,6 +121,22 @@ def test_watching_follows_an_included_file_and_drops_a_stale_run():
     assert "b is refuted" in first
     assert "b.claims:2:" in second
     assert "replayed from the cache" in second
+
+
+@pytest.mark.parametrize(
+    ("place", "names"), [("eq. (B.19)", ["one", "two"]), ("B.1", ["three"]), ("B.19", ["one", "two"])]
+)
+def test_explain_finds_a_claim_by_its_place(place, names):
+    places = {"one": "Eq. (B.19)", "two": "Eq. (B.19)", "three": "Appendix B.1", "fix": "Eq. (B.19)"}
+    Path("a.claims").write_text("".join(f'step {name}\nat "{at}"\n' for name, at in places.items()) + "encoding ours")
+    output = CliRunner().invoke(main, ["explain", "a.claims", place, "--no-repair", "--no-cache", "-j1"]).stdout
+    assert [line.split()[1] for line in output.splitlines() if line.startswith("step ")] == names
+
+
+@pytest.mark.parametrize("command", ["check", "report", "export", "explain", "verify", "import"])
+def test_the_shell_completes_files(command):
+    completions = ShellComplete(main, {}, "lemmacheck", "_COMPLETE").get_completions([command], "pa")
+    assert [completion.type for completion in completions] == ["file"]
 
 
 def test_explain_tells_one_story():

@@ -62,9 +62,7 @@ def test_the_whole_screen(scripted):
         "On things",
         "a.claims",
         "",
-        "✓ proved           fine  It holds",
-        "",
-        "✗ refuted          wrong",
+        "✗ refuted  wrong",
         "    a.claims:4 · Eq. (2) · a reconstruction, not the paper's words",
         "    witness   x = 1/2",
         "    show      3 * x > 2  [fails]",
@@ -72,28 +70,51 @@ def test_the_whole_screen(scripted):
         "    affects   main",
         "    repair    mended (proved)",
         "",
-        "✓ proved           mended",
+        "✓ proved   mended",
         "    a.claims:9",
-        "    line 10   ✓ proved       have 1 = 0",
         "    line 11   ✗ ill-defined  have 4 = 0",
-        "    gaps      the step on line 11 is ill-defined",
         "    meaning   the statement is true, but the proof as given is broken",
         "",
-        "! not established  main",
-        "    a.claims:14",
-        "    gaps      wrong is refuted (Eq. (2))",
-        "    meaning   the proof is broken; the statement itself is not shown to be false",
-        "",
-        "? open             hard",
+        "? open     hard",
         "    a.claims:16",
         "    expected  proved, but the verdict is open",
         "    reason    nothing worked",
         "    learned   no counterexample in 10 points",
         "",
-        "5 claims in 0.0 s: 2 proved, 1 refuted, 1 not established, 1 open",
-        "With gaps in the proof given: mended",
-        "Not as expected: hard",
+        *SUMMARY,
     ]
+
+
+SUMMARY = [
+    "5 claims in 0.0 s: 2 proved, 1 refuted, 1 not established, 1 open",
+    "Failed: wrong",
+    "Not established: main",
+    "With gaps in the proof given: mended",
+    "Open: hard",
+    "Not as expected: hard",
+]
+
+
+def test_verbose_gives_the_rest_and_quiet_the_summary(scripted):
+    findings = replace(scripted(PAPER), seconds=0)
+    whole = on_screen(findings, verbose=True)
+    for line in ("fine  It holds", "line 10   ✓ proved", "! not established  main", "gaps      wrong is refuted"):
+        assert line in whole
+    assert printed(lambda screen: terminal.print_findings(findings, screen, screen, quiet=True)).splitlines() == SUMMARY
+
+
+def test_a_failure_is_shown_once_however_many_claims_rest_on_it(scripted):
+    chain = "".join(f"lemma c{k + 1}\n uses c{k}\n" for k in range(200))
+    lines = on_screen(scripted(f"step c0\n given x in real\n show 3 * x > 2\n{chain}")).splitlines()
+    assert len(lines) < 15
+    assert lines[-1].endswith("c11, c12 and 188 more")
+
+
+def test_the_reasons_for_a_failure_are_shown():
+    k, clause = parse_expression("k"), parse_expression("forall k in nat: k < 2")
+    reasons = {"at": (Reading(k, "2"),), "because": (parse_expression("2 >= 2"),)}
+    text = on_screen(one_claim(Outcome("refuted", evaluations=(Evaluation("show", clause, False, **reasons),))))
+    assert "[fails]\n                at k = 2\n                since 2 >= 2\n" in text
 
 
 def test_json_keeps_the_contract(scripted):
@@ -119,7 +140,7 @@ def test_a_term_without_a_value_is_named():
 @pytest.mark.parametrize(
     ("outcome", "words"),
     [
-        (Outcome("proved", "solver"), "(trusts z3)"),
+        (Outcome("proved", "solver"), "Trusts z3: a"),
         (Outcome("proved", assumptions_met=False), "no input that meets the assumptions was found"),
         (Outcome("proved", witness_failure="the conclusion holds"), "no counterexample: the conclusion holds"),
         (Outcome("conditional", assumes=("b", "c")), "b, c (still open)"),
@@ -137,12 +158,12 @@ def test_proofs_and_axioms_are_shown_on_request():
 
 
 def test_text_stays_text():
-    text = on_screen(one_claim(Outcome("proved"), "[red]x[/] :smile: \x1b[2J\x9b\u202e\udcff\r"))
+    text = on_screen(one_claim(Outcome("refuted"), "[red]x[/] :smile: \x1b[2J\x9b\u202e\udcff\r"))
     assert r"[red]x[/] :smile: \x1b[2J\x9b\u202e\udcff\r" in text
 
 
 def test_an_ascii_terminal_gets_ascii():
-    assert r"+ proved  a  \u03b4" in on_screen(one_claim(Outcome("proved"), "δ"), "ascii")
+    assert r"x refuted  a  \u03b4" in on_screen(one_claim(Outcome("refuted"), "δ"), "ascii")
 
 
 @pytest.mark.parametrize(

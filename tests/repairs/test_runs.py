@@ -117,7 +117,7 @@ def test_the_terminal(findings, capsys):
 def test_the_appendix(findings, ending):
     text = appendix.render(findings, ending, None).decode()
     assert text.index("A third will do") < text.index("We suggest")
-    assert "only in prose, so we could not check whether it follows from the repair" in " ".join(text.split())
+    assert "Unless we say so, we have not checked that the paper" in " ".join(text.split())
 
 
 def test_the_pdf(findings):
@@ -132,12 +132,12 @@ def test_an_unproved_repair_is_marked(findings, capsys):
     assert "[not proved, only unrefuted]" in printed(doubtful, capsys)
     text = appendix.render(doubtful, ".md", None).decode()
     assert "Possible repair, not proved" in text
-    assert "itself proved" not in text
+    assert "Proved repair" not in text
 
 
 @pytest.mark.parametrize(
     ("arguments", "has_repairs"),
-    [(["check", "--repair"], True), (["report", "-o", "a.md"], True), (["report", "-o", "a.md", "--no-repair"], False)],
+    [(["check", "--repair"], True), (["report", "-o", "a.md"], False), (["report", "-o", "a.md", "--repair"], True)],
 )
 def test_the_flag(tmp_path, arguments, has_repairs):
     (tmp_path / "a.claims").write_text("claim c\ngiven x in real\nshow x^2 > 0\n")

@@ -30,12 +30,13 @@ def stored_findings():
 
 
 def picture(found):
-    """The verdict, and the first objection as far as its plot, on one page that is as long as they are."""
+    """The verdict, and the first objection that has a plot, on one page that is as long as they are."""
     whole = composing.compose(found, with_plots=True)
-    title, _, verdict, *rest = whole.blocks
-    start = next(n for n, block in enumerate(rest) if isinstance(block, Heading) and block.level == 3)
-    end = next(n for n, block in enumerate(rest) if isinstance(block, Figure))
-    excerpt = replace(whole, blocks=(title, verdict, *rest[start : end + 1]))
+    title, verdict, *rest = whole.blocks
+    plot = next(n for n, block in enumerate(rest) if isinstance(block, Figure))
+    headings = [n for n, block in enumerate(rest) if isinstance(block, Heading)]
+    start, end = max(n for n in headings if n < plot), min(n for n in headings if n > plot)
+    excerpt = replace(whole, blocks=(title, verdict, *rest[start:end]))
     # Links to the rest would have no target.
     source = "#let link(target, body) = body\n" + pdf.source(excerpt)
     page = "#set page(width: 18cm, height: auto, margin: 0.8cm)"

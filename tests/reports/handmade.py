@@ -11,8 +11,25 @@ from lemmacheck.claims.syntax.printing import show
 from lemmacheck.claims.syntax.reading import parse_expression, read_text
 from lemmacheck.reports.findings import DocumentFindings, ErrorFinding, Findings
 from lemmacheck.reports.outcome import Evaluation, Outcome, Reading
+from lemmacheck.reports.typesetting.names import GREEK
+from lemmacheck.reports.typesetting.symbols import SYMBOLS
 from lemmacheck.run.gaps import find_claims
 from lemmacheck.run.steps import derive_steps
+
+#: A claim that quotes each symbol, font and construction of LaTeX that we read, and some that are broken.
+EVERY_COMMAND = r"""
+step every_command "On $\mathcal{F}_1$ and \emph{more}"
+  quote "SYMBOLS"
+  quote "$\mathbb{R1x} \mathcal{Lx} \mathfrak{Rg} \bm{\Sigma x} \mathbf{\Gamma 1} \hat{} \tilde x^2
+    \underline{ab} \vec v$
+    \[ \binom nk \sqrt[n]{} \frac{}{} \operatorname*{arg\,max}_x \overset{(a)}{\le} \sum_{\substack{i\\j}} \pmod 2 \]
+    $\begin{cases} 1 & \text{if $x \ne 0$} \\ & \end{cases} \left\langle \frac12 \right. \right)
+    ^a_b x^a^b \, ^c 中 \% @$
+    $$ \begin{array}{c} \left( \frac ab \\ \end{x} } { \def\a{\a} \csname x\endcsname $$
+    \begin{itemize} \item \item[a] b"
+  show 1 < 0
+  expect refuted
+""".replace("SYMBOLS", " ".join(rf"$a \{name} b$" for name in (*SYMBOLS, *GREEK)))
 
 
 def findings(text, file="paper.claims", **outcomes):
@@ -51,10 +68,12 @@ def refuted(*evaluations, verdict="refuted", **witness):
     return Outcome(verdict, "certified", witness=witness, evaluations=evaluations)
 
 
-def evaluation(role, clause, holds, readings=(), culprit=None):
+def evaluation(role, clause, holds, readings=(), culprit=None, part=None, at=(), because=(), remark=""):
     """A reading is a term and its value, and False after them if that is rounded."""
-    values = tuple(Reading(parse_expression(term), *rest) for term, *rest in readings)
-    return Evaluation(role, parse_expression(clause), holds, values, culprit and parse_expression(culprit))
+    values, point = (tuple(Reading(parse_expression(term), *rest) for term, *rest in rows) for rows in (readings, at))
+    culprit, part = (text and parse_expression(text) for text in (culprit, part))
+    reasons = tuple(map(parse_expression, because))
+    return Evaluation(role, parse_expression(clause), holds, values, culprit, part, point, reasons, remark)
 
 
 def outcome_as_data(outcome):
@@ -66,6 +85,10 @@ def outcome_as_data(outcome):
             e.holds,
             [[show(r.term), r.value, r.exact] for r in e.readings],
             e.culprit and show(e.culprit),
+            e.part and show(e.part),
+            [[show(r.term), r.value] for r in e.at],
+            list(map(show, e.because)),
+            e.remark,
         ]
         for e in outcome.evaluations
     ]

@@ -11,15 +11,17 @@ from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
-from handmade import evaluation, findings, refuted
+from handmade import EVERY_COMMAND, evaluation, findings, refuted
 from markdown_it import MarkdownIt
 
 from lemmacheck.reports.appendix import render
 from lemmacheck.reports.outcome import Outcome
 
 AWKWARD = (
-    r"<script>alert(1)</script> \input{x} \(y\) 100% #let $x$ *a* _b_ `c` [d](e) a|b &amp; ~^ {} -- ] @r // δ² é 中文"
+    r"<script>alert(1)</script> \input{x} \(y\) 100% #let $\x$ *a* _b_ `c` [d](e) a|b &amp; ~^ {} -- ] @r // δ² é 中文"
 )
+#: What is left of it as a title or a quote, where LaTeX is read.
+TYPESET = "<script>alert(1)</script> […] "
 EVERY_FORM = f"""
 paper “{AWKWARD} "q" ‮\x07”
 source "{AWKWARD}"
@@ -67,7 +69,7 @@ def awkward():
     sides = evaluation("show", "x^2 >= x + f(0)", False, [("x^2", "1/4"), ("x + f(0)", "\\bad $")])
     open_claim = Outcome(reason=AWKWARD, learned={"topic": AWKWARD}, witness_failure=AWKWARD)
     outcomes = {"awkward_名": refuted(sides, x="1/2", f="u => u^3"), "forms": open_claim}
-    found = findings(EVERY_FORM, "`$(odd) <b>%.claims", **outcomes)
+    found = findings(EVERY_FORM + EVERY_COMMAND, "`$(odd) <b>%.claims", **outcomes)
     assert not list(found.errors)
     return replace(found, documents=found.documents * 2)
 
@@ -101,10 +103,12 @@ class Page(HTMLParser):
 
 
 def test_markdown_keeps_text_as_text_and_hands_formulas_on_unchanged(awkward):
-    source = render(awkward, ".md").decode()
+    source = render(awkward, ".md", full=True).decode()
     page = Page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(source))
     assert not page.tags & {"script", "a", "img", "b", "s"}
-    assert page.text.count(AWKWARD) == source.count("alert(1)") >= 16
+    assert page.text.count(AWKWARD) >= 8
+    assert page.text.count(TYPESET) >= 8
+    assert page.text.count("<script>alert(1)</script>") == source.count("alert(1)")
     assert "\u202e" not in source
     formula = re.compile(r"\$\$?([^$\n]+)\$\$?")
     written = formula.findall(re.sub(r"(?m)^    .*|`` .*? ``|`[^`]*`", "", source))
@@ -114,11 +118,13 @@ def test_markdown_keeps_text_as_text_and_hands_formulas_on_unchanged(awkward):
 
 
 def test_html_keeps_text_as_text_and_stands_alone(awkward):
-    source = render(awkward, ".html").decode()
+    source = render(awkward, ".html", full=True).decode()
     page = Page(source)
     assert {"math", "svg"} <= page.tags
     assert not page.tags & {"script", "img", "link", "iframe", "b"}
-    assert page.text.count(AWKWARD) == source.count("alert(1)") >= 16
+    assert page.text.count(AWKWARD) >= 8
+    assert page.text.count(TYPESET) >= 8
+    assert page.text.count("<script>alert(1)</script>") == source.count("alert(1)")
     assert "url(" not in source
     ids = [value for name, value in page.attributes if name == "id"]
     assert len(ids) == len(set(ids))
@@ -126,7 +132,7 @@ def test_html_keeps_text_as_text_and_stands_alone(awkward):
 
 
 def test_the_page_fits_a_phone_and_follows_dark_mode(awkward, tmp_path):
-    page = html.escape(render(awkward, ".html").decode())
+    page = html.escape(render(awkward, ".html", full=True).decode())
     frames = (f'<iframe width="360" style="color-scheme: {s}" srcdoc="{page}"></iframe>' for s in ("light", "dark"))
     measure = """onload = () => document.body.textContent = JSON.stringify([...Array(2).keys()].map(k => {
         const page = frames[k].document, style = frames[k].getComputedStyle(page.body);
@@ -151,7 +157,7 @@ def test_the_page_fits_a_phone_and_follows_dark_mode(awkward, tmp_path):
     ids=["alone", "bare paper", "paper with packages"],
 )
 def test_latex_compiles_and_keeps_text_as_text(awkward, tmp_path, preamble):
-    (tmp_path / "appendix.tex").write_bytes(render(awkward, ".tex"))
+    (tmp_path / "appendix.tex").write_bytes(render(awkward, ".tex", full=True))
     body = r"\begin{document}Before.\input{appendix}\input{appendix}After.\end{document}"
     (tmp_path / "paper.tex").write_text(f"{preamble}{body}")
     command = [program("pdflatex"), "-halt-on-error", "-no-shell-escape", "-jobname=out"]
@@ -159,7 +165,7 @@ def test_latex_compiles_and_keeps_text_as_text(awkward, tmp_path, preamble):
     run = subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
     assert run.returncode == 0, run.stdout[-1500:].decode(errors="replace")
     text = text_of(tmp_path / "out.pdf")
-    assert r"<script>alert(1)</script>\input{x}\(y\)100%#let$x$*a*" in text
+    assert r"<script>alert(1)</script>\input{x}\(y\)100%#let$\x$*a*" in text
     assert "[U+4E2D][U+6587]" in text
     assert "(solid)" in text
     assert ("After." in text) == bool(preamble)
@@ -167,7 +173,7 @@ def test_latex_compiles_and_keeps_text_as_text(awkward, tmp_path, preamble):
 
 def test_pdf_keeps_text_as_text(awkward, tmp_path):
     pdf = tmp_path / "appendix.pdf"
-    pdf.write_bytes(render(awkward, ".pdf"))
+    pdf.write_bytes(render(awkward, ".pdf", full=True))
     assert pdf.read_bytes().startswith(b"%PDF")
     assert "".join(AWKWARD.split()).removesuffix("中文") in text_of(pdf)
 

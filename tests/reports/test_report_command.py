@@ -22,8 +22,16 @@ def test_max_chars_shortens_the_markdown_alone(report):
     assert report("-o a.md -o a.html --max-chars 1000").exit_code == 0
     short = Path("a.md").read_text(encoding="utf-8")
     assert len(short) <= 1000
-    assert r"Take $x=1/2$. The conclusion **fails**: it would read $1/4\ge1/2$." in short
+    assert r"Take $x=1/2$. The conclusion **fails**: $x^{2}=1/4$, so it would read $1/4\ge1/2$." in short
     assert "How to check this appendix" in Path("a.html").read_text(encoding="utf-8")
+
+
+def test_found_repairs_and_the_details_come_only_on_request(report):
+    report("-o a.md")
+    assert "repair" not in Path("a.md").read_text(encoding="utf-8")
+    assert "What rests on what" not in Path("a.md").read_text(encoding="utf-8")
+    assert report("-o a.md --full -q").stdout.splitlines()[1:] == ["Failed: square", "Not established: main"]
+    assert "What rests on what" in Path("a.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
