@@ -10,7 +10,6 @@ from typing import Any
 from lemmacheck.api.results import BadInput, Mistake, Result, Results, Verification
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.formats.files import (
-    MARKDOWN_SEAL_LENGTH,
     Occupied,
     require_replaceable,
     require_writable_folder,
@@ -74,6 +73,7 @@ def report(
     Raises FileExistsError, unless `force` is set, if `output` has been edited or is not an earlier appendix.
     """
     from lemmacheck.reports import appendix
+    from lemmacheck.run.appendices import render_appendices
 
     path = Path(output)
     if (ending := path.suffix.lower()) not in appendix.ENDINGS:
@@ -87,8 +87,9 @@ def report(
     results = source if isinstance(source, Results) else check(source, scheduler=scheduler, root=root, **options)
     if not len(results):
         raise ValueError("there is no claim to report on")
+    contents = render_appendices(results._findings, [ending], max_chars, full, Options(timeout, jobs))
     with _naming_force():
-        write_output(path, appendix.render(results._findings, ending, max_chars, MARKDOWN_SEAL_LENGTH, full), force)
+        write_output(path, contents[ending], force)
     return results
 
 

@@ -10,7 +10,7 @@ import click
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.cli.progress import progress_bar
 from lemmacheck.cli.streams import CommandError, standard_screens, writing
-from lemmacheck.formats.files import MARKDOWN_SEAL_LENGTH, require_replaceable, require_writable_folder, write_output
+from lemmacheck.formats.files import require_replaceable, require_writable_folder, write_output
 from lemmacheck.reports import json_output, terminal
 from lemmacheck.reports.findings import ExitStatus, Findings
 from lemmacheck.run.certificates import replay_certificates, require_room_for_certificates, write_certificates
@@ -55,6 +55,7 @@ def watch(paths: Sequence[str], options: Options, outputs: Outputs) -> NoReturn:
 @room_to_recurse()
 def report(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStatus:
     from lemmacheck.reports import appendix
+    from lemmacheck.run.appendices import Unfinished, render_appendices
 
     if outputs.max_chars and all(path.suffix.lower() != ".md" for path in outputs.reports):
         raise click.UsageError("--max-chars shortens only Markdown; add an appendix that ends in .md")
@@ -69,15 +70,16 @@ def report(paths: Sequence[str], options: Options, outputs: Outputs) -> ExitStat
         with standard_screens() as (_, err):
             err.line("No appendix was written.")
         return findings.exit_status
+    endings = [path.suffix.lower() for path in outputs.reports]
+    try:
+        contents = render_appendices(findings, endings, outputs.max_chars, outputs.full, options)
+    except appendix.TooLong as error:
+        raise click.UsageError(f"--max-chars is too small: {error}") from None
+    except Unfinished as error:
+        raise CommandError(f"{error}. Choose fewer claims with -k, or give a longer --timeout.") from None
     for path in outputs.reports:
-        try:
-            content = appendix.render(
-                findings, path.suffix.lower(), outputs.max_chars, MARKDOWN_SEAL_LENGTH, outputs.full
-            )
-        except appendix.TooLong as error:
-            raise click.UsageError(f"--max-chars is too small: {error}") from None
         with writing(path):
-            write_output(path, content, outputs.force)
+            write_output(path, contents[path.suffix.lower()], outputs.force)
         with standard_screens() as (_, err):
             err.line("Wrote ", (str(path), "bold"))
     return ExitStatus.OK

@@ -1,6 +1,6 @@
 """The sections of the appendix, in order. Each claim is set out at most once, and mentioned by a link elsewhere."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from lemmacheck.claims.syntax import Encoding
 from lemmacheck.reports.appendix import evidence, graph, objections, overview, quotes, replaying, summary
@@ -23,16 +23,26 @@ _WHOSE: dict[Encoding | None, str] = {
     None: "our encoding",
 }
 
+Draw = Callable[[ClaimFinding], list[Figure]]
+
 
 def triages(findings: Findings, full: bool = False) -> list[Triage]:
     documents = [document for document in findings.documents if document.claims or document.errors]
     return [Triage(document, f"claim-{number}", full) for number, document in enumerate(documents, start=1)]
 
 
-def compose(findings: Findings, with_plots: bool, full: bool = False) -> Document:
+def figures(found: ClaimFinding) -> list[Figure]:
+    """The best first. This may take any time."""
+    from lemmacheck.reports.appendix.plots import plots
+
+    drawn = pictures(found.problem, found.outcome)
+    return drawn + plots(found.problem, found.outcome) if found.outcome.witness else drawn
+
+
+def compose(findings: Findings, with_plots: bool, full: bool = False, draw: Draw = figures) -> Document:
     parts = triages(findings, full)
     share = _MOST_PLOTS // len(parts) if with_plots and parts else 0
-    blocks = [block for triage in parts for block in _Composer(triage, findings, share).blocks()]
+    blocks = [block for triage in parts for block in _Composer(triage, findings, share, draw).blocks()]
     paper = quotes.words(parts[0].document.paper) if len(parts) == 1 else ""
     return Document(f"{TITLE} of {paper}" if paper else TITLE, tuple(blocks))
 
@@ -45,9 +55,9 @@ def title(triage: Triage) -> Heading:
 
 
 class _Composer:
-    def __init__(self, triage: Triage, findings: Findings, plots: int) -> None:
+    def __init__(self, triage: Triage, findings: Findings, plots: int, draw: Draw) -> None:
         self._triage, self._findings = triage, findings
-        self._plots_left = plots
+        self._plots_left, self._draw = plots, draw
         self._statements = Statements()
         self._axioms = replaying.axioms(triage)
         self._shown = {found.name for objection in triage.objections for found in objection.failures}
@@ -95,12 +105,9 @@ class _Composer:
     def _plots(self, found: ClaimFinding) -> list[Figure]:
         if not self._plots_left or found.verdict == "open" or not (found.outcome.witness or counts(found.problem)):
             return []
-        from lemmacheck.reports.appendix.plots import plots
-
         self._plots_left -= 1
-        figures = pictures(found.problem, found.outcome)
-        figures += plots(found.problem, found.outcome) if found.outcome.witness else []
-        return figures if self._triage.full else figures[:1]
+        drawn = self._draw(found)
+        return drawn if self._triage.full else drawn[:1]
 
     def _section(self, heading: str, meaning: str, candidates: Sequence[ClaimFinding]) -> Iterator[Block]:
         """Those of `candidates` that no earlier section has set out."""

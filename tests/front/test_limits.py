@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from handmade import findings, refuted
 
 import lemmacheck
+from lemmacheck.api.results import Results
 from lemmacheck.cli import families
 from lemmacheck.cli.grammar import main
 from lemmacheck.run import inputs
@@ -36,3 +38,13 @@ def test_the_reading_of_families_is_stopped(monkeypatch):
     result = CliRunner().invoke(main, ["check", "a.claims"], env={"LEMMACHECK_FAMILIES": "f.claims"})
     assert result.exit_code == 2
     assert "LEMMACHECK_FAMILIES names: its reading was stopped" in result.stderr
+
+
+def test_a_plot_is_stopped_and_costs_one_figure(caplog):
+    claims = "lemma f40\n given x in [0, 1]\n show f40(x) < x\nlemma quick\n given x in [0, 1]\n show x^2 >= x"
+    found = findings(DOUBLING + claims, f40=refuted(x="0"), quick=refuted(x="1/2"))
+    lemmacheck.report(Results(found), "a.html", timeout=0.01, jobs=1)
+    assert Path("a.html").read_text(encoding="utf-8").count("<svg") == 1
+    assert caplog.messages == [
+        "lemmacheck: the plot for f40 is left out: its drawing was stopped at the time limit of 2.01 s"
+    ]
