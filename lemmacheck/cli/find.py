@@ -24,7 +24,8 @@ def find(wanted: str, givens: Sequence[str], options: Options, as_json: bool) ->
     # Each argument is kept on one line, so that it cannot start a clause of its own.
     clauses = [*(f"given {given}" for given in givens), f"assume {wanted}", "show false"]
     text = "\n".join(["claim no_example", *(" ".join(clause.split()) for clause in clauses)])
-    findings = check_inputs([text_input(text, "<arguments>")], options, search=replace(tasks.SEARCH, decide=_look))
+    source = text_input(text, "<arguments>", options.root)
+    findings = check_inputs([source], options, search=replace(tasks.SEARCH, decide=_look))
     outcome = next((claim.outcome for claim in findings.claims), None)
     with standard_screens() as (out, err):
         if as_json:

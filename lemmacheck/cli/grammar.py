@@ -191,7 +191,8 @@ def report(
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead.")
 @click.option("--timeout", default=Options.timeout, show_default=True, metavar="SECONDS", help="Wall time.")
-def find(statement: str, givens: tuple[str, ...], as_json: bool, timeout: float) -> None:
+@_root
+def find(statement: str, givens: tuple[str, ...], as_json: bool, timeout: float, root: Path | None) -> None:
     """Find values of the given names for which STATEMENT holds, and prove that it does.
 
     \b
@@ -202,7 +203,7 @@ def find(statement: str, givens: tuple[str, ...], as_json: bool, timeout: float)
     """
     from lemmacheck.cli import find as command
 
-    sys.exit(command.find(statement, givens, _options(timeout, 1, no_cache=True), as_json))
+    sys.exit(command.find(statement, givens, _options(timeout, 1, no_cache=True, root=root), as_json))
 
 
 @main.command(short_help="Replay certificates, with no search.")

@@ -20,6 +20,7 @@ from lemmacheck.claims.syntax.reading import decode, read_file, read_text
 from lemmacheck.claims.syntax.reading.source import MAX_FILE_BYTES
 from lemmacheck.run.library import usable_facts
 from lemmacheck.run.options import Options
+from lemmacheck.run.steps import derive_steps
 from lemmacheck.workers.pool import Pool, Task
 
 STANDARD_INPUT = "-"
@@ -156,7 +157,7 @@ def _load_readers() -> None:
 
 def _read_file(path: Path, roots: Sequence[Path]) -> Iterator[Input]:
     document = _READERS[path.suffix.lower()](path, roots)
-    yield _identified(document, file_sha256(path) if document.sources else "", path.parent)
+    yield _as_input(document, file_sha256(path) if document.sources else "", path.parent)
 
 
 def _read_text(content: str | bytes, file: str, roots: Sequence[Path]) -> Iterator[Input]:
@@ -166,10 +167,12 @@ def _read_text(content: str | bytes, file: str, roots: Sequence[Path]) -> Iterat
         yield Input(Document(file, errors=(error,)))
     else:
         data = content.encode(errors="replace") if isinstance(content, str) else content
-        yield _identified(read_text(text, file, Path(), roots, usable_facts), hashlib.sha256(data).hexdigest(), Path())
+        yield _as_input(read_text(text, file, Path(), roots, usable_facts), hashlib.sha256(data).hexdigest(), Path())
 
 
-def _identified(document: Document, sha256: str, folder: Path) -> Input:
+def _as_input(document: Document, sha256: str, folder: Path) -> Input:
+    # Each step restates the clauses before it, which is quadratic. The schedule does it only if it fits here.
+    list(map(derive_steps, (*document.included, *document.problems)))
     digests = {file: digest for file in document.named_files if (digest := file_sha256(Path(file)))}
     attachments = {Path(os.path.relpath(file, folder)).as_posix(): digest for file, digest in digests.items()}
     home = os.path.realpath(folder)

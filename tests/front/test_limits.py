@@ -15,12 +15,19 @@ from lemmacheck.run import inputs
 DOUBLING = "def f0(x) = x + 1\n" + "".join(f"def f{k + 1}(x) = f{k}(f{k}(x))\n" for k in range(40))
 
 
-def test_reading_is_stopped(monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.smt2", "(declare-const x Real)" + "".join(f"(assert (> (/ 1 (+ x {k})) 0))" for k in range(300))),
+        ("a.claims", "lemma a\n" + "assume true\nhave true\n" * 1100),
+    ],
+    ids=["divisions", "steps"],
+)
+def test_reading_is_stopped(name, text, monkeypatch):
     monkeypatch.setattr(inputs, "_SPARE_SECONDS", 0)
-    divisions = "".join(f"(assert (> (/ 1 (+ x {k})) 0))" for k in range(300))
-    Path("a.smt2").write_text(f"(declare-const x Real){divisions}")
+    Path(name).write_text(text)
     with pytest.raises(lemmacheck.BadInput, match=r"reading of this file was stopped .* longer --timeout"):
-        lemmacheck.check("a.smt2", timeout=0.01)
+        lemmacheck.check(name, timeout=0.01)
 
 
 def test_an_export_is_stopped_and_costs_one_claim():
