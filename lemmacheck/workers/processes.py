@@ -5,6 +5,7 @@ Tasks and their results travel as pickles that only their two ends open, so the 
 """
 
 import contextlib
+import ctypes
 import itertools
 import math
 import multiprocessing
@@ -234,6 +235,11 @@ def _end_with_parent() -> None:
 
 def _set_limits(seconds: float) -> None:
     sys.setrecursionlimit(RECURSION_LIMIT)
+    if (3, 12) <= sys.version_info < (3, 14):
+        # These versions count calls through C, such as those of a cached function, against a second limit that has
+        # no setting, and that is 1,500 in 3.12.1. Each level that is left without having been entered raises it.
+        for _ in range(RECURSION_LIMIT):
+            ctypes.pythonapi.Py_LeaveRecursiveCall()
     if sys.platform == "win32":
         return
     limits = {
