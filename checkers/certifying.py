@@ -39,6 +39,12 @@ def _lemma_records(lemmas: Sequence[Lemma]) -> list[Mapping[str, Any]]:
     return found
 
 
+def enclosures(problem: Problem, lemmas: Sequence[tuple[Problem, Mapping[str, Any] | None]]) -> dict[str, str]:
+    """The networks behind a proof from these lemmas: those that the statements name, and their certificates hold."""
+    held = {name: content for _, proof in lemmas for name, content in (proof or {}).get("files", {}).items()}
+    return held | files.enclosures(problem, *(statement for statement, _ in lemmas))
+
+
 def refuted_text(problem: Problem) -> str:
     """The statement, with its `witness` clause if that alone needs some definition: unneeded ones are not read back."""
     if not problem.claim.witness or parse_problem(problem.text).definitions.keys() == problem.definitions.keys():
@@ -58,14 +64,15 @@ def certify(
     """Raises Rejected if the theorem does not establish the verdict. `proved` becomes `conditional` where it must."""
     premises = {step.formula for step in steps(theorem) if step.rule == "premise"}
     by_formula = {lemma.formula: lemma for lemma in sorted(lemmas, key=lambda lemma: lemma.certificate is not None)}
-    used = _lemma_records([lemma for formula, lemma in by_formula.items() if formula in premises])
+    used = _lemma_records(needed := [lemma for formula, lemma in by_formula.items() if formula in premises])
     if verdict == "proved" and any("steps" not in record for record in used):
         verdict = "conditional"
-    enclosed = files.enclosures(*(lemma.problem for lemma in lemmas), problem)
-    for lemma in lemmas:
-        enclosed = {**(lemma.certificate or {}).get("files", {}), **enclosed}
+    enclosed = enclosures(problem, [(lemma.problem, lemma.certificate) for lemma in needed])
+    texts = [problem.text, *(record["statement"] for record in used)]
     certificate = {
         "format": FORMAT,
+        # Tells `verify` that no migration is due: the first release read networks and `groups` otherwise.
+        **({"revision": 2} if enclosed or any("groups" in text for text in texts) else {}),
         "claim": parse_problem(problem.text).claim.name,
         "verdict": verdict,
         "statement": problem.text if witness is None else refuted_text(problem),

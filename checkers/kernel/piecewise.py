@@ -9,7 +9,7 @@ from typing import Any, Final, NamedTuple
 
 from flint import fmpq, fmpq_poly
 
-from lemmacheck.checkers.kernel.circuits import Circuit, Form, circuit_of, variable
+from lemmacheck.checkers.kernel.circuits import Circuit, Form, bounds_among, circuit_of, variable
 from lemmacheck.checkers.kernel.theorem import Rejected, need, rule
 from lemmacheck.claims.core.terms import Term, and_, not_
 from lemmacheck.claims.theories.cones import Cone, negated
@@ -173,6 +173,4 @@ def _branching(literals: tuple[Term, ...], steps: tuple[Sequence[Any], ...]) -> 
 
 
 def input_bounds(circuit: Circuit) -> Iterator[tuple[int, int, fmpq]]:
-    for form, relation in circuit.margins:
-        if relation != "not" and (v := form.degree()) in circuit.inputs and form.truncate(v).degree() < 1:
-            yield v, 1 if form[v] > 0 else -1, -form[0] / form[v]
+    return bounds_among(circuit.margins, circuit.inputs)

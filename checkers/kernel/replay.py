@@ -25,11 +25,17 @@ Oracle = Callable[[str], bool]
 
 @dataclass(frozen=True)
 class Judgement:
+    """All that a certificate establishes. `assumes` names the open claims, whose texts are `assumed_statements`."""
+
     name: str
     verdict: Verdict
     assurance: Literal["certified", "solver"]
     axioms: tuple[str, ...]
     assumes: tuple[str, ...]
+    statement: str
+    witness: Mapping[str, str]
+    assumed_statements: tuple[str, ...]
+    files: Mapping[str, bytes]
 
 
 @dataclass
@@ -38,7 +44,8 @@ class _Debts:
 
     solver: bool = False
     axioms: set[str] = field(default_factory=set)
-    assumes: set[str] = field(default_factory=set)
+    #: Each open claim, by its text, with its name.
+    assumes: dict[str, str] = field(default_factory=dict)
 
     def inherit(self, other: "_Debts") -> None:
         self.solver |= other.solver
@@ -56,12 +63,22 @@ def _rejecting_damage() -> Iterator[None]:
         raise Rejected(f"the certificate is damaged ({type(error).__name__}: {error})") from None
 
 
-def replay(certificate: object, oracle: Oracle) -> Judgement:
+def replay(certificate: Any, oracle: Oracle) -> Judgement:
     """Raises Rejected unless the certificate establishes the verdict that it states."""
-    with _rejecting_damage(), files.only(certificate.get("files", {}) if isinstance(certificate, dict) else {}):
+    need(isinstance(certificate, dict), "this is not a certificate")
+    with _rejecting_damage(), files.only(certificate.get("files", {})) as enclosed:
         problem, verdict, debts = _replay(certificate, oracle, ())
-    assurance: Literal["certified", "solver"] = "solver" if debts.solver else "certified"
-    return Judgement(problem.claim.name, verdict, assurance, tuple(sorted(debts.axioms)), tuple(sorted(debts.assumes)))
+    return Judgement(
+        problem.claim.name,
+        verdict,
+        "solver" if debts.solver else "certified",
+        axioms=tuple(sorted(debts.axioms)),
+        assumes=tuple(sorted(set(debts.assumes.values()))),
+        statement=problem.text,
+        witness=dict(certificate.get("witness", {})) if verdict in ("refuted", "ill-defined") else {},
+        assumed_statements=tuple(sorted(debts.assumes)),
+        files=enclosed,
+    )
 
 
 def _replay(certificate: Any, oracle: Oracle, within: tuple[str, ...]) -> tuple[Problem, Verdict, _Debts]:
@@ -74,7 +91,7 @@ def _replay(certificate: Any, oracle: Oracle, within: tuple[str, ...]) -> tuple[
         if "steps" in lemma:
             lemmas[statement.as_lemma] = _run(lemma, statement.proved(), lemmas, oracle, within)
         else:
-            lemmas.setdefault(statement.as_lemma, _Debts(assumes={problem.claim.name}))
+            lemmas.setdefault(statement.as_lemma, _Debts(assumes={problem.text: problem.claim.name}))
 
     problem, verdict = parse_problem(certificate["statement"]), certificate["verdict"]
     need(certificate["claim"] == problem.claim.name, "the certificate is named for another claim")

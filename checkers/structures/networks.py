@@ -7,7 +7,7 @@ from typing import Final
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.explaining import remark
-from lemmacheck.checkers.kernel import Theorem, piecewise, rules, structures
+from lemmacheck.checkers.kernel import Rejected, Theorem, piecewise, rules, structures
 from lemmacheck.checkers.kernel.circuits import Circuit, circuit_of
 from lemmacheck.checkers.sequents import Prover, Sequent
 from lemmacheck.checkers.structures.shapes import copies
@@ -50,13 +50,13 @@ def _is_plain(circuit: Circuit) -> bool:
 @cache
 def failures(formula: Term) -> list[System]:
     """Systems of comparisons, one of which holds wherever the formula fails. Empty unless it is piecewise linear."""
-    operators = {part.op for part in subterms(formula)}
+    operators = {part.op for part in subterms(formula) if part.op != "pow" or part.free or part.loose}
     if not formula.free or not operators <= _OPERATORS or operators.isdisjoint(_KINKS) or copies(formula) > _MAX_COPIES:
         return []
     try:
         systems = _disjunctive(not_(written_out(formula))) or []
         return systems if all(system and _is_plain(circuit_of(system)) for system in systems) else []
-    except RecursionError:
+    except (RecursionError, Rejected):
         return []
 
 

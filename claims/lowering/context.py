@@ -98,6 +98,8 @@ class Context(ABC):
         self.unknowns: dict[Term, str] = {}
         #: Sizes that an assumption has equated with a term.
         self.equated: dict[Term, Term] = {}
+        #: What the clauses so far assume. Nothing that is lowered from now on matters unless these hold.
+        self.hypotheses: list[Term] = []
         #: How many copies of the current expression are being written out.
         self.copies = 1
         #: Nested binders are written out only while that makes at most this many copies of their body.

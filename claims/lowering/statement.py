@@ -148,6 +148,7 @@ class _Reader:
         needed = {c.formula: c for c in reversed(self._lowering.conditions) if c.formula not in settled}
         order = dict.fromkeys(c.formula for c in self._lowering.conditions if c.formula in needed)
         self._lowering.conditions = []
+        self._lowering.hypotheses += [formula] * (role != "show")
         self._stages.append(Stage(role, node, tuple(needed[f] for f in order), formula, self._scope))
 
     def _movers(self, expression: syntax.Expr) -> set[str]:

@@ -1,82 +1,55 @@
 """`network("file")`: a stored network, written out in core terms like any other function."""
 
-import re
-from collections.abc import Callable, Hashable, Sequence
-from fractions import Fraction
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from importlib.util import find_spec
-from itertools import pairwise
 from typing import Final, Protocol
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.core.terms import ZERO, Term, add, maximum, mul, num
+from lemmacheck.claims.core.terms import TRUE, ZERO, Term, conjuncts, le, maximum, minimum, num
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.sets import Arrays, Interval
 from lemmacheck.claims.lowering.values import Function, Mismatch, Value, stack
 from lemmacheck.claims.theories import files
+from lemmacheck.claims.theories.nnet import Layers
+from lemmacheck.claims.theories.operations import written_out
 from lemmacheck.claims.theories.regions import note_relu
-
-MAX_PRODUCTS: Final = 1_000_000
-_DECIMAL: Final = re.compile(r"[-+]?([0-9]{1,99}\.?[0-9]{0,99}|\.[0-9]{1,99})([eE][-+]?[0-9]{1,3})?")
 
 
 class Network(Hashable, Protocol):
     width: int
+    #: Each input is first clipped to these. None is no bound.
+    bounds: list[tuple[Term | None, Term | None]]
 
     def outputs(self, inputs: Sequence[Term], relu: Callable[[Term], Term]) -> list[Term]: ...
 
 
-class _Layers:
-    """A .nnet file: dense layers with relus between them. Its bounds and its scaling of the data are not applied."""
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Mismatch as error:
+        raise Mismatch(f"cannot use {name}: {error.args[0]}", *error.args[1:]) from None
 
-    def __init__(self, content: bytes) -> None:
-        lines = enumerate(content.decode("utf-8-sig", errors="replace").splitlines(), 1)
-        self._lines = ((number, line) for number, line in lines if line.strip() and not line.lstrip().startswith("//"))
-        depth = self._sizes(4)[0]
-        sizes = self._sizes(depth + 1)
-        if sum(a * b for a, b in pairwise(sizes)) > MAX_PRODUCTS:
-            raise Mismatch(f"it has more than {MAX_PRODUCTS} weights", "check a smaller network")
-        self.width = sizes[0]
-        for _ in range(5):
-            next(self._lines, None)
-        self._layers = [
-            ([self._row(before) for _ in range(after)], [self._row(1)[0] for _ in range(after)])
-            for before, after in pairwise(sizes)
-        ]
-        if extra := next(self._lines, None):
-            raise Mismatch(f"line {extra[0]} comes after the last bias", "check the layer sizes in its header")
 
-    def _row(self, length: int) -> list[Term]:
-        number, line = next(self._lines, (0, ""))
-        entries = [entry.strip() for entry in line.strip().removesuffix(",").split(",")]
-        if len(entries) != length or not all(map(_DECIMAL.fullmatch, entries)):
-            problem = f"line {number} should have {length} numbers" if number else "it ends too early"
-            raise Mismatch(problem, "check that it is a whole .nnet file")
-        return [num(Fraction(entry)) for entry in entries]
-
-    def _sizes(self, length: int) -> list[int]:
-        sizes = [size.data for size in self._row(length)]
-        if any(size < 1 or size.denominator != 1 for size in sizes):
-            raise Mismatch("the sizes in its header must be positive integers", "check that it is a .nnet file")
-        return list(map(int, sizes))
-
-    def outputs(self, inputs: Sequence[Term], relu: Callable[[Term], Term]) -> list[Term]:
-        values = list(inputs)
-        for depth, (weights, biases) in enumerate(self._layers):
-            values = list(map(relu, values)) if depth else values
-            values = [add(bias, *map(mul, row, values)) for row, bias in zip(weights, biases, strict=True)]
-        return values
+def load(name: syntax.Text) -> Network:
+    """Raises Mismatch. An ONNX file's operators are checked at once, and its weights read only when it is applied."""
+    content, weights = files.read(name)
+    with _blaming(name.value):
+        return _parsed(name.value.endswith(".onnx"), content, tuple(weights.items()))
 
 
 @lru_cache(maxsize=16)
-def _parsed(is_onnx: bool, content: bytes) -> Network:
+def _parsed(is_onnx: bool, content: bytes, weights: tuple[tuple[str, bytes], ...]) -> Network:
     if not is_onnx:
-        return _Layers(content)
+        return Layers(content)
     if find_spec("onnx") is None:
         raise Mismatch("reading it needs the onnx package", 'install it with: pip install "lemmacheck[onnx]"')
     from lemmacheck.claims.theories.onnx_graphs import Model
 
-    return Model(content)
+    return Model(content, dict(weights))
 
 
 @lru_cache(maxsize=64)
@@ -91,29 +64,38 @@ def _applied(network: Network, inputs: tuple[Term, ...]) -> tuple[list[Term], li
     return network.outputs(inputs, relu), arguments
 
 
+def _clipped(network: Network, inputs: list[Term], hypotheses: Sequence[Term]) -> tuple[Term, ...]:
+    """An input is left alone on a side where one of the hypotheses already keeps it within its bound."""
+    if all(bounds == (None, None) for bounds in network.bounds):
+        return tuple(inputs)
+    variables = frozenset[Term]().union(*(x.free for x in inputs))
+    related = (part for formula in hypotheses for part in conjuncts(formula) if not variables.isdisjoint(part.free))
+    known = (fact for part in related for fact in conjuncts(written_out(part) if part.op == "forall" else part))
+    below, above = defaultdict[Term, list[Term]](list), defaultdict[Term, list[Term]](list)
+    for smaller, larger in (fact.args for fact in known if fact.op in ("le", "lt")):
+        below[larger].append(smaller)
+        above[smaller].append(larger)
+    clipped = []
+    for x, (low, high) in zip(inputs, network.bounds, strict=True):
+        raised = maximum(x, low) if low and all(le(low, end) is not TRUE for end in below[x]) else x
+        clipped.append(minimum(raised, high) if high and all(le(end, high) is not TRUE for end in above[x]) else raised)
+    return tuple(clipped)
+
+
 def _network(context: Context, value: Value) -> Function:
     name, node = context.string(value), context.node
     if not isinstance(node, syntax.Call) or node.arguments != (syntax.Text(name),):
         raise Mismatch("the path of a network must stand in the call itself", 'write network("model.onnx")')
-    content = files.read(name, node.place.file)
-
-    def blamed(error: Mismatch) -> Mismatch:
-        return Mismatch(f"cannot use {name}: {error.args[0]}", *error.args[1:])
-
-    try:
-        network = _parsed(name.endswith(".onnx"), content)
-    except Mismatch as error:
-        raise blamed(error) from None
+    network = load(syntax.Text(name, place=node.arguments[0].place))
     domain = Arrays(context, Interval(context), (num(network.width),))
 
     def call(*arguments: Value) -> Value:
         if len(arguments) != 1:
             raise Mismatch(f"a network takes one argument, not {len(arguments)}", "pass a vector, as in f([x, y])")
         x = context.array(domain.adopt(arguments[0]))
-        try:
-            outputs, relus = _applied(network, tuple(x.entry(num(k + 1)) for k in range(network.width)))
-        except Mismatch as error:
-            raise blamed(error) from None
+        inputs = _clipped(network, [x.entry(num(k + 1)) for k in range(network.width)], context.hypotheses)
+        with _blaming(name):
+            outputs, relus = _applied(network, inputs)
         for argument in relus:
             note_relu(context, argument)
         return stack(outputs)

@@ -1,261 +1,196 @@
-"""Runs an ONNX graph on core terms. NumPy only arranges them, in arrays of objects; it does no arithmetic on floats.
+"""Reads an ONNX file, and runs its graph on core terms."""
 
-Each function here takes its operator's attributes as keywords. So an attribute that is not
-understood is refused, never ignored.
-"""
-
+import inspect
 import math
-from collections.abc import Callable, Sequence
-from fractions import Fraction
-from typing import Any, Final, TypeAlias
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 import onnx
 from google.protobuf.message import DecodeError
+from onnx import TensorProto
 
 from lemmacheck.claims.core.signature import INT
-from lemmacheck.claims.core.terms import ZERO, Term, absolute, add, maximum, minimum, mul, named, num
-from lemmacheck.claims.lowering.scalars import SCALARS
+from lemmacheck.claims.core.terms import Term
 from lemmacheck.claims.lowering.values import Mismatch
-from lemmacheck.claims.theories.networks import MAX_PRODUCTS
-
-Tensor: TypeAlias = np.ndarray[Any, Any]
-_Sizes: TypeAlias = Sequence[int]
+from lemmacheck.claims.theories.nnet import MAX_PRODUCTS
+from lemmacheck.claims.theories.onnx_operators import (
+    EARLY_OPERATORS,
+    INTEGER_OPERATORS,
+    OPERATORS,
+    Tensor,
+    bearable,
+    need,
+    numerals,
+)
 
 _OLDEST_OPSET: Final = 7
-_EPSILON, _LEAK = float(np.float32(1e-5)), float(np.float32(0.01))
-_FLOATS: Final = (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE)
-_INTEGERS: Final = (onnx.TensorProto.INT32, onnx.TensorProto.INT64)
-
-
-def _need(condition: bool, otherwise: str) -> None:
-    if not condition:
-        raise ValueError(otherwise)
-
-
-def _bearable(shape: _Sizes) -> None:
-    _need(math.prod(shape) <= MAX_PRODUCTS, f"it needs more than {MAX_PRODUCTS} numbers at once")
-
-
-def _each(operation: Callable[..., Term], *tensors: Any) -> Tensor:
-    _bearable(np.broadcast_shapes(*map(np.shape, tensors)))
-    return np.asarray(np.frompyfunc(operation, len(tensors), 1)(*tensors), object)
-
-
-def _folded(combine: Callable[..., Term], x: Tensor, axes: int = 1) -> Tensor:
-    """Combines the entries along the last axes."""
-    _bearable(x.shape)
-    rows = x.reshape(-1, math.prod(x.shape[-axes:]))
-    return np.array([combine(*row) for row in rows], object).reshape(x.shape[:-axes])
-
-
-def _exact(number: float) -> Term:
-    _need(math.isfinite(number), "a weight is infinite or not a number")
-    return num(Fraction(number))
-
-
-def _tensor(stored: onnx.TensorProto) -> Tensor:
-    _need(stored.data_location != onnx.TensorProto.EXTERNAL, "its weights are in another file")
-    _bearable(stored.dims)
-    return _each(_exact, onnx.numpy_helper.to_array(stored).astype(object))
-
-
-def _integers(x: Tensor | _Sizes) -> tuple[int, ...]:
-    return tuple(int(k.data if isinstance(k, Term) else k) for k in x)
-
-
-def _matmul(a: Tensor, b: Tensor) -> Tensor:
-    columns = b if b.ndim == 1 else np.swapaxes(b, -1, -2)
-    _need(a.shape[-1] == columns.shape[-1], "the inner sizes differ")
-    if a.ndim > 1 and b.ndim > 1:
-        a, columns = a[..., :, None, :], columns[..., None, :, :]
-    return _folded(add, _each(mul, a, columns))
-
-
-def _gemm(
-    a: Tensor, b: Tensor, c: Any = ZERO, *, alpha: float = 1, beta: float = 1, transA: int = 0, transB: int = 0
-) -> Tensor:
-    product = _matmul(a.T if transA else a, b.T if transB else b)
-    return _each(lambda x, y: _exact(alpha) * x + _exact(beta) * y, product, c)
-
-
-def _windows(
-    x: Tensor,
-    kernel_shape: _Sizes,
-    strides: _Sizes = (),
-    pads: _Sizes = (),
-    dilations: _Sizes = (),
-    auto_pad: bytes = b"NOTSET",
-    ceil_mode: int = 0,
-) -> Tensor:
-    """Indexed by batch, channel, the window's place and the place in it. Padding is None."""
-    rank = x.ndim - 2
-    _need(not ceil_mode, "ceil_mode is not supported")
-    strides, dilations, pads = strides or [1] * rank, dilations or [1] * rank, pads or [0] * 2 * rank
-    _need(min(*strides, *dilations) >= 1, "a stride or a dilation is not positive")
-    spans = [(k - 1) * d + 1 for k, d in zip(kernel_shape, dilations, strict=True)]
-    padding = list(zip(pads[:rank], pads[rank:], strict=True))
-    if auto_pad.startswith(b"SAME"):
-        totals = [max(span - 1 - (n - 1) % s, 0) for n, s, span in zip(x.shape[2:], strides, spans, strict=True)]
-        padding = [(t // 2, t - t // 2) if auto_pad == b"SAME_UPPER" else (t - t // 2, t // 2) for t in totals]
-    _bearable([*x.shape[:2], *(n + sum(ends) for n, ends in zip(x.shape[2:], padding, strict=True))])
-    padded = np.pad(x, [(0, 0), (0, 0), *padding], constant_values=None)  # type: ignore[call-overload]
-    view: Any = np.lib.stride_tricks.sliding_window_view(padded, spans, tuple(range(2, x.ndim)))
-    return np.asarray(view[(..., *(slice(None, None, step) for step in (*strides, *dilations)))])
-
-
-def _conv(x: Tensor, w: Tensor, b: Any = None, *, group: int = 1, kernel_shape: _Sizes = (), **layout: Any) -> Tensor:
-    _need(x.shape[1] == w.shape[1] * group and len(w) % group == 0, "the channels do not match")
-    _need(tuple(kernel_shape) in ((), w.shape[2:]), "kernel_shape is not that of the weights")
-    rank = x.ndim - 2
-    windows = np.moveaxis(_windows(x, w.shape[2:], **layout), 1, rank + 1)
-    _bearable([windows.size // group, len(w)])
-    parts, channels = np.split(windows, group, rank + 1), []
-    for k, kernel in enumerate(w):
-        products = _each(lambda value, weight: weight * (value or ZERO), parts[k * group // len(w)], kernel)
-        channels.append(_each(add, _folded(add, products, rank + 1), ZERO if b is None else b[k]))
-    return np.stack(channels, 1)
-
-
-def _max_pool(x: Tensor, *, storage_order: int = 0, **layout: Any) -> Tensor:
-    return _folded(lambda *window: maximum(*filter(None, window)), _windows(x, **layout), x.ndim - 2)
-
-
-def _mean(*entries: Term | None, padding_counts: int = 0) -> Term:
-    present = list(filter(None, entries))
-    return add(*present) * Fraction(1, len(entries if padding_counts else present))
-
-
-def _average_pool(x: Tensor, *, count_include_pad: int = 0, **layout: Any) -> Tensor:
-    return _folded(lambda *window: _mean(*window, padding_counts=count_include_pad), _windows(x, **layout), x.ndim - 2)
-
-
-def _batch_normalization(x: Tensor, *statistics: Tensor, epsilon: float = _EPSILON, momentum: float = 0.9) -> Tensor:
-    """The one rounding in this file: the standard deviation is the nearest double, to keep the weights rational."""
-
-    def normalised(value: Term, scale: Term, bias: Term, mean: Term, variance: Term) -> Term:
-        return scale * (1 / Fraction(math.sqrt(variance.data + Fraction(epsilon)))) * (value - mean) + bias
-
-    _need(all(entry.op == "num" for tensor in statistics for entry in tensor.flat), "its statistics are not constant")
-    return _each(normalised, x, *(tensor.reshape(-1, *[1] * (x.ndim - 2)) for tensor in statistics))
-
-
-def _divide(x: Term, divisor: Term) -> Term:
-    _need(divisor.op == "num" and divisor is not ZERO, "a divisor is zero or not constant")
-    # Tensors of integers divide with truncation, and nothing here tells them from floats.
-    _need(not (x.sort == divisor.sort == INT != (x / divisor).sort), "it may be a division of integers, which rounds")
-    return x / divisor
-
-
-def _clip(x: Tensor, low: Any = None, high: Any = None, *, min: Any = None, max: Any = None) -> Tensor:
-    for combine, operand, attribute in ((maximum, low, min), (minimum, high, max)):
-        end = operand if attribute is None else _exact(attribute)
-        x = x if end is None else _each(combine, x, end)
-    return x
-
-
-def _cast(x: Tensor, *, to: int) -> Tensor:
-    is_whole = all(entry.op == "num" and entry.sort == INT for entry in x.flat)
-    _need(to in _FLOATS or (to in _INTEGERS and is_whole), "it would round")
-    return x
-
-
-def _reshape(x: Tensor, shape: Tensor, *, allowzero: int = 0) -> Tensor:
-    return x.reshape([size if size or allowzero else x.shape[k] for k, size in enumerate(_integers(shape))])
-
-
-def _activation(name: str) -> Callable[[Tensor], Tensor]:
-    return lambda x: _each(lambda entry: named(name, SCALARS[name].meaning(entry), entry), x)
-
-
-_OPERATORS: Final[dict[str, Callable[..., Tensor]]] = {
-    "Add": lambda a, b: _each(add, a, b),
-    "Sub": lambda a, b: _each(Term.__sub__, a, b),
-    "Mul": lambda a, b: _each(mul, a, b),
-    "Div": lambda a, b: _each(_divide, a, b),
-    "Neg": lambda x: _each(Term.__neg__, x),
-    "Abs": lambda x: _each(absolute, x),
-    "Sum": lambda *tensors: _each(add, *tensors),
-    "Max": lambda *tensors: _each(maximum, *tensors),
-    "Min": lambda *tensors: _each(minimum, *tensors),
-    "Clip": _clip,
-    "LeakyRelu": lambda x, *, alpha=_LEAK: _each(SCALARS["leaky_relu"].meaning, x, _exact(alpha)),
-    "PRelu": lambda x, slope: _each(SCALARS["leaky_relu"].meaning, x, slope),
-    "Sigmoid": _activation("sigmoid"),
-    "Tanh": _activation("tanh"),
-    "MatMul": _matmul,
-    "Gemm": _gemm,
-    "Conv": _conv,
-    "MaxPool": _max_pool,
-    "AveragePool": _average_pool,
-    "GlobalMaxPool": lambda x: _max_pool(x, kernel_shape=x.shape[2:]),
-    "GlobalAveragePool": lambda x: _average_pool(x, kernel_shape=x.shape[2:]),
-    "BatchNormalization": _batch_normalization,
-    "Flatten": lambda x, *, axis=1: x.reshape(math.prod(x.shape[:axis]), -1),
-    "Reshape": _reshape,
-    "Transpose": lambda x, *, perm=None: x.transpose(perm),
-    "Squeeze": lambda x, axes=None: x.squeeze(None if axes is None else _integers(axes)),
-    "Unsqueeze": lambda x, axes: np.expand_dims(x, _integers(axes)),
-    "Concat": lambda *tensors, axis: np.concatenate(tensors, axis),
-    "Identity": lambda x: x,
-    "Dropout": lambda x, ratio=None, *, seed=0: x,
-    "Cast": _cast,
-    "Constant": lambda *, value: _tensor(value),
+_OWN_DOMAIN: Final = ("", "ai.onnx")
+#: Only these element types are read, since some versions of onnx give the bits of the others as their values.
+_WIDE_FLOATS: Final = (TensorProto.FLOAT, TensorProto.DOUBLE)
+_FLOATS: Final = (*_WIDE_FLOATS, TensorProto.FLOAT16, TensorProto.BFLOAT16)
+_INTEGERS: Final[dict[int, Any]] = {
+    getattr(TensorProto, name.upper()): np.iinfo(name)
+    for name in ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64")
 }
 #: Attributes that later versions of the format write out, with the one value that is supported.
-_DEFAULTS: Final = {"training_mode": 0, "spatial": 1, "saturate": 1}
+_DEFAULTS: Final = {"training_mode": 0, "spatial": 1, "saturate": 1, "ceil_mode": 0}
+#: The other ways to write the value of a Constant.
+_LITERALS: Final = {"value_float": "f4", "value_floats": "f4", "value_int": "i8", "value_ints": "i8"}
 _FAILURES: Final = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+
+
+class _Value(NamedTuple):
+    tensor: Tensor
+    element_type: int
+
+
+def _stored_tensors(graph: onnx.GraphProto) -> list[TensorProto]:
+    return [*graph.initializer, *(entry.t for node in graph.node for entry in node.attribute if entry.HasField("t"))]
+
+
+def _whereabouts(stored: TensorProto) -> dict[str, str]:
+    """The file that holds the tensor, and its place there. Empty if the model holds it."""
+    is_external = stored.data_location == TensorProto.EXTERNAL
+    return {"location": "", **{entry.key: entry.value for entry in stored.external_data}} if is_external else {}
+
+
+def weight_files(content: bytes) -> list[str]:
+    try:
+        places = map(_whereabouts, _stored_tensors(onnx.load_model_from_string(content).graph))
+    except DecodeError:
+        return []
+    return sorted({str(place["location"]) for place in places if place})
+
+
+def _value(stored: TensorProto) -> _Value:
+    if stored.data_type == TensorProto.BFLOAT16:  # The upper half of a float.
+        bits = np.frombuffer(stored.raw_data, "<u2") if stored.raw_data else np.array(stored.int32_data)
+        array = (bits.astype("u4") << 16).view("f4").reshape(stored.dims)
+    else:
+        array = onnx.numpy_helper.to_array(stored)
+    return _Value(numerals(array), stored.data_type)
+
+
+def _attributes(node: onnx.NodeProto) -> dict[str, Any]:
+    found = {}
+    for entry in node.attribute:
+        value = onnx.helper.get_attribute_value(entry)
+        if node.op_type == "Constant" and entry.name in _LITERALS:
+            found["value"] = onnx.numpy_helper.from_array(np.array(value, _LITERALS[entry.name]))
+        elif _DEFAULTS.get(entry.name, ...) != value:
+            found[entry.name] = value
+    return found
+
+
+@contextmanager
+def _reading(part: str) -> Iterator[None]:
+    try:
+        yield
+    except _FAILURES as error:
+        raise Mismatch(f"{part} cannot be read: {error}", "export the network with plainer layers") from None
 
 
 class Model:
     """The inputs and the outputs are flattened row by row, and joined in order. A batch of unnamed size has size 1."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, weights: Mapping[str, bytes]) -> None:
         try:
             model = onnx.load_model_from_string(content)
             self._graph = graph = model.graph
-            versions = [entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx")]
-            _need(bool(versions and graph.output), "it holds no ONNX graph")
-            _need(min(versions) >= _OLDEST_OPSET, f"its operator set is older than version {_OLDEST_OPSET}")
-            self._weights = {stored.name: _tensor(stored) for stored in graph.initializer}
-            self._shapes = {entry.name: _input_shape(entry) for entry in graph.input if entry.name not in self._weights}
+            versions = {entry.version for entry in model.opset_import if entry.domain in _OWN_DOMAIN}
+            need(bool(versions and graph.output), "it holds no ONNX graph")
+            need(min(versions) >= _OLDEST_OPSET, f"its operator set is older than version {_OLDEST_OPSET}")
+            need(min(versions) >= 13 or max(versions) < 13, "it names two operator sets")
+            for stored in _stored_tensors(graph):
+                _admit(stored, weights)
+            constants = {stored.name for stored in graph.initializer}
+            self._shapes = {entry.name: _input_shape(entry) for entry in graph.input if entry.name not in constants}
             self.width = sum(map(math.prod, self._shapes.values()))
-            _need(0 < self.width <= MAX_PRODUCTS, "it has no inputs, or too many")
+            need(0 < self.width <= MAX_PRODUCTS, "it has no inputs, or too many")
         except (DecodeError, *_FAILURES) as error:
             reason = "it is damaged, or no ONNX file" if isinstance(error, DecodeError) else str(error)
-            raise Mismatch(reason, "export the network again, as one file") from None
+            raise Mismatch(reason, "export the network again, with weights in single precision") from None
+        self.bounds: list[tuple[Term | None, Term | None]] = [(None, None)] * self.width
+        self._operators = OPERATORS | (EARLY_OPERATORS if min(versions) < 13 else {})
         for node in graph.node:
-            if node.op_type not in (*_OPERATORS, "Relu") or node.domain not in ("", "ai.onnx"):
-                hint = f"the operators are {', '.join(sorted([*_OPERATORS, 'Relu']))}"
+            if node.op_type not in OPERATORS or node.domain not in _OWN_DOMAIN:
+                hint = f"the operators are {', '.join(sorted(OPERATORS))}"
                 raise Mismatch(f"the operator {node.op_type} is not supported", hint)
+            with _reading(f"its {node.op_type} node"):
+                attributes = _attributes(node)
+                inspect.signature(self._operators[node.op_type]).bind_partial(*node.input, **attributes)
+                for name in attributes.keys() & _DEFAULTS.keys():
+                    raise ValueError(f"{name} is not supported")
+
+    @cached_property
+    def _weights(self) -> dict[str, _Value]:
+        with _reading("its weights"):
+            return {stored.name: _value(stored) for stored in self._graph.initializer}
 
     def outputs(self, inputs: Sequence[Term], relu: Callable[[Term], Term]) -> list[Term]:
-        operators = {**_OPERATORS, "Relu": lambda x: _each(relu, x)}
         values, rest = dict(self._weights), iter(inputs)
         for name, shape in self._shapes.items():
-            values[name] = np.array([next(rest) for _ in range(math.prod(shape))], object).reshape(shape)
-        step = "the graph"
-        try:
-            for node in self._graph.node:
-                step = f"its {node.op_type} node"
-                attributes = {entry.name: onnx.helper.get_attribute_value(entry) for entry in node.attribute}
-                attributes = {name: value for name, value in attributes.items() if _DEFAULTS.get(name, ...) != value}
-                _need(all(name in values for name in node.input if name), "an input is not computed before it")
-                _need(not any(node.output[1:]) or node.op_type == "Dropout", "it has several outputs")
-                values[node.output[0]] = operators[node.op_type](*map(values.get, node.input), **attributes)
-                _bearable(values[node.output[0]].shape)
-            step = "its output"
-            _need(
-                all(entry.name in values and values[entry.name].size for entry in self._graph.output), "it is missing"
-            )
-        except _FAILURES as error:
-            raise Mismatch(f"{step} cannot be read: {error}", "export the network with plainer layers") from None
-        return [term for entry in self._graph.output for term in values[entry.name].flat]
+            entries = np.array([next(rest) for _ in range(math.prod(shape))], object)
+            values[name] = _Value(entries.reshape(shape), TensorProto.FLOAT)
+        for node in self._graph.node:
+            with _reading(f"its {node.op_type} node"):
+                need(all(name in values for name in node.input if name), "an input is not computed before it")
+                results = self._results(node, [values[name] if name else None for name in node.input], relu)
+                # A further output, such as a Dropout's mask, is missing wherever it is needed.
+                values |= zip(node.output, results, strict=False)
+        with _reading("its output"):
+            names = [entry.name for entry in self._graph.output]
+            need(all(name in values and values[name].tensor.size for name in names), "it is missing")
+        return [term for name in names for term in values[name].tensor.flat]
+
+    def _results(
+        self, node: onnx.NodeProto, operands: list[_Value | None], relu: Callable[[Term], Term]
+    ) -> list[_Value]:
+        op, attributes = node.op_type, _attributes(node)
+        kind: int = operands[0].element_type if operands and operands[0] else TensorProto.FLOAT
+        match op:
+            case "Constant" | "ConstantOfShape":
+                attributes["value"], kind = _value(attributes["value"]) if attributes else (None, TensorProto.FLOAT)
+            case "Shape":
+                kind = TensorProto.INT64
+            case "Cast":
+                need(attributes["to"] in (*_WIDE_FLOATS, *_INTEGERS, kind), "it would round")
+                kind = attributes["to"]
+            case "Relu":
+                attributes["relu"] = relu
+            case "Split":
+                attributes["parts"] = len(node.output)
+            case "BatchNormalization":  # Early operator sets have no other sign of training.
+                need(not any(node.output[1:]), "it is in training mode")
+        operator = INTEGER_OPERATORS[op] if kind in _INTEGERS and op in INTEGER_OPERATORS else self._operators[op]
+        result = operator(*(operand and operand.tensor for operand in operands), **attributes)
+        tensors = result if isinstance(result, list) else [result]
+        for tensor in tensors:
+            bearable(tensor.shape)
+            if limits := _INTEGERS.get(kind):
+                exact = (k.op == "num" and k.sort == INT and limits.min <= k.data <= limits.max for k in tensor.flat)
+                need(all(exact), "it would round or overflow")
+        return [_Value(tensor, kind) for tensor in tensors]
+
+
+def _admit(stored: TensorProto, weights: Mapping[str, bytes]) -> None:
+    """Checks a tensor's type and size, and moves its data into it."""
+    if stored.data_type not in (*_FLOATS, *_INTEGERS):
+        raise ValueError(f"its weights of type {TensorProto.DataType.Name(stored.data_type)} are not supported")
+    bearable(stored.dims)
+    if place := _whereabouts(stored):
+        data, start = weights[place["location"]], int(place.get("offset", 0))
+        end = start + int(place.get("length", 0)) if int(place.get("length", 0)) else len(data)
+        need(0 <= start <= end <= len(data), f"{place['location']} is too short for its weights")
+        stored.raw_data, stored.data_location = data[start:end], TensorProto.DEFAULT
 
 
 def _input_shape(entry: onnx.ValueInfoProto) -> list[int]:
     kind = entry.type.tensor_type
     sizes = [axis.dim_value for axis in kind.shape.dim]
-    _need(kind.elem_type in _FLOATS, f"its input {entry.name} is not of floats")
-    _need(kind.HasField("shape") and all(size > 0 for size in sizes[1:]), f"its input {entry.name} has no fixed shape")
+    need(kind.elem_type in _FLOATS, f"its input {entry.name} is not of floats")
+    need(kind.HasField("shape") and all(size > 0 for size in sizes[1:]), f"its input {entry.name} has no fixed shape")
     return [max(size, 1) for size in sizes]

@@ -111,6 +111,6 @@ def run_with_limits(request: bytes) -> tuple[bytes | None, Ended | None]:
 
 
 def _with_files(work: bytes, enclosed: Mapping[str, str]) -> Iterator[bytes]:
-    """The networks that a statement names travel with it, since the worker may not share our disk."""
-    with files.only(enclosed) if enclosed else contextlib.nullcontext():
+    """The networks that a statement names travel with it, and the worker's own disk is never read."""
+    with files.only(enclosed):
         yield from map(pickle.dumps, pickle.loads(work)())

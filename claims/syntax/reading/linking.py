@@ -6,14 +6,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lemmacheck.claims.errors import InputError, Place
-from lemmacheck.claims.syntax import Claim, Definition, Document, Name, Node, Problem, Text
+from lemmacheck.claims.lowering.values import Mismatch
+from lemmacheck.claims.syntax import Call, Claim, Definition, Document, Name, Node, Problem, Text
+from lemmacheck.claims.syntax.printing import show
 from lemmacheck.claims.syntax.reading import hints
 from lemmacheck.claims.syntax.reading.outline import Draft, Outline, read_outline
-from lemmacheck.claims.syntax.reading.problems import dependency_order, in_statement
+from lemmacheck.claims.syntax.reading.problems import dependency_order, in_statement, make_problem
 from lemmacheck.claims.syntax.reading.scope import Scope, respell
 from lemmacheck.claims.syntax.reading.source import load, require_inside
-from lemmacheck.claims.syntax.traversal import walk
-from lemmacheck.claims.theories.files import ENDINGS as NETWORK_ENDINGS
+from lemmacheck.claims.syntax.traversal import NodeT, free_names, rewrite, walk
+from lemmacheck.claims.theories import files, networks
 
 MAX_INCLUDE_DEPTH = 50
 
@@ -50,6 +52,7 @@ class Linker:
         self.named_files: dict[str, None] = {}
         self.finished: dict[str, Module] = {}
         self.reading: list[str] = []
+        self._top = Place()
 
     @property
     def _suggest(self) -> bool:
@@ -57,10 +60,11 @@ class Linker:
         return len(self.errors) < 100
 
     def document(self, text: str, file: str, folder: Path | None) -> Document:
+        self._top = Place(file)
         outline, module = self._read(text, file, folder)
         problems = [problem for problem in module.claims.values() if problem]
-        files = {name: rank for rank, name in enumerate(self.sources)}
-        self.errors.sort(key=lambda error: (files.get(error.place.file, len(files)), error.place.line))
+        ranks = {name: rank for rank, name in enumerate(self.sources)}
+        self.errors.sort(key=lambda error: (ranks.get(error.place.file, len(ranks)), error.place.line))
         return Document(
             file,
             outline.headings.get("paper", ""),
@@ -116,10 +120,34 @@ class Linker:
 
     def _admit_networks(self, tree: Node, text: str) -> None:
         """Wherever such a string stands, and whether or not its value is ever needed."""
-        if self.roots and any(ending in text for ending in NETWORK_ENDINGS):
+        if self.roots and any(ending in text for ending in files.ENDINGS):
             for node in walk(tree):
-                if isinstance(node, Text) and node.value.endswith(NETWORK_ENDINGS) and not Path(node.value).anchor:
+                if isinstance(node, Text) and node.value.endswith(files.ENDINGS) and not Path(node.value).anchor:
                     self._admit(Path(node.place.file).parent / node.value, node.place)
+
+    def _rebased(self, tree: NodeT, known: Collection[str]) -> NodeT:
+        """With its networks' paths from the file that is checked, since a statement tells files apart by path."""
+        here, top = Path(tree.place.file).parent, Path(self._top.file).parent
+        if here == top or not here.is_relative_to(top) or "network" in known or "network" not in free_names(tree):
+            return tree
+
+        def moved(node: Node) -> Node:
+            if isinstance(node, Call) and node.function == Name("network") and (path := files.path_in(node)):
+                text = Text((here.relative_to(top) / path.value).as_posix(), place=self._top)
+                return replace(node, arguments=(text,))
+            return node
+
+        return rewrite(tree, moved)
+
+    def _require_readable_networks(self, problem: Problem) -> None:
+        """Now, so that an unsupported operator is an error however short the time limit of a claim is."""
+        for call, path in files.calls(problem) if self.roots else ():
+            if path.value.endswith(".onnx"):
+                try:
+                    networks.load(path)
+                    self.named_files |= dict.fromkeys(map(str, files.weight_paths(path)))
+                except Mismatch as mismatch:
+                    raise InputError(call.place, *mismatch.args) from None
 
     def _merge(self, module: Module, included: Module) -> None:
         for name, definition in included.definitions.items():
@@ -175,6 +203,8 @@ class Linker:
             definition = respell(definition, definition.text, known)
             scope.check_definition(definition)
             self._admit_networks(definition, definition.text)
+            if (rebased := self._rebased(definition, known)) is not definition:
+                definition = replace(rebased, text=show(rebased))
             if definition.parameters is None and name in scope.needed:
                 hint = "only a definition with parameters can call itself"
                 raise InputError(definition.place, f"`{name}` is defined by itself", hint)
@@ -222,7 +252,15 @@ class Linker:
         needed = dependency_order(roots, module.needs.__getitem__)
         statement = [line for line, stated in zip(draft.lines, in_statement(claim.clauses), strict=True) if stated]
         claim = replace(claim, text="\n  ".join([claim.text, *statement]))
-        return Problem(claim, {name: definition for name in needed if (definition := known[name])})
+        definitions = {name: definition for name in needed if (definition := known[name])}
+        if (rebased := self._rebased(claim, known)) is not claim:
+            claim = make_problem(rebased, definitions).claim
+        try:
+            self._require_readable_networks(problem := Problem(claim, definitions))
+        except InputError as error:
+            self.errors.append(error)
+            return None
+        return problem
 
     def _check_references(self, module: Module, own: dict[str, Claim]) -> None:
         def refuse(names: Iterable[str], error: InputError) -> None:
