@@ -249,6 +249,14 @@ class Replay:
     assurance: str = ""
     axioms: tuple[str, ...] = ()
     assumes: tuple[str, ...] = ()
+    #: As the kernel read them: the claim with its definitions, the counterexample, and the open claims that it assumes.
+    statement: str = ""
+    witness: Mapping[str, str] = field(default_factory=dict)
+    assumed_statements: tuple[str, ...] = ()
+    #: The SHA-256 of each network file that it holds.
+    files: Mapping[str, str] = field(default_factory=dict)
+    #: Whether the verdict was proved again, because the release that wrote it read the statement otherwise.
+    migrated: bool = False
 
     def __bool__(self) -> bool:
         return not self.rejection

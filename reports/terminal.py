@@ -97,8 +97,15 @@ def print_replays(replays: Sequence[Replay], out: Screen) -> None:
         badge = _badge(out, "rejected" if replay.rejection else "verified", 0)
         out.line((verdict, "bold"), (replay.file, "dim"), lead=(badge,))
         _topic(out, "reason", replay.rejection)
+        _topics(out, "statement", replay.statement.split("\n"))
+        _topics(out, "witness", (f"{name} = {value}" for name, value in replay.witness.items()))
         _topic(out, "assumes", ", ".join(replay.assumes))
+        for statement in replay.assumed_statements:
+            _topics(out, "unproved", statement.split("\n"))
+        _topics(out, "files", (f"{name} has SHA-256 {digest}" for name, digest in replay.files.items()))
         _topic(out, "axioms", ", ".join(replay.axioms))
+        if replay.migrated:
+            _topic(out, "migrated", "the release that wrote it read this statement otherwise, so it was proved again")
         if replay.assurance == "solver":
             _topic(out, "solver", "z3 was asked again, and its answer on a polynomial problem is trusted")
     out.line()

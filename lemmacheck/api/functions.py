@@ -127,6 +127,9 @@ def verify(source: Any, *, timeout: float = 60.0, jobs: int | None = None) -> li
             assurance=replay.assurance or None,
             axioms=replay.axioms,
             assumes=replay.assumes,
+            statement=replay.statement,
+            witness=replay.witness,
+            assumed_statements=replay.assumed_statements,
         )
         for replay in replay_certificates(certificates, Options(timeout, jobs), lambda _: None)
     ]

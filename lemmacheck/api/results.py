@@ -128,6 +128,9 @@ class Verification:
     assurance: str | None
     axioms: tuple[str, ...]
     assumes: tuple[str, ...]
+    statement: str
+    witness: Mapping[str, str]
+    assumed_statements: tuple[str, ...]
 
     def __bool__(self) -> bool:
         return self.ok

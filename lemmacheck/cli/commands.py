@@ -128,5 +128,9 @@ def _check_and_show(
             terminal.print_findings(findings, out, err, outputs.verbose, outputs.quiet)
     if outputs.certificates:
         with writing(outputs.certificates):
-            write_certificates(findings, outputs.certificates, outputs.force)
+            others = write_certificates(findings, options, outputs.certificates, outputs.force)
+        if others:
+            with standard_screens() as (_, err):
+                more = f" and {len(others) - 1} more" * (len(others) > 1)
+                err.line(f"Not from this run, and left in place: {others[0]}{more}")
     return findings

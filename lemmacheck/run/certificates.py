@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 
 from lemmacheck.claims.syntax.grammar import room_to_recurse
-from lemmacheck.formats.files import FileNames, require_output_folder, require_replaceable, write_output
-from lemmacheck.reports.findings import Findings, Replay
+from lemmacheck.formats.files import FileNames, is_ours, require_output_folder, require_replaceable, write_output
+from lemmacheck.reports.findings import DocumentFindings, Findings, Replay
 from lemmacheck.run.inputs import Input, find_files
 from lemmacheck.run.options import Options
 from lemmacheck.workers.pool import Pool, Progress, Task
 from lemmacheck.workers.replays import Replayer
-from lemmacheck.workers.tasks import load_kernel, replay, replay_file
+from lemmacheck.workers.tasks import load_kernel
+from lemmacheck.workers.verification import replay, replay_file
 
 _AFTER_STEM = re.compile(r"(\.line\d+|\.repair\d+)?(-\d+)?\.json$")
 
@@ -22,7 +23,7 @@ def require_room_for_certificates(inputs: Iterable[Input], options: Options, fol
     """Raises `OSError` if a certificate of this run could not be written, or might replace a file that is not ours."""
     require_output_folder(folder)
     stems = {
-        FileNames().new(f"{Path(source.document.file).stem.strip('<>')}.{problem.claim.name}", "").lower()
+        FileNames().new(f"{_stem(source.document.file)}.{problem.claim.name}", "").lower()
         for source in inputs
         for problem in source.document.problems
         if options.selects(problem.claim.name)
@@ -33,11 +34,13 @@ def require_room_for_certificates(inputs: Iterable[Input], options: Options, fol
             require_replaceable(path, force)
 
 
-def write_certificates(findings: Findings, folder: Path, force: bool = False) -> None:
-    """One file for each decided claim, and one for each step that is a gap and each proved repair."""
-    names = FileNames()
+def write_certificates(findings: Findings, options: Options, folder: Path, force: bool = False) -> list[Path]:
+    """One file for each decided claim, and one for each step that is a gap and each proved repair.
+
+    Those of earlier runs on the same claims go. Returns the other JSON files of the folder, which `verify` reads too.
+    """
+    names, certificates = FileNames(), {}
     for found in findings.claims:
-        stem = Path(found.file).stem.strip("<>")
         outcomes = {
             found.name: found.outcome,
             **{step.name.replace(":", ".line"): step.outcome for step in found.failed_steps},
@@ -45,8 +48,32 @@ def write_certificates(findings: Findings, folder: Path, force: bool = False) ->
         }
         for name, outcome in outcomes.items():
             if outcome.certificate is not None:
-                path = folder / names.new(f"{stem}.{name}", ".json")
-                write_output(path, json.dumps(outcome.certificate).encode() + b"\n", force)
+                certificates[names.new(f"{_stem(found.file)}.{name}", ".json")] = outcome.certificate
+    others = []
+    for path in sorted(folder.glob("*.json")):
+        if path.name not in certificates:
+            if any(_outdates(document, path, options, force) for document in findings.documents):
+                path.unlink()
+            else:
+                others.append(path)
+    for name, certificate in certificates.items():
+        write_output(folder / name, json.dumps(certificate).encode() + b"\n", force)
+    return others
+
+
+def _stem(file: str) -> str:
+    return Path(file).stem.strip("<>")
+
+
+def _outdates(document: DocumentFindings, path: Path, options: Options, force: bool) -> bool:
+    """Whether the file is a certificate of one of the document's claims that was just checked, or that is gone."""
+    named = {path.stem, _AFTER_STEM.sub("", path.name)}
+    for found in document.claims:
+        if FileNames().new(f"{_stem(found.file)}.{found.name}", "") in named:
+            return not found.interrupted and (is_ours(path) or (force and not path.is_dir()))
+    stem, _, claim = _AFTER_STEM.sub("", path.name).rpartition(".")
+    is_its_own = stem == FileNames().new(_stem(document.file), "")
+    return is_its_own and bool(document.sha256) and options.selects(claim) and is_ours(path)
 
 
 def replay_certificates(
@@ -61,9 +88,10 @@ def replay_certificates(
     empty_folders = []
     for source in sources:
         if isinstance(source, tuple):
-            tasks.append(Task(source[0], partial(replay, *source), options.timeout))
+            tasks.append(Task(source[0], partial(replay, *source, options.timeout), options.timeout))
         elif files := find_files(source, [".json"]):
-            tasks += [Task(f, partial(replay_file, f), options.timeout) for f in files if f not in seen]
+            new = (file for file in files if file not in seen)
+            tasks += [Task(file, partial(replay_file, file, options.timeout), options.timeout) for file in new]
             seen.update(files)
         else:
             empty_folders.append(Replay(source, "this folder holds no .json file"))

@@ -1,19 +1,15 @@
 """What workers run. The search and the kernel are imported here, late, so that the parent never pays for them."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from lemmacheck.claims.syntax import Problem
-from lemmacheck.reports.findings import ESTABLISHED, FAILED, Replay
+from lemmacheck.reports.findings import ESTABLISHED, FAILED
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.workers.jobs import Job
 from lemmacheck.workers.processes import WarmUp
 from lemmacheck.workers.work import Work
-
-_LARGEST_CERTIFICATE = 200 << 20
 
 
 @dataclass(frozen=True)
@@ -43,34 +39,6 @@ class Deciding(Work[Outcome]):
         return result.verdict in FAILED or (result.verdict in ESTABLISHED and is_settled)
 
 
-def replay_file(file: str) -> Iterator[Replay]:
-    try:
-        with Path(file).open("rb") as stream:
-            content = stream.read(_LARGEST_CERTIFICATE + 1)
-        if len(content) > _LARGEST_CERTIFICATE:
-            yield Replay(file, f"a certificate may have at most {_LARGEST_CERTIFICATE >> 20} MB")
-            return
-        certificate = json.loads(content)
-    except OSError as error:
-        yield Replay(file, f"it cannot be read: {error.strerror}")
-    except (ValueError, RecursionError) as error:
-        yield Replay(file, f"this is not JSON: {error}")
-    else:
-        yield from replay(file, certificate)
-
-
-def replay(label: str, certificate: object) -> Iterator[Replay]:
-    from lemmacheck.checkers.kernel import Rejected
-    from lemmacheck.checkers.verifying import verify
-
-    try:
-        found = verify(certificate)
-    except Rejected as rejection:
-        yield Replay(label, str(rejection) or "the kernel rejects it")
-    else:
-        yield Replay(label, "", found.name, found.verdict, found.assurance, tuple(found.axioms), tuple(found.assumes))
-
-
 def load_kernel() -> None:
     import lemmacheck.checkers.certifying  # noqa: F401
     from lemmacheck.checkers.kernel import library
@@ -85,9 +53,8 @@ def _decide(job: Job) -> Iterable[Outcome]:
 
 
 def _confirms(job: Job, outcome: Outcome) -> bool:
-    from lemmacheck.checkers.certifying import refuted_text
+    from lemmacheck.checkers.certifying import enclosures, refuted_text
     from lemmacheck.checkers.verifying import verify
-    from lemmacheck.claims.theories import files
 
     certificate = outcome.certificate
     if certificate is None or certificate.get("statement") not in (job.problem.text, refuted_text(job.problem)):
@@ -96,8 +63,8 @@ def _confirms(job: Job, outcome: Outcome) -> bool:
         return False
     if not _assumed(certificate) <= _offered_unproved(job):
         return False
-    held, needed = certificate.get("files", {}), files.enclosures(job.problem, *(p.problem for p in job.premises))
-    if held != needed:  # A network's file has changed since.
+    current = enclosures(job.problem, [(premise.problem, premise.certificate) for premise in job.premises])
+    if not certificate.get("files", {}).items() <= current.items():  # It is about another network.
         return False
     found = verify(certificate)
     kernel_says = (found.verdict, found.assurance, set(found.axioms), set(found.assumes))

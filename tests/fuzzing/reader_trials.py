@@ -16,7 +16,7 @@ from lemmacheck.claims.smtlib import read_smt2
 from lemmacheck.claims.syntax.reading import parse_problem, read_file, read_text
 from lemmacheck.claims.syntax.reading.problems import in_statement
 from lemmacheck.cli.import_paper import _convert
-from lemmacheck.workers import tasks
+from lemmacheck.workers.verification import replay_file
 
 SAMPLES = Path(__file__).parent / "samples"
 _LONGEST_SAMPLE = 6000
@@ -92,7 +92,7 @@ class ReaderTrial(Trial):
     def _read(self, path):
         """The errors."""
         if path.suffix == ".json":
-            return [replay.rejection for replay in tasks.replay_file(str(path)) if replay.rejection]
+            return [replay.rejection for replay in replay_file(str(path), 1) if replay.rejection]
         if path.suffix == ".tex":
             document = read_text(_convert(path, None, [])[0])
         elif path.suffix in (".nnet", ".onnx"):

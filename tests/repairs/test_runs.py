@@ -13,6 +13,7 @@ from lemmacheck.reports import appendix, json_output, terminal
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.reports.screen import Screen
 from lemmacheck.run.certificates import write_certificates
+from lemmacheck.run.options import Options
 
 PAPER = """
 step peak
@@ -79,7 +80,7 @@ def test_a_pasted_repair_is_proved(records):
 
 
 def test_each_proved_repair_has_its_certificate(findings, tmp_path):
-    write_certificates(findings, tmp_path)
+    write_certificates(findings, Options(), tmp_path)
     certificate = json.loads((tmp_path / "text.peak.repair1.json").read_text())
     assert "1/4" in certificate["statement"]
     assert verify(certificate).verdict == "proved"

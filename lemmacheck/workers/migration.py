@@ -1,0 +1,54 @@
+"""Migrates a certificate whose statement the first release read otherwise, by proving it again.
+
+That release left out the header of a .nnet file, rounded batch normalisation, and took `groups(n)` for one table of
+each group even where the numbering matters. Its proofs are then of other formulas, though the verdict may be right.
+"""
+
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.syntax import Let, Problem
+from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
+from lemmacheck.claims.theories import files
+from lemmacheck.workers.jobs import Job, Premise
+
+#: Whatever is wrong with a damaged certificate, the kernel has said so already.
+_DAMAGE = (InputError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+
+def migrated(certificate: Any, seconds: float) -> Mapping[str, Any] | None:
+    """A new certificate of the same statement and verdict, if it needs one and the search finds one."""
+    with suppress(*_DAMAGE), files.only(certificate.get("files", {})) as enclosed:
+        problems = [parse_problem(proof["statement"]) for proof in (*certificate["lemmas"], certificate)]
+        is_first = certificate["format"] == 1 and "revision" not in certificate
+        if is_first and certificate["claim"] == problems[-1].claim.name and _was_read_otherwise(problems, enclosed):
+            return _proved_again(certificate, problems, time.monotonic() + seconds)
+    return None
+
+
+def _was_read_otherwise(problems: list[Problem], enclosed: Mapping[str, bytes]) -> bool:
+    return any(name.endswith(".nnet") or b"BatchNormalization" in content for name, content in enclosed.items())
+
+
+def _proved_again(certificate: Mapping[str, Any], problems: list[Problem], deadline: float) -> Mapping[str, Any] | None:
+    from lemmacheck.workers.decision import decide
+
+    premises: list[Premise] = []
+
+    def proof(problem: Problem, verdicts: tuple[str, ...], share: float) -> Mapping[str, Any] | None:
+        outcomes = decide(Job(problem, tuple(premises), (deadline - time.monotonic()) * share))
+        return next((outcome.certificate for outcome in outcomes if outcome.verdict in verdicts), None)
+
+    *lemmas, main = problems
+    for record, lemma in zip(certificate["lemmas"], lemmas, strict=True):
+        if "steps" not in record:
+            premises.append(Premise(lemma, None))
+        elif found := proof(lemma, ("proved", "conditional"), 1 / 2):
+            premises.append(Premise(lemma, found))
+    witness = tuple(Let(name, parse_expression(text)) for name, text in certificate.get("witness", {}).items())
+    verdicts = (certificate["verdict"], *["proved"] * (certificate["verdict"] == "conditional"))
+    return proof(replace(main, claim=replace(main.claim, witness=witness)), verdicts, 9 / 10)
