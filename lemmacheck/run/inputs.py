@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import partial
+from functools import cache, partial
 from glob import glob
 from pathlib import Path
 
@@ -22,18 +22,17 @@ from lemmacheck.run.library import usable_facts
 from lemmacheck.run.options import Options
 from lemmacheck.run.steps import derive_steps
 from lemmacheck.workers.pool import Pool, Task
+from lemmacheck.workers.processes import extend_time_limit
 
 STANDARD_INPUT = "-"
 
-_READERS: dict[str, Callable[[Path, Sequence[Path]], Document]] = {
-    ".claims": partial(read_file, facts=usable_facts),
-    ".smt2": read_smt2,
-}
-ENDINGS = tuple(_READERS)
+ENDINGS = (".claims", ".smt2")
 
-# The time limit is meant for one claim and a file holds many, so reading gets more: a little, and some by size.
+# The time limit is meant for one claim and a file holds many, so each file that is read adds to it.
 _SPARE_SECONDS = 2
 _BYTES_A_SECOND = 25_000
+#: For loading our own library of facts, which is no fault of the file.
+_LIBRARY_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -63,10 +62,10 @@ def find_inputs(paths: Sequence[str], root: Path | None = None, named: Sequence[
     folders = {os.path.abspath(path): path for path in (*map(Path, paths), *named) if os.path.isdir(path)}
     seen = set()
     for path in paths:
-        files = find_files(path, _READERS)
+        files = find_files(path, ENDINGS)
         if not files:
             hint = "`lemmacheck examples` lists some to start from"
-            yield refusal(path, f"this folder holds no {' or '.join(_READERS)} file", hint)
+            yield refusal(path, f"this folder holds no {' or '.join(ENDINGS)} file", hint)
         for file in files:
             if (identity := os.path.realpath(file)) not in seen:
                 seen.add(identity)
@@ -84,7 +83,7 @@ def read_inputs(inputs: Iterable[Input | Unread], timeout: float, pool: Pool) ->
     """`pool` must be idle."""
     inputs = list(inputs)
     tasks = {
-        source: Task(source.file, source.read, timeout + _SPARE_SECONDS + source.size // _BYTES_A_SECOND)
+        source: Task(source.file, source.read, timeout + _allowance(source.size))
         for source in inputs
         if isinstance(source, Unread)
     }
@@ -115,6 +114,10 @@ def refusal(file: str, message: str, hint: str) -> Input:
     return Input(Document(file, errors=(InputError(Place(file), message, hint),)))
 
 
+def _allowance(size: int) -> int:
+    return _SPARE_SECONDS + min(size, MAX_FILE_BYTES) // _BYTES_A_SECOND
+
+
 def _result(task: Task[Input]) -> Input:
     if task.result:
         return task.result
@@ -128,10 +131,10 @@ def _file(file: str, roots: Sequence[Path]) -> Input | Unread:
         return refusal(file, "there is no such file or folder", _suggest_neighbour(path))
     if os.path.isdir(file):
         return refusal(file, "this folder cannot be read", "check its permissions")
-    if path.suffix.lower() not in _READERS:
+    if path.suffix.lower() not in ENDINGS:
         hint = "if it is in the claim language, rename it, or pass it on standard input with `-`"
-        return refusal(file, f"this is not a {' or '.join(_READERS)} file", hint)
-    return Unread(file, min(os.path.getsize(file), MAX_FILE_BYTES), partial(_read_file, path, roots))
+        return refusal(file, f"this is not a {' or '.join(ENDINGS)} file", hint)
+    return Unread(file, os.path.getsize(file), partial(_read_file, path, roots))
 
 
 def _standard_input(root: Path | None) -> Input | Unread:
@@ -143,7 +146,7 @@ def _standard_input(root: Path | None) -> Input | Unread:
 
 
 def _suggest_neighbour(path: Path) -> str:
-    names = [name for ending in _READERS for name in glob(f"*{ending}", root_dir=path.parent)]
+    names = [name for ending in ENDINGS for name in glob(f"*{ending}", root_dir=path.parent)]
     nearest = get_close_matches(path.name, names, n=1, cutoff=0.5)
     return f"did you mean {path.with_name(nearest[0])}?" if nearest else "check the path"
 
@@ -155,8 +158,20 @@ def _load_readers() -> None:
     """Importing this module has done it."""
 
 
+@cache
+def _facts() -> Collection[str]:
+    extend_time_limit(_LIBRARY_SECONDS)
+    return usable_facts()
+
+
+def _allow_for(path: Path) -> None:
+    if os.path.isfile(path):
+        extend_time_limit(_allowance(os.path.getsize(path)))
+
+
 def _read_file(path: Path, roots: Sequence[Path]) -> Iterator[Input]:
-    document = _READERS[path.suffix.lower()](path, roots)
+    is_script = path.suffix.lower() == ".smt2"
+    document = read_smt2(path, roots) if is_script else read_file(path, roots, _facts, _allow_for)
     yield _as_input(document, file_sha256(path) if document.sources else "", path.parent)
 
 
@@ -167,7 +182,8 @@ def _read_text(content: str | bytes, file: str, roots: Sequence[Path]) -> Iterat
         yield Input(Document(file, errors=(error,)))
     else:
         data = content.encode(errors="replace") if isinstance(content, str) else content
-        yield _as_input(read_text(text, file, Path(), roots, usable_facts), hashlib.sha256(data).hexdigest(), Path())
+        document = read_text(text, file, Path(), roots, _facts, _allow_for)
+        yield _as_input(document, hashlib.sha256(data).hexdigest(), Path())
 
 
 def _as_input(document: Document, sha256: str, folder: Path) -> Input:

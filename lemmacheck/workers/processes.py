@@ -16,6 +16,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -38,6 +39,9 @@ SINGLE_THREADED = dict.fromkeys(
 )
 
 WarmUp = Callable[[], None]
+
+#: In a worker, the way to its supervisor.
+_sender: ContextVar[Connection] = ContextVar("sender")
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,11 @@ class Ended:
     overdue: bool = False
 
 
+@dataclass(frozen=True)
+class _Extension:
+    seconds: float
+
+
 Event = Yielded | Ended
 #: Takes an event, in the thread that runs the pool.
 Note = Callable[[Event], None]
@@ -80,10 +89,15 @@ class _Worker:
     request: Request
     process: BaseProcess
     started: float
+    extension: float = 0.0
+
+    @property
+    def seconds(self) -> float:
+        return self.request.seconds + self.extension
 
     @property
     def deadline(self) -> float:
-        return self.started + self.request.seconds + GRACE_SECONDS
+        return self.started + self.seconds + GRACE_SECONDS
 
 
 class Supervisor:
@@ -140,6 +154,9 @@ class Supervisor:
         if message is None:
             worker.started = time.monotonic()
             return []
+        if isinstance(message, _Extension):
+            worker.extension += message.seconds
+            return []
         if isinstance(message, Ended):
             self._reap(receiver)
         return [message]
@@ -150,10 +167,10 @@ class Supervisor:
         events: list[Event] = []
         with contextlib.suppress(EOFError, OSError):
             while receiver.poll():
-                events += filter(None, [receiver.recv()])
+                events += [message] if isinstance(message := receiver.recv(), Event) else []
         self._reap(receiver)
         if not events or not isinstance(events[-1], Ended):
-            trouble = f"was stopped at the time limit of {worker.request.seconds:g} s"
+            trouble = f"was stopped at the time limit of {worker.seconds:g} s"
             events.append(Ended(worker.request.ticket, time.monotonic() - worker.started, trouble, overdue=True))
         return events
 
@@ -177,6 +194,13 @@ def is_debugging() -> bool:
     return bool(os.environ.get("LEMMACHECK_DEBUG"))
 
 
+def extend_time_limit(seconds: float) -> None:
+    """For a task that learns only as it runs how large its input is."""
+    _sender.get().send(_Extension(seconds))
+    if sys.platform != "win32":
+        _limit_processor_time(resource.getrlimit(resource.RLIMIT_CPU)[0] + 2 * seconds)
+
+
 def _kill(process: BaseProcess) -> None:
     """Ends a worker and whatever it started."""
     if sys.platform != "win32" and process.pid is not None:
@@ -191,6 +215,7 @@ def _work(request: Request, warm_up: WarmUp, sender: Connection) -> None:
     with contextlib.suppress(Exception):  # The task meets the same failure, and reports it.
         warm_up()
     _set_limits(request.seconds)
+    _sender.set(sender)
     sender.send(None)
     started, trouble, preloaded = time.monotonic(), "", len(sys.modules)
     try:
@@ -246,11 +271,16 @@ def _set_limits(seconds: float) -> None:
         resource.RLIMIT_DATA: MEMORY_BYTES,
         resource.RLIMIT_STACK: STACK_BYTES,
         resource.RLIMIT_CORE: 0,
-        # Ends a worker whose supervisor is stuck, or on other systems than Linux was killed.
-        resource.RLIMIT_CPU: math.ceil(time.process_time() + 2 * seconds + 5),
     }
     for kind, wanted in limits.items():
         _, ceiling = resource.getrlimit(kind)
         allowed = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
         with contextlib.suppress(ValueError, OSError):  # macOS refuses some.
             resource.setrlimit(kind, (allowed, allowed))
+    _limit_processor_time(time.process_time() + 2 * seconds + 5)
+
+
+def _limit_processor_time(seconds: float) -> None:
+    """Ends a worker whose supervisor is stuck, or on other systems than Linux was killed."""
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_CPU, (math.ceil(seconds), resource.getrlimit(resource.RLIMIT_CPU)[1]))

@@ -12,7 +12,7 @@ from lemmacheck.claims.syntax import Show
 from lemmacheck.claims.syntax.printing import show
 from lemmacheck.claims.syntax.reading import read_text
 from lemmacheck.reports.outcome import Evaluation, Outcome, Reading
-from lemmacheck.workers import tasks
+from lemmacheck.workers import processes, tasks
 
 warmed_up_in = None
 
@@ -58,6 +58,11 @@ def hang(pid_file=None):
         Path(f"{pid_file}.draft").write_text(f"{os.getpid()} {os.getppid()} {child.pid}")
         Path(f"{pid_file}.draft").rename(pid_file)
     time.sleep(60)
+
+
+def hang_longer(seconds):
+    processes.extend_time_limit(seconds)
+    yield from hang()
 
 
 def raise_error():

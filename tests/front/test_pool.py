@@ -70,6 +70,11 @@ def test_a_task_is_killed_at_its_limit():
     assert (task.result, task.end.trouble) == ("before", "was stopped at the time limit of 0.3 s")
 
 
+def test_a_task_may_extend_its_limit():
+    (task,) = run(partial(fakes.hang_longer, 0.25), seconds=0.25)
+    assert task.trouble == "was stopped at the time limit of 0.5 s"
+
+
 @linux_only
 def test_deep_recursion_has_room():
     assert run(partial(fakes.recurse, 40_000))[0].result == 120_002

@@ -63,7 +63,8 @@ def test_nothing_outside_the_folder_is_read_unless_it_is_a_root(text):
     assert "leads outside" in error.message
     assert "--root" in error.hint
     assert (document.problems, document.included, document.named_files) == ((), (), ())
-    assert len(read_file(path, [Path()]).named_files) == 1
+    noticed = []
+    assert len(read_file(path, [Path()], notice=noticed.append).named_files) == len(noticed) == 1
 
 
 def test_a_link_does_not_pass_off_notes_as_a_network():

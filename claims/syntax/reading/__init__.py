@@ -14,7 +14,7 @@ from lemmacheck.claims.syntax import Document, Domain, Expr, Problem
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import domains
 from lemmacheck.claims.syntax.reading.lexer import Passage
-from lemmacheck.claims.syntax.reading.linking import FactNames, Linker
+from lemmacheck.claims.syntax.reading.linking import FactNames, Linker, Notice
 from lemmacheck.claims.syntax.reading.outline import whole
 from lemmacheck.claims.syntax.reading.problems import make_problem
 from lemmacheck.claims.syntax.reading.scope import respell
@@ -27,7 +27,9 @@ __all__ = ["decode", "make_problem", "parse_domain", "parse_expression", "parse_
 _TEXT = "<text>"
 
 
-def read_file(path: Path, roots: Sequence[Path] = (), facts: FactNames = tuple) -> Document:
+def read_file(
+    path: Path, roots: Sequence[Path] = (), facts: FactNames = tuple, notice: Notice | None = None
+) -> Document:
     """The file and those that it includes. Bad input is reported in the document's `errors`, never raised.
 
     It may name only files that lie in its own folder or in one of `roots`. `uses` may name `facts` too.
@@ -37,11 +39,16 @@ def read_file(path: Path, roots: Sequence[Path] = (), facts: FactNames = tuple) 
         text = load(path)
     except InputError as error:
         return Document(str(path), errors=(error,))
-    return read_text(text, str(path), path.parent, roots, facts)
+    return read_text(text, str(path), path.parent, roots, facts, notice)
 
 
 def read_text(
-    text: str, file: str = _TEXT, folder: Path | None = None, roots: Sequence[Path] = (), facts: FactNames = tuple
+    text: str,
+    file: str = _TEXT,
+    folder: Path | None = None,
+    roots: Sequence[Path] = (),
+    facts: FactNames = tuple,
+    notice: Notice | None = None,
 ) -> Document:
     """Like `read_file`. Includes start from `folder`, and are errors without one."""
     try:
@@ -52,7 +59,7 @@ def read_text(
     collecting = gc.isenabled()
     gc.disable()
     try:
-        return Linker([folder, *roots] if folder else [], facts).document(text, file, folder)
+        return Linker([folder, *roots] if folder else [], facts, notice=notice).document(text, file, folder)
     finally:
         if collecting:
             gc.enable()

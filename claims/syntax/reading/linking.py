@@ -19,6 +19,9 @@ from lemmacheck.claims.theories import files, networks
 
 MAX_INCLUDE_DEPTH = 50
 
+#: Is told of each include and network before it is read.
+Notice = Callable[[Path], None]
+
 #: Gives the names of the library's facts. That is slow, so it is called only for a name that is no claim's.
 FactNames = Callable[[], Collection[str]]
 
@@ -43,8 +46,14 @@ class Linker:
     Without roots the text is not from a file: it includes nothing, and its networks are for the caller to supply.
     """
 
-    def __init__(self, roots: Sequence[Path] = (), facts: FactNames = tuple, check_references: bool = True) -> None:
-        self.roots = roots
+    def __init__(
+        self,
+        roots: Sequence[Path] = (),
+        facts: FactNames = tuple,
+        check_references: bool = True,
+        notice: Notice | None = None,
+    ) -> None:
+        self.roots, self._notice = roots, notice
         self.facts = facts
         self.check_references = check_references
         self.errors: list[InputError] = []
@@ -116,6 +125,8 @@ class Linker:
 
     def _admit(self, path: Path, place: Place) -> None:
         require_inside(path, self.roots, place)
+        if self._notice and str(path) not in self.named_files:
+            self._notice(path)
         self.named_files[str(path)] = None
 
     def _admit_networks(self, tree: Node, text: str) -> None:
@@ -144,8 +155,9 @@ class Linker:
         for call, path in files.calls(problem) if self.roots else ():
             if path.value.endswith(".onnx"):
                 try:
+                    for weights in files.weight_paths(path):
+                        self._admit(weights, path.place)
                     networks.load(path)
-                    self.named_files |= dict.fromkeys(map(str, files.weight_paths(path)))
                 except Mismatch as mismatch:
                     raise InputError(call.place, *mismatch.args) from None
 
