@@ -107,6 +107,8 @@ class Context(ABC):
         #: Whether each `relu`, and each call of an unknown function, leaves its argument among the conditions, for
         #: `activation_regions` to find.
         self.noting_relus = False
+        #: Whether the whole statement ignores how the elements of its variable groups are numbered.
+        self.is_blind_to_numbering: Callable[[], bool] = lambda: False
 
     @abstractmethod
     def lower(self, expression: syntax.Expr, scope: Scope) -> Value: ...

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import compress
 from typing import Literal, NamedTuple
 
@@ -12,9 +13,10 @@ from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.context import Condition, Deferred, Movable, Position, Scope, all_of
 from lemmacheck.claims.lowering.expressions import Lowering
 from lemmacheck.claims.lowering.sets import Set
-from lemmacheck.claims.lowering.values import Function, Mismatch, Value
+from lemmacheck.claims.lowering.values import ROLLED_UP, Function, Mismatch, Value
 from lemmacheck.claims.syntax.reading.problems import in_statement
 from lemmacheck.claims.syntax.traversal import free_names, walk
+from lemmacheck.claims.theories import numbering
 
 Role = Literal["given", "let", "assume", "show"]
 
@@ -103,6 +105,19 @@ def _in_order(stages: Sequence[Stage], last: Term) -> Term:
     return last
 
 
+def is_blind_to_numbering(problem: syntax.Problem) -> bool:
+    """True only if no renumbering of the elements of a group from `groups(n)` can change a verdict."""
+    token = ROLLED_UP.set(True)
+    try:
+        statement = lower(problem)
+    except InputError:
+        return False
+    finally:
+        ROLLED_UP.reset(token)
+    formulas = (formula for stage in statement.stages for formula in (stage.defined, stage.formula))
+    return not statement.unsupported and numbering.have_types(formulas)
+
+
 def _limits_in(node: syntax.Node) -> set[str]:
     return {part.variable for part in walk(node) if isinstance(part, syntax.Limit)}
 
@@ -121,6 +136,7 @@ class _Reader:
         self._has_limit: set[str] = set()
         #: For each moving name, the others with which it shares an assumption.
         self._tied_to: dict[str, set[str]] = {}
+        self._lowering.is_blind_to_numbering = cache(partial(is_blind_to_numbering, problem))
 
     def read(self) -> Statement:
         for clause in self._clauses:

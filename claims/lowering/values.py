@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -165,8 +166,12 @@ def stack(items: Sequence[Numeric]) -> Array:
     return Array((num(len(items)), *shape_of(items[0])), entry)
 
 
+#: While this is set, no range is written out, so that formulas keep the binders that were written.
+ROLLED_UP: Final = ContextVar("rolled_up", default=False)
+
+
 def literal_range(low: Term, high: Term) -> list[Term] | None:
-    if low.op == high.op == "num" and high.data - low.data < UNROLL:
+    if low.op == high.op == "num" and high.data - low.data < UNROLL and not ROLLED_UP.get():
         return [num(k) for k in range(int(low.data), int(high.data) + 1)]
     return None
 

@@ -22,6 +22,6 @@ FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
 CONSTANTS: Final = groups.CONSTANTS
 PROPERTIES: Final[dict[str, Callable[..., Value]]] = {**groups.PROPERTIES, **graphs.PROPERTIES, **languages.PROPERTIES}
 DOMAINS: Final[dict[str, Callable[..., Set]]] = {
-    "groups": lambda context, order: groups.Groups(context, context.size(order)),
+    "groups": groups.domain,
     "graphs": lambda context, order: graphs.Graphs(context, context.size(order)),
 }

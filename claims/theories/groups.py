@@ -7,11 +7,22 @@ from functools import cache, cached_property, partial, reduce
 from itertools import combinations, permutations
 from typing import Any, Final, TypeAlias
 
+from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import BOOL, INT, MATRIX, Sort
 from lemmacheck.claims.core.terms import ONE, TRUE, Term, and_, between, eq, floor, ite, le, num
 from lemmacheck.claims.lowering.context import Context
-from lemmacheck.claims.lowering.sets import Element, Set
-from lemmacheck.claims.lowering.values import UNROLL, Array, Value, everywhere, literal_range, select
+from lemmacheck.claims.lowering.sets import Element, Range, Set
+from lemmacheck.claims.lowering.values import (
+    ROLLED_UP,
+    UNROLL,
+    Array,
+    Mismatch,
+    Value,
+    everywhere,
+    literal_range,
+    select,
+    stack,
+)
 from lemmacheck.claims.theories.operations import Operation, Uncomputable, literal, rational, within
 
 #: Here elements count from 0.
@@ -19,6 +30,8 @@ Table: TypeAlias = tuple[tuple[int, ...], ...]
 
 _MAX_ORDER: Final = 256
 _MAX_DEGREE: Final = 7
+#: The binders that take each group once.
+_TOTALS: Final = ("sum", "prod", "count")
 
 
 class Group(Array):
@@ -95,7 +108,7 @@ _PERMUTATIONS: Final = Operation("permutations", (INT, INT), INT, _permutation_c
 
 def _tabulated(order: Term, product: Callable[[Term, Term], Term]) -> Group:
     """A small table is looked up in plain core terms, which every prover and search can read."""
-    elements = literal_range(ONE, order)
+    elements = [num(g + 1) for g in range(int(order.data))] if order.op == "num" and order.data <= UNROLL else []
 
     def lookup(index: Term, entry: Callable[[Term], Term]) -> Term:
         return select(index, list(map(entry, elements))) if elements and index.op != "num" else entry(index)
@@ -155,6 +168,7 @@ _NON_ABELIAN: Final = {
     14: [("dihedral", 7)],
 }
 _MAX_LISTED_ORDER: Final = 15
+_MAX_RENUMBERED_ORDER: Final = 7
 
 
 @cache
@@ -171,21 +185,45 @@ def catalogue(order: int) -> dict[str, Group]:
 
 
 @cache
-def _listed_product(order: int, position: int, g: int, h: int) -> int:
-    listed = list(catalogue(order).values())
-    return int(literal(listed[(position - 1) % len(listed)].entry(num(g), num(h))))
+def numberings(order: int) -> dict[str, Group]:
+    """Every group table of the order: those of the catalogue, and then their other numberings."""
+    within(_MAX_RENUMBERED_ORDER, order)
+    found, elements = dict(catalogue(order)), range(1, order + 1)
+    listed = [[[int(literal(G.entry(num(g), num(h)))) for h in elements] for g in elements] for G in found.values()]
+    seen = set(map(str, listed))
+    for table in listed:
+        for old in ((1, *others) for others in permutations(elements[1:])):
+            rows = [[old.index(table[g - 1][h - 1]) + 1 for h in old] for g in old]
+            if str(rows) not in seen:
+                seen.add(str(rows))
+                found[str(rows)] = Group(num(order), stack([stack(list(map(num, row))) for row in rows]).entry)
+    return found
 
 
-_COUNT: Final = Operation("group_count", (INT,), INT, lambda order: len(catalogue(order)))
-_LISTED: Final = Operation("listed_product", (INT,) * 4, INT, _listed_product)
+class _List:
+    """An enumeration of tables for each order. It is computed only for small orders."""
+
+    def __init__(self, tables: Callable[[int], dict[str, Group]], count: str, product: str) -> None:
+        @cache
+        def entry(order: int, position: int, g: int, h: int) -> int:
+            listed = list(tables(order).values())
+            return int(literal(listed[(position - 1) % len(listed)].entry(num(g), num(h))))
+
+        self.tables = tables
+        self.count = Operation(count, (INT,), INT, lambda order: len(tables(order)))
+        self.product = Operation(product, (INT,) * 4, INT, entry)
+
+
+_ONE_OF_EACH: Final = _List(catalogue, "group_count", "listed_product")
+_EVERY_TABLE: Final = _List(numberings, "table_count", "table_product")
 
 
 class _Listed(Group):
-    """The group at a position in the list of its order."""
+    """The group at a position in a list of its order."""
 
-    def __init__(self, order: Term, position: Term) -> None:
-        super().__init__(order, partial(_LISTED, order, position))
-        self.position = position
+    def __init__(self, source: _List, order: Term, position: Term) -> None:
+        super().__init__(order, partial(source.product, order, position))
+        self.is_listed = between(1, position, source.count(order))
 
 
 @cache
@@ -206,9 +244,13 @@ def group(context: Context, value: Value) -> Group:
 
 @dataclass(frozen=True, eq=False)
 class Groups(Set):
-    """A variable runs through the listed tables, by position. Any group of the order passes the test of membership."""
+    """All the group tables of an order. A variable runs through `source` by position.
+
+    That has one table of each group only if the statement cannot tell it from the others.
+    """
 
     order: Term
+    source: _List
 
     @property
     def sort(self) -> Sort:
@@ -216,12 +258,10 @@ class Groups(Set):
 
     def contains(self, value: Value) -> Term:
         table, is_group = _as_group(self.context.square(value))
-        if isinstance(table, _Listed):
-            is_group = between(1, table.position, _COUNT(table.order))
-        return and_(eq(table.order, self.order), is_group)
+        return and_(eq(table.order, self.order), table.is_listed if isinstance(table, _Listed) else is_group)
 
     def decode(self, term: Term) -> Value:
-        return _Listed(self.order, term)
+        return _Listed(self.source, self.order, term)
 
     def adopt(self, value: Value) -> Value:
         table = _as_group(self.context.square(value))[0]
@@ -232,16 +272,35 @@ class Groups(Set):
         return [self.context.unknown("a function of groups", INT)]
 
     def listed(self) -> list[Element] | None:
+        binder = self.context.node
+        if self.source is _EVERY_TABLE and isinstance(binder, syntax.Binder) and binder.kind in _TOTALS:
+            problem = f"this {binder.kind} could be over the groups or over all their tables"
+            raise Mismatch(f"{problem}, as the claim may depend on the numbering", "use no element but 1 by its number")
         try:
-            return [Element((), member, TRUE) for member in catalogue(int(literal(self.order))).values()]
+            return [Element((), member, TRUE) for member in self.source.tables(int(literal(self.order))).values()]
         except Uncomputable:
             return None
+
+
+@dataclass(frozen=True, eq=False)
+class _Positions(Range, Groups):
+    """The same, rolled up: a binder runs over the range of positions."""
+
+    contains, listed = Groups.contains, Set.listed
+
+
+def domain(context: Context, value: Value) -> Set:
+    order = context.size(value)
+    if ROLLED_UP.get():
+        return _Positions(context, order, _ONE_OF_EACH, ONE, _ONE_OF_EACH.count(order))
+    return Groups(context, order, _ONE_OF_EACH if context.is_blind_to_numbering() else _EVERY_TABLE)
 
 
 def _element(context: Context, table: Group, value: Value) -> Term:
     g = context.integer(value)
     # Such a term comes only from `compose`, `inverse` or an index, each of which has required enough already.
-    if not ((_LISTED.heads(g) or _INVERSE.heads(g)) and g.args[0] is table.order):
+    sources = (_ONE_OF_EACH.product, _EVERY_TABLE.product, _INVERSE)
+    if not (any(source.heads(g) for source in sources) and g.args[0] is table.order):
         context.require(between(1, g, table.order))
     return g
 

@@ -125,8 +125,10 @@ def _members(domain: sets.Set, choice: _Choice) -> Iterator[tuple[str, int | Non
     if isinstance(domain, Groups):
         order = choice.of(domain.order) or 0
         try:
-            yield from ((name, position) for position, name in enumerate(catalogue(order), 1))
+            yield from ((name, position) for position, name in enumerate(domain.source.tables(order), 1))
         except Uncomputable:
+            with suppress(Uncomputable):
+                yield from ((name, None) for name in catalogue(order))
             yield from ((name, None) for name in zoo.groups(order))
         return
     values: Sequence[int | None] = ()

@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.lowering.statement import is_blind_to_numbering
 from lemmacheck.claims.syntax import Let, Problem
 from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
 from lemmacheck.claims.theories import files
@@ -31,7 +32,9 @@ def migrated(certificate: Any, seconds: float) -> Mapping[str, Any] | None:
 
 
 def _was_read_otherwise(problems: list[Problem], enclosed: Mapping[str, bytes]) -> bool:
-    return any(name.endswith(".nnet") or b"BatchNormalization" in content for name, content in enclosed.items())
+    if any(name.endswith(".nnet") or b"BatchNormalization" in content for name, content in enclosed.items()):
+        return True
+    return any("groups" in problem.text and not is_blind_to_numbering(problem) for problem in problems)
 
 
 def _proved_again(certificate: Mapping[str, Any], problems: list[Problem], deadline: float) -> Mapping[str, Any] | None:
