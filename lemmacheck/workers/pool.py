@@ -14,13 +14,15 @@ from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
 from lemmacheck.workers.forkserver import ForkServer
-from lemmacheck.workers.processes import Ended, Event, Request, WarmUp, Yielded
+from lemmacheck.workers.processes import Ended, Event, Request, WarmUp, Yielded, shift_c_recursion_limit
 from lemmacheck.workers.spawn import Spawner
 
 Result = TypeVar("Result")
 
 #: A caller gets its turn this often, even when no worker speaks.
 _HEARTBEAT_SECONDS = 0.25
+#: Enough for the highest tree that the reader allows.
+_LEVELS_TO_PICKLE = 5000
 
 
 @dataclass(eq=False)
@@ -66,9 +68,11 @@ class Pool:
         self._running: dict[int, Task[Any]] = {}
 
     def __enter__(self) -> Self:
+        shift_c_recursion_limit(_LEVELS_TO_PICKLE)
         return self
 
     def __exit__(self, *_: object) -> None:
+        shift_c_recursion_limit(-_LEVELS_TO_PICKLE)
         self.close()
 
     def close(self) -> None:

@@ -201,6 +201,18 @@ def extend_time_limit(seconds: float) -> None:
         _limit_processor_time(resource.getrlimit(resource.RLIMIT_CPU)[0] + 2 * seconds)
 
 
+def shift_c_recursion_limit(levels: int) -> None:
+    """Python 3.12 and 3.13 count calls through C, as in `pickle` or a cached function, against a second limit.
+
+    It has no setting, and is 1,500 in 3.12.1. Each level that a thread leaves without having entered it raises it.
+    """
+    if (3, 12) <= sys.version_info < (3, 14):
+        for _ in range(levels):
+            ctypes.pythonapi.Py_LeaveRecursiveCall()
+        for _ in range(-levels):
+            ctypes.pythonapi.Py_EnterRecursiveCall(b"")
+
+
 def _kill(process: BaseProcess) -> None:
     """Ends a worker and whatever it started."""
     if sys.platform != "win32" and process.pid is not None:
@@ -260,11 +272,7 @@ def _end_with_parent() -> None:
 
 def _set_limits(seconds: float) -> None:
     sys.setrecursionlimit(RECURSION_LIMIT)
-    if (3, 12) <= sys.version_info < (3, 14):
-        # These versions count calls through C, such as those of a cached function, against a second limit that has
-        # no setting, and that is 1,500 in 3.12.1. Each level that is left without having been entered raises it.
-        for _ in range(RECURSION_LIMIT):
-            ctypes.pythonapi.Py_LeaveRecursiveCall()
+    shift_c_recursion_limit(RECURSION_LIMIT)
     if sys.platform == "win32":
         return
     limits = {

@@ -55,3 +55,9 @@ def test_a_plot_is_stopped_and_costs_one_figure(caplog):
     assert caplog.messages == [
         "lemmacheck: the plot for f40 is left out: its drawing was stopped at the time limit of 2.01 s"
     ]
+
+
+def test_the_highest_tree_reaches_a_worker_and_the_cache(scripted):
+    """Python 3.12.1 has too little room for that by itself."""
+    (found,) = scripted(f"lemma a\n show {'abs(' * 160}1{' * 2 + 1)' * 160} >= 0", cache=True).claims
+    assert found.verdict == "proved"
