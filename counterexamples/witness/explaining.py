@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 from typing import Final
 
 from lemmacheck.checkers.budget import Budget, OutOfTime
@@ -127,6 +128,11 @@ def _why_false(evaluation: Evaluation, false: Expr, scene: Scene, depth: int) ->
             return _why_false(evaluation, conclusion, scene, depth)
         case Unary("not", Quantifier("exists", bindings, body)):
             return _why_false(evaluation, Quantifier("forall", bindings, Unary("not", body)), scene, depth)
+        case Binary("iff", left, right):
+            sides = (filter(scene.proves, [side, Unary("not", side)]) for side in (left, right))
+            return replace(evaluation, because=(*evaluation.because, *(fact for s in sides for fact in islice(s, 1))))
+        case Unary("not", syntax.Call(Name(name), arguments)) if depth and (meaning := scene.unfolded(name, arguments)):
+            return _why_false(evaluation, Unary("not", meaning), scene, depth - 1)
         case Unary("not", syntax.Property() as atom):
             return _with_property(evaluation, atom, True, scene)
         case syntax.Property():

@@ -47,13 +47,16 @@ _SYMPTOMS: Final = {
 }
 _SMOOTH: Final = frozenset("exp log sin cos tan atan sinh cosh tanh erf sigmoid softplus pi e sum dot".split())  # noqa: SIM905
 _CONTINUOUS: Final = _SMOOTH | {"abs", "sqrt", "min", "max", "relu", "norm"}
+_WHOLE: Final = (NamedDomain("nat"), NamedDomain("size"))
 _MOST_PLACES: Final = 4
 
 
 def _domain(atom: Property, scene: Scene) -> Domain | None:
-    """None unless the subject is a function of one real number."""
+    """None unless the subject is a function of one real number, or a sequence whose size is in question."""
     declared = scene.domain_of(atom.subject.name) if isinstance(atom.subject, Name) else None
     domain = atom.domain or (declared.source if isinstance(declared, syntax.Arrow) else NamedDomain("real"))
+    if atom.name == "bounded" and domain in _WHOLE:
+        return domain
     return domain if isinstance(domain, syntax.Interval) or domain == NamedDomain("real") else None
 
 
@@ -133,8 +136,8 @@ def _slopes(atom: Property, binding: Binding, scene: Scene) -> Iterator[Expr]:
 
 def _places(atom: Property, binding: Binding, scene: Scene) -> Iterator[Expr]:
     """Where the function is least regular, and then the ends of its domain."""
-    if atom.name == "differentiable_at":
-        yield from atom.arguments
+    if atom.name == "differentiable_at" or binding.domain in _WHOLE:
+        yield from atom.arguments or [Name("inf")]
         return
     if function := scene.in_floats(_applied("f(x)", atom, x=binding.name), binding.name):
         xs = np.array(_grid(binding.domain, scene))

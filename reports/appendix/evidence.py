@@ -22,7 +22,11 @@ def failure(problem: Problem, outcome: Outcome, subject: str = "conclusion") -> 
     trust = f" ({TRUSTS_Z3})" * (outcome.assurance == "solver")
     if outcome.verdict == "vacuous":
         return joined([lead(f"Contradictory assumptions{trust}"), "No input meets them all."])
-    math, opening = Formulas(problem), "Counterexample" if outcome.verdict == "refuted" else "A term without a value"
+    has_point = outcome.witness or any(evaluation.at for evaluation in outcome.evaluations)
+    opening = (
+        "A term without a value" if outcome.verdict != "refuted" else "Counterexample" if has_point else "Refutation"
+    )
+    math = Formulas(problem)
     values = listed([math.assignment(name, value) for name, value in (outcome.witness or {}).items()])
     reader = _Witness(outcome, math, sum(isinstance(clause, Show) for clause in problem.claim.clauses) > 1)
     return joined([lead(opening + trust), values and fill("Take {}.", values), *reader.sentences(subject)])
@@ -66,7 +70,7 @@ class _Witness:
             joined([f"The {subject}", math(evaluation.clause) if self._names_conclusion else ""]),
             Styled("strong", "fails"),
             point and fill(" at {}", point),
-            reasons and fill(": {}", reasons),
+            reasons and fill(", since {}" if evaluation.because else ": {}", reasons),
         )
 
     def _reasons(self, evaluation: Evaluation) -> Run:

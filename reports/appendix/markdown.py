@@ -10,7 +10,7 @@ from lemmacheck.reports.typesetting import latex
 from lemmacheck.reports.typesetting.text import printable
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&#96;"}
-_SPECIAL = re.compile(r"[$\\]+|[&<>`*\[\]|~#]|(?<![^\W_])_|_(?![^\W_])")
+_SPECIAL = re.compile(r"[$\\]+|[&<>`*\[\]|~#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|(?<=\S)@")
 
 
 def write(appendix: Document) -> str:

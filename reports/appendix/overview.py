@@ -37,20 +37,30 @@ def blocks(triage: Triage) -> Iterator[Block]:
 
 
 def _rows(others: list[ClaimFinding], triage: Triage) -> Iterator[tuple[Run, ...]]:
+    """Claims of which there is nothing to say but their standing share a row."""
     is_crowded = len(others) > _MOST_ROWS
-    alike: dict[Run, list[ClaimFinding]] = defaultdict(list)
+    rows: dict[Run | int, list[ClaimFinding]] = defaultdict(list)
     for position, found in enumerate(others):
-        description = _description(found)
-        if description and (not is_crowded or (is_result(found) and position < _MOST_ROWS)):
-            place = quotes.remark(found.claim.at) or ("—",)
-            place = fill("Part of {}", place) if triage.is_part(found) else place
-            anchor = triage.anchor(found)
-            yield (Link(place, anchor),) if anchor else place, description, standing(found, triage)
+        is_apart = _description(found) and (not is_crowded or (is_result(found) and position < _MOST_ROWS))
+        rows[position if is_apart else standing(found, triage)].append(found)
+    for first, *alike in rows.values():
+        if alike:
+            names = listed([triage.mention(found) for found in (first, *alike)], _MOST_ROWS // (4 if is_crowded else 1))
+            yield (f"{len(alike) + 1} statements",), names, standing(first, triage)
         else:
-            alike[standing(found, triage)].append(found)
-    for words, claims in alike.items():
-        names = listed([triage.mention(found) for found in claims], _MOST_ROWS // (4 if is_crowded else 1))
-        yield (names, ("—",), words) if len(claims) == 1 else ((f"{len(claims)} statements",), names, words)
+            yield _place(first, triage), _description(first) or ("—",), standing(first, triage)
+
+
+def _place(found: ClaimFinding, triage: Triage) -> Run:
+    """The verdict on one step must not pass for that on a theorem or on its whole proof."""
+    at, anchor = found.claim.at, triage.anchor(found)
+    if not at:
+        return ("—",) if found.claim.title else triage.mention(found)
+    if found.claim.kind == "step" and at.startswith("Proof"):
+        at = f"Part of the p{at[1:]}"
+    elif triage.is_part(found):
+        at = f"Part of {at}"
+    return (Link(quotes.remark(at), anchor),) if anchor else quotes.remark(at)
 
 
 def _description(found: ClaimFinding) -> Run:

@@ -185,10 +185,10 @@ def _sweep(
         return
     math = Formulas(problem)
     caption = fill(
-        "{} (solid) and {} (dashed) as {} varies{}, with the rest as in the counterexample, which the dots mark.{}",
+        "{} (solid) and {} (dashed) as {} varies{}; dots mark the counterexample{}.",
         *map(math, (*link.operands, coordinate.term)),
         " over the integers" * is_whole,
-        " In the shaded part the assumptions hold and the conclusion fails." * is_shaded,
+        ", and the shade others like it" * is_shaded,
     )
     variable = show(coordinate.term).replace(coordinate.name, as_letter(coordinate.name), 1)
     chart = Chart(variable, xs.tolist(), [curve.tolist() for curve in curves], shaded.tolist(), int(marked[0]))

@@ -61,13 +61,12 @@ def tally(checked: Sequence[ClaimFinding]) -> str:
 
 def _objection_counts(triage: Triage) -> str:
     weights = Counter(objection.weight for objection in triage.objections)
-    phrases: list[str] = []
-    for weight in ("major", "minor"):
-        if weights[weight]:
-            phrases.append(counted(weights[weight], f"{weight} {'one' if phrases else 'objection'}"))
-    if weights[None] or not phrases:
-        phrases.append(counted(weights[None], "other" if phrases else "objection"))
-    return "".join(map(str, listed(phrases)))
+    weighed = [(weights[weight], weight) for weight in ("major", "minor") if weights[weight]]
+    if weighed and not weights[None]:
+        nouns = zip(weighed, ("objection", "one"), strict=False)
+        return " and ".join(counted(count, f"{weight} {noun}") for (count, weight), noun in nouns)
+    shares = " and ".join(f"{number(count)} {agree(count, '[is|are]')} {weight}" for count, weight in weighed)
+    return counted(len(triage.objections), "objection") + f", of which {shares}" * bool(shares)
 
 
 def _names(claims: Sequence[ClaimFinding], triage: Triage) -> Run:

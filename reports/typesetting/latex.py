@@ -72,7 +72,8 @@ def _character(character: str) -> str:
 
 
 def formula(row: Row, displayed: bool = False, for_markdown: bool = False) -> str:
-    return _Speller(displayed, for_markdown).row(row)
+    # Markdown would make a link of `www.`, even in a formula.
+    return _Speller(displayed, for_markdown).row(row).replace("www.", "www{}.")
 
 
 @dataclass(frozen=True)
@@ -147,5 +148,5 @@ class _Speller:
         if not self.for_markdown:
             return rf"\text{{{text(words)}}}"
         # No escape inside \text survives Markdown, and a bare `_` is an error there. A character's number is safe.
-        runs = re.findall(r"((?:[^\W_]|[- ,:()“”…]|(?<!www)\.)+)|(.)", words)
+        runs = re.findall(r"((?:[^\W_]|[- ,.:()“”…])+)|(.)", words)
         return "".join(rf"\text{{{safe}}}" if safe else rf"\unicode{{{ord(other)}}}" for safe, other in runs)

@@ -241,6 +241,9 @@ class _Notation:
             case "hadamard", (a, b):
                 sides = [self.piece(side).closed_at(POWER) for side in (a, b)]
                 return _Piece(_parenthesised(joined(sides, Symbol("⊙", "binary"))))
+            case "outer", (u, v):
+                column = self.piece(u).closed_at(POWER)
+                return _Piece(_product(column, (_raised(self.piece(v), _SUPERSCRIPTS["transpose"]),)), PRODUCT)
             case "grad", (f, x):
                 return _Piece((Symbol("∇"), *self.term(f, ATOM), *_parenthesised(self.term(x))))
             case "deriv", (f, x, *orders) if len(orders) < 2:

@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 #: Stands where something could not be typeset, so that a quote never changes unmarked.
 OMISSION = "[…]"
 
+_LONGEST = 10_000
+
 Style = Literal["plain", "emphasis", "strong", "code"]
 
 
@@ -71,6 +73,7 @@ _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "~": "\xa0"}
 
 def spans(source: str) -> Iterator[Span]:
     """Text with no command and no formula is not taken for LaTeX, so its braces stay."""
+    source = source if len(source) <= _LONGEST else f"{source[:_LONGEST]} {OMISSION}"
     if not re.search(rf"\\|{FORMULA}", source):
         yield Span("plain", re.sub(r"(?<=\w)(?:---?|~)(?=\w)|``(?=.*'')|(?<=[^']{2})''(?=\s|$)", _ligature, source))
         return

@@ -39,6 +39,7 @@ def typeset(text, displayed=False, declared=""):
         ("A[i][j]", r"\lbrack A_{i}\rbrack_{j}"),
         ("(x + y)[1..k]", "(x+y)_{1:k}"),
         ("transpose(A @ B) @ inv(A)", r"(AB)^{\top}A^{-1}"),
+        ("outer(u + v, w) @ x", r"(u+v)w^{\top}x"),
         ("factorial(2 * n)^2", "((2n)!)^{2}"),
         ("sum(x[i] + 1 for i in 1..n)", r"\sum_{i=1}^{n}(x_{i}+1)"),
         ("sum(x[i] for i in 1..n) + 1", r"(\sum_{i=1}^{n}x_{i})+1"),

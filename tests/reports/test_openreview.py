@@ -14,7 +14,7 @@ from lemmacheck.reports.appendix import render
 
 READER = Path(__file__).with_name("openreview")
 UNDERSCORES = """
-lemma names "The $\\text{a_b}$ and www.example.org of $\\text{www.example.org}$"
+lemma names "The $\\text{a_b}$ and www.example.org, https://example.org, a@example.org of $\\text{www.example.org}$"
   given A, B in graphs(6)
   given W_K_h, x in real
   assume wl_equivalent(A, B, 1) and regex("a_*", "a_") is star_free
@@ -35,5 +35,6 @@ def test_every_formula_reaches_mathjax_whole_and_is_typeset():
     assert sum(len(page["formulas"]) for page in pages) > 900
     for source, page in zip(sources, pages, strict=True):
         assert page["errors"] == []
+        assert not {"a", "img", "del"} & set(page["tags"])
         assert page["formulas"] == re.findall(r"\$\$?([^$\n]+)\$\$?", re.sub(r"`[^`]*`", "", source))
         assert not set(page["prose"]) & set("\\$")

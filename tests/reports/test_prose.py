@@ -136,7 +136,7 @@ def test_a_theorem_of_ours_makes_no_objection_major():
 
 def test_major_objections_come_first():
     text = markdown(step("typo", more="note minor") + step("unused") + step(expect="vacuous") + theorem())
-    assert "**one major objection, one minor one and one other**" in text
+    assert "**three objections, of which one is major and one is minor**" in text
     assert headings(text) == [
         "Objection 1 (major): Title bad",
         "Objection 2: Title unused",
