@@ -24,14 +24,16 @@ from lemmacheck.counterexamples.witness.readings import comparisons
 from lemmacheck.counterexamples.witness.scenes import Scene, filled, substituted
 
 _DEEPEST: Final = 3
+#: The reasons may take so long, or this share of the time that is left if that is more.
 _SECONDS: Final = 4.0
+_SHARE: Final = 0.4
 
 
 def explained(
     problem: Problem, witness: Mapping[str, str], evaluations: Sequence[Evaluation], budget: Budget
 ) -> Iterator[tuple[Evaluation, ...]]:
     """The evaluations with more and more of their reasons, those of the failure first."""
-    budget = Budget.of(min(budget.seconds_left, _SECONDS))
+    budget = Budget.of(max(min(budget.seconds_left, _SECONDS), budget.seconds_left * _SHARE))
     scenes = dict(_scenes(problem, witness, budget))
     result = list(evaluations)
     for position in sorted(range(len(result)), key=lambda position: bool(result[position].holds)):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from lemmacheck.reports.appendix import objections
 from lemmacheck.reports.appendix.document import Paragraph, Run, Styled
 from lemmacheck.reports.appendix.prose import agree, counted, fill, joined, listed, number, paragraph
-from lemmacheck.reports.appendix.triage import Triage, is_prose
+from lemmacheck.reports.appendix.triage import Triage, is_called_by_place, is_prose
 from lemmacheck.reports.findings import ClaimFinding
 
 _TALLIES = {
@@ -75,7 +75,7 @@ def _names(claims: Sequence[ClaimFinding], triage: Triage) -> Run:
 
 def _touched(triage: Triage) -> Run:
     """The results that an objection touches, or failing those the lemmas."""
-    stated = [found for found in triage.papers if found.claim.kind != "step" and triage.own_place(found)]
+    stated = [found for found in triage.papers if is_called_by_place(found)]
     touched, lemmas = (
         [f for f in claims if f.failed or triage.has_broken_proof(f)] for claims in (triage.results, stated)
     )

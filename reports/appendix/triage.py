@@ -103,7 +103,7 @@ class Triage:
         self._prefix = prefix
         self._positions = {name: position for position, name in enumerate(self.claims)}
         self._places = Counter(found.claim.at for found in self.papers)
-        self._named_places = Counter(found.claim.at for found in self.papers if _is_called_by_place(found))
+        self._named_places = Counter(found.claim.at for found in self.papers if is_called_by_place(found))
         self._users: dict[str, list[ClaimFinding]] = defaultdict(list)
         for found in self.claims.values():
             for used in self.uses(found):
@@ -199,12 +199,12 @@ class Triage:
     def own_place(self, found: ClaimFinding) -> str:
         """Its `at`, if that tells it from the paper's other claims."""
         at = found.claim.at
-        is_its_own = self._places[at] == 1 or (_is_called_by_place(found) and self._named_places[at] == 1)
+        is_its_own = self._places[at] == 1 or (is_called_by_place(found) and self._named_places[at] == 1)
         return at if is_its_own and not is_ours(found) else ""
 
     def is_part(self, found: ClaimFinding) -> bool:
         """Whether its place is what another claim is called, so that its verdict could be taken for that one's."""
-        return found.claim.at in self._named_places and not _is_called_by_place(found)
+        return found.claim.at in self._named_places and not is_called_by_place(found)
 
     def mention(self, found: ClaimFinding) -> Run:
         """By its place or its title. Its name in the file is the last resort."""
@@ -222,7 +222,7 @@ class Triage:
         return self.mention(self.claims[name]) if name in self.claims else (Styled("code", name),)
 
 
-def _is_called_by_place(found: ClaimFinding) -> bool:
+def is_called_by_place(found: ClaimFinding) -> bool:
     """Whether its place is its own word and a number, as in `Lemma 3`."""
     words = found.claim.at.split()
     return len(words) == 2 and found.claim.kind != "step" and found.claim.kind in (words[0].lower(), "claim", "cited")

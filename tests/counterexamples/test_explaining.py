@@ -10,12 +10,14 @@ from lemmacheck.counterexamples.witness.confirming import confirm
 
 
 @pytest.fixture
-def evidence(monkeypatch):
-    def run(clauses, seconds=120, **witness):
-        monkeypatch.setattr(explaining, "_SECONDS", seconds)
+def evidence():
+    def run(clauses, seconds=300, **witness):
         problem = parse_problem(f"def low(t) = forall s in [0, 1]: s <= t\nclaim c\n{clauses}")
         found = confirm(problem, witness, Budget.of(60))
-        stages = [found.evaluations, *explaining.explained(problem, found.witness, found.evaluations, Budget.of(120))]
+        stages = [
+            found.evaluations,
+            *explaining.explained(problem, found.witness, found.evaluations, Budget.of(seconds)),
+        ]
         assert [e.holds for e in stages[-1]] == [e.holds for e in found.evaluations]
         return [
             line

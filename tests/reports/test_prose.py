@@ -127,6 +127,12 @@ def test_a_failure_of_ours_is_no_objection_even_where_a_theorem_lists_it(kind):
     assert "### Title bad — false" in section(text, "Our own variants")
 
 
+def test_the_verdict_names_a_lemma_where_no_theorem_is_known_to_be_touched():
+    text = markdown(step() + 'lemma middle\nat "Lemma 2"\nuses bad\n' + theorem(""))
+    assert "Lemma 2 is not established" in text
+    assert "The standing of Theorem 1 is unknown" in text
+
+
 def test_a_theorem_of_ours_makes_no_objection_major():
     assert "**one objection**" in markdown(step() + theorem(encoding="ours"))
 
