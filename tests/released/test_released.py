@@ -23,15 +23,24 @@ def features(certificate):
             if rule == "fact" and archive.kernel()["facts"][arguments[0]]["axiom"]:
                 yield "axiom", arguments[0]
         for op, data, *_ in proof.get("terms", ()):
-            yield "operator", (op, str(data) if op in ("named", "theory") else "")
+            yield "operator", (op, data if op == "named" else "")
+
+
+@cache
+def lemmas_behind(name):
+    """The certificates of the library's lemmas that replaying this one replays too."""
+    certificate = json.loads(archive.members()[name])
+    steps = [step for proof in (certificate, *certificate["lemmas"]) for step in proof.get("steps", ())]
+    direct = {f"facts/{step[1]}.json" for step in steps if step[0] == "fact"} & archive.members().keys()
+    return direct.union(*map(lemmas_behind, direct))
 
 
 @cache
 def cover():
-    """For each feature, the smallest certificate that has it."""
-    smallest = {}
-    for name, content in sorted(archive.certificates().items(), key=lambda item: len(item[1])):
-        for feature in features(json.loads(content)) if name not in archive.WRONG else ():
+    """For each feature, the certificate that has it and is smallest, with the lemmas that it needs."""
+    smallest, contents = {}, archive.certificates()
+    for name in sorted(contents, key=lambda name: sum(len(contents[other]) for other in {name, *lemmas_behind(name)})):
+        for feature in features(json.loads(contents[name])) if name not in archive.WRONG else ():
             smallest.setdefault(feature, name)
     return smallest
 

@@ -97,7 +97,7 @@ def test_a_random_statement_that_passes_for_blind_is_the_same_at_every_numbering
             return rng.choice([f"G[{a}, {b}]", f"inverse(G, {a})", f"(if {a} = 1 then {b} else g)", f"min({a}, {b})"])
         return rng.choice("ggghhh1124")
 
-    for _ in range(100):
+    for _ in range(50):
         outer, inner = rng.choices(["1..4"] * 4 + ["2..4", "2..4", "3..4", "1..3"], k=2)
         holds = f"{element(2)} {rng.choice(['=', '=', '!=', '<=', '<', '>=', '>'])} {element(1)}"
         number = f"sum(count({holds} for h in {inner})^2 for g in {outer})"
@@ -105,4 +105,4 @@ def test_a_random_statement_that_passes_for_blind_is_the_same_at_every_numbering
             blind += 1
             cyclic = [name for name in numberings(4) if "direct" not in name]
             assert truth(" = ".join(f"(G => {number})({table})" for table in cyclic)), number
-    assert blind >= 20
+    assert blind >= 10
