@@ -48,7 +48,7 @@ def test_values_on_both_sides_of_each_limit(step):
 
 
 def test_random_terms_keep_their_value_under_lowered_limits():
-    cases = len(seeds(800))
+    cases = len(seeds(1500))
     run = subprocess.run([sys.executable, HERE / "size_limits.py", str(cases)], capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
     assert int(run.stdout) > cases
