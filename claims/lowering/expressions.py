@@ -62,6 +62,10 @@ class Lowering(Context):
             if name in free_names(definition.body) and name not in (definition.parameters or ())
         }
 
+    @property
+    def definitions(self) -> Mapping[str, syntax.Definition]:
+        return self._definitions
+
     @contextmanager
     def at(self, node: syntax.Node) -> Iterator[None]:
         """Blames the node for the conditions and the type errors that arise inside."""

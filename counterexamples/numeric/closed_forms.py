@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Final
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.kernel.evaluation import evaluate
+from lemmacheck.checkers.notation import write_number
 from lemmacheck.checkers.numeric import numbers
 from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.checkers.numeric.compile import compile_term
@@ -24,7 +26,6 @@ from lemmacheck.claims.core.terms import (
     log,
     make,
     num,
-    rebuild,
     sqrt,
     substitute,
     subterms,
@@ -33,7 +34,6 @@ from lemmacheck.claims.lowering.expressions import Lowering
 from lemmacheck.claims.lowering.scalars import SCALARS
 from lemmacheck.claims.syntax.reading import parse_expression
 from lemmacheck.counterexamples.numeric.unrolling import TooLarge, at_point, unrolled
-from lemmacheck.counterexamples.witness.writing import Unwritable, write_term
 
 _TOLERANCE: Final = 1e-7
 _LONGEST: Final = 300
@@ -50,10 +50,10 @@ def write_root(coefficients: Sequence[Fraction], near: float) -> str | None:
         outside = numbers.square_part(inside := square.numerator * square.denominator)
         factor = Fraction(outside, square.denominator) * (1 if near > centre else -1)
         common = math.lcm(centre.denominator, factor.denominator)
-        return write_term((num(centre * common) + num(factor * common) * sqrt(inside // outside**2)) / common)
+        return write_number((num(centre * common) + num(factor * common) * sqrt(inside // outside**2)) / common)
     if any(middle):
         return None
-    return write_term(num(abs(constant / leading)) ** Fraction(1, len(middle) + 1) * (1 if near > 0 else -1))
+    return write_number(num(abs(constant / leading)) ** Fraction(1, len(middle) + 1) * (1 if near > 0 else -1))
 
 
 def _recognised(value: float) -> str | None:
@@ -100,24 +100,14 @@ def _solutions(side: Term, other: Term, x: Term, near: float) -> Iterator[Term]:
         yield from _solutions(moving[0], value, x, near)
 
 
-def _ungrouped(term: Term) -> Term:
-    """Without the double negations and nested sums that undoing leaves."""
-    parts = [_ungrouped(part) for part in term.args]
-    if term.op in ("add", "mul"):
-        return make(term.op, *(piece for part in parts for piece in (part.args if part.op == term.op else (part,))))
-    return rebuild(term, parts)
-
-
 def _solved(formula: Term, x: Term, near: float) -> str | None:
     for part in subterms(formula):
         if part.op in ("le", "lt", "eq") and part.free == {x} and not part.loose:
             for solution in _solutions(part.args[0] - part.args[1], ZERO, x, near):
                 if abs(float(compile_term(solution, [])()) - near) <= _TOLERANCE * abs(near):
-                    try:
-                        if len(text := write_term(_ungrouped(evaluate(solution)))) <= _LONGEST:
+                    with suppress(Rejected):
+                        if (text := write_number(evaluate(solution))) and len(text) <= _LONGEST:
                             return text
-                    except (Rejected, Unwritable):
-                        pass
     return None
 
 

@@ -10,6 +10,7 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.kernel.evaluation import decide, enclose, evaluate
 from lemmacheck.checkers.kernel.intervals import to_fraction
+from lemmacheck.checkers.notation import write_number
 from lemmacheck.checkers.proving import prove
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import BOOL
@@ -20,7 +21,6 @@ from lemmacheck.claims.lowering.statement import Stage, Statement
 from lemmacheck.claims.lowering.values import Array, Extended
 from lemmacheck.claims.syntax.traversal import children, free_names, walk_scoped
 from lemmacheck.counterexamples.witness.evaluations import Evaluation, Reading
-from lemmacheck.counterexamples.witness.writing import Unwritable, write_term
 
 _LONGEST_EXACT: Final = 18
 _MOST_ENTRIES: Final = 16
@@ -36,7 +36,7 @@ def _number(term: Term, digits: int) -> tuple[str, bool]:
     """The value as text, and whether that is exact. Raises Rejected if it is not known."""
     ground = evaluate(term)
     if ground.op == "num" and max(abs(ground.data.numerator), ground.data.denominator) < 10**7:
-        return write_term(ground), True
+        return str(ground.data), True
     for bits in (128, 1024, 8192):
         box = enclose(ground, bits)
         if not box.is_bounded or any(abs(end.man_exp()[1]) > 10**5 for end in box):
@@ -44,15 +44,12 @@ def _number(term: Term, digits: int) -> tuple[str, bool]:
         low, high = map(to_fraction, box)
         simple = ((low + high) / 2).limit_denominator(1000)
         if low <= simple <= high and abs(simple) < 10**7 and decide(eq(ground, num(simple))):
-            return write_term(num(simple)), True
+            return str(simple), True
         if high - low <= min(abs(low), abs(high)) / 10 ** (digits + 2):
             text = _decimal(ground.data if ground.op == "num" else low, digits)
             return text, ground.op == "num" and Fraction(text) == ground.data
-    try:
-        if len(text := write_term(ground)) <= _LONGEST_EXACT:
-            return text, True
-    except Unwritable:
-        pass
+    if (exact := write_number(ground)) and len(exact) <= _LONGEST_EXACT:
+        return exact, True
     raise Rejected("the value cannot be shown")
 
 

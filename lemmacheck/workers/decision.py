@@ -45,11 +45,12 @@ def warm_up() -> None:
 
     import lemmacheck.checkers.polynomial.strategy
     import lemmacheck.counterexamples.numeric.solver  # noqa: F401
-    from lemmacheck.checkers import solving
+    from lemmacheck.checkers import notation, solving
     from lemmacheck.checkers.general import lemmas
 
     lemmas.warm_up()
     solving.warm_up()
+    notation.warm_up()
 
 
 def decide(job: Job) -> Iterator[Outcome]:
@@ -162,7 +163,7 @@ class _Decision:
 
     def _open(self, reason: str) -> Outcome:
         if stuck := self._proof.prover.stuck:
-            self._learned["goal"] = f"The goal that was left is {describe(stuck.goal)}."
+            self._learned["goal"] = f"The goal that was left is {describe(stuck.goal, self._statement)}."
         return self._noted(Outcome(reason=reason, learned={**self._search.learned, **self._learned}))
 
     def _proofs(self, budget: Budget, share: float, effort: int) -> Iterator[Outcome]:
