@@ -22,6 +22,7 @@ from lemmacheck.counterexamples.numeric.templates import (
     Template,
     elementary_templates,
     formula_templates,
+    infinite_templates,
     small_integers,
 )
 from lemmacheck.counterexamples.structures.search import Structures
@@ -66,6 +67,7 @@ class Search:
         self._has_example = self._clause_is_undecided = False
         #: Why the claim's own `witness` clause is no counterexample.
         self.witness_failure = ""
+        self._limit = ""
 
     @property
     def assumptions_met(self) -> bool:
@@ -81,6 +83,8 @@ class Search:
     def learned(self) -> dict[str, str]:
         """What there is to say if nothing was found: sentences, by topic."""
         learned = summary([hunt.tally for hunt in self._hunts()])
+        if self._limit:
+            learned["language"] = self._limit
         if self._clause_is_undecided:
             learned["witness"] = "The `witness` given could be neither confirmed nor ruled out."
         likely = [proposal.witness for proposal in self._undecided if proposal.verdict and proposal.witness]
@@ -161,6 +165,8 @@ class Search:
         families = [({}, 0.4 if functions else 1.0), *((templates, 0.4) for templates in functions)]
         if effort == 2 and not functions:
             families += [(templates, 0.08) for templates in formula_templates(statement, statement.givens)]
+        ends = list(infinite_templates(statement))
+        families = [({**templates, **end}, share / len(ends)) for templates, share in families for end in ends]
         return [
             (templates, share) for templates, share in families if (family := self._family(templates)) and family.hunt
         ]
@@ -201,6 +207,7 @@ class Search:
         seconds = min(_PROOF_SECONDS[budget.effort], budget.seconds_left)
         result = confirm(self._problem, proposal.witness, Budget.of(seconds, budget.effort), proposal.verdict)
         self._tried[key] = 3 if isinstance(result, Miss) and result.final else budget.effort
+        self._limit = self._limit or (result.limit if isinstance(result, Miss) else "")
         return result
 
     def _first_confirmed(

@@ -7,10 +7,11 @@ from functools import cache
 from typing import Any, Final, Literal
 
 from lemmacheck.checkers.kernel import library, records, rules
+from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.smt import Abstraction
 from lemmacheck.checkers.kernel.theorem import Rejected, Theorem, need
 from lemmacheck.claims.core.signature import IllSorted
-from lemmacheck.claims.core.terms import Term, not_
+from lemmacheck.claims.core.terms import Term, not_, or_
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.syntax import Problem, Verdict
@@ -117,7 +118,11 @@ def obligation(problem: Problem, verdict: Verdict, witness: Mapping[str, str], s
     if verdict == "refuted":
         return at_witness.refuted()
     if verdict == "ill-defined" and stage is not None and 0 <= stage < len(at_witness.stages):
-        return at_witness.ill_defined(stage)
+        # A `let` may leave its conditions to the clauses that use it.
+        last = len(at_witness.stages) if at_witness.stages[stage].role == "let" else stage + 1
+        at_fault = [k for k in range(stage, last) if decide(at_witness.stages[k].fault) is not False]
+        need(bool(at_fault), "no term is without a value there, except by a limit of the language")
+        return or_(*map(at_witness.without_value, at_fault))
     raise Rejected("the certificate states no verdict")
 
 

@@ -2,10 +2,12 @@
 
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Final
 
 from lemmacheck.claims.core.terms import (
+    FALSE,
     ONE,
     ZERO,
     Term,
@@ -23,6 +25,7 @@ from lemmacheck.claims.core.terms import (
     mul,
     named,
     ne,
+    not_,
     num,
     sqrt,
 )
@@ -32,6 +35,7 @@ from lemmacheck.claims.lowering.sets import Arrays, Interval
 from lemmacheck.claims.lowering.values import (
     INFINITY,
     Array,
+    Extended,
     Mismatch,
     Numeric,
     Value,
@@ -45,6 +49,7 @@ from lemmacheck.claims.lowering.values import (
 
 #: Up to this size a determinant is written out as a polynomial.
 _MAX_EXPANDED_DETERMINANT: Final = 4
+_QUASINORM: Final = "`norm(x, p)` needs p >= 1: write out the sum, or count the entries that are not 0."
 
 
 def matmul(context: Context, left: Value, right: Value) -> Numeric:
@@ -68,20 +73,25 @@ def length(value: Numeric) -> Term:
     return magnitude(fold_array("sum", value))
 
 
-def _norm(context: Context, value: Value, order: Value = num(2)) -> Value:  # noqa: B008
-    x = context.numeric(value)
+def _norm(context: Context, value: Value, order: Value = num(2)) -> Term:  # noqa: B008
+    x = context.whole(value)
     if len(shape_of(x)) == 2:
         raise Mismatch("a matrix has several norms", "write frobenius(A) or opnorm(A)")
     if order == INFINITY:
         return fold_array("largest", each(magnitude, x))
-    context.require(le(1, p := context.scalar(order)))
+    if isinstance(order, Extended) and order.is_input:
+        with context.under(not_(order.above)):
+            finite = _norm(context, x, context.finite(replace(order, above=FALSE)))
+        return ite(order.above, _norm(context, x, INFINITY), finite)
+    p = context.scalar(order)
+    context.require(le(1, p), _QUASINORM, not_(le(0, p)))
     return length(x) if p is num(2) else fold_array("sum", each(lambda t: magnitude(t) ** p, x)) ** (1 / p)
 
 
 def _extreme(largest: bool, context: Context, first: Value, *others: Value) -> Value:
     if others:
         return context.entrywise(maximum if largest else minimum, first, *others)
-    x = context.numeric(first)
+    x = context.whole(first)
     return fold_array("largest", x) if largest else -fold_array("largest", each(operator.neg, x))
 
 

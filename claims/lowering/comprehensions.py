@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import INT, REAL
-from lemmacheck.claims.core.signs import nonnegative
+from lemmacheck.claims.core.signs import NONNEGATIVE, nonnegative, signs
 from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
@@ -34,9 +34,12 @@ from lemmacheck.claims.core.terms import (
     named,
     not_,
     or_,
+    subterms,
 )
-from lemmacheck.claims.lowering.context import Context, Scope
+from lemmacheck.claims.lowering.context import Context, Scope, guarded
+from lemmacheck.claims.lowering.evident import slope
 from lemmacheck.claims.lowering.measure import Region
+from lemmacheck.claims.lowering.partiality import exact, sought
 from lemmacheck.claims.lowering.sets import Element, Interval, Range, Set, unrestricted
 from lemmacheck.claims.lowering.values import (
     Array,
@@ -51,6 +54,12 @@ from lemmacheck.claims.lowering.values import (
     shape_of,
     stack,
 )
+
+_DIVERGENT: Final = "A series may be infinite only if no term is negative: negate it, or split off its first terms."
+_IMPROPER: Final = (
+    "An integral is Lebesgue's, and is infinite only if the integrand is not negative: take a limit instead."
+)
+_NO_TERMS: Final = "The language has no supremum or infimum of the empty set: state that case by itself."
 
 
 @contextmanager
@@ -70,14 +79,19 @@ def quantifier(context: Context, node: syntax.Quantifier, scope: Scope) -> Term:
     if not node.bindings:
         return context.truth(context.lower(node.body, scope))
     first, rest = node.bindings[0], replace(node, bindings=node.bindings[1:])
-    parts = []
+    cases, bodies = [], []
     with _elements(context, context.domain(first.domain, scope)) as elements:
-        for variables, value, guard in elements:
-            with context.under(guard, variables):
-                body = quantifier(context, rest, {**scope, first.name: value})
-            universal = node.kind == "forall"
-            parts.append(forall(variables, implies(guard, body)) if universal else exists(variables, and_(guard, body)))
-    return and_(*parts) if node.kind == "forall" else or_(*parts)
+        for element in elements:
+            with context.captured(element.guard, element.variables) as conditions:
+                bodies.append(quantifier(context, rest, {**scope, first.name: element.value}))
+            cases.append((element, conditions))
+    if node.kind == "forall":
+        for (variables, _, guard), conditions in cases:
+            context.conditions += guarded(conditions, guard, variables)
+        return and_(*(forall(e.variables, implies(e.guard, body)) for e, body in zip(elements, bodies, strict=True)))
+    if sought(context, cases):
+        bodies = [and_(exact(conditions), body) for (_, conditions), body in zip(cases, bodies, strict=True)]
+    return or_(*(exists(e.variables, and_(e.guard, body)) for e, body in zip(elements, bodies, strict=True)))
 
 
 def vector(context: Context, values: Sequence[Value]) -> Array:
@@ -101,12 +115,17 @@ def comprehension(context: Context, node: syntax.Comprehension, scope: Scope) ->
     domain = context.domain(node.binding.domain, scope)
     if not isinstance(domain, Range) or domain.low is None or domain.high is None:
         raise Mismatch("an array is built over a finite range", "write [t for i in 1..n]")
-    low, size = domain.low, context.size(domain.high - domain.low + 1 if domain.low is not ONE else domain.high)
-    items = []
+    size = context.size(domain.high - domain.low + 1 if domain.low is not ONE else domain.high)
+    return tabulated(context, domain, size, lambda index: context.lower(node.body, {**scope, node.binding.name: index}))
+
+
+def tabulated(context: Context, domain: Range, size: Term, item: Callable[[Value], Value]) -> Array:
+    """The array with an entry or a row for each member of a range that is not empty."""
+    low, items = domain.low or ONE, []
     with _elements(context, domain) as elements:
         for variables, value, guard in elements:
             with context.under(guard, variables):
-                items.append(context.numeric(context.lower(node.body, {**scope, node.binding.name: value})))
+                items.append(context.numeric(item(value)))
     listed = vector(context, items)
     if not elements[0].variables:
         return listed
@@ -174,8 +193,39 @@ def convergence(low: Term, terms: Term) -> Term:
 
 def _series(context: Context, low: Term, terms: Term) -> Extended:
     value, converges, n = make("series", low, terms), convergence(low, terms), fresh(INT)
-    context.require(or_(forall([n], implies(le(low, n), nonnegative(terms(n)))), converges))
+    has_value = or_(forall([n], implies(le(low, n), nonnegative(terms(n)))), converges)
+    if _alternates(terms(n), n):
+        context.require_existence(has_value)
+    else:
+        # Partial sums that leave every bounded set for good might tend to inf or -inf, as they do if nothing waves.
+        bound, start = fresh(), fresh()
+        is_back = and_(lt(start, n), le(absolute(make("sum", low, n, terms)), bound))
+        returns = exists([bound], forall([start], exists([n], is_back))) if _waves(terms(n), n) else FALSE
+        context.require_existence(has_value, _DIVERGENT, and_(not_(has_value), returns))
     return Extended(value, above=not_(converges))
+
+
+def _waves(term: Term, variable: Term) -> list[Term]:
+    """The parts that may change their sign again and again."""
+    moving = (part for part in subterms(term) if variable in part.free)
+    return [
+        part
+        for part in moving
+        if part.op in ("sin", "cos", "floor", "apply")
+        or (part.op == "pow" and variable in part.args[1].free and not signs(part.args[0]) <= NONNEGATIVE)
+    ]
+
+
+def _alternates(term: Term, index: Term) -> bool:
+    """Whether one factor is like (-1)^k, and nothing else waves. Such a series does not tend to inf or -inf."""
+
+    def factors(part: Term) -> list[Term]:
+        return [factor for arg in part.args for factor in factors(arg)] if part.op == "mul" else [part]
+
+    match _waves(term, index):
+        case [wave] if wave.op == "pow" and wave in factors(term):
+            return wave.args[0].op == "num" and slope(wave.args[1], index) in (1, -1)
+    return False
 
 
 def _integral(context: Context, node: syntax.Binder, scope: Scope) -> Value:
@@ -187,8 +237,12 @@ def _integral(context: Context, node: syntax.Binder, scope: Scope) -> Value:
     integrand = region.almost_everywhere(lambda x: context.scalar(_integral(context, rest, {**scope, first.name: x})))
     integrand = context.scalar(integrand)
     integrable = region.notion("integrable", integrand)
-    context.require(region.notion("measurable", integrand))
-    context.require(or_(region.notion("almost_all", nonnegative(integrand)), integrable))
+    context.require_existence(region.notion("measurable", integrand))
+    has_value = or_(region.notion("almost_all", nonnegative(integrand)), integrable)
+    # It is inf - inf if both parts diverge. Waves may still cancel, as in an improper integral of sin(x)/x.
+    parts = (not_(region.notion("integrable", maximum(sign * integrand, ZERO))) for sign in (1, -1))
+    blame = FALSE if _waves(integrand, region.variable) else and_(*parts)
+    context.require_existence(has_value, _IMPROPER, blame)
     return Extended(region.notion("integral", integrand), above=not_(integrable))
 
 
@@ -227,11 +281,12 @@ def _extremum(context: Context, node: syntax.Binder, scope: Scope) -> Value:
     def somewhere(claim: Callable[[Term], Term]) -> Term:
         return or_(*(exists(case.variables, and_(case.guard, claim(case.value))) for case in cases))
 
+    limit = _NO_TERMS if node.kind in ("sup", "inf") else ""
     over_one_range = node.guard is None and len(node.bindings) == len(cases[0].ranges) == 1
     if over_one_range and (ends := _ends(cases[0].ranges[0])):
-        context.require(le(*ends))
+        context.require(le(*ends), limit)
         return sign * make("largest", *ends, lam(cases[0].variables, cases[0].value))
-    context.require(somewhere(lambda _: TRUE))
+    context.require(somewhere(lambda _: TRUE), limit)
     if not any(case.variables for case in cases):
         present = [case for case in cases if case.guard is not FALSE] or cases
         least = minimum(*(case.value for case in present))
@@ -247,7 +302,7 @@ def _extremum(context: Context, node: syntax.Binder, scope: Scope) -> Value:
     bounds_all = not_(somewhere(lambda x: lt(bound, x)))
     if node.kind in ("max", "min"):
         attained = exists([bound], and_(bounds_all, somewhere(lambda x: eq(bound, x))))
-        context.require(named("attained", attained, *value.args[1:]) if value.op == "named" else attained)
+        context.require_existence(named("attained", attained, *value.args[1:]) if value.op == "named" else attained)
         return sign * value
     bounded = exists([bound], bounds_all)
     unbounded = not_(named("bounded above", bounded, *value.args[1:]) if value.op == "named" else bounded)

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from itertools import groupby
+from typing import TYPE_CHECKING, Final, NamedTuple, TypeAlias
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.core.signature import BOOL, INT, REAL, Sort
+from lemmacheck.claims.core.signature import BOOL, REAL, Sort
 from lemmacheck.claims.core.terms import (
     FALSE,
     TRUE,
@@ -19,17 +18,21 @@ from lemmacheck.claims.core.terms import (
     and_,
     conjuncts,
     eq,
+    exists,
     floor,
     forall,
     fresh,
     implies,
     is_integer,
     le,
-    mul,
+    not_,
+    or_,
     plain,
     substitute,
     subterms,
 )
+from lemmacheck.claims.lowering.evident import expanded
+from lemmacheck.claims.lowering.readings import Readings
 from lemmacheck.claims.lowering.values import (
     Array,
     Extended,
@@ -48,16 +51,75 @@ from lemmacheck.claims.lowering.values import (
 if TYPE_CHECKING:
     from lemmacheck.claims.lowering.sets import Set
 
+_ASSUMED: Final = "An assumption does not imply that its terms exist: assume that first, as in `f is differentiable`."
+_INFINITE: Final = "The language compares inf, but does not compute with it: state the finite case by itself."
+_EMPTY: Final = "The language has no empty arrays: state that case by itself."
+
 
 class Condition(NamedTuple):
-    """`node` has a value only if `formula` holds."""
+    """The language gives `node` a value only if `formula` holds.
+
+    Where that asks more than a mathematician would, `limit` says so, with a way out. Then the author is at fault only
+    where `blame` holds.
+    """
 
     formula: Term
     node: syntax.Node
+    limit: str = ""
+    blame: Term = FALSE
+
+    def mapped(self, wherever: Callable[[Term], Term]) -> Condition:
+        """The condition for a term that needs this one in many places. `wherever(P)` says that P holds at them all."""
+        blame = FALSE if self.blame is FALSE else not_(wherever(not_(self.blame)))
+        return self._replace(formula=wherever(self.formula), blame=blame)
 
 
 def all_of(conditions: Sequence[Condition]) -> Term:
     return and_(*(condition.formula for condition in conditions))
+
+
+def guarded(conditions: Sequence[Condition], guard: Term, variables: Sequence[Term]) -> list[Condition]:
+    """The conditions for all values of the variables at which the guard holds."""
+    settled, needed = set(conjuncts(guard)), []
+    for condition in conditions:
+        if condition.formula not in settled:
+            needed.append(condition.mapped(lambda formula: forall(variables, implies(guard, formula))))
+        settled.add(condition.formula)
+    return [condition for condition in needed if condition.formula is not TRUE]
+
+
+def fault_of(conditions: Sequence[Condition]) -> Term:
+    """That there is no value by any usual reading. Past a limit of the language, later conditions mean nothing."""
+    fault = FALSE
+    for is_limit, run in groupby(reversed(conditions), key=lambda condition: bool(condition.limit)):
+        if not is_limit:
+            fault = or_(not_(all_of([*run][::-1])), fault)
+        for condition in run if is_limit else ():
+            fault = or_(condition.blame, and_(condition.formula, fault))
+    return fault
+
+
+class Excuse(NamedTuple):
+    """A limit of the language, and the operands at which a mathematician might give an operation a value."""
+
+    limit: str
+    applies: Callable[..., Term]
+
+
+class Use(NamedTuple):
+    """The name of a `let`, and the condition under which it is reached."""
+
+    name: str
+    reached: Term
+
+
+class Stricter(NamedTuple):
+    """Some readers take `term` to say more, which each formula of `ways` implies. `question` says what that is."""
+
+    term: Term
+    kind: str
+    ways: tuple[Term, ...]
+    question: str
 
 
 @dataclass(frozen=True)
@@ -85,14 +147,29 @@ class Movable:
 
 
 Scope: TypeAlias = Mapping[str, Value | Deferred | Movable]
+#: A key in the scope of a witness's values. Their uses of a `let` are not the claim's.
+IN_WITNESS: Final = "%witness"
 
 
 class Context(ABC):
-    """Lowering an expression returns its value and appends to `conditions`. Together they are exact: the expression
-    has a value if and only if the conditions hold, and then it is that value."""
+    """Lowering an expression returns its value and appends to `conditions`. If the conditions hold, the
+    expression has that value. If one fails that is no `limit` of the language, it has none."""
 
-    def __init__(self) -> None:
+    def __init__(self, readings: Readings) -> None:
         self.conditions: list[Condition] = []
+        self.readings = readings
+        #: The guards around the current expression, and how often a term has relied on them.
+        self.guards: list[Term] = []
+        self.reliances = 0
+        #: The `let`s that may have no value, and their uses in the current clause.
+        self.partial_lets: dict[str, Value] = {}
+        self.uses: list[Use] = []
+        self.stricter: list[Stricter] = []
+        self.is_assuming = False
+        #: Whether some domain so far holds inf, so that a name may stand for it.
+        self.has_infinite_inputs = False
+        #: The ends of the intervals on which a function was said to be differentiable.
+        self.one_sided: list[Term] = []
         self.node = syntax.Node()
         #: Stand-ins for the terms that have no meaning in the core yet, with a description of each.
         self.unknowns: dict[Term, str] = {}
@@ -118,28 +195,33 @@ class Context(ABC):
 
     # Definedness
 
-    def require(self, formula: Term) -> None:
-        self.conditions += [Condition(part, self.node) for part in conjuncts(formula)]
+    def require(self, formula: Term, limit: str = "", blame: Term = FALSE) -> None:
+        self.conditions += [Condition(part, self.node, limit, blame) for part in conjuncts(formula)]
+
+    def require_existence(self, formula: Term, limit: str = "", blame: Term = FALSE) -> None:
+        """That a derivative, an integral or the like exists. An assumption about one usually implies that."""
+        self.require(formula, *((_ASSUMED, FALSE) if self.is_assuming else (limit, blame)))
 
     @contextmanager
-    def captured(self) -> Iterator[list[Condition]]:
-        """Keeps the conditions that arise inside to itself."""
-        outer, self.conditions = self.conditions, []
+    def captured(self, guard: Term = TRUE, variables: Sequence[Term] = ()) -> Iterator[list[Condition]]:
+        """Keeps the conditions that arise inside to itself. What is inside matters only where the guard holds."""
+        outer, self.conditions, first = self.conditions, [], len(self.uses)
+        self.guards.append(guard)
         try:
             yield self.conditions
         finally:
             self.conditions = outer
+            self.guards.pop()
+            for k, (name, reached) in enumerate(self.uses[first:], first):
+                if not variables or not reached.free.isdisjoint(variables):
+                    self.uses[k] = Use(name, exists(variables, and_(guard, reached)))
 
     @contextmanager
     def under(self, guard: Term, variables: Sequence[Term] = ()) -> Iterator[None]:
         """What is lowered inside needs a value for all values of the variables at which the guard holds."""
-        with self.captured() as inner:
+        with self.captured(guard, variables) as inner:
             yield
-        settled = set(conjuncts(guard))
-        for formula, node in inner:
-            if formula not in settled and (needed := forall(variables, implies(guard, formula))) is not TRUE:
-                self.conditions.append(Condition(needed, node))
-            settled.add(formula)
+        self.conditions += guarded(inner, guard, variables)
 
     def unknown(self, description: str, sort: Sort = REAL) -> Term:
         self.unknowns[stand_in := fresh(sort)] = description
@@ -150,10 +232,7 @@ class Context(ABC):
     def numeric(self, value: Value) -> Numeric:
         """A number or an array to compute with."""
         if isinstance(value, Extended):
-            if value.finite is FALSE:
-                raise Mismatch("inf can be compared, but not computed with", "state the finite case by itself")
-            self.require(value.finite)
-            return value.term
+            return self.finite(value)
         if isinstance(value, Array) or (isinstance(value, Term) and value.sort != BOOL):
             return value
         hint = {
@@ -161,6 +240,19 @@ class Context(ABC):
             Function: "apply it, as in f(x)",
         }.get(type(value), "pass it to a built-in that takes one")
         raise Mismatch(f"expected a number or an array, but this is {describe(value)}", hint)
+
+    def finite(self, value: Extended, fault: Term = FALSE) -> Term:
+        if value.finite is FALSE and not self.has_infinite_inputs:
+            raise Mismatch("inf can be compared, but not computed with", "state the finite case by itself")
+        self.require(value.finite, _INFINITE, fault)
+        return value.term
+
+    def whole(self, value: Value) -> Numeric:
+        """The operand of a function of arrays that takes a number too."""
+        operand = self.numeric(value)
+        if isinstance(operand, Term) and not operand.free.isdisjoint(self.readings.stand_ins):
+            raise Mismatch("expected an array, but this is a number", "check how it is declared")
+        return operand
 
     def scalar(self, value: Value) -> Term:
         if isinstance(number := self.numeric(value), Array):
@@ -172,7 +264,8 @@ class Context(ABC):
         return floor(number)
 
     def size(self, value: Value) -> Term:
-        self.require(le(1, size := self.integer(value)))
+        size = self.integer(value)
+        self.require(le(1, size), _EMPTY, not_(le(0, size)))
         return size
 
     def array(self, value: Value, dimensions: int | None = None) -> Array:
@@ -218,45 +311,35 @@ class Context(ABC):
             return True
         for size, value in self.equated.items():
             difference = substitute(difference, {size: value})
-        return not _expanded(difference)
+        return not expanded(difference)
 
     def entrywise(
-        self, meaning: Callable[..., Term], *values: Value, defined: Callable[..., Term] | None = None
+        self,
+        meaning: Callable[..., Term],
+        *values: Value,
+        defined: Callable[..., Term] | None = None,
+        excuse: Excuse | None = None,
     ) -> Numeric:
         """Applies a scalar operation to each entry. Scalars broadcast."""
         operands = [self.numeric(value) for value in values]
         shapes = [shape for operand in operands if (shape := shape_of(operand))] or [()]
         for shape in shapes[1:]:
             self.match_shapes(shapes[0], shape)
-        if defined is not None:
-            self.require(everywhere(shapes[0], lambda *at: defined(*(entry_of(x, at) for x in operands))))
+
+        def throughout(claim: Callable[..., Term]) -> Term:
+            return everywhere(shapes[0], lambda *at: claim(*(entry_of(x, at) for x in operands)))
+
+        if defined and excuse:
+            blame = not_(throughout(lambda *entries: or_(defined(*entries), excuse.applies(*entries))))
+            self.require(throughout(defined), excuse.limit, blame)
+        elif defined:
+            self.require(throughout(defined))
         return build(shapes[0], lambda *at: meaning(*(entry_of(x, at) for x in operands)))
 
     def compare(self, relation: Callable[[Term, Term], Term], left: Value, right: Value) -> Term:
         """That the relation holds at every entry."""
         holds = self.entrywise(relation, left, right)
         return everywhere(shape_of(holds), lambda *at: entry_of(holds, at))
-
-
-def _expanded(size: Term) -> dict[tuple[Term, ...], Fraction]:
-    """Sums and products multiplied out, so that sizes such as `n + 1 - 1` and `n` can be compared."""
-    result: Counter[tuple[Term, ...]] = Counter()
-    match size.op, size.args:
-        case "num", _:
-            result[()] = size.data
-        case "add", parts:
-            for part in parts:
-                result.update(_expanded(part))
-        case "mul", (first, *rest):
-            others = _expanded(mul(*rest))
-            for left, a in _expanded(first).items():
-                for right, b in others.items():
-                    result.update({tuple(sorted(left + right, key=hash)): a * b})
-        case "pow", (base, exponent) if exponent.op == "num" and exponent.sort == INT and 1 < exponent.data <= 8:
-            return _expanded(base * base ** (exponent - 1))
-        case _:
-            result[(size,)] = 1
-    return {monomial: Fraction(coefficient) for monomial, coefficient in result.items() if coefficient}
 
 
 def _size_text(size: Term) -> str:

@@ -28,11 +28,13 @@ from lemmacheck.claims.core.terms import (
     lt,
     make,
     named,
+    ne,
+    not_,
     or_,
     substitute,
 )
 from lemmacheck.claims.lowering.arrays import length, matmul
-from lemmacheck.claims.lowering.context import Context, all_of
+from lemmacheck.claims.lowering.context import Context, all_of, fault_of
 from lemmacheck.claims.lowering.sets import Arrays, Interval, Set
 from lemmacheck.claims.lowering.values import (
     UNROLL,
@@ -48,6 +50,8 @@ from lemmacheck.claims.lowering.values import (
     shape_of,
 )
 
+_ONE_SIDED: Final = "`deriv` is one-sided only at the ends of a declared domain, as in `given f in [0, 1] -> real`."
+
 
 class Germ:
     """A function around a point of a domain of numbers or vectors."""
@@ -62,6 +66,7 @@ class Germ:
         with context.captured() as conditions:
             self.values = context.numeric(subject.call(generic))
         self._defined = and_(*(part for part in conjuncts(all_of(conditions)) if part not in conjuncts(self._inside)))
+        self._fault = fault_of(conditions)
         self._smoothness = Direction({variable: self._velocity(variable, ZERO) for variable in self._variables})
         # At an end of an interval that is more than a point, a smooth formula has its usual derivative from one side.
         is_wide = type(domain) is Interval and (not (domain.low and domain.high) or lt(domain.low, domain.high) is TRUE)
@@ -96,10 +101,21 @@ class Germ:
         moved = Array(point.shape, lambda i: point.entry(i) + ite(eq(i, axis), t, 0))
         return lam([t], self._at(self._inside, moved)), lam([t], self._at(entry, moved)), ZERO
 
-    def has_values(self) -> Term:
-        """That the point is in the domain, and that the function has a value around it."""
+    def require_values(self) -> None:
+        """The point must be in the domain, and the function must have a value around it."""
         around = or_(self._at(self._smoothness.nearby(self._defined), self._point), self._near(self._defined))
-        return and_(self._at(self._inside, self._point), around)
+        self._context.require(self._at(self._inside, self._point))
+        self._context.require(around, _ONE_SIDED, self._at(self._fault, self._point))
+
+    def require_derivative(self) -> None:
+        """At the end of an interval on which it is differentiable, a paper means the one-sided derivative."""
+        context, exists_, point = self._context, self.differentiable(), self._point
+        if isinstance(point, Array) or not context.one_sided:
+            context.require_existence(exists_)
+        else:
+            context.require_existence(
+                exists_, _ONE_SIDED, and_(not_(exists_), *(ne(point, x) for x in context.one_sided))
+            )
 
     def differentiable(self) -> Term:
         return everywhere(shape_of(self.values), lambda *at: self._differentiable(entry_of(self.values, at)))
@@ -132,7 +148,8 @@ def derivative_of(context: Context, subject: Function, domain: Set | None) -> Fu
             raise Mismatch("a derivative is taken in a number or a vector", "flatten the matrix into a vector")
         everything = Arrays(context, Interval(context), point.shape) if isinstance(point, Array) else Interval(context)
         germ = Germ(context, subject, domain or everything, point)
-        context.require(and_(germ.has_values(), germ.differentiable()))
+        germ.require_values()
+        germ.require_derivative()
         if not isinstance(point, Array):
             return each(lambda entry: germ.partial(ONE, entry), germ.values)
         if len(shape_of(germ.values)) > 1:

@@ -1,13 +1,14 @@
 """Lowers each form of expression and domain. This is the type checker too: what lowers is well typed."""
 
 import operator
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import pairwise
+from typing import Final
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import BOOL, INT, REAL
-from lemmacheck.claims.core.signs import nonzero
 from lemmacheck.claims.core.terms import (
     ONE,
     TRUE,
@@ -16,24 +17,23 @@ from lemmacheck.claims.core.terms import (
     and_,
     between,
     ceil,
-    eq,
     floor,
     iff,
     implies,
     ite,
     le,
-    lt,
     not_,
     num,
     or_,
 )
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.lowering import comprehensions, sets
-from lemmacheck.claims.lowering.arrays import matmul
-from lemmacheck.claims.lowering.context import Condition, Context, Deferred, Movable, Scope
+from lemmacheck.claims.lowering import comprehensions, operators, sets
+from lemmacheck.claims.lowering.context import IN_WITNESS, Condition, Context, Deferred, Movable, Scope, Use
 from lemmacheck.claims.lowering.limits import limit
+from lemmacheck.claims.lowering.mapping import applied, decided_by, mapped
+from lemmacheck.claims.lowering.partiality import exact, sought
+from lemmacheck.claims.lowering.readings import Kind, Readings
 from lemmacheck.claims.lowering.recursion import ShapeNotYetKnown, recursive_call
-from lemmacheck.claims.lowering.scalars import power_defined, raised
 from lemmacheck.claims.lowering.values import (
     INFINITY,
     MINUS_INFINITY,
@@ -50,10 +50,12 @@ from lemmacheck.claims.lowering.values import (
 from lemmacheck.claims.syntax import builtins
 from lemmacheck.claims.syntax.traversal import free_names, walk
 
+_EMPTY_SLICE: Final = "The language has no empty slices: write `sum(x[i] for i in a..b)`, which may have no terms."
+
 
 class Lowering(Context):
-    def __init__(self, definitions: Mapping[str, syntax.Definition]) -> None:
-        super().__init__()
+    def __init__(self, definitions: Mapping[str, syntax.Definition], other: Kind | None = None) -> None:
+        super().__init__(Readings(other))
         self._definitions = definitions
         self._calls: dict[tuple[object, ...], tuple[Value, list[Condition]]] = {}
         self._recursive = {
@@ -111,23 +113,23 @@ class Lowering(Context):
                 return self._connective(node, scope)
             case syntax.Binary("+" | "-"):
                 return self._sum(node, scope)
-            case syntax.Binary(op, left, right):
-                return self._product(op, self.lower(left, scope), self.lower(right, scope))
+            case syntax.Binary():
+                return self._product(node, scope)
             case syntax.Comparison(operands, relations):
                 values = self._all(operands, scope)
-                return and_(*map(self._relate, relations, values, values[1:]))
+                return and_(*map(partial(operators.relate, self), relations, values, values[1:]))
             case syntax.Member(element, domain):
                 member, container = self.lower(element, scope), self.domain(domain, scope)
-                if isinstance(member, Extended):
+                if isinstance(member, Extended) and sets.finite_part(container) is container:
                     return and_(member.finite, container.contains(member.term))
                 return container.contains(member)
             case syntax.Property(subject, name, arguments, on):
                 value_, parameters = self.lower(subject, scope), self._all(arguments, scope)
                 return builtins.has_property(self, value_, name, parameters, self.domain(on, scope) if on else None)
-            case syntax.Call(callee, arguments):
-                return self.function(self.lower(callee, scope)).call(*self._all(arguments, scope))
+            case syntax.Call():
+                return self._apply(node, scope)
             case syntax.Bars(name, operand):
-                return self.function(builtins.value(self, name)).call(self.lower(operand, scope))
+                return self._bars(name, self.lower(operand, scope))
             case syntax.Index(array, indices):
                 return self._index(self.lower(array, scope), indices, scope)
             case syntax.Vector(items):
@@ -135,18 +137,30 @@ class Lowering(Context):
             case syntax.Comprehension():
                 return comprehensions.comprehension(self, node, scope)
             case syntax.Binder():
-                return comprehensions.binder(self, node, scope)
+                with self._untested():
+                    return comprehensions.binder(self, node, scope)
             case syntax.Quantifier():
-                return comprehensions.quantifier(self, node, scope)
+                with self._untested():
+                    return comprehensions.quantifier(self, node, scope)
             case syntax.Conditional():
                 return self._conditional(node, scope)
             case syntax.Lambda(parameters_, body):
-                return Function(
+                return self._written(
                     lambda *values: self.lower(body, {**scope, **_bind("the function", parameters_, values)})
                 )
             case syntax.Limit():
                 return limit(self, node, scope)
         raise AssertionError(node)
+
+    @contextmanager
+    def _untested(self) -> Iterator[None]:
+        """Arrays that are compared under a binder are compared as wholes."""
+        first = len(self.readings.compared)
+        yield
+        del self.readings.compared[first:]
+
+    def _written(self, call: Callable[..., Value]) -> Function:
+        return Function(lambda *arguments: applied(self, call, arguments))
 
     def _name(self, name: str, scope: Scope) -> Value:
         match scope.get(name):
@@ -159,20 +173,27 @@ class Lowering(Context):
                     return builtins.value(self, name)
                 if definition.parameters is None:
                     return self._call(definition, ())
-                return Function(lambda *arguments: self._call(definition, arguments))
+                return self._written(lambda *arguments: self._call(definition, arguments))
             case value:
+                if self.partial_lets.get(name) is value and IN_WITNESS not in scope:
+                    self.uses.append(Use(name, TRUE))
                 return value
 
     def _call(self, definition: syntax.Definition, arguments: tuple[Value, ...]) -> Value:
         scope = _bind(definition.name, definition.parameters or (), arguments)
         key = (definition.name, *arguments)
         # A function may close over a limit's variable, or stand for a recursive call, so its results are not reused.
+        # Nor are those that hold only under the present guards, or that test an array.
         if key not in self._calls or any(isinstance(argument, Function) for argument in arguments):
+            before = self.reliances, len(self.readings.compared), len(self.readings.deciding)
             with self.captured() as conditions:
                 if definition.name in self._recursive:
                     result = recursive_call(self, definition, arguments)
                 else:
                     result = self.lower(definition.body, scope)
+            if before != (self.reliances, len(self.readings.compared), len(self.readings.deciding)):
+                self.conditions += conditions
+                return result
             self._calls[key] = result, list(dict.fromkeys(conditions))
         result, conditions = self._calls[key]
         self.conditions += conditions
@@ -192,43 +213,37 @@ class Lowering(Context):
         while isinstance(node, syntax.Binary) and node.operator in ("+", "-"):
             signed.append((node.operator, node.right))
             node = node.left
-        parts = [self.lower(node, scope)]
-        for sign, operand in reversed(signed):
-            part = self.lower(operand, scope)
-            parts.append(part if sign == "+" else self.entrywise(operator.neg, part))
-        return self.entrywise(add, *parts)
+        return operators.total(self, ((sign, self.lower(part, scope)) for sign, part in [("+", node), *signed[::-1]]))
 
-    def _product(self, op: str, first: Value, second: Value) -> Value:
-        if op == "@":
-            return matmul(self, first, second)
-        left, right = self.numeric(first), self.numeric(second)
-        dimensions = sorted([len(shape_of(left)), len(shape_of(right))])
-        if dimensions[1] == 2 and (dimensions[0] > 0 or (op == "^" and shape_of(left))):
-            raise Mismatch(f"{op} is ambiguous on a matrix", "write A @ B for the product, or hadamard(A, B) entrywise")
-        if op == "*":
-            return self.entrywise(operator.mul, left, right)
-        if op == "/":
-            return self.entrywise(operator.truediv, left, right, defined=lambda _, divisor: nonzero(divisor))
-        if left is builtins.value(self, "e"):
-            return self.function(builtins.value(self, "exp")).call(right)
-        return self.entrywise(raised, left, right, defined=power_defined)
+    def _product(self, node: syntax.Binary, scope: Scope) -> Value:
+        left = self.lower(node.left, scope)
+        if node.operator == "^" and node.right == syntax.Name("T") and isinstance(left, Array):
+            message = "`^T` can be read two ways, since T is declared: as `transpose`, or as a power of each entry"
+            raise Mismatch(message, "write the first as `transpose(A)`, or the second as `x^(1*T)`")
+        op = node.sign if node.sign and node.operator == "*" else node.operator
+        return operators.product(self, op, left, self.lower(node.right, scope))
 
-    def _relate(self, relation: str, left: Value, right: Value) -> Term:
-        if relation == "!=":
-            return not_(self._relate("=", left, right))
-        if relation in (">", ">="):
-            return self._relate(relation.replace(">", "<"), right, left)
-        if any(isinstance(side, Term) and side.sort == BOOL for side in (left, right)):
-            raise Mismatch("propositions are not compared", "join them with iff, implies or and")
-        finitely = {"=": eq, "<=": le, "<": lt}[relation]
-        a, b = (side if isinstance(side, Extended) else Extended(ONE) for side in (left, right))
-        values = (side.term if isinstance(side, Extended) else side for side in (left, right))
-        both_finite = and_(a.finite, b.finite, self.compare(finitely, *values))
-        if relation == "=":
-            return or_(and_(a.above, b.above), and_(a.below, b.below), both_finite)
-        if relation == "<=":
-            return or_(a.below, b.above, both_finite)
-        return or_(and_(a.below, not_(b.below)), and_(b.above, not_(a.above)), both_finite)
+    def _bars(self, name: str, operand: Value) -> Value:
+        if name == "abs" and isinstance(operand, Array):
+            other = "norm(x)" if len(operand.shape) == 1 else "det(x)"
+            message = f"`|x|` of {describe(operand)} can be read two ways: `{other}` or `abs(x)`, entry by entry"
+            self.readings.refusals.setdefault(
+                "bars", InputError(self.node.place, message, "write the one that you mean")
+            )
+            if self.readings.other == "bars":
+                return self.readings.stand_in()
+        return self.function(builtins.value(self, name)).call(operand)
+
+    def _apply(self, node: syntax.Call, scope: Scope) -> Value:
+        function, first = self.function(self.lower(node.function, scope)), len(self.readings.compared)
+        arguments = self._all(node.arguments, scope)
+        is_indicator = node.function == syntax.Name("indicator") and "indicator" not in {*scope, *self._definitions}
+        if is_indicator and (entrywise := decided_by(self, self.readings.compared[first:])):
+            return entrywise
+        takes_number = function.domain and function.domain.sort in (INT, REAL)
+        if takes_number and len(arguments) == 1 and isinstance(arguments[0], Array):
+            return mapped(self, function.call, arguments)
+        return function.call(*arguments)
 
     def _index(self, value: Value, indices: Sequence[syntax.Expr | syntax.Range], scope: Scope) -> Value:
         if not isinstance(value, Array) or len(indices) > len(value.shape):
@@ -246,7 +261,8 @@ class Lowering(Context):
             low, high = ONE, size
             if index is not None:
                 low, high = (self.integer(self.lower(end, scope)) for end in (index.low, index.high))
-                self.require(and_(le(1, low), le(low, high), le(high, size)))
+                inside = and_(le(1, low), le(low, high), le(high, size))
+                self.require(inside, _EMPTY_SLICE, and_(le(low, high), not_(inside)))
             starts.append(low - 1)
             shape.append(high - (low - 1))
             sliced.append(axis)
@@ -258,7 +274,9 @@ class Lowering(Context):
         return build(tuple(shape), entry)
 
     def _conditional(self, node: syntax.Conditional, scope: Scope) -> Value:
+        first = len(self.readings.compared)
         condition, branches = self.proposition(node.condition, scope), []
+        entrywise = decided_by(self, self.readings.compared[first:])
         for guard, branch in ((condition, node.then), (not_(condition), node.otherwise)):
             try:
                 with self.under(guard):
@@ -266,6 +284,8 @@ class Lowering(Context):
             except ShapeNotYetKnown:
                 if branch is node.otherwise and not branches:
                     raise
+        if entrywise:
+            return self.entrywise(add, entrywise, *branches)
         return self._choose(condition, branches[0], branches[-1])
 
     def _choose(self, condition: Term, then: Value, otherwise: Value) -> Value:
@@ -304,18 +324,23 @@ class Lowering(Context):
                 low, high = self._end(node.low, scope, MINUS_INFINITY), self._end(node.high, scope, INFINITY)
                 if isinstance(node, syntax.Range):
                     return sets.Range(self, low and ceil(low), high and floor(high))
-                return sets.Interval(self, low, high, node.low_closed, node.high_closed)
+                holds_inf = (low is None and node.low_closed) or (high is None and node.high_closed)
+                self.has_infinite_inputs |= holds_inf
+                kind = sets.ExtendedInterval if holds_inf else sets.Interval
+                return kind(self, low, high, node.low_closed, node.high_closed)
             case syntax.FiniteSet(items):
                 return sets.Finite(self, [self.scalar(item) for item in self._all(items, scope)])
             case syntax.Subset(binding, condition):
                 base = self.domain(binding.domain, scope)
-                variables, generic, guard = base.element()
-                with self.under(guard, variables):
-                    self.proposition(condition, {**scope, binding.name: generic})
+                generic = base.element()
+                with self.captured(generic.guard, generic.variables) as conditions:
+                    self.proposition(condition, {**scope, binding.name: generic.value})
+                passes_over = sought(self, [(generic, conditions)])
 
                 def holds(member: Value) -> Term:
-                    with self.captured():
-                        return self.proposition(condition, {**scope, binding.name: member})
+                    with self.captured() as needed, self._untested():
+                        formula = self.proposition(condition, {**scope, binding.name: member})
+                    return and_(exact(needed), formula) if passes_over else formula
 
                 return sets.Restricted(self, base, holds)
             case syntax.Power(base_, sizes):
@@ -324,7 +349,7 @@ class Lowering(Context):
                     raise Mismatch("an array holds numbers, on one or two axes", "write D^(m, n), or 1..k -> D^(m, n)")
                 return sets.Arrays(self, entries, shape)
             case syntax.Arrow(source, target):
-                return sets.Functions(self, self.domain(source, scope), self.domain(target, scope))
+                return sets.Functions(self, sets.finite_part(self.domain(source, scope)), self.domain(target, scope))
         raise AssertionError(node)
 
 

@@ -2,13 +2,17 @@
 
 import operator
 from collections.abc import Callable
+from typing import Final
 
 from lemmacheck.claims import syntax
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.signs import NONNEGATIVE, nonnegative, signs
 from lemmacheck.claims.core.terms import (
     FALSE,
     TRUE,
     ZERO,
     Term,
+    add,
     and_,
     exists,
     forall,
@@ -21,8 +25,17 @@ from lemmacheck.claims.core.terms import (
     or_,
 )
 from lemmacheck.claims.lowering.arrays import length
-from lemmacheck.claims.lowering.context import Context, Movable, Scope, all_of
+from lemmacheck.claims.lowering.context import Context, Movable, Scope, Stricter, all_of, fault_of
+from lemmacheck.claims.lowering.scalars import magnitude
 from lemmacheck.claims.lowering.values import INFINITY, MINUS_INFINITY, Extended, Mismatch, Numeric, Value
+
+_GAPS: Final = "A limit needs values all around its point: pick a side, as in `x -> 0+`, or narrow the domain."
+_SIGN: Final = "`{}` compares absolute values, and the term may have the wrong sign: write `abs(…)` if that is meant."
+_CONSTANT: Final = (
+    "The constant of `{0}` may depend on {1}, although the bound names {1} as a factor: "
+    "leave that out of the bound, or state the constant with `exists`."
+)
+_ROOM: Final = 1000
 
 
 class _Approach:
@@ -55,9 +68,31 @@ class _Approach:
     def moves(self, term: Term) -> bool:
         return not term.free.isdisjoint(self._variables)
 
+    def factors(self, term: Term) -> frozenset[Term]:
+        """The variables that only scale the term or one of its summands, and so do not alter its order."""
+        match term.op, term.args:
+            case _ if not self.moves(term):
+                return term.free
+            case "mul", parts:
+                return frozenset[Term]().union(*map(self.factors, parts))
+            case "add" | "max" | "min" | "abs", parts:
+                return frozenset[Term]().union(*map(self.factors, filter(self.moves, parts)))
+            case "pow", (base, exponent) if not self.moves(exponent):
+                return self.factors(base)
+        return frozenset()
+
+    def constants(self, term: Term, without: set[Term]) -> list[Term]:
+        """The largest parts that are numbers, do not move, and are free of some variables."""
+        if term.sort in (INT, REAL) and not term.loose and not self.moves(term) and term.free.isdisjoint(without):
+            return [term]
+        return [part for arg in term.args for part in self.constants(arg, without)]
+
     def possible(self) -> Term:
         somewhere = exists(self._variables, and_(self._allowed, self._near))
         return self.labelled("approaches", forall([self._radius], implies(lt(0, self._radius), somewhere)))
+
+    def always(self, claim: Term) -> Term:
+        return forall(self._variables, implies(self._allowed, claim))
 
     def eventually(self, claim: Term) -> Term:
         if claim is TRUE:
@@ -85,7 +120,7 @@ def limit(context: Context, node: syntax.Limit, scope: Scope) -> Term:
                 holds = context.truth(context.lower(assumption.expression, assumption.scope))
             allowed = and_(allowed, all_of(conditions), holds)
         approach = _Approach(context, variables, allowed, context.numeric(x), point, node.side)
-        with context.captured() as conditions:
+        with context.captured(allowed, variables) as conditions:
             term, target = context.lower(node.term, scope), context.lower(node.target, scope)
             if node.kind == "->":
                 meaning = _tends(context, approach, term, target)
@@ -94,7 +129,10 @@ def limit(context: Context, node: syntax.Limit, scope: Scope) -> Term:
     finally:
         movable.position.value = resting
     context.require(approach.possible())
-    context.require(approach.eventually(all_of(conditions)))
+    fault = fault_of(conditions)
+    blame = fault if fault is FALSE else approach.eventually(fault)
+    reason = next((condition.limit for condition in conditions if condition.limit), _GAPS)
+    context.require(approach.eventually(all_of(conditions)), reason, blame)
     return meaning
 
 
@@ -138,4 +176,20 @@ def _order(context: Context, approach: _Approach, kind: str, term: Value, target
         return approach.labelled("o", approach.for_every(at_most), value, scale)
     upper = approach.labelled("O", approach.for_some(at_most), value, scale)
     lower = approach.labelled("Omega", approach.for_some(at_least), value, scale)
-    return upper if kind == "O" else lower if kind == "Omega" else and_(upper, lower)
+    meaning = upper if kind == "O" else lower if kind == "Omega" else and_(upper, lower)
+
+    def note(reading: str, claim: Term, question: str) -> None:
+        known = and_(*context.hypotheses, *context.guards[:-1])
+        ways = (implies(known, way(claim)) for way in (approach.always, approach.eventually))
+        context.stricter.append(Stricter(lower if kind == "Omega" else upper, reading, tuple(ways), question))
+
+    if kind != "O" and isinstance(value, Term) and isinstance(scale, Term):
+        note("sign", nonnegative(value if signs(scale) <= NONNEGATIVE else value * scale), _SIGN.format(kind))
+    if names := {name for name in approach.factors(length(scale)) if not name.data.startswith("%")}:
+        # Any one constant that is free of these names shows that they need not enter it.
+        others = (part for side in (value, scale) for part in approach.constants(length(side), names))
+        constant = _ROOM * (1 + add(*map(magnitude, dict.fromkeys(others))))
+        within = {"O": [at_most(constant)], "Omega": [at_least(1 / constant)]}
+        for claim in within.get(kind) or [*within["O"], *within["Omega"]]:
+            note("constant", claim, _CONSTANT.format(kind, ", ".join(sorted(name.data for name in names))))
+    return meaning

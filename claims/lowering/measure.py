@@ -1,10 +1,10 @@
 """Domains as Lebesgue's notions see them: subsets of the line, or of a space of arrays."""
 
 from collections.abc import Callable
+from functools import partial
 
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import ONE, TRUE, Term, conjuncts, fresh, lam, make
-from lemmacheck.claims.lowering.context import Condition
 from lemmacheck.claims.lowering.sets import Arrays, Interval, Set, unrestricted
 from lemmacheck.claims.lowering.values import Array, Mismatch, Numeric, Shape, Value
 
@@ -20,23 +20,25 @@ class Region:
             raise Mismatch("this needs an interval, real, or a power of one", "over integers, use sum")
         shape = hull.shape if isinstance(hull, Arrays) else ()
         self._shape: Shape = () if all(size is ONE for size in shape) else shape
-        self._variable = fresh(domain.sort if self._shape else REAL)
-        self.point: Value = self._variable
+        self.variable = fresh(domain.sort if self._shape else REAL)
+        self.point: Value = self.variable
         if shape:
-            self.point = Array(shape, self._variable if self._shape else lambda *_: self._variable)
+            self.point = Array(shape, self.variable if self._shape else lambda *_: self.variable)
         self._guard = domain.contains(self.point)
+        if shape and any(part.op == "eq" and self.variable in part.free for part in conjuncts(self._guard)):
+            message = "this set can be measured two ways: by its area, or by its volume, which is 0"
+            raise Mismatch(message, "run over coordinates for it, such as all the weights of a simplex but the last")
 
     def notion(self, op: str, body: Term) -> Term:
         """`measurable`, `integrable`, `integral` or `almost_all`, of a term in the generic point."""
         if op == "almost_all" and body is TRUE:
             return TRUE
-        return make(op, lam([self._variable], self._guard), lam([self._variable], body), *self._shape)
+        return make(op, lam([self.variable], self._guard), lam([self.variable], body), *self._shape)
 
     def almost_everywhere(self, compute: Callable[[Value], Numeric]) -> Numeric:
         """The result at the generic point. It needs a value at almost every point."""
         with self._context.captured() as conditions:
             result = compute(self.point)
-        for formula, node in conditions:
-            if formula not in conjuncts(self._guard):
-                self._context.conditions.append(Condition(self.notion("almost_all", formula), node))
+        needed = (condition for condition in conditions if condition.formula not in conjuncts(self._guard))
+        self._context.conditions += [condition.mapped(partial(self.notion, "almost_all")) for condition in needed]
         return result

@@ -1,12 +1,14 @@
 """What `f is P on D` says. Apart from Lebesgue's notions, each property is spelled out with quantifiers."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Final, NamedTuple
 
 from lemmacheck.claims.core.signature import BOOL
 from lemmacheck.claims.core.terms import (
+    FALSE,
     ONE,
     Term,
     and_,
@@ -21,12 +23,14 @@ from lemmacheck.claims.core.terms import (
     lt,
     named,
     not_,
+    subterms,
 )
 from lemmacheck.claims.lowering.arrays import length
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.derivatives import Germ, derivative_of
 from lemmacheck.claims.lowering.measure import Region
-from lemmacheck.claims.lowering.sets import Set
+from lemmacheck.claims.lowering.partiality import natural_domain
+from lemmacheck.claims.lowering.sets import Interval, Set, finite_part, unrestricted
 from lemmacheck.claims.lowering.values import (
     INFINITY,
     UNROLL,
@@ -38,6 +42,8 @@ from lemmacheck.claims.lowering.values import (
     everywhere,
     shape_of,
 )
+
+_NO_DOMAIN: Final = "Say where the function has this property, as in `f is continuous on (0, inf)`."
 
 
 class _Sample(NamedTuple):
@@ -82,6 +88,20 @@ class Restriction:
         if not isinstance(sample.y, Term):
             return meaning
         return named(notion, meaning, lam(sample.variables, sample.guard), lam(sample.variables, sample.y), *parameters)
+
+
+@contextmanager
+def restricted(context: Context, function: Function, notion: str, on: Set | None) -> Iterator[Restriction]:
+    """The function on the domain that a property speaks of. If none was named, gaps in ours are not held against it."""
+    if domain := on or function.domain:
+        yield Restriction(context, function, finite_part(domain))
+        return
+    domain = Interval(context) if notion == "differentiable_at" else natural_domain(context, function)
+    with context.captured() as conditions:
+        yield Restriction(context, function, domain)
+    for condition in conditions:
+        is_pointwise = any(part.op in ("forall", "almost_all") for part in subterms(condition.formula))
+        context.conditions.append(condition._replace(limit=_NO_DOMAIN, blame=FALSE) if is_pointwise else condition)
 
 
 def _continuous(uniformly: bool, f: Restriction) -> Term:
@@ -141,6 +161,8 @@ def _differentiable(f: Restriction, order: Value = ONE) -> Term:
     f.context.require(le(0, times))
     if times.op != "num" or times.data > (2 if shape_of(p.x) else UNROLL):
         return f.context.unknown("differentiability of variable or high order", BOOL)
+    if isinstance(hull := unrestricted(f.domain), Interval):
+        f.context.one_sided += [end for end in (hull.low, hull.high) if end]
     current, claims = f.function, []
     for _ in range(int(times.data)):
         claims.append(p.always(Germ(f.context, current, f.domain, p.x).differentiable()))
@@ -150,7 +172,7 @@ def _differentiable(f: Restriction, order: Value = ONE) -> Term:
 
 def _differentiable_at(f: Restriction, point: Value) -> Term:
     germ = Germ(f.context, f.function, f.domain, f.context.numeric(point))
-    f.context.require(germ.has_values())
+    germ.require_values()
     return germ.differentiable()
 
 

@@ -6,7 +6,9 @@ from typing import Final, NamedTuple
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.signs import NONNEGATIVE, nonnegative, nonzero, positive, signs
 from lemmacheck.claims.core.terms import (
+    ONE,
     PI,
+    TRUE,
     Term,
     absolute,
     and_,
@@ -14,17 +16,23 @@ from lemmacheck.claims.core.terms import (
     ceil,
     exp,
     floor,
+    function,
     is_integer,
     ite,
+    le,
     log,
     lt,
     make,
     maximum,
     named,
+    not_,
     num,
     or_,
     sqrt,
 )
+from lemmacheck.claims.lowering.context import Context, Excuse
+from lemmacheck.claims.lowering.evident import is_nonnegative
+from lemmacheck.claims.lowering.values import Value
 
 
 class Scalar(NamedTuple):
@@ -34,6 +42,11 @@ class Scalar(NamedTuple):
     defined: Callable[..., Term] | None = None
     labelled: bool = True
     arity: int = 1
+    excuse: Excuse | None = None
+
+
+_NOT_WHOLE: Final = Excuse("Only natural numbers have factorials: write `gamma(x + 1)`.", lambda x: not_(is_integer(x)))
+_NEWTON: Final = "In `binomial(n, k)`, k is an integer, and n a natural number or a literal: write the product instead."
 
 
 def _primitive(op: str, defined: Callable[[Term], Term] | None = None) -> Scalar:
@@ -57,7 +70,25 @@ def _factorial(n: Term) -> Term:
 
 
 def _binomial(n: Term, k: Term) -> Term:
+    if n.op == "num" and (n.sort != INT or n.data < 0):
+        return ite(le(0, k), make("prod", ONE, floor(k), function([INT], lambda j: (n + 1 - j) / j)), 0)
     return ite(between(0, k, n), _factorial(n) / (_factorial(k) * _factorial(n - k)), 0)
+
+
+def binomial(context: Context, upper: Value, lower: Value) -> Value:
+    """Newton's coefficient. The factorials that provers know say it only where n is a natural number, or k < 0."""
+
+    def defined(n: Term, k: Term) -> Term:
+        if n.op == "num":
+            return is_integer(k)
+        context.reliances += 1
+        in_triangle = TRUE if is_nonnegative(n, [*context.hypotheses, *context.guards]) else or_(le(0, n), lt(k, 0))
+        return and_(is_integer(n), is_integer(k), in_triangle)
+
+    def entry(n: Term, k: Term) -> Term:
+        return named("binomial", _binomial(n, k), n, k)
+
+    return context.entrywise(entry, upper, lower, defined=defined, excuse=Excuse(_NEWTON, lambda *_: TRUE))
 
 
 SCALARS: Final[dict[str, Scalar]] = {
@@ -84,8 +115,7 @@ SCALARS: Final[dict[str, Scalar]] = {
     "asinh": Scalar(lambda x: log(x + sqrt(1 + x**2))),
     "atanh": Scalar(lambda x: (log(1 + x) - log(1 - x)) / 2, lambda x: and_(lt(-1, x), lt(x, 1))),
     "erfc": Scalar(lambda x: 1 - make("erf", x)),
-    "factorial": Scalar(_factorial, lambda n: and_(is_integer(n), nonnegative(n))),
-    "binomial": Scalar(_binomial, lambda n, k: and_(is_integer(n), is_integer(k)), arity=2),
+    "factorial": Scalar(_factorial, lambda n: and_(is_integer(n), nonnegative(n)), excuse=_NOT_WHOLE),
     "mod": Scalar(lambda a, b: a - b * floor(a / b), lambda _, b: nonzero(b), labelled=False, arity=2),
     "relu": Scalar(lambda x: maximum(x, num(0)), labelled=False),
     "leaky_relu": Scalar(lambda x, slope: ite(lt(x, 0), slope * x, x), labelled=False, arity=2),

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
+from itertools import compress, product
 from typing import Final, NamedTuple
 
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, Sort, arrow
 from lemmacheck.claims.core.terms import (
+    FALSE,
     PI,
     TRUE,
     Term,
     and_,
     conjuncts,
     eq,
+    exists,
     floor,
     forall,
     fresh,
@@ -27,13 +29,15 @@ from lemmacheck.claims.core.terms import (
     lt,
     named,
     ne,
+    not_,
     or_,
     var,
 )
-from lemmacheck.claims.lowering.context import Context, all_of
+from lemmacheck.claims.lowering.context import Context, all_of, fault_of
 from lemmacheck.claims.lowering.values import (
     UNROLL,
     Array,
+    Extended,
     Function,
     Shape,
     Value,
@@ -83,6 +87,8 @@ class Set(ABC):
         return [self.context.scalar(self.adopt(value))]
 
     def generic(self, name: str | None = None) -> tuple[tuple[Term, ...], Value]:
+        if _has_infinite_entries(self):
+            self.context.unknown("an array or a function with infinite values")
         variable = var(name, self.sort) if name else fresh(self.sort)
         return (variable,), self.decode(variable)
 
@@ -129,6 +135,34 @@ class Interval(Set):
         above = TRUE if self.low is None else (le if self.low_closed else lt)(self.low, x)
         below = TRUE if self.high is None else (le if self.high_closed else lt)(x, self.high)
         return and_(above, below)
+
+
+class ExtendedInterval(Interval):
+    """An interval that is closed at an infinite end, and so holds it."""
+
+    @property
+    def infinite_ends(self) -> tuple[bool, bool]:
+        """Whether it holds inf, and -inf."""
+        return self.high is None and self.high_closed, self.low is None and self.low_closed
+
+    def contains(self, value: Value) -> Term:
+        if not isinstance(value, Extended):
+            return super().contains(value)
+        ends = compress((value.above, value.below), self.infinite_ends)
+        return or_(*ends, and_(value.finite, super().contains(value.term)))
+
+    def adopt(self, value: Value) -> Value:
+        return value if isinstance(value, Extended) else super().adopt(value)
+
+    def generic(self, name: str | None = None) -> tuple[tuple[Term, ...], Value]:
+        number = var(name) if name else fresh()
+        above, below = (
+            FALSE if not is_held else var(f"{name} = {end}", BOOL) if name else fresh(BOOL)
+            for is_held, end in zip(self.infinite_ends, ("inf", "-inf"), strict=True)
+        )
+        return (number, *compress((above, below), self.infinite_ends)), Extended(
+            number, above, and_(below, not_(above))
+        )
 
 
 class Range(Interval):
@@ -196,7 +230,7 @@ class Arrays(Set):
         return [function([INT] * len(self.shape), lambda *at: ite(in_shape(self.shape, at), array.entry(*at), 0))]
 
     def generic(self, name: str | None = None) -> tuple[tuple[Term, ...], Value]:
-        if (indices := literal_indices(self.shape)) is None:
+        if (indices := literal_indices(self.shape)) is None or _has_infinite_entries(self):
             return super().generic(name)
         names = [name and f"{name}[{', '.join(map(repr, at))}]" for at in indices]
         variables = [self.entries.generic(entry_name)[0][0] for entry_name in names]
@@ -260,7 +294,12 @@ class Functions(Set):
         with self.context.captured() as conditions:
             lands = self.target.contains(self.context.function(value).call(argument))
         needed = [part for part in conjuncts(all_of(conditions)) if part not in conjuncts(guard)]
-        return forall(variables, implies(guard, and_(*needed, lands)))
+        member = forall(variables, implies(guard, and_(*needed, lands)))
+        # A function is not put out of the set for a limit of the language.
+        if limit := next((condition.limit for condition in conditions if condition.limit), ""):
+            fails = and_(guard, or_(fault_of(conditions), and_(*needed, not_(lands))))
+            self.context.require(or_(member, exists(variables, fails)), limit)
+        return member
 
 
 @dataclass(frozen=True, eq=False)
@@ -296,6 +335,22 @@ class Restricted(Set):
 
 def unrestricted(domain: Set) -> Set:
     return unrestricted(domain.base) if isinstance(domain, Restricted) else domain
+
+
+def finite_part(domain: Set) -> Set:
+    match domain:
+        case Restricted():
+            return replace(domain, base=base) if (base := finite_part(domain.base)) is not domain.base else domain
+        case ExtendedInterval(context, low, high, low_closed, high_closed):
+            return Interval(context, low, high, low_closed, high_closed)
+    return domain
+
+
+def _has_infinite_entries(domain: Set) -> bool:
+    match domain:
+        case Arrays(entries=inner) | Functions(target=inner):
+            return isinstance(unrestricted(inner), ExtendedInterval) or _has_infinite_entries(unrestricted(inner))
+    return False
 
 
 def argument_sorts(domain: Set) -> list[Sort]:

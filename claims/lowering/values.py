@@ -31,6 +31,7 @@ from lemmacheck.claims.core.terms import (
     not_,
     num,
     substitute,
+    subterms,
 )
 
 if TYPE_CHECKING:
@@ -61,6 +62,11 @@ class Extended:
     @property
     def finite(self) -> Term:
         return and_(not_(self.above), not_(self.below))
+
+    @property
+    def is_input(self) -> bool:
+        """Whether it is infinite by choice, like p in `[1, inf]`, rather than by a divergence."""
+        return all(part.op in ("var", "and", "or", "not") for part in subterms(self.above, self.below))
 
 
 INFINITY: Final = Extended(ZERO, above=TRUE)

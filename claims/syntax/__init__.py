@@ -119,11 +119,15 @@ class Unary(Expr):
 
 @dataclass(frozen=True)
 class Binary(Expr):
-    """`operator` is one of `+ - * / @ ^ and or implies iff`."""
+    """`operator` is one of `+ - * / @ ^ and or implies iff`.
+
+    `sign` is `·` or `×` for a `*` that was written so, which matters between two vectors.
+    """
 
     operator: str
     left: Expr
     right: Expr
+    sign: str = field(default="", kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from lemmacheck.claims import theories
 from lemmacheck.claims.core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, eq, exp, ite, named
 from lemmacheck.claims.lowering import arrays, derivatives, properties
 from lemmacheck.claims.lowering.context import Context
-from lemmacheck.claims.lowering.scalars import SCALARS
+from lemmacheck.claims.lowering.scalars import SCALARS, binomial
 from lemmacheck.claims.lowering.sets import Arrays, Interval, Range, Restricted, Set, Truths
 from lemmacheck.claims.lowering.values import INFINITY, Function, Mismatch, Value, WrongCount, fold_array
 
@@ -17,13 +17,13 @@ _Result = TypeVar("_Result")
 
 
 def _scalar(name: str) -> Callable[..., Value]:
-    meaning, defined, labelled, arity = SCALARS[name]
+    meaning, defined, labelled, arity, excuse = SCALARS[name]
 
     def entry(*operands: Term) -> Term:
         return named(name, meaning(*operands), *operands) if labelled else meaning(*operands)
 
     def unary(context: Context, x: Value) -> Value:
-        return context.entrywise(entry, x, defined=defined)
+        return context.entrywise(entry, x, defined=defined, excuse=excuse)
 
     def binary(context: Context, x: Value, y: Value) -> Value:
         return context.entrywise(entry, x, y, defined=defined)
@@ -46,6 +46,7 @@ _CONSTANTS: Final[dict[str, Value]] = {
 }
 _FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
     **{name: _scalar(name) for name in SCALARS},
+    "binomial": binomial,
     "indicator": lambda context, proposition: ite(context.truth(proposition), 1, 0),
     **arrays.FUNCTIONS,
     **derivatives.FUNCTIONS,
@@ -101,6 +102,5 @@ def has_property(context: Context, subject: Value, name: str, arguments: list[Va
         if on is not None:
             raise Mismatch(f"{name} is not a property of functions", "leave out the on")
         return _call(name, _OBJECT_PROPERTIES[name], context, subject, *arguments)
-    function = context.function(subject)
-    restriction = properties.Restriction(context, function, on or function.domain or Interval(context))
-    return _call(name, properties.PROPERTIES[name], restriction, *arguments)
+    with properties.restricted(context, context.function(subject), name, on) as restriction:
+        return _call(name, properties.PROPERTIES[name], restriction, *arguments)

@@ -239,6 +239,6 @@ def _binary(term: syntax.Binary, last: bool) -> str:
             parts = ["(", *parts, ")"]
         numerator = link.left.operand if isinstance(link.left, syntax.Unary) else link.left
         fraction = link.operator == "/" and all(isinstance(side, syntax.Number) for side in (numerator, link.right))
-        parts.append("/" if fraction else f" {link.operator} ")
+        parts.append("/" if fraction else f" {(link.operator == '*' and link.sign) or link.operator} ")
         parts.append(_term(link.right, level + 1, last and link is term and level < NOT))
     return "".join(parts)

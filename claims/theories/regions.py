@@ -142,7 +142,7 @@ def _noted(formula: Term, point: Term) -> list[Term] | None:
         if inner is None:
             return None
         found += inner
-        varies |= formula.op == "or" and not inner and not part.free <= {point}
+        varies |= formula.op == "or" and not inner and part.free != {point}
     return None if found and varies else found
 
 

@@ -55,6 +55,8 @@ def is_table(domain: sets.Set) -> bool:
     """Whether a point can hold the members of the domain. Other functions need templates."""
     if isinstance(hull := sets.unrestricted(domain), sets.Functions):
         return isinstance(sets.unrestricted(hull.source), sets.Range) and is_table(hull.target)
+    if isinstance(hull, sets.ExtendedInterval):
+        return False
     return isinstance(hull, sets.Interval | sets.Finite | sets.Arrays | sets.Truths)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import compress, islice, product
 from typing import Final
 
 from lemmacheck.claims import syntax
@@ -15,6 +15,7 @@ from lemmacheck.counterexamples.numeric.objective import is_table
 
 _ZERO: Final = parse_expression("0")
 _ONE: Final = parse_expression("1")
+_MOST_CHOICES: Final = 16
 _FORMULAS: Final = (
     ("{a} * ({i} - {s})^{p}", {"a": "real", "s": "[-4, 1)", "p": "[-4, 4]"}),
     ("{a} * sin({w} * ({i} - {s}))", {"a": "real", "w": "(0, 4)", "s": "real"}),
@@ -169,6 +170,16 @@ def small_integers(statement: Statement, count: int) -> Iterator[dict[str, Templ
     steps = sorted(product(range(4), repeat=min(len(ranges), 4)), key=sum)
     for step in steps[:count] if ranges else ():
         yield {name: Template(str(least + k)) for (name, least), k in zip(ranges.items(), step, strict=False)}
+
+
+def infinite_templates(statement: Statement) -> Iterator[dict[str, Template]]:
+    """Each name whose domain holds inf or -inf, as a real number or as that end. There is always one choice."""
+    choices = {
+        name: [Template("a", {"a": "real"}), *map(Template, compress(("inf", "-inf"), hull.infinite_ends))]
+        for name, given in statement.givens.items()
+        if isinstance(hull := sets.unrestricted(given.domain), sets.ExtendedInterval)
+    }
+    return (dict(zip(choices, chosen, strict=True)) for chosen in islice(product(*choices.values()), _MOST_CHOICES))
 
 
 def elementary_templates(statement: Statement) -> Iterator[dict[str, Template]]:

@@ -17,7 +17,8 @@ from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import BOOL
 from lemmacheck.claims.core.terms import Term, and_, conjuncts, fresh, implies, not_, rebuild, subterms
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.lowering.statement import Stage, Statement, lower
+from lemmacheck.claims.lowering.stages import Stage
+from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.syntax.printing import show
 from lemmacheck.claims.syntax.reading import parse_expression
 from lemmacheck.counterexamples.witness.evaluations import Evaluation
@@ -42,6 +43,8 @@ class Miss(NamedTuple):
 
     reason: str
     final: bool = True
+    #: The limit of the language that leaves a term without a value at the witness, if that is all that is wrong.
+    limit: str = ""
 
 
 def _said(stage: Stage) -> str:
@@ -159,4 +162,8 @@ def confirm(
         names = [s.node.name for s in early if isinstance(s.node, syntax.Binding)]
         shown = {name: witness[name] for name in names if name in witness and name not in statement.moving}
         return Counterexample(found, shown, certified, evaluations(statement, stage))
-    return Miss("it could be neither confirmed nor ruled out", final=not hoped)
+    lacking = [k for k in goals if k is not None and (verdict == "ill-defined" or decide(statement.without_value(k)))]
+    failing = (c for k in lacking for c in statement.stages[k].conditions if decide(c.formula) is not True)
+    suspects = sorted((c for c in failing if c.limit), key=lambda c: decide(c.formula) is False)
+    limit = f"A term of line {suspects[-1].node.place.line} may lack a value. {suspects[-1].limit}" if suspects else ""
+    return Miss("it could be neither confirmed nor ruled out", final=not hoped, limit=limit)

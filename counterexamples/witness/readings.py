@@ -17,7 +17,8 @@ from lemmacheck.claims.core.signature import BOOL
 from lemmacheck.claims.core.terms import Term, eq, not_, num
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.context import all_of
-from lemmacheck.claims.lowering.statement import Stage, Statement
+from lemmacheck.claims.lowering.stages import Stage
+from lemmacheck.claims.lowering.statement import Statement
 from lemmacheck.claims.lowering.values import Array, Extended
 from lemmacheck.claims.syntax.traversal import children, free_names, walk_scoped
 from lemmacheck.counterexamples.witness.evaluations import Evaluation, Reading
@@ -109,13 +110,11 @@ def _without_value(statement: Statement, stage: Stage, clause: syntax.Node) -> t
     suspects = [
         node
         for wanted in (False, None)
-        for (_, node), truth in zip(stage.conditions, truths, strict=True)
+        for (_, node, *_), truth in zip(stage.conditions, truths, strict=True)
         if truth is wanted
     ]
     if False not in truths and len(suspects) > 1:
-        failing = (
-            node for formula, node in stage.conditions if node in suspects and prove(not_(formula), Budget.of(0.3, 0))
-        )
+        failing = (c.node for c in stage.conditions if c.node in suspects and prove(not_(c.formula), Budget.of(0.3, 0)))
         suspects = list(islice(failing, 1))
     if not suspects or not isinstance(culprit := suspects[0], syntax.Expr):
         return None, []

@@ -56,11 +56,21 @@ def derive_steps(problem: Problem) -> list[Step]:
 
 def _step(problem: Problem, step: Have | Obtain | Take, before: Sequence[Clause], goal: Expr) -> Step:
     parent, line = problem.claim, step.place.line
-    clauses = (*_as_hypotheses(_free_to_move(before, goal)), Show(goal, place=step.place))
+    clauses = (*_as_hypotheses(_free_to_move(_without_idle_lets(before, goal), goal)), Show(goal, place=step.place))
     # The kernel reads the statement's text back, and no name in a file can hold a colon.
     claim = Claim(parent.kind, f"{parent.name}_line_{line}", clauses, encoding=parent.encoding, place=step.place)
     derived = make_problem(claim, problem.definitions)
     return Step(step, replace(derived, claim=replace(derived.claim, name=f"{parent.name}:{line}")))
+
+
+def _without_idle_lets(clauses: Sequence[Clause], goal: Expr) -> Sequence[Clause]:
+    """An unused `let` needs a value, although the claim may use it only under a guard."""
+    mentioned, kept = set(free_names(goal)), []
+    for clause in reversed(clauses):
+        if not isinstance(clause, Let) or clause.name in mentioned:
+            mentioned |= free_names(clause) if not isinstance(clause, Show) else set()
+            kept.append(clause)
+    return kept[::-1]
 
 
 def _as_hypotheses(clauses: Iterable[Clause]) -> Iterator[Clause]:

@@ -194,6 +194,10 @@ class _Decision:
         return theorem and self._judged("vacuous", theorem, budget)
 
     def _judged(self, verdict: Verdict, theorem: Theorem, budget: Budget) -> Outcome | None:
+        for other in self._statement.stricter if verdict == "proved" else ():
+            if not any(prove(way, budget.share(0.2, 1)) for way in other.ways):
+                self._learned["reading"] = other.question
+                return None
         lifted = lift(theorem, Budget.of(min(budget.seconds_left / 2, 3.0)))
         try:
             certified = certify(self._problem, verdict, lifted, lemmas=self._proof.lemmas)

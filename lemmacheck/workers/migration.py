@@ -1,9 +1,11 @@
 """Migrates a certificate whose statement the first release read otherwise, by proving it again.
 
 That release left out the header of a .nnet file, rounded batch normalisation, and took `groups(n)` for one table of
-each group even where the numbering matters. Its proofs are then of other formulas, though the verdict may be right.
+each group even where the numbering matters. It also had other readings of `·`, `×`, `[a, inf]`, `binomial` and tests
+of arrays. Its proofs are then of other formulas, though the verdict may be right.
 """
 
+import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,7 +13,7 @@ from dataclasses import replace
 from typing import Any
 
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.lowering.statement import is_blind_to_numbering
+from lemmacheck.claims.lowering.statement import is_blind_to_numbering, lower
 from lemmacheck.claims.syntax import Let, Problem
 from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
 from lemmacheck.claims.theories import files
@@ -19,6 +21,7 @@ from lemmacheck.workers.jobs import Job, Premise
 
 #: Whatever is wrong with a damaged certificate, the kernel has said so already.
 _DAMAGE = (InputError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+_REREAD = re.compile(r"[·⋅×]|binomial|(inf|∞)\s*\]|\[\s*[-−](inf|∞)", re.IGNORECASE)
 
 
 def migrated(certificate: Any, seconds: float) -> Mapping[str, Any] | None:
@@ -33,6 +36,8 @@ def migrated(certificate: Any, seconds: float) -> Mapping[str, Any] | None:
 
 def _was_read_otherwise(problems: list[Problem], enclosed: Mapping[str, bytes]) -> bool:
     if any(name.endswith(".nnet") or b"BatchNormalization" in content for name, content in enclosed.items()):
+        return True
+    if any(_REREAD.search(problem.text) or lower(problem).lowering.readings.has_mapped for problem in problems):
         return True
     return any("groups" in problem.text and not is_blind_to_numbering(problem) for problem in problems)
 

@@ -99,7 +99,9 @@ class _Inference:
                 return self._built_in(node, name, parts)
             case syntax.Binary("@"):
                 return max(sum(map(_axes, parts)) - 2, 0)
-            case syntax.Binary("*") if parts == [1, 1]:
+            case syntax.Binary("*", sign="·") if parts == [1, 1]:
+                return 0
+            case syntax.Binary("*", sign="") if parts == [1, 1]:
                 self.found[node] = "entrywise"
             case syntax.Comparison(_, relations):
                 if axes > 1 and set(relations) - {"=", "!="}:

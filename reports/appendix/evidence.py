@@ -12,7 +12,7 @@ from lemmacheck.reports.findings import ClaimFinding
 from lemmacheck.reports.outcome import Evaluation, Outcome, Reading
 
 #: Topics of `Outcome.learned` that help whoever steers the search. An uncertified suspicion is not sent to authors.
-_FOR_THE_TERMINAL = frozenset({"goal", "closest", "suspect", "rejected", "witness", "broke"})
+_FOR_THE_TERMINAL = frozenset({"goal", "closest", "suspect", "rejected", "witness", "broke", "language", "reading"})
 _LONGEST_REMARK = 200
 TRUSTS_Z3 = "trusting z3"
 

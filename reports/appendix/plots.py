@@ -19,7 +19,8 @@ from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import INT, REAL
 from lemmacheck.claims.core.terms import Term, and_, conjuncts, fresh, uncurry
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.lowering.statement import Stage, Statement, lower
+from lemmacheck.claims.lowering.stages import Stage
+from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.lowering.values import Function
 from lemmacheck.claims.syntax import Binding, Comparison, Expr, Name, NamedDomain, Problem
 from lemmacheck.claims.syntax.printing import show

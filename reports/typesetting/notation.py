@@ -187,7 +187,9 @@ class _Notation:
                 return _Piece((*numerator, Symbol("/"), *right.closed_at(POWER)), PRODUCT)
             case "*" | "@":
                 first = _parenthesised(left.row) if _has_slash(left.row) else left.closed_at(PRODUCT)
-                return _Piece(_product(first, right.at(POWER)), PRODUCT, right.open and right.level >= POWER)
+                sign = Symbol(term.sign.replace("·", "⋅"), "binary")
+                row = (*first, sign, *right.at(POWER)) if term.sign else _product(first, right.at(POWER))
+                return _Piece(row, PRODUCT, right.open and right.level >= POWER)
             case "+" | "-":
                 first = left.at(SUM) if right.open else left.closed_at(SUM)
                 second = _parenthesised(right.row) if _is_negative(right.row) else right.at(PRODUCT)

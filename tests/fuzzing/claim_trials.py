@@ -127,6 +127,8 @@ class ClaimTrial(Trial):
         for stage, expected in zip(() if statement.unsupported else statement.stages, run.stages, strict=False):
             if (defined := decide(substitute(stage.defined, point))) is None:
                 return
+            if not defined and not decide(substitute(stage.fault, point)):
+                return
             result = decide(substitute(stage.formula, point)) if defined else NO_VALUE
             if None in (result, expected.result) or (result == NO_VALUE and expected.doubt):
                 return

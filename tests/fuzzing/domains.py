@@ -1,7 +1,7 @@
 """Domains for the interpreter: membership, all members where they are few, and random ones."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import combinations, product
 
@@ -53,9 +53,11 @@ class Line(Domain):
     high: object = math.inf
     closed: tuple = (True, True)
     whole: bool = False
+    #: Whether an infinite end that is closed is a member.
+    extended: bool = field(default=False, compare=False)
 
     def contains(self, x):
-        if is_infinite(x) or (self.whole and not numbers.is_integer(x)):
+        if (is_infinite(x) and not self.extended) or (self.whole and not numbers.is_integer(x)):
             return False
         return order(self.low, x) < self.closed[0] and order(x, self.high) < self.closed[1]
 
@@ -183,6 +185,8 @@ class Declared:
     text: str | None = None
 
     def __call__(self, x):
+        if isinstance(x, list) and isinstance(self.domain, Line | Listed):
+            return list(map(self, x))
         if (inside := self.domain.contains(x)) is None:
             raise Unclear
         numbers.require(inside)

@@ -31,7 +31,7 @@ class Run:
         self._interpreter, self._witness = Interpreter(problem.definitions, random), witness or {}
         clauses = list(compress(problem.claim.clauses, in_statement(problem.claim.clauses)))
         self._moving = {node.variable for c in clauses for node in walk(c) if isinstance(node, syntax.Limit)}
-        self._with_limit = set()
+        self._with_limit, self._has_empty_let = set(), False
         self.scope, self.values, self.stages, self.complete = {}, {}, [], False
         parts = [part for c in clauses for part in (c.bindings if isinstance(c, syntax.Given) else [c])]
         with suppress(Unclear, RecursionError):
@@ -41,7 +41,9 @@ class Run:
                     result = self._stage(part)
                 except NoValue:
                     result = NO_VALUE
-                self.stages.append(Stage(isinstance(part, syntax.Show), result, self._interpreter.doubt))
+                self.stages.append(
+                    Stage(isinstance(part, syntax.Show), result, self._interpreter.doubt or self._has_empty_let)
+                )
                 if result == NO_VALUE or (result is False and not isinstance(part, syntax.Show)):
                     break
             else:
@@ -59,7 +61,10 @@ class Run:
         if isinstance(part, syntax.Let):
             self._with_limit |= {part.name} if has_limit else set()
             self._moving |= {part.name} if moves else set()
-            value = Lazy(expression, self.scope) if moves else interpreter.value(expression, self.scope)
+            try:
+                value = Lazy(expression, self.scope) if moves else interpreter.value(expression, self.scope)
+            except NoValue:  # Which clause answers for that depends on those below.
+                value, self._has_empty_let = Lazy(expression, self.scope), True
             self.scope = {**self.scope, part.name: value}
             return True
         if isinstance(part, syntax.Assume) and moves and not has_limit:

@@ -5,7 +5,7 @@ A proposition is True, False, or None where the interpreter cannot tell. NoValue
 """
 
 import operator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import pairwise
@@ -63,7 +63,7 @@ class Interpreter:
         self.definitions, self.random, self.fuel = definitions, random, fuel
         self.doubt = False
         self._kinks = 0
-        self._calls = {}
+        self._array_tests = 0
 
     def truth(self, node, scope):
         try:
@@ -136,19 +136,22 @@ class Interpreter:
         return sure(special.get(name))
 
     def _defined(self, definition, *arguments):
-        scope = dict(zip(definition.parameters, arguments, strict=True))
-
-        def again(depth, outer, *inner):
-            counters = [(a, b) for a, b in zip(inner, outer, strict=True) if isinstance(a, Fraction) and a != b]
-            if depth > _DEEPEST_CALL or any(isinstance(a, numbers.Rough) for a in (*inner[:1], *outer[:1])):
+        def again(depth, *values):
+            if depth > _DEEPEST_CALL:
                 raise Unclear
-            require(any(new.denominator == 1 and order(0, new) <= 0 < order(old, new) for new, old in counters))
-            # The same argument must decrease at every call, and which one is not tracked.
-            self.doubt |= len(counters) > 1
-            names = dict(zip(definition.parameters, inner, strict=True))
-            return self.value(definition.body, {definition.name: partial(again, depth + 1, inner), **names})
+            names = dict(zip(definition.parameters, values, strict=True))
+            return self._called(definition.body, {definition.name: partial(again, depth + 1), **names}, values)
 
-        return self.value(definition.body, {definition.name: partial(again, 0, arguments), **scope})
+        return again(0, *arguments)
+
+    def _called(self, body, scope, arguments):
+        """Whether a function that tests an array goes entry by entry is a matter of types, which are not known here."""
+        before = self._array_tests
+        try:
+            return self.value(body, scope)
+        finally:
+            if self._array_tests > before and any(isinstance(x, list) for x in arguments):
+                raise Unclear
 
     def _deriv(self, function, x, times=1):
         if library.natural(times, limit=2) == 0:
@@ -171,7 +174,12 @@ class Interpreter:
 
     def _binary(self, node, scope):
         if node.operator in _ARITHMETIC:
-            return entrywise(_ARITHMETIC[node.operator], *self._values((node.left, node.right), scope))
+            left, right = self._values((node.left, node.right), scope)
+            if node.sign and isinstance(left, list) and isinstance(right, list):
+                return {"·": library.dot, "×": library.cross}[node.sign](left, right)
+            if node.operator == "/" and is_infinite(right):
+                return entrywise(lambda _: Fraction(0), left)
+            return entrywise(_ARITHMETIC[node.operator], left, right)
         if node.operator == "@":
             return library.matmul(*self._values((node.left, node.right), scope))
         left = self.truth(node.left, scope)
@@ -184,7 +192,8 @@ class Interpreter:
 
     def _comparison(self, node, scope):
         self._kinks += 1
-        pairs = pairwise(self._values(node.operands, scope))
+        pairs = pairwise(operands := self._values(node.operands, scope))
+        self._array_tests += any(isinstance(x, list) for x in operands)
         return every(_compare(relation, *pair) for relation, pair in zip(node.relations, pairs, strict=True))
 
     def _member(self, node, scope):
@@ -200,7 +209,12 @@ class Interpreter:
         self.doubt = True
         declared = subject.domain if isinstance(subject, Declared) else Line()
         domain = self.value(node.domain, scope) if node.domain else declared
-        return estimates.has_property(node.name, arguments, subject, domain, self.random)
+        try:
+            return estimates.has_property(node.name, arguments, subject, domain, self.random)
+        except NoValue:
+            if node.domain or isinstance(subject, Declared):
+                raise
+            raise Unclear from None  # It is then about the function's natural domain.
 
     def _call(self, node, scope):
         function = self.value(node.function, scope)
@@ -235,7 +249,7 @@ class Interpreter:
         return self.value(node.then if sure(self.truth(node.condition, scope)) else node.otherwise, scope)
 
     def _lambda(self, node, scope):
-        return lambda *values: self.value(node.body, {**scope, **dict(zip(node.parameters, values, strict=True))})
+        return lambda *xs: self._called(node.body, {**scope, **dict(zip(node.parameters, xs, strict=True))}, xs)
 
     def _scopes(self, bindings, scope):
         """The scopes that the bindings give, with None among them if those are only some."""
@@ -251,8 +265,20 @@ class Interpreter:
             yield from self._scopes(bindings[1:], {**scope, bindings[0].name: member})
 
     def _quantifier(self, node, scope):
-        truths = [inner and self.truth(node.body, inner) for inner in self._scopes(node.bindings, scope)]
-        return every(truths) if node.kind == "forall" else negation(every(map(negation, truths)))
+        if node.kind == "exists":
+            return self._exists(node.bindings, node.body, scope)
+        return every([inner and self.truth(node.body, inner) for inner in self._scopes(node.bindings, scope)])
+
+    def _exists(self, bindings, body, scope):
+        """Members at which the body has no value are passed over, unless all are such."""
+        if not bindings:
+            return self.truth(body, scope)
+        scopes, truths = list(self._scopes(bindings[:1], scope)), []
+        for inner in scopes:
+            with suppress(NoValue):
+                truths.append(inner and self._exists(bindings[1:], body, inner))
+        require(truths or not scopes)
+        return negation(every(map(negation, truths)))
 
     def _binder(self, node, scope):
         def admitted(inner):
@@ -333,7 +359,7 @@ class Interpreter:
         return kind(library.size(library.finite(self.value(node.arguments[0], scope))))
 
     def _interval(self, node, scope):
-        return Line(*self._values((node.low, node.high), scope), (node.low_closed, node.high_closed))
+        return Line(*self._values((node.low, node.high), scope), (node.low_closed, node.high_closed), extended=True)
 
     def _range(self, node, scope):
         return Line(*self._values((node.low, node.high), scope), whole=True)
@@ -343,11 +369,11 @@ class Interpreter:
 
     def _subset(self, node, scope):
         def condition(x):
-            return self.truth(node.condition, {**scope, node.binding.name: x})
+            with suppress(NoValue):
+                return self.truth(node.condition, {**scope, node.binding.name: x})
+            return False
 
-        for inner in self._scopes([node.binding], scope):
-            if inner:
-                self.truth(node.condition, inner)
+        self._exists([node.binding], node.condition, scope)
         return domains.Subset(self.value(node.binding.domain, scope), condition)
 
     def _power(self, node, scope):

@@ -66,7 +66,7 @@ def _gamma(x):
 
 
 def _binomial(n, k):
-    return Fraction(math.comb(natural(n), int(k)) if 0 <= integer(k) <= integer(n) else integer(n) * 0)
+    return math.prod((divide(n - j, j + 1) for j in range(natural(k))), start=ONE) if integer(k) >= 0 else ZERO
 
 
 def _sigmoid(x):
@@ -118,6 +118,10 @@ def transpose(a):
 
 def dot(x, y):
     return sum(entrywise(operator.mul, x, y))
+
+
+def cross(x, y):
+    return [x[k - 2] * y[k - 1] - x[k - 1] * y[k - 2] for k in range(3)]
 
 
 def matmul(a, b):

@@ -5,6 +5,7 @@ from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
 
 NO_VALUE = "no value"
+BEYOND = "no value, but only for a limit of the language"
 
 
 def problem(text):
@@ -28,10 +29,10 @@ def shown(text):
 
 
 def meaning(text, **witness):
-    """True, False, NO_VALUE, "excluded" if a hypothesis fails, or None if evaluation does not tell."""
+    """True, False, NO_VALUE, BEYOND, "excluded" if a hypothesis fails, or None if evaluation does not tell."""
     for stage in statement(shown(text), **witness).stages:
         if (defined := decide(stage.defined)) is not True:
-            return NO_VALUE if defined is False else None
+            return {True: NO_VALUE, False: BEYOND}.get(decide(stage.fault)) if defined is False else None
         if (holds := decide(stage.formula)) is not True:
             return "excluded" if holds is False and stage.role != "show" else holds
     return True

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 import pytest
-from core_tools import NO_VALUE, meaning
+from core_tools import BEYOND, NO_VALUE, meaning
 from reference import floating, mp
 
 from lemmacheck.claims.lowering import values
@@ -43,6 +43,11 @@ DOMAINS = """
     0 in nat and not 0 in size and -1 in int and not -1 in nat and not 1/2 in int and pi in real
     1 in [1, 2] and not 1 in (1, 2] and not 2 in [1, 2) and 5 in [1, inf) and not 1 in [2, 1]
     not inf in real and not inf in [0, inf) and not -inf in int
+    inf in [0, inf] and -inf in [-inf, 0) and not -inf in [0, inf] and not inf in 0..inf and 1 / inf = 0
+    exists k in 0..1: 1/k = 1
+    exists k in 0..30: 1/k = 1
+    1 in {k in 0..1: 1/k = 1}
+    not (exists k in 0..3: 1/k = 0) and not 0 in {k in 0..1: 1/k != 1} and (exists i, j in 0..30: 1/(i * j) = 1)
     3 in 1..3 and not 2.5 in 1..3 and 5 in 1..2^2 + 1 and 9 in 0..inf and not 1 in 1.5..3 and 2 in 1.5..2.5
     -1 in {-1, 1} and not 0 in {-1, 1} and 1/2 in {0.5}
     [1, 2] in (1..2)^2 and not [1, 2.5] in int^2 and [[0, 1]] in [0, 1]^(1, 2) and not [[0, 2]] in [0, 1]^(1, 2)
@@ -64,6 +69,14 @@ ARRAYS = """
     let x = [i for i in 1..30]; [x[31 - i] for i in 1..30][1] = 30 and sum(x[11..30]) = 410
     [1, 2] + 1 = [2, 3] and [1, 2] * [3, 4] = [3, 8] and 1 / [1, 2] = [1, 0.5] and [2, 3]^[3, 2] = [8, 9]
     2 * [[1, 2]] - [[1, 1]] = [[1, 3]] and [[2, 4]] / 2 = [[1, 2]] and relu([[-1, 2]]) = [[0, 2]]
+    [1, 2] · [3, 4] = 11 and 2 ⋅ [1, 2] = [2, 4] and [1, 0, 0] × [0, 1, 0] = [0, 0, 1] and 2 × 3 · 4 = 24
+    sum(|[1, -2]|) = 3 and max(|[1, -2]|) = 2 and indicator([1, 2] > 1) in {0}
+    def step(t) = if t > 0 then 1 else 0; step([-1, 2]) = [0, 1] and step([[1], [0]]) = [[1], [0]]
+    def clip(t, c) = if t > c then c else t; clip([1, 5], 2) = [1, 2] and clip([1, 5], [0, 9]) = [0, 5]
+    def f(t) = if t = 0 then 0 else 1/t; f([0, 2]) = [0, 1/2] and sum(f([k - 1 for k in 1..20])) > 3
+    (t => t * indicator(t > 0))([-1, 2]) = [0, 2] and (x => if x = 0 then x else x / norm(x))([0, 2]) = [0, 1]
+    def box(x) = indicator(0 <= x <= 1); box([1/2, 2]) in {0}
+    (if [1, 2] = [1, 3] then 1 else 0) = 0 and count(x >= 0 for x in {-1, 1}^2) = 1
     [1, 2] <= [1, 3] and not [1, 2] < [1, 3] and [1, 2] != [1, 3] and not [1, 2] != [1, 2] and [1, 1] = 1
     dot([1, 2], [3, 4]) = 11 and sum([1, 2, 4]) = 7 and prod([2, 3]) = 6 and mean([1, 2]) = 1.5
     norm([3, -4]) = 5 and norm([3, -4], 1) = 7 and norm([3, -4], inf) = 4 and norm([-2, 0], 3) = 2 and norm([-2]) = 2
@@ -126,6 +139,18 @@ NAMES_AND_RECURSION = """
     def halvings(x, fuel) = if x <= 1 then 0 else 1 + halvings(x / 2, fuel - 1); halvings(5, 10) = 3
     def up(k, n) = if k = 3 then n else up(k + 1, floor(n / 2)); up(0, 40) = 5
     def at(g, x) = g(x); def f(n) = if n = 0 then 0 else 2 + at(f, n - 1); f(3) = 6
+    def f(n) = if n <= 0 then 1 else f(n - 1); f(1.5) = 1
+    def f(n) = if n = 3 then 1 else f(n + 1); f(0) = 1
+    def halvings(x, fuel) = if x <= 1 then 0 else 1 + halvings(x / 2, fuel - 1); halvings(5, 2) = 3
+    def back(l, L) = if l >= L then 1 else 2 * back(l + 1, L); back(1, 3) = 4 and back(-2, -1) = 2 and back(5, 3) = 1
+    def rest(x, i) = if i > len(x) then 0 else x[i] + rest(x, i + 1); rest([1, 2, 4], 2) = 6
+    def between(i, j) = if i >= j then 0 else 1 + between(i + 1, j - 1); between(-3, 4) = 4
+    def triangle(k) = if k < 0 then 0 else triangle(k - 1) + k; triangle(2) = 3 and triangle(40) = 820
+    def f(k) = if k <= 0 then 1 else k * f(k - 2); f(5) = 15 and f(6) = 48 and f(31) = 31 * f(29)
+    def f(k) = if k = -2 then 0 else 1 + f(k - 1); f(3) = 5
+    def euler(t, x) = if t >= 1 then x else euler(t + 0.25, 2 * x); euler(0, 1) = 16
+    def steps(n) = if n = 1 then 0 else 1 + steps(if mod(n, 2) = 0 then n / 2 else 3 * n + 1); steps(6) = 8
+    let y = log(0); let z = y + 1; (false implies z > 0) and (if 1 < 2 then 1 else y) = 1
 """
 DERIVATIVES = """
     deriv(x => x^3, 2) = 12 and deriv(x => x^3, 2, 2) = 12 and deriv(x => x^3, 2, 0) = 8 and deriv(x => x^3, 0, 3) = 6
@@ -160,7 +185,6 @@ WITHOUT_VALUE = """
     1 / sin(pi) > 0
     exp(log(-1)) = -1
     sqrt(-1)^2 = -1
-    (-8)^(1/3) = -2
     (-1)^pi < 2
     0^-1 = 0
     0^-0.5 = 0
@@ -182,12 +206,8 @@ WITHOUT_VALUE = """
     def f(x) = 1/x; (false implies f(0) = 1) and f(0) = f(0)
     let unused = 1/0; true
     let unused = [1, 1/0]; true
-    (if sqrt(2) < 2 then inf else 0) + 1 > 0
-    exists k in 0..1: 1/k = 1
-    exists k in 0..30: 1/k = 1
     1 in [0, 1/0]
     1 in {1, 1/0}
-    1 in {k in 0..1: 1/k = 1}
     [1, 2][0] = 1
     [1, 2][3] = 1
     [1, 2][1.5] = 1
@@ -197,11 +217,7 @@ WITHOUT_VALUE = """
     len([1/i for i in 0..30]) = 31
     sum([1, 2][1..3]) = 3
     sum([1, 2][0..1]) = 1
-    sum([1, 2][2..1]) = 0
-    sum([i for i in 1..0]) = 0
-    sum(ones(0)) = 0
     sum(ones(1.5)) = 1
-    norm([1, 1], 1/2) = 4
     inv([[1, 2], [2, 4]])[1, 1] = 0
     inv(outer(ones(5), ones(5)))[1, 1] = 0
     sum(1/k for k in 0..3) > 0
@@ -210,18 +226,37 @@ WITHOUT_VALUE = """
     max(k for k in 1..0) = 0
     min(k for k in 1..3 if k > 3) = 0
     max(k for k in 1..30 if k > 30) = 0
-    sup(k for k in 1..0) < inf
-    inf(j for i in 1..2 for j in 3..i) > 0
     def f(n) = if n = 0 then 1 else f(n - 1); f(-1) = 1
-    def f(n) = if n <= 0 then 1 else f(n - 1); f(1.5) = 1
     def f(n) = if n = 0 then 1 else f(n - 2); f(3) = 1
-    def f(n) = if n = 3 then 1 else f(n + 1); f(0) = 1
+    def f(n) = if n = 3 then 1 else f(n + 1); f(4) = 1
+    def f(n) = if n < 0 then 1/0 else f(n - 1); f(3) = 1
+    exists k in 0..3: k / 0 = 1
+    exists k in -3..0: log(k) = 1
+    let y = log(0); 1 < 2 implies y > 0
+    sum(ones(-1)) = 0
+    factorial(-1) = 0
+    (if 1 < sqrt(3) then inf else 0) - (if 1 < sqrt(2) then inf else 0) = 0
     def f(n) = if n = 0 then 1/0 else 0 * f(n - 1); f(3) = 0
-    def halvings(x, fuel) = if x <= 1 then 0 else 1 + halvings(x / 2, fuel - 1); halvings(5, 2) = 3
     deriv(x => x, 0, -1) = 0
     sin is differentiable(-1)
     (k => 1/k) is decreasing on 0..3
     (k => k^2) is even on 0..3
+"""
+#: A mathematician might give these a value.
+BEYOND_THE_LANGUAGE = """
+    (if sqrt(2) < 2 then inf else 0) + 1 > 0
+    (-8)^(1/3) = -2
+    sum([1, 2][2..1]) = 0
+    sum([i for i in 1..0]) = 0
+    sum(ones(0)) = 0
+    norm([1, 1], 1/2) = 4
+    sup(k for k in 1..0) < inf
+    inf(j for i in 1..2 for j in 3..i) > 0
+    factorial(1/2) > 0
+    binomial(3, 1/2) > 0
+    def f(x) = if x < 1 then 0 else f(x + 1); f(1) = 0
+    exists k in 0..30: sum(ones(k)) = 5
+    (k => sum(ones(k))) in 0..3 -> nat
 """
 
 
@@ -233,6 +268,11 @@ def test_true(text):
 @pytest.mark.parametrize("text", table(WITHOUT_VALUE))
 def test_no_value(text):
     assert meaning(text) == NO_VALUE
+
+
+@pytest.mark.parametrize("text", table(BEYOND_THE_LANGUAGE))
+def test_a_limit_of_the_language_is_no_fault(text):
+    assert meaning(text) == BEYOND
 
 
 def test_writing_out_small_ranges_changes_no_meaning(monkeypatch):
@@ -270,7 +310,7 @@ REFERENCE = {
     "atanh": lambda x: mp.atanh(x) if abs(x) < 1 else None,
     "gamma": lambda x: None if x <= 0 and _whole(x) else mp.gamma(x),
     "factorial": lambda x: mp.factorial(x) if x >= 0 and _whole(x) else None,
-    "binomial": lambda n, k: (mp.binomial(n, k) if 0 <= k <= n else 0) if _whole(n, k) else None,
+    "binomial": lambda n, k: (mp.binomial(n, k) if k >= 0 else 0) if _whole(k) else None,
     "mod": lambda a, b: a % b if b else None,
     "relu": lambda x: max(x, 0),
     "leaky_relu": lambda x, slope: x if x > 0 else slope * x,
@@ -285,10 +325,14 @@ REFERENCE = {
 POINTS = [Fraction(x) for x in ("-2", "-3/2", "-1", "-1/4", "0", "1/2", "1", "4")]
 
 
-@pytest.mark.parametrize("name", SCALARS)
+@pytest.mark.parametrize("name", [*SCALARS, "binomial"])
 def test_scalar_function(name):
-    seconds = [()] if SCALARS[name].arity == 1 else [(Fraction(y),) for y in ("-2", "0", "1/2", "2")]
+    seconds = (
+        [()] if name in SCALARS and SCALARS[name].arity == 1 else [(Fraction(y),) for y in ("-2", "0", "1/2", "2")]
+    )
     for arguments in ((x, *rest) for x in POINTS for rest in seconds):
         expected = REFERENCE[name](*map(floating, arguments))
         call, rounded = f"{name}({', '.join(map(str, arguments))})", int(mp.nint((expected or 0) * mp.mpf(10**20)))
-        assert meaning(f"abs(10^20 * {call} - ({rounded})) < 1") == (NO_VALUE if expected is None else True), call
+        assert meaning(f"abs(10^20 * {call} - ({rounded})) < 1") in (
+            (NO_VALUE, BEYOND) if expected is None else [True]
+        ), call

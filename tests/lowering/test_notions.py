@@ -1,7 +1,7 @@
 """What evaluation cannot settle is compared with the same thing spelled out in plainer constructs."""
 
 import pytest
-from core_tools import NO_VALUE, meaning, shown, statement
+from core_tools import BEYOND, NO_VALUE, meaning, shown, statement
 
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.core.terms import TRUE, subterms
@@ -58,6 +58,13 @@ MEANINGS = {
     "f is lipschitz on [0, 1]": f"exists L in real: {of_pairs('abs(f(s) - f(t)) <= L * abs(s - t)')}",
     "f is bounded": "exists b in real: forall t in real: abs(f(t)) <= b",
     "given h in [0, 1] -> real; h is bounded": "given h in [0, 1] -> real; h is bounded on [0, 1]",
+    "log is concave": "log is concave on (0, inf)",
+    "(t => sqrt(1 - 2 * t)) is bounded": "(t => sqrt(1 - 2 * t)) is bounded on (-inf, 1/2]",
+    "given h in [0, c) -> real; (t => h(t)^2) is continuous": (
+        "given h in [0, c) -> real; (t => h(t)^2) is continuous on [0, c)"
+    ),
+    "(k => a(k)^2) is increasing": "(k => a(k)^2) is increasing on int",
+    "exists t in real: log(t) = c": "exists t in real: t > 0 and log(t) = c",
     "f is convex": f"forall s, t in real, w in [0, 1]: f({MIDDLE}) <= w * f(s) + (1 - w) * f(t)",
     "f is concave": f"forall s, t in real, w in [0, 1]: f({MIDDLE}) >= w * f(s) + (1 - w) * f(t)",
     "f is increasing on [0, 1]": of_pairs("s <= t implies f(s) <= f(t)"),
@@ -166,7 +173,7 @@ WITNESSES = [
     ("given x in real; assume log(x) < 0; x > 0", {"x": "0"}, NO_VALUE),
     ("given n in nat; false", {"n": "1/2"}, "excluded"),
     ("given n in nat; [5, 6][n] = 6", {"n": "sqrt(2)^2"}, True),
-    ("given n in nat; given x in real^n; true", {"n": "0"}, NO_VALUE),
+    ("given n in nat; given x in real^n; true", {"n": "0"}, BEYOND),
     ("given x in real; given y in [x, 2]; y = 2", {"x": "1", "y": "x + 1"}, True),
     ("given v in int^2; false", {"v": "[1, 1/2]"}, "excluded"),
     ("given p in simplex(2); false", {"p": "[2, -1]"}, "excluded"),
@@ -178,6 +185,19 @@ WITNESSES = [
     ("given f in 1..3 -> real; f(1.5) = 1", {"f": "k => 1"}, NO_VALUE),
     ("given f in 1..2 -> 1..2 -> real^2; f(1)(2) = [1, 2]", {"f": "i => j => [i, j]"}, True),
     ("given f in real -> real; f is increasing on 0..3", {"f": "t => -t"}, False),
+    ("given f in real -> real; f([1, 2]) = [2, 4]", {"f": "t => 2 * t"}, True),
+    ("given p in (1, inf]; norm([1, 1], p) > 1", {"p": "inf"}, False),
+    ("given p in [1, inf]; (if p = inf then 0 else p + 1) = 1 / p", {"p": "inf"}, True),
+    ("given p in [1, inf]; p + 1 > p", {"p": "inf"}, BEYOND),
+    ("given p in [1, inf]; false", {"p": "-inf"}, "excluded"),
+    ("given x in real; let y = log(x); assume x > 0; y < x", {"x": "0"}, "excluded"),
+    ("given x, z in real; assume z = x; let y = log(x); assume z > 0; y < x", {"x": "0", "z": "0"}, "excluded"),
+    ("given x in real; let y = log(x); assume x > -1; y < x", {"x": "0"}, NO_VALUE),
+    ("given x in real; let y = log(x); assume y < 1; assume x > 0; true", {"x": "0"}, NO_VALUE),
+    ("given x in real; let y = log(x); let f = t => t + y; x > 0 implies f(0) < x", {"x": "0"}, True),
+    ("given x in real; let y = log(x); let f = t => t + y; x > -1 implies f(0) < x", {"x": "0"}, NO_VALUE),
+    ("given x in real; let y = 1/x; given z in real; x != 0 implies y != 0", {"x": "0", "z": "y"}, True),
+    ("given x in real; given z in [0, 1/x]; assume x > 0; true", {"x": "0", "z": "0"}, BEYOND),
     ("given e in real; e^2 = 4", {"e": "2"}, True),
 ]
 

@@ -79,6 +79,15 @@ def test_the_text_is_the_statement_as_written():
     assert parse_problem(problem.text).claim.clauses == problem.claim.clauses[:3] + problem.claim.clauses[-1:]
 
 
+@pytest.mark.parametrize("quotes", ['""', "“”"])
+def test_a_string_runs_to_its_closing_quote(quotes):
+    words = "We “now”\n  show that\n  lemma 3 # of the paper\nassume nothing"
+    document = read_text(f'# a 5" disk\nlemma a\n  quote {quotes[0]}{words}{quotes[1]}  # "\n  show 1 < 2\n')
+    (problem,) = document.problems
+    assert (document.errors, problem.claim.quotes) == ((), (" ".join(words.split()),))
+    assert [(show(clause), clause.place.line) for clause in problem.claim.clauses] == [("show 1 < 2", 7)]
+
+
 def test_a_printed_claim_reads_back():
     problem = read_text(SAMPLE).problems[0]
     assert parse_problem("\n".join([*map(show, problem.definitions.values()), show_claim(problem.claim)])) == problem
@@ -132,6 +141,12 @@ def test_parse_problem_wants_one_good_claim(text):
         ("expect true", (2, 8), "`proved`"),
         ("expect open; expect proved", (3, 1), "second"),
         ('note "open', (2, 6), "never closed"),
+        ('note "open; show true; note "closed"', (2, 6), "never closed"),
+        ("given e in real; show 2e-1 > 0", (3, 6), "`2*e-1` or `2*10^(-1)`"),
+        ("show forall e1 in real: 3e1 > 0", (2, 25), "`3*e1` or `3*10^(1)`"),
+        ("assume e > 0; show 1/e < 1", (2, 10), "`given e in real`"),
+        ("given x in real; assume x > 0 and 0 < pi < x", (3, 14), "`given pi in real`"),
+        ("show e in (0, 1) implies e^2 < e", (2, 8), "Euler"),
         ("uses god", (2, 6), "`good`"),
         ("repairs nothing", (2, 9), "no claim"),
         ("uses bad", (2, 6), "bad -> bad"),
@@ -161,6 +176,8 @@ def test_an_error_costs_only_its_claim(body, place, words):
         "take a = 1; take a = 2; show exists a in real: a > 0; show exists a in real: a > 1",
         "given x in real; show sum(k for k in 1..floor(x)) = O(x^2) as x -> inf",
         "given x, y in real; let a = x + 1; witness x = 1, y = a",
+        "given e in real; assume e > 1e-3; show 2e - 1 > 0",
+        "given x in real; assume e < x < pi; show e > 2 and forall e in real: e > 0 implies e^3 > 0",
         "given steps in nat; show 1 +; steps in; nat",
     ],
 )

@@ -20,7 +20,7 @@ from lemmacheck.checkers.verifying import verify
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 
 #: The certificates whose verdict was wrong, each with the reason. They must be rejected, and no other may be.
-WRONG = {}
+WRONG = {"facts/binomial_symmetry.json": "binomial(-1, 2) is 1, and binomial(-1, -3) is 0"}
 
 
 @cache

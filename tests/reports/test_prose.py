@@ -241,6 +241,7 @@ def test_a_term_without_a_value_is_not_called_false():
         ("given A, B in graphs(4)\nshow wl_equivalent(A, B, 2)", "the folklore Weisfeiler–Leman test"),
         ("given A in real^(2, 2)\nshow exp(A[1, 2]) + twice(trace(A)) >= dot(A[1], A @ A[2])", ""),
         ("given f in real^2 -> real\nshow f is lipschitz(1)", ""),
+        ("given u, v in real^3\nshow (u × v) · u > 0", ""),
     ],
 )
 def test_conventions_are_spelled_out(clauses, words):

@@ -18,6 +18,8 @@ SQUARE = "[-1, -1], [1, 1]"
         ("x => relu(x)", "0, 1", 1, 1),
         ("x => relu(x)", "1, 1", 0, 0),
         ("x => max(x, 0) + abs(x - 1/2)", "-1, 1", 3, 1),
+        ("x => if 1 > 2 then relu(x) else x", "-1, 1", 1, 1),
+        ("x => if x > 2 then relu(x) else x", "-1, 1", 1, 2),
         ("x => 0 * relu(x)", "-1, 1", 1, 2),
         ("x => sum(0 * relu(x - i) for i in 1..20)", "0, 30", 1, 21),
         ("x => saw(4, x)", "0, 1", 16, 16),
@@ -56,6 +58,7 @@ def test_the_function_needs_a_value_on_the_whole_box():
     "clauses",
     [
         "given f in real -> real; show activation_regions(f, 0, 1) = 1",
+        "show activation_regions(x => if pi > 4 then relu(x) else x, -1, 1) = 2",
         "given k in 0..2; show activation_regions(x => saw(k, x), 0, 1) = 1",
         "given a in real; show activation_regions(x => if a > 0 then relu(x) else x, -1, 1) = 2",
     ],

@@ -51,10 +51,23 @@ def refuse_unclear_exponent(parser: Parser, start: int, exponent_start: int) -> 
     raise parser.ambiguous(slash, f"{head}{exponent}{rest}", f"{head}({exponent}{rest})", f"({head}({exponent})){rest}")
 
 
-def chained_iff(parser: Parser, token: Token, sides: list[Expr]) -> InputError:
-    a, b, c = (show(side) for side in sides[:3])
-    written, chain, grouped = f"{a} iff {b} iff {c}", f"({a} iff {b}) and ({b} iff {c})", f"({a} iff {b}) iff {c}"
-    return parser.ambiguous(token, written, chain, grouped)
+def refuse_second_statement(parser: Parser, start: int, operand_start: int) -> None:
+    """Before a further relation of a chain: a line such as `-1 < y < 1` may be meant as a statement of its own."""
+    tokens, depth = parser.tokens, 0
+    for position in range(operand_start + 1, parser.position):
+        before, sign, after = tokens[position - 1 : position + 2]
+        depth += (before.kind in ("(", "[")) - (before.kind in (")", "]"))
+        is_negation = sign.kind == "-" and sign.end == after.start and before.line < sign.line == parser.token.line
+        if is_negation and not depth and before.kind in ("name", "number", "superscript", ")", "]", "|", "‖"):
+            above, line = parser.written(tokens[start], before), f"{parser.written(after, parser.token)} …"
+            raise parser.ambiguous(sign, f"-{line}", f"{above} and -{line}", f"{above} - {line}")
+
+
+def chained(parser: Parser, token: Token, sides: list[Expr]) -> InputError:
+    """`P iff Q iff R`, and `P ⇒ Q ⇒ R`, which in a paper is two steps."""
+    (a, b, c), sign = (show(side) for side in sides[:3]), token.value
+    grouped = f"({a} {sign} {b}) {sign} {c}" if token.kind == "iff" else f"{a} {sign} ({b} {sign} {c})"
+    return parser.ambiguous(token, f"{a} {sign} {b} {sign} {c}", f"({a} {sign} {b}) and ({b} {sign} {c})", grouped)
 
 
 def doubled_bars(parser: Parser, opener: Token, inside: Expr) -> InputError:

@@ -134,9 +134,11 @@ def _shape(parser: Parser, base: Domain) -> tuple[Expr, ...]:
     else:
         shape = parser.optional_arguments()
         size = shape[0]
-        if len(shape) == 1 and isinstance(size, syntax.Binary) and _is_cross(parser, size):
+        if (
+            len(shape) == 1 and isinstance(size, syntax.Binary) and size.sign == "×"
+        ):  # It usually parts rows from columns.
             left, right, written = show(size.left), show(size.right), parser.written(first, parser.peek(-1))
-            readings = (f"{show(base)}^{text}" for text in (written, f"({left}, {right})", f"({show(size)})"))
+            readings = (f"{show(base)}^{text}" for text in (written, f"({left}, {right})", f"({left} * {right})"))
             raise parser.ambiguous(caret, *readings)
     if parser.token.kind in ("name", "(") and parser.peek(-1).end == parser.token.start:
         raise parser.unexpected("the end of the shape", "put a whole shape in parentheses, as in `real^(2*n)`")
@@ -146,10 +148,3 @@ def _shape(parser: Parser, base: Domain) -> tuple[Expr, ...]:
         power = f"{show(base)}^({parser.written(first, parser.peek(-1))})"
         raise parser.ambiguous(second, f"{inner}^{outer}", f"({inner})^{outer}", power)
     return shape
-
-
-def _is_cross(parser: Parser, size: syntax.Binary) -> bool:
-    """Whether the product is written with `×`, which in a shape usually separates rows from columns."""
-    return size.operator == "*" and any(
-        token.value == "×" and parser.place(token) == size.place for token in parser.tokens
-    )

@@ -55,8 +55,13 @@ _LOWERED = str.maketrans(_RAISED + "⁺⁻", "0123456789n+-")
 
 _BLANK = r"(?:[^\S\n]|[\u200b\u2060\ufeff])"
 _NAME_TAIL = rf"(?:[^\W{_RAISED}]|['′’″‴\u0300-\u036f])"
+_ONE_LINE_STRING = r""""[^"\n]*+" | “(?:[^“”\n]|“[^“”\n]*+”)*+” | ["“”„][^"“”\n]*+["“”](?!\w) | ‘[^‘’\n]*+’"""
+_LONG_STRING = r""""[^"]*+" | “(?:[^“”]|“[^“”]*+”)*+”"""
+# Comments and strings are passed over. A quote that something follows opens a string rather than closing a long one,
+# so a forgotten quote costs only its own clause.
 _OPENING = re.compile(
-    rf"""^{_BLANK}*+(?:
+    rf"""\#.*+ | {_ONE_LINE_STRING} | (?:{_LONG_STRING})(?={_BLANK}*+(?:$|[\#,)]))
+    | ^{_BLANK}*+(?:
       (?P<word>(?ai:{"|".join(OPENING_WORDS)}))(?!{_NAME_TAIL})
     | (?P<unknown>[A-Za-z]{{3,12}}+)(?=\ ++(?!(?i:{"|".join(sorted(KEYWORDS))})\b)\w++\ *+(?:["“].*["”]\ *+)?$))""",
     re.MULTILINE | re.VERBOSE,
@@ -70,8 +75,7 @@ _TOKEN = re.compile(
     | (?P<newline>\n)
     | (?P<comment>\#.*+|\Z)
     | (?P<superscript>[⁺⁻]?(?:[⁰¹²³⁴-⁹]++|ⁿ)|[⁺⁻])
-    | (?P<string>"[^"\n]*+" | “(?:[^“”\n]|“[^“”\n]*+”)*+” | ["“”„][^"“”\n]*+["“”] | ‘[^‘’\n]*+’
-        | "[^"]*+" | “[^“”]*+”)
+    | (?P<string>{_ONE_LINE_STRING} | {_LONG_STRING})
     | (?P<stray>.))""",
     re.VERBOSE,
 )
@@ -107,8 +111,7 @@ class Passage:
 def passages(text: str, file: str) -> Iterator[Passage]:
     word, start, line = "", 0, 1
     for opening in _OPENING.finditer(text):
-        next_word = (opening["word"] or _misspelled_claim_word(opening["unknown"])).lower()
-        if next_word:
+        if next_word := opening.lastgroup and (opening["word"] or _misspelled_claim_word(opening["unknown"])).lower():
             yield Passage(word, text[start : opening.start()], file, line, opening["word"] or "")
             line += text.count("\n", start, opening.start())
             word, start = next_word, opening.start()

@@ -1,8 +1,9 @@
 """Checks that every name is declared, and that each clause uses only the names open to it."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.errors import InputError, Place
@@ -16,6 +17,9 @@ _OTHER_SPELLINGS = {"ln": "log"} | {
 }
 _MAY_RESPELL = re.compile("|".join(_OTHER_SPELLINGS))
 _MOST_COMPARED = 500
+_CONSTANTS = {"e": "Euler's number", "pi": "the constant 3.14…"}
+#: Nobody writes `1e-3` for a product, so only other mantissas are in doubt.
+_SCIENTIFIC = re.compile(r"(?!1[eE])([0-9.]+)([eE](?:[0-9]+)?)([-+][0-9]+)?")
 
 
 def respell(node: NodeT, text: str, definitions: Collection[str]) -> NodeT:
@@ -96,6 +100,7 @@ class Scope:
 
     def _check_clause(self, clause: Clause) -> None:
         mentioned = self._locals_in(clause)
+        self._refuse_assuming_of_constants(clause)
         from_proof = next((name for name in mentioned if self.locals[name.name].step), None)
         if from_proof and isinstance(clause, syntax.Given | syntax.Assume | syntax.Show):
             raise self._belongs_to_proof(from_proof, "the statement")
@@ -127,6 +132,12 @@ class Scope:
                     self.needed.add(part.name)
                 else:
                     raise self._undeclared(part, bound)
+            elif isinstance(part, syntax.Number) and (scientific := _SCIENTIFIC.fullmatch(part.text)):
+                mantissa, name, rest = scientific.groups("")
+                if name in bound or self._is_declared(name):
+                    message = f"`{part.text}` can be read two ways: `{mantissa}*{name}{rest}` or "
+                    message += f"`{mantissa}*10^({name[1:] or rest})`"
+                    raise InputError(part.place, message, "write the one that you mean")
             elif isinstance(part, syntax.Limit):
                 if part.variable in bound:
                     message = f"a limit moves a `given` name, but `{part.variable}` is bound inside this term"
@@ -137,6 +148,21 @@ class Scope:
                     raise InputError(part.point.place, message, "declare the point with a `given` of its own")
                 self.limits.append(part)
         return found
+
+    def _is_declared(self, name: str) -> bool:
+        return name in self.locals or name in self.definitions
+
+    def _refuse_assuming_of_constants(self, clause: Clause) -> None:
+        """`assume e > 0` and `0 < pi < 1 implies …` are about a variable whose `given` was forgotten."""
+        for part, bound in walk_scoped(clause):
+            match part:
+                case syntax.Assume(hypothesis) | syntax.Binary("implies", hypothesis):
+                    for names in (free_names(link) - {"abs", "inf"} for link in _links(hypothesis)):
+                        name = min(names, default="")
+                        if len(names) == 1 and name in _CONSTANTS.keys() - bound and not self._is_declared(name):
+                            message = f"`{name}` is {_CONSTANTS[name]} here, so there is nothing to assume about it"
+                            hint = f"for a variable, write `given {name} in real` above; for a known fact, use `have`"
+                            raise InputError(hypothesis.place, message, hint)
 
     def _givens_of(self, names: Iterable[str]) -> frozenset[str]:
         return frozenset[str]().union(*(self.locals[name].givens for name in names if name in self.locals))
@@ -196,6 +222,17 @@ class Scope:
         else:
             hint = declare
         return InputError(name.place, f"`{word}` is not declared", hint)
+
+
+def _links(hypothesis: syntax.Expr) -> Iterator[syntax.Expr]:
+    """The single comparisons and memberships that a hypothesis asserts."""
+    match hypothesis:
+        case syntax.Binary("and", left, right):
+            yield from (*_links(left), *_links(right))
+        case syntax.Comparison(operands):
+            yield from map(syntax.Vector, pairwise(operands))
+        case syntax.Member():
+            yield hypothesis
 
 
 def _check_takes(clauses: tuple[Clause, ...]) -> None:

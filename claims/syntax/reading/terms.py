@@ -44,8 +44,10 @@ _GROWTH: dict[str, Literal["O", "o", "Omega", "Theta"]] = {
 }
 _AFTER_POINT = frozenset({"end", ")", "]", "}", ",", ":", "then", "else", "for", "if", "and", "or", "implies", "iff"})
 
+_PRODUCT_SIGNS = {"·": "·", "⋅": "·", "×": "×"}
+
 Link = tuple[str, Expr, Place]
-"""An operator, the operand after it, and the operator's place."""
+"""An operator or the sign of a product, the operand after it, and the operator's place."""
 
 
 class Parser(Cursor):
@@ -62,7 +64,7 @@ class Parser(Cursor):
             if found == LIMIT:
                 return self._limit(left, connected)
             connected = connected or found < NOT
-            left = self._relation(left) if found == RELATION else self._chain(left, found, start)
+            left = self._relation(left, start) if found == RELATION else self._chain(left, found, start)
         return left
 
     def terms(self) -> tuple[Expr, ...]:
@@ -116,16 +118,18 @@ class Parser(Cursor):
     def _chain(self, first: Expr, level: int, start: int) -> Expr:
         """All the operators of one level in a row."""
         links: list[Link] = []
+        arrows = 0
         while self._level_ahead() == level:
             token = self.token
             if token.kind in _LEVELS:
-                operator = self.advance().kind
+                operator = _PRODUCT_SIGNS.get(token.value, self.advance().kind)
+                arrows += level == IMPLIES and not token.value.isalpha()
             else:
-                ambiguity.refuse_unclear_factor(self, start, after_product=not links or links[-1][0] == "*")
+                ambiguity.refuse_unclear_factor(self, start, after_product=not links or links[-1][0] not in "/@")
                 operator = "*"
             links.append((operator, self.term(level + 1), self.place(token)))
-        if level == IFF and len(links) > 1:
-            raise ambiguity.chained_iff(self, token, [first, *(operand for _, operand, _ in links)])
+        if (level == IFF or arrows) and len(links) > 1:
+            raise ambiguity.chained(self, token, [first, *(operand for _, operand, _ in links)])
         if level == IMPLIES:
             premises = [first, *(operand for _, operand, _ in links)]
             result = premises.pop()
@@ -134,14 +138,17 @@ class Parser(Cursor):
             return result
         return _fold(first, links, regroup=level in (SUM, AND, OR) or all(link[0] == "*" for link in links))
 
-    def _relation(self, left: Expr) -> Expr:
+    def _relation(self, left: Expr, start: int) -> Expr:
         place = self.place(self.token)
         result: Expr
         negated = False
         if self.token.kind in _RELATIONS:
-            operands, relations = [left], []
+            operands, relations, operand_start = [left], list[str](), start
             while self.token.kind in _RELATIONS:
+                if relations:
+                    ambiguity.refuse_second_statement(self, start, operand_start)
                 relations.append(self.advance().kind)
+                operand_start = self.position
                 operands.append(self.term(SUM))
             result = syntax.Comparison(tuple(operands), tuple(relations), place=place)
         elif self.accept("is"):
@@ -363,5 +370,6 @@ def _fold(first: Expr, links: list[Link], regroup: bool) -> Expr:
             rest = [("+" if sign == "-" else "-", operand, where) for sign, operand, where in rest]
         return Binary(operator, _fold(first, links[:middle], regroup), _fold(second, rest, regroup), place=place)
     for operator, operand, place in links:
-        first = Binary(operator, first, operand, place=place)
+        sign = _PRODUCT_SIGNS.get(operator, "")
+        first = Binary("*" if sign else operator, first, operand, sign=sign, place=place)
     return first

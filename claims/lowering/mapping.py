@@ -1,0 +1,89 @@
+"""Functions of numbers applied to each entry of an array, and choices that test an array."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from lemmacheck.claims.core.signature import BOOL
+from lemmacheck.claims.core.terms import ONE, Term
+from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.lowering.comprehensions import tabulated
+from lemmacheck.claims.lowering.context import Context
+from lemmacheck.claims.lowering.readings import ArrayTest
+from lemmacheck.claims.lowering.sets import Range
+from lemmacheck.claims.lowering.values import Array, Mismatch, Numeric, Value, build, entry_of
+
+
+def mapped(context: Context, call: Callable[..., Value], arguments: Sequence[Value]) -> Numeric:
+    """The function at each entry of the arguments that are arrays."""
+    shapes = [argument.shape for argument in arguments if isinstance(argument, Array)]
+    if not shapes:
+        return context.scalar(call(*arguments))
+    for shape in shapes[1:]:
+        context.match_shapes(shapes[0], shape)
+
+    def row(argument: Value, index: Term) -> Value:
+        if not isinstance(argument, Array):
+            return argument
+        return build(argument.shape[1:], lambda *rest: entry_of(argument, (index, *rest)))
+
+    size = shapes[0][0]
+    rows = Range(context, ONE, size)
+    return tabulated(
+        context, rows, size, lambda i: mapped(context, call, [row(x, context.scalar(i)) for x in arguments])
+    )
+
+
+def _takes_numbers(context: Context, call: Callable[..., Value], arguments: Sequence[Value]) -> bool:
+    """Whether the function gives a number for numbers, and tests no other array."""
+    readings = context.readings
+    numbers = [readings.stand_in() if isinstance(argument, Array) else argument for argument in arguments]
+    before = len(readings.deciding)
+    with suppress(InputError, Mismatch), context.captured():
+        result = call(*numbers)
+        return isinstance(result, Term) and result.sort != BOOL and len(readings.deciding) == before
+    return False
+
+
+def applied(context: Context, call: Callable[..., Value], arguments: Sequence[Value]) -> Value:
+    """A call of a function that the user wrote. One of numbers that would test a whole array goes entry by entry."""
+    readings = context.readings
+    if not any(isinstance(argument, Array) for argument in arguments):
+        return call(*arguments)
+    before, refusals = len(readings.deciding), dict(readings.refusals)
+    whole: Value | InputError
+    with context.captured() as conditions:
+        try:
+            whole = call(*arguments)
+        except InputError as error:
+            whole = error
+    if (tests := readings.deciding[before:]) and _takes_numbers(context, call, arguments):
+        del readings.deciding[before:]
+        readings.refusals = refusals
+        # `if x = 0 then 0 else 1` is as likely a function of vectors as one of numbers.
+        if isinstance(whole, Term) and not any(test.is_order for test in tests):
+            message = "this call can be read two ways: on the whole array, or on each entry"
+            hint = "test `x = zeros(len(x))` for the first, or call it as `[f(x[i]) for i in 1..n]`"
+            readings.refusals.setdefault("call", InputError(context.node.place, message, hint))
+        if readings.other != "call":
+            readings.has_mapped = True
+            return mapped(context, call, arguments)
+    if isinstance(whole, InputError):
+        raise whole
+    context.conditions += conditions
+    return whole
+
+
+def decided_by(context: Context, tests: Sequence[ArrayTest]) -> Array | None:
+    """Notes the comparisons in the condition of an `if` or an `indicator`.
+
+    In the reading that chooses at each entry, it gives an array of the shape that the choice then has.
+    """
+    readings = context.readings
+    readings.deciding += tests
+    order = next((test for test in tests if test.is_order), None)
+    if order is None:
+        return None
+    message = "a test of an array can be read two ways: once for all its entries, or for each entry by itself"
+    hint = "write `min(x) > 0` or `forall i in 1..n: x[i] > 0`, or else `[indicator(x[i] > 0) for i in 1..n]`"
+    readings.refusals.setdefault("choice", InputError(context.node.place, message, hint))
+    return Array(order.shape, lambda *_: ONE) if readings.other == "choice" else None

@@ -1,0 +1,90 @@
+"""Arithmetic and comparisons, on numbers, on arrays, and on values that may be infinite."""
+
+import operator
+from collections.abc import Iterable
+
+from lemmacheck.claims.core.signature import BOOL, INT
+from lemmacheck.claims.core.signs import nonnegative, nonzero
+from lemmacheck.claims.core.terms import ONE, Term, add, and_, eq, exp, ite, le, lt, not_, num, or_
+from lemmacheck.claims.lowering.arrays import matmul
+from lemmacheck.claims.lowering.context import Context, Excuse
+from lemmacheck.claims.lowering.readings import ArrayTest
+from lemmacheck.claims.lowering.scalars import power_defined, raised
+from lemmacheck.claims.lowering.values import Array, Extended, Mismatch, Numeric, Value, shape_of, stack
+
+_ODD_ROOT = "A negative number has only whole powers here: write its odd root as `sign(x) * abs(x)^(1/3)`."
+
+
+def total(context: Context, signed: Iterable[tuple[str, Value]]) -> Numeric:
+    """A sum of terms, each after its sign. Of all arithmetic on inf, only inf - inf is surely the author's fault."""
+    parts: list[Value] = []
+    for sign, part in signed:
+        if sign == "-" and isinstance(part, Extended):
+            alike = (
+                or_(and_(x.above, part.above), and_(x.below, part.below)) for x in parts if isinstance(x, Extended)
+            )
+            part = context.finite(part, fault=or_(*alike))
+        parts.append(part if sign == "+" else context.entrywise(operator.neg, part))
+    return context.entrywise(add, *parts)
+
+
+def product(context: Context, op: str, first: Value, second: Value) -> Value:
+    """`op` is one of `* · × / @ ^`."""
+    if op == "@":
+        return matmul(context, first, second)
+    if op == "/" and isinstance(second, Extended) and second.is_input:
+        with context.under(second.finite):
+            quotient = product(context, op, first, second.term)
+        return context.entrywise(lambda entry: ite(second.finite, entry, 0), quotient)
+    left, right = context.numeric(first), context.numeric(second)
+    axes = len(shape_of(left)), len(shape_of(right))
+    if op == "^" and axes == (0, 2):
+        raise Mismatch(
+            "a power with a matrix exponent can be read two ways: entry by entry, or as the matrix exponential",
+            "write exp(A), or exp(log(b) * A), for the first; the second is not built in",
+        )
+    if 2 in axes and (0 not in axes or op == "^"):
+        raise Mismatch(f"{op} is ambiguous on a matrix", "write A @ B for the product, or hadamard(A, B) entrywise")
+    if isinstance(left, Array) and isinstance(right, Array) and op in "·×":
+        return matmul(context, left, right) if op == "·" else _cross(left, right)
+    if op == "/":
+        return context.entrywise(operator.truediv, left, right, defined=lambda _, divisor: nonzero(divisor))
+    return _power(context, left, right) if op == "^" else context.entrywise(operator.mul, left, right)
+
+
+def _cross(x: Array, y: Array) -> Array:
+    if not x.shape == y.shape == (num(3),):
+        message = "× is the cross product on real^3, and on other vectors can be read as `outer(x, y)` or `x * y`"
+        raise Mismatch(message, "write the one that you mean")
+    pairs = ((num(i), num(j)) for i, j in ((2, 3), (3, 1), (1, 2)))
+    return stack([x.entry(i) * y.entry(j) - x.entry(j) * y.entry(i) for i, j in pairs])
+
+
+def _power(context: Context, base: Numeric, exponent: Numeric) -> Numeric:
+    if base is exp(1):
+        return context.entrywise(exp, exponent)
+    is_root = isinstance(exponent, Term) and exponent.op == "num" and exponent.sort != INT
+    is_odd_root = is_root and isinstance(exponent, Term) and exponent.data.denominator % 2
+    excuse = Excuse(_ODD_ROOT, lambda x, _: not_(nonnegative(x))) if is_odd_root else None
+    return context.entrywise(raised, base, exponent, defined=power_defined, excuse=excuse)
+
+
+def relate(context: Context, relation: str, left: Value, right: Value) -> Term:
+    if relation == "!=":
+        return not_(relate(context, "=", left, right))
+    if relation in (">", ">="):
+        return relate(context, relation.replace(">", "<"), right, left)
+    if any(isinstance(side, Term) and side.sort == BOOL for side in (left, right)):
+        raise Mismatch("propositions are not compared", "join them with iff, implies or and")
+    arrays = [side for side in (left, right) if isinstance(side, Array)]
+    if arrays and (relation != "=" or len(arrays) == 1):
+        context.readings.compared.append(ArrayTest(arrays[0].shape, relation != "="))
+    finitely = {"=": eq, "<=": le, "<": lt}[relation]
+    a, b = (side if isinstance(side, Extended) else Extended(ONE) for side in (left, right))
+    values = (side.term if isinstance(side, Extended) else side for side in (left, right))
+    both_finite = and_(a.finite, b.finite, context.compare(finitely, *values))
+    if relation == "=":
+        return or_(and_(a.above, b.above), and_(a.below, b.below), both_finite)
+    if relation == "<=":
+        return or_(a.below, b.above, both_finite)
+    return or_(and_(a.below, not_(b.below)), and_(b.above, not_(a.above)), both_finite)
