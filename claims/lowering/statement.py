@@ -115,7 +115,7 @@ def is_blind_to_numbering(problem: syntax.Problem) -> bool:
         return False
     finally:
         ROLLED_UP.reset(token)
-    formulas = (formula for stage in statement.stages for formula in (stage.defined, stage.formula))
+    formulas = (formula for stage in statement.stages for formula in (stage.defined, stage.fault, stage.formula))
     return not statement.unsupported and numbering.have_types(formulas)
 
 
