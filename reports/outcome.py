@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.syntax import Verdict
-from lemmacheck.counterexamples.witness.evaluations import Evaluation, Reading
+from lemmacheck.counterexamples.witness.evaluations import Evaluation, Explained, Reading
 
-__all__ = ["Evaluation", "Outcome", "Reading"]
+__all__ = ["Evaluation", "Explained", "Outcome", "Reading"]
 
 
 @dataclass(frozen=True)

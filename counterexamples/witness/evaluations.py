@@ -36,3 +36,11 @@ class Evaluation:
     at: tuple[Reading, ...] = ()
     because: tuple[Expr, ...] = ()
     remark: str = ""
+
+
+@dataclass(frozen=True)
+class Explained:
+    """Evaluations with their reasons. `is_complete` says that the clock cut no search for one short."""
+
+    evaluations: tuple[Evaluation, ...]
+    is_complete: bool = False

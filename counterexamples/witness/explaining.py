@@ -3,14 +3,14 @@
 Floats guess, and each guess is proved before it is shown. What cannot be proved in time is left out.
 """
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 from typing import Final
 
-from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.checkers.budget import OutOfTime
 from lemmacheck.claims import syntax
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import lower
@@ -19,37 +19,42 @@ from lemmacheck.claims.syntax.reading.problems import in_statement
 from lemmacheck.claims.syntax.traversal import children, free_names, rewrite, walk, walk_scoped
 from lemmacheck.counterexamples.search import Search
 from lemmacheck.counterexamples.witness import growth, properties
-from lemmacheck.counterexamples.witness.evaluations import Evaluation, Reading
+from lemmacheck.counterexamples.witness.evaluations import Evaluation, Explained, Reading
 from lemmacheck.counterexamples.witness.readings import comparisons
-from lemmacheck.counterexamples.witness.scenes import Scene, filled, substituted
+from lemmacheck.counterexamples.witness.scenes import Allowance, Scene, closed_binders, filled, substituted
 
 _DEEPEST: Final = 3
-#: The reasons may take so long, or this share of the time that is left if that is more.
-_SECONDS: Final = 4.0
-_SHARE: Final = 0.4
 
 
 def explained(
-    problem: Problem, witness: Mapping[str, str], evaluations: Sequence[Evaluation], budget: Budget
-) -> Iterator[tuple[Evaluation, ...]]:
+    problem: Problem, witness: Mapping[str, str], evaluations: Sequence[Evaluation], seconds: float
+) -> Iterator[Explained]:
     """The evaluations with more and more of their reasons, those of the failure first."""
-    budget = Budget.of(max(min(budget.seconds_left, _SECONDS), budget.seconds_left * _SHARE))
-    scenes = dict(_scenes(problem, witness, budget))
+    allowance = Allowance(seconds)
+    scenes = dict(_scenes(problem, witness, allowance))
     result = list(evaluations)
     for position in sorted(range(len(result)), key=lambda position: bool(result[position].holds)):
         evaluation = result[position]
-        if budget.seconds_left and (scene := scenes.get(evaluation.clause)):
-            with suppress(InputError, OutOfTime, ArithmeticError, ValueError, LookupError, TypeError, RecursionError):
-                result[position] = _explain(evaluation, scene)
-            if result[position] != evaluation:
-                yield tuple(result)
+        if not (scene := scenes.get(evaluation.clause)):
+            continue
+        try:
+            result[position] = _explain(evaluation, scene)
+        except (InputError, OutOfTime):
+            pass
+        except (ArithmeticError, ValueError, LookupError, TypeError, RecursionError):
+            # Floats fail in many ways, and the other clauses should still get their turn.
+            if os.environ.get("LEMMACHECK_RAISE"):
+                raise
+        if result[position] != evaluation:
+            yield Explained(tuple(result))
+    yield Explained(tuple(result), is_complete=not allowance.ran_out)
 
 
-def _scenes(problem: Problem, witness: Mapping[str, str], budget: Budget) -> Iterator[tuple[Expr, Scene]]:
+def _scenes(problem: Problem, witness: Mapping[str, str], allowance: Allowance) -> Iterator[tuple[Expr, Scene]]:
     """For each clause, the names that it sees. An assumption stays only if it constrains a variable of a limit."""
     clauses = problem.claim.clauses
     moving = {part.variable for part in walk(problem.claim) if isinstance(part, syntax.Limit)}
-    scene = Scene(problem, (), witness, budget)
+    scene = Scene(problem, (), witness, allowance)
     for clause, is_stated in zip(clauses, in_statement(clauses), strict=True):
         match clause:
             case syntax.Let(name, value) if is_stated:
@@ -73,7 +78,7 @@ def _explain(evaluation: Evaluation, scene: Scene) -> Evaluation:
         return _with_values(evaluation, visible, scene)
     if evaluation.role == "let":
         assert isinstance(clause, Comparison)
-        return _with_values(evaluation, clause.operands[:1] if _binders(clause) else (), scene)
+        return _with_values(evaluation, clause.operands[:1] if closed_binders(clause) else (), scene)
     if evaluation.holds is False:
         return _why_false(evaluation, clause, scene, _DEEPEST)
     for part in _conjuncts(clause) if evaluation.holds else ():
@@ -89,25 +94,16 @@ def _conjuncts(proposition: Expr) -> list[Expr]:
     return [proposition]
 
 
-def _binders(term: Expr) -> list[Expr]:
-    """The sums, suprema and integrals in it that mention no bound name."""
-    return [
-        part for part, bound in walk_scoped(term) if isinstance(part, syntax.Binder) and not bound & free_names(part)
-    ]
-
-
 def _terms(proposition: Expr) -> list[Expr]:
     sides = [side for operands in comparisons(proposition) for side in operands]
-    analytic = [
-        part for side in sides for part in _binders(side) if getattr(part, "kind", "") in ("sup", "inf", "integral")
-    ]
+    analytic = [part for side in sides for part in closed_binders(side) if part.kind in ("sup", "inf", "integral")]
     return list(dict.fromkeys([*analytic, *sides]))
 
 
 def _with_values(evaluation: Evaluation, terms: Sequence[Expr], scene: Scene) -> Evaluation:
     known = {reading.term: reading for reading in evaluation.readings}
     for term in terms:
-        if term not in known and (free_names(term) or _binders(term)) and (reading := scene.value(term)):
+        if term not in known and (free_names(term) or closed_binders(term)) and (reading := scene.value(term)):
             known[term] = reading
     order = {term: position for position, term in enumerate(terms)}
     return replace(evaluation, readings=tuple(sorted(known.values(), key=lambda reading: order.get(reading.term, -1))))
@@ -160,7 +156,7 @@ def _at_failing_point(evaluation: Evaluation, claim: Quantifier, scene: Scene, d
         return evaluation
     inner = scene.with_clause(syntax.Given(claim.bindings))
     problem = inner.fixed(claim.body)
-    found = Search(problem, lower(problem)).run(scene.budget.share(0.6, 1))
+    found = scene.allowance.attempt(Search(problem, lower(problem)).run)
     if not found or found.verdict != "refuted" or not found.witness.keys() >= set(names):
         return evaluation
     there = replace(inner, witness={**scene.witness, **{name: found.witness[name] for name in names}})

@@ -13,7 +13,7 @@ from lemmacheck.claims.syntax.printing import show
 from lemmacheck.claims.syntax.reading import parse_expression
 from lemmacheck.claims.syntax.traversal import free_names, walk
 from lemmacheck.counterexamples.witness import growth
-from lemmacheck.counterexamples.witness.scenes import Scene, filled, simple_numbers
+from lemmacheck.counterexamples.witness.scenes import Scene, ends, filled, is_interval, simple_numbers
 
 #: What fails at some x and y where the property does. Of convexity, that is only its midpoint form.
 _DEFINITIONS: Final = {
@@ -57,7 +57,7 @@ def _domain(atom: Property, scene: Scene) -> Domain | None:
     domain = atom.domain or (declared.source if isinstance(declared, syntax.Arrow) else NamedDomain("real"))
     if atom.name == "bounded" and domain in _WHOLE:
         return domain
-    return domain if isinstance(domain, syntax.Interval) or domain == NamedDomain("real") else None
+    return domain if is_interval(domain) else None
 
 
 def _applied(template: str, atom: Property, **parts: Expr | str) -> Expr:
@@ -114,13 +114,9 @@ def remark(atom: Property, scene: Scene) -> str:
     return "it is composed of continuous functions" if is_continuous else ""
 
 
-def _ends(domain: Domain) -> list[Expr]:
-    return [domain.low, domain.high] if isinstance(domain, syntax.Interval) else list(map(filled, ("-inf", "inf")))
-
-
 def _grid(domain: Domain, scene: Scene) -> list[float]:
-    ends = [None if "inf" in free_names(end) else scene.in_floats(end) for end in _ends(domain)]
-    low, high = (float(end()) if end else None for end in ends)
+    limits = [None if "inf" in free_names(end) else scene.in_floats(end) for end in ends(domain)]
+    low, high = (float(end()) if end else None for end in limits)
     low = low if low is not None else -32 if high is None else high - 64
     return list(np.linspace(low, high if high is not None else low + 64, 2**14 + 1))
 
@@ -144,7 +140,7 @@ def _places(atom: Property, binding: Binding, scene: Scene) -> Iterator[Expr]:
         bends = np.nan_to_num(abs(np.diff(function(xs), 2)), nan=0)
         for place in (1 + int(bends.argmax()) + offset for offset in (0, -1, 1)) if bends.any() else ():
             yield from map(parse_expression, islice(simple_numbers(float(xs[place])), 1))
-    yield from _ends(binding.domain)
+    yield from ends(binding.domain)
 
 
 def _symptom(atom: Property, binding: Binding, scene: Scene) -> list[Expr]:

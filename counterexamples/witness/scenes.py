@@ -3,8 +3,11 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Final
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from functools import partial
+from itertools import islice
+from typing import Final, TypeVar
 
 import numpy as np
 
@@ -20,17 +23,22 @@ from lemmacheck.claims.core.terms import Term, and_
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.lowering.values import Extended
-from lemmacheck.claims.syntax import Binding, Clause, Expr, Name, Node, Problem
+from lemmacheck.claims.syntax import Binary, Binding, Clause, Expr, Name, Node, Problem
 from lemmacheck.claims.syntax.reading import make_problem, parse_expression
 from lemmacheck.claims.syntax.traversal import declared_names, free_names, rewrite, walk, walk_scoped
 from lemmacheck.counterexamples.witness.evaluations import Reading
 from lemmacheck.counterexamples.witness.readings import reading_of
 
 _TRUE: Final = parse_expression("0 = 0")
-#: Of the time that is left, for one proof.
-_SHARE: Final = 0.5
+#: Of the time that is left, for one search.
+_SHARE: Final = 0.3
 #: How far quadrature or a grid may miss, relative to the value. A singular integrand makes it far.
 _TOLERANCES: Final = (1e-6, 1e-3, 3e-2)
+#: The same, where adaptive quadrature has converged.
+_SHARP: Final = 1e-9
+_INFINITIES: Final = {parse_expression("-inf"): -math.inf, parse_expression("inf"): math.inf}
+
+_Found = TypeVar("_Found")
 
 
 def substituted(term: Expr, values: Mapping[str, Node]) -> Expr:
@@ -44,14 +52,34 @@ def filled(template: str, **parts: Node | str) -> Expr:
     return substituted(parse_expression(template), trees)
 
 
-def simple_numbers(estimate: float) -> Iterator[str]:
+def simple_numbers(estimate: float, tolerances: Sequence[float] = _TOLERANCES) -> Iterator[str]:
     """The exact numbers that a float may stand for, the nearest first."""
     if math.isinf(estimate) or abs(estimate) > 1e12:
         yield "inf" if estimate > 0 else "-inf"
     elif math.isfinite(estimate):
         with np.errstate(all="ignore"):
-            nearby = [numbers.snapped(np.array([estimate]), tolerance) for tolerance in _TOLERANCES]
+            nearby = [numbers.snapped(np.array([estimate]), tolerance) for tolerance in tolerances]
             yield from dict.fromkeys(numbers.write(float(x[0])) for x in nearby if numbers.costs(x)[0] < 14)
+
+
+class Allowance:
+    """The time for the reasons behind one counterexample, and whether a search lacked any."""
+
+    def __init__(self, seconds: float) -> None:
+        self._budget, self.ran_out = Budget.of(seconds), False
+
+    def check(self) -> None:
+        self.ran_out |= not self._budget.seconds_left
+        self._budget.check()
+
+    def attempt(self, search: Callable[[Budget], _Found | None]) -> _Found | None:
+        budget, found = self._budget.share(_SHARE, 1), None
+        seconds = budget.seconds_left
+        with suppress(OutOfTime):
+            found = search(budget)
+        # Searches hand out shares of their time, so one that the clock stopped has a little left.
+        self.ran_out |= not found and budget.seconds_left <= seconds / 2
+        return found
 
 
 @dataclass(frozen=True)
@@ -61,7 +89,8 @@ class Scene:
     problem: Problem
     clauses: tuple[Clause, ...]
     witness: Mapping[str, str]
-    budget: Budget
+    allowance: Allowance
+    _values: dict[Expr, Reading | None] = field(default_factory=dict, init=False)
 
     @property
     def names(self) -> set[str]:
@@ -112,7 +141,7 @@ class Scene:
         return self._showing([clause for part in parts for clause in part], rewrite(proposition, on_its_domain))
 
     def _lowered(self, proposition: Expr = _TRUE) -> Statement:
-        self.budget.check()
+        self.allowance.check()
         problem = replace(self._showing(self.clauses, proposition), definitions=self.problem.definitions)
         return lower(problem, {name: parse_expression(text) for name, text in self.witness.items()})
 
@@ -123,7 +152,7 @@ class Scene:
             if statement.unsupported:
                 return False
             truth = decide(goal)
-            return bool(prove(goal, self.budget.share(_SHARE, 1))) if truth is None else truth
+            return bool(self.allowance.attempt(partial(prove, goal))) if truth is None else truth
         return False
 
     def in_floats(self, term: Expr, *variables: str) -> Callable[..., Array] | None:
@@ -137,33 +166,91 @@ class Scene:
             return None
         return compile_term(value, inputs) if value.free <= set(inputs) else None
 
-    def _estimate(self, term: Expr) -> float | None:
-        match term:
-            case syntax.Binder("integral", body, (Binding(name, syntax.Interval(low, high)) as binding,), None):
-                is_bounded = not {"inf", name} & (free_names(low) | free_names(high)) and name not in self.names
-                inner = self.with_clause(syntax.Given((binding,)))
-                if is_bounded and (integrand := inner.in_floats(body, name)):
-                    # Unlike the search's fixed grid, it copes with poles.
-                    from scipy.integrate import quad
-
-                    return float(quad(integrand, self._estimate(low), self._estimate(high), full_output=True)[0])
+    def _number(self, term: Expr) -> float | None:
         function = self.in_floats(term)
         return float(function()) if function else None
 
+    def _estimate(self, binder: syntax.Binder) -> tuple[float | None, bool]:
+        """With whether nearly all of its digits are right."""
+        match binder:
+            case syntax.Binder("integral", body, (Binding(name, domain) as binding,), None) if name not in self.names:
+                limits = [_INFINITIES.get(end) or self._number(end) for end in ends(domain)]
+                inner = self.with_clause(syntax.Given((binding,)))
+                if is_interval(domain) and None not in limits and (integrand := inner.in_floats(body, name)):
+                    # Unlike the search's fixed grid, it copes with poles.
+                    from scipy.integrate import quad
+
+                    value, error, _, *trouble = quad(integrand, *limits, epsabs=1e-13, epsrel=1e-10, full_output=True)
+                    return float(value), not trouble and error <= max(_SHARP * abs(value), 1e-13)
+        return self._number(binder), False
+
     def value(self, term: Expr) -> Reading | None:
         """By evaluation, or else as a simple number or three digits that are then proved."""
+        if term not in self._values:
+            self._values[term] = self._evaluated(term) or (
+                self._guessed(term) if isinstance(term, syntax.Binder) else self._composed(term)
+            )
+        return self._values[term]
+
+    def _evaluated(self, term: Expr) -> Reading | None:
         statement = self._lowered()
-        if reading := reading_of(statement, statement.stages[-1], term):
-            return reading
-        if (estimate := self._estimate(term)) is None:
+        return reading_of(statement, statement.stages[-1], term)
+
+    def _guessed(self, binder: syntax.Binder) -> Reading | None:
+        """A false equation costs the prover all of its time, so a sharp estimate must match in all its digits."""
+        estimate, is_sharp = self._estimate(binder)
+        if estimate is None:
             return None
-        guesses = list(simple_numbers(estimate))[:2]
-        if any(isinstance(part, syntax.Binder) for part in walk(term)) and "inf" not in guesses:
-            guesses.append("inf")
-        if exact := next((text for text in guesses if self.proves(filled("a = b", a=term, b=text))), None):
-            return Reading(term, exact)
-        if not math.isfinite(estimate) or not estimate:
+        if is_sharp:
+            guesses = list(simple_numbers(estimate, [_SHARP]))
+        else:
+            guesses = [*islice(simple_numbers(estimate), 1), "inf"]
+        exact = next((text for text in dict.fromkeys(guesses) if self.proves(filled("a = b", a=binder, b=text))), None)
+        return Reading(binder, exact) if exact else self._rounded(binder, estimate)
+
+    def _composed(self, term: Expr) -> Reading | None:
+        """From the values of the sums, suprema and integrals in it."""
+        found = {binder: self.value(binder) for binder in outermost_binders(term)}
+        texts = {binder: reading.value for binder, reading in found.items() if reading and reading.exact}
+        if not found or None in found.values():
             return None
-        rounded, unit = f"{estimate:.3g}", f"1e{math.floor(math.log10(abs(estimate))) - 2}"
+        if len(texts) == len(found):
+            reading = self._evaluated(Binary("+", _with_numbers(term, texts), filled("0")))
+            return reading and replace(reading, term=term)
+        estimates = {binder: repr(self._estimate(binder)[0]) for binder in found if binder not in texts}
+        estimate = self._number(_with_numbers(term, {**texts, **estimates}))
+        return None if estimate is None else self._rounded(term, estimate)
+
+    def _rounded(self, term: Expr, estimate: float) -> Reading | None:
+        if not math.isfinite(estimate) or abs(estimate) < 1e-12:
+            return None
+        rounded, unit = f"{Decimal(estimate):.3g}", f"1e{math.floor(math.log10(abs(estimate))) - 2}"
         is_near = self.proves(filled("r - u < a and a < r + u", a=term, r=rounded, u=unit))
         return Reading(term, rounded, exact=False) if is_near else None
+
+
+def is_interval(domain: syntax.Domain) -> bool:
+    return isinstance(domain, syntax.Interval) or domain == syntax.NamedDomain("real")
+
+
+def ends(domain: syntax.Domain) -> list[Expr]:
+    return [domain.low, domain.high] if isinstance(domain, syntax.Interval) else list(_INFINITIES)
+
+
+def closed_binders(term: Expr) -> list[syntax.Binder]:
+    """The sums, suprema and integrals in it that mention no bound name."""
+    return [
+        part for part, bound in walk_scoped(term) if isinstance(part, syntax.Binder) and not bound & free_names(part)
+    ]
+
+
+def outermost_binders(term: Expr) -> list[syntax.Binder]:
+    binders = closed_binders(term)
+    return [part for part in binders if not any(other != part and part in walk(other) for other in binders)]
+
+
+def _with_numbers(term: Expr, texts: Mapping[syntax.Binder, str]) -> Expr:
+    def replaced(node: Node) -> Node:
+        return filled(texts[node]) if isinstance(node, syntax.Binder) and node in texts else node
+
+    return rewrite(term, replaced)

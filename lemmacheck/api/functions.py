@@ -17,7 +17,7 @@ from lemmacheck.formats.files import (
 )
 from lemmacheck.reports.findings import Findings
 from lemmacheck.run.certificates import replay_certificates
-from lemmacheck.run.checking import check_inputs
+from lemmacheck.run.checking import check_inputs, with_evidence
 from lemmacheck.run.inputs import ENDINGS, Input, Unread, find_inputs, text_input
 from lemmacheck.run.options import Options
 
@@ -87,7 +87,8 @@ def report(
     results = source if isinstance(source, Results) else check(source, scheduler=scheduler, root=root, **options)
     if not len(results):
         raise ValueError("there is no claim to report on")
-    contents = render_appendices(results._findings, [ending], max_chars, full, Options(timeout, jobs))
+    limits = Options(timeout, jobs, cache)
+    contents = render_appendices(with_evidence(results._findings, limits), [ending], max_chars, full, limits)
     with _naming_force():
         write_output(path, contents[ending], force)
     return results

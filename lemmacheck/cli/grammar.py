@@ -122,7 +122,8 @@ def check(
     from lemmacheck.cli import commands
 
     command = commands.watch if watch else commands.check
-    sys.exit(command(paths, _options(**options), commands.Outputs(as_json, verbose, quiet, certificates, force)))
+    outputs = commands.Outputs(as_json, verbose, quiet, certificates, force)
+    sys.exit(command(paths, _options(evidence=verbose, **options), outputs))
 
 
 @main.command(short_help="Tell one claim's whole story.")
@@ -139,7 +140,7 @@ def explain(file: str, name: str, **options: Any) -> None:
     """
     from lemmacheck.cli import explain as command
 
-    sys.exit(command.explain(file, name, _options(**options)))
+    sys.exit(command.explain(file, name, _options(evidence=True, **options)))
 
 
 @main.command(short_help="Check claims, and write an appendix for a review.")
@@ -175,7 +176,7 @@ def report(
     from lemmacheck.cli import commands
 
     outputs = commands.Outputs(as_json, verbose, quiet, certificates, force, reports, max_chars, full)
-    sys.exit(commands.report(paths, _options(**options), outputs))
+    sys.exit(commands.report(paths, _options(evidence=True, **options), outputs))
 
 
 @main.command(short_help="Find a function or numbers with some property.")

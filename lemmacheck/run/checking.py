@@ -13,6 +13,7 @@ from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.reports.findings import DocumentFindings, ErrorFinding, Findings
 from lemmacheck.run.cache import Cache
 from lemmacheck.run.dispatch import Dispatcher
+from lemmacheck.run.evidence import Evidence
 from lemmacheck.run.gaps import find_claims
 from lemmacheck.run.inputs import Input, Unread, file_sha256, read_inputs, refusal
 from lemmacheck.run.options import Options
@@ -32,7 +33,7 @@ def check_inputs(
     """Ctrl-C ends the run early, and the findings say so. Raises ConnectionError if a cluster cannot be used."""
     started, interrupted = time.monotonic(), True
     planned: list[tuple[Input, set[str], dict[str, Check]]] = []
-    dispatcher = repairs = None
+    dispatcher = evidence = repairs = None
     with contextlib.suppress(KeyboardInterrupt), room_to_recurse(), contextlib.ExitStack() as stack:
         pool = stack.enter_context(Pool(options.jobs))
         cluster = stack.enter_context(Cluster(options.scheduler, pool.post)) if options.scheduler else None
@@ -44,13 +45,16 @@ def check_inputs(
         if planned and not any(wanted or source.document.errors for source, wanted, _ in planned):
             planned.append((_nothing_to_check(planned[0][0].document.file, options.select), set(), {}))
         schedule.run(watch)
+        if options.evidence:
+            evidence = Evidence(dispatcher, options.timeout)
+            evidence.run((f for source, _, checks in planned for f in find_claims(source.document, checks)), watch)
         if options.repair:
             repairs = Repairs(dispatcher, schedule, options.timeout, options.only)
             repairs.run((checks for _, _, checks in planned), watch)
         interrupted = False
     reported: set[object] = set()
     families = map(Path, filter(None, os.environ.get("LEMMACHECK_FAMILIES", "").split(os.pathsep)))
-    return Findings(
+    findings = Findings(
         tuple(_document_findings(*plan, options.select, repairs, reported) for plan in planned),
         __version__,
         options.timeout,
@@ -59,6 +63,16 @@ def check_inputs(
         cached_timeout=options.timeout * dispatcher.stretch if dispatcher else 0.0,
         families=tuple((path.name, file_sha256(path)) for path in families),
     )
+    return evidence.added_to(findings) if evidence else findings
+
+
+def with_evidence(findings: Findings, options: Options) -> Findings:
+    """For the findings of a run that gathered none."""
+    with room_to_recurse(), Pool(options.jobs) as pool:
+        cache = Cache.for_this_installation() if options.cache else None
+        evidence = Evidence(Dispatcher(pool, tasks.SEARCH, cache, None), options.timeout)
+        evidence.run((f for d in findings.documents for f in (*d.claims, *d.supporting)), lambda _: None)
+        return evidence.added_to(findings)
 
 
 def _nothing_to_check(file: str, select: str) -> Input:

@@ -104,7 +104,8 @@ class Dispatcher:
     def _keep(self, order: _Order) -> None:
         """A crash may be the machine's fault, so it is not remembered."""
         task = order.task
-        if self._cache and task.end and (task.end.overdue or not task.end.trouble):
+        is_wanted = order.work.is_worth_keeping(task.result)
+        if self._cache and is_wanted and task.end and (task.end.overdue or not task.end.trouble):
             self._cache.put(order.key, order.work, Entry(task.result, task.seconds, task.end.trouble))
         self._finished.append(order)
 

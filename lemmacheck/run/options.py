@@ -16,6 +16,8 @@ class Options:
     select: str = ""
     #: Whether to look for repairs of failed claims, and for needless assumptions of proved ones.
     repair: bool = False
+    #: Whether to work out why each counterexample is one: a failing point, a value, a true order.
+    evidence: bool = False
     #: The address of a Dask scheduler, which then runs the searches.
     scheduler: str | None = None
     #: Only the claims with just these names.

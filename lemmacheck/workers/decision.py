@@ -22,7 +22,6 @@ from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.syntax import Binding, Clause, Given, Induct, Let, NamedDomain, Number, Problem, Verdict
 from lemmacheck.claims.syntax.reading import make_problem
 from lemmacheck.counterexamples.search import Search
-from lemmacheck.counterexamples.witness.explaining import explained
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.workers.jobs import Job, Premise
 from lemmacheck.workers.premises import Proof
@@ -63,10 +62,7 @@ def decide(job: Job) -> Iterator[Outcome]:
         yield Outcome(error=error)
         return
     if any(stage.role == "show" for stage in statement.stages):
-        for outcome in _Decision(job, statement).outcomes(budget):
-            yield outcome
-            for evaluations in explained(job.problem, outcome.witness or {}, outcome.evaluations, budget):
-                yield replace(outcome, evaluations=evaluations)
+        yield from _Decision(job, statement).outcomes(budget)
     else:
         yield Outcome(reason="It is stated only in prose.")
 

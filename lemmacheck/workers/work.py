@@ -27,6 +27,10 @@ class Work(ABC, Generic[Result]):
         """Whether more time could add nothing."""
         return False
 
+    def is_worth_keeping(self, result: Result | None) -> bool:
+        """Whether the cache should have it."""
+        return True
+
     def key(self) -> list[object]:
         """As JSON, all that the results depend on, apart from the time limit and the code."""
         problem, premises = self.job.problem, self.job.premises

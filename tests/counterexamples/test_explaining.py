@@ -7,21 +7,21 @@ from lemmacheck.claims.syntax.printing import show
 from lemmacheck.claims.syntax.reading import parse_problem
 from lemmacheck.counterexamples.witness import explaining
 from lemmacheck.counterexamples.witness.confirming import confirm
+from lemmacheck.counterexamples.witness.scenes import Scene
 
 
 @pytest.fixture
-def evidence():
+def evidence(monkeypatch):
+    monkeypatch.setenv("LEMMACHECK_RAISE", "1")
+
     def run(clauses, seconds=300, **witness):
         problem = parse_problem(f"def low(t) = forall s in [0, 1]: s <= t\nclaim c\n{clauses}")
         found = confirm(problem, witness, Budget.of(60))
-        stages = [
-            found.evaluations,
-            *explaining.explained(problem, found.witness, found.evaluations, Budget.of(seconds)),
-        ]
-        assert [e.holds for e in stages[-1]] == [e.holds for e in found.evaluations]
+        *_, last = explaining.explained(problem, found.witness, found.evaluations, seconds)
+        assert [e.holds for e in last.evaluations] == [e.holds for e in found.evaluations]
         return [
             line
-            for e in stages[-1]
+            for e in last.evaluations
             for line in (
                 *(f"at {show(r.term)} = {r.value}" for r in e.at),
                 *(f"{show(r.term)} {'=' if r.exact else '~'} {r.value}" for r in e.readings),
@@ -84,3 +84,11 @@ def test_a_failure_is_explained(evidence, clauses, witness, lines):
 def test_a_near_miss_is_not_passed_off_as_exact(evidence):
     term = "sup(1 + 1e-9 - y^2 for y in [-1, 1])"
     assert f"{term} = 1" not in evidence(f"show {term} <= 1/2", seconds=1)
+
+
+def test_no_equation_is_tried_that_quadrature_rules_out(evidence, monkeypatch):
+    tried, proves = [], Scene.proves
+    monkeypatch.setattr(Scene, "proves", lambda scene, claim: tried.append(show(claim)) or proves(scene, claim))
+    term = "integral(sin(x) * exp(cos(x)) for x in [0, 1])"
+    assert {f"{term} ~ 1.00", f"abs({term} - 1) ~ 0.00176"} <= set(evidence(f"show abs({term} - 1) <= 1e-3"))
+    assert not any(" = " in claim for claim in tried)

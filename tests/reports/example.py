@@ -44,7 +44,7 @@ def picture(found):
 
 
 def main(timeout):
-    checked = findings_of(CLAIMS, timeout=timeout)
+    checked = findings_of(CLAIMS, timeout=timeout, evidence=True)
     outcomes = {part.name: outcome_as_data(part.outcome) for found in checked.claims for part in (found, *found.steps)}
     lines = (f"{json.dumps(name)}: {json.dumps(data, ensure_ascii=False)}" for name, data in outcomes.items())
     OUTCOMES.write_text(f'{{"timeout": {timeout}, "outcomes": {{\n' + ",\n".join(lines) + "\n}}\n", encoding="utf-8")
