@@ -1,5 +1,6 @@
 """The evidence behind refutations, where an output shows it. It starts when every verdict is in, and changes none."""
 
+import logging
 import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,8 @@ from lemmacheck.run.dispatch import Dispatcher
 from lemmacheck.workers.jobs import Job
 from lemmacheck.workers.pool import Progress, Task
 from lemmacheck.workers.work import Work
+
+_log = logging.getLogger("lemmacheck")
 
 _Finding = TypeVar("_Finding", ClaimFinding, StepFinding)
 
@@ -34,6 +37,9 @@ class Evidence:
                     self._tasks[_key(part)] = task = Task(found.name, work, self.seconds)
                     self.dispatcher.add(task)
         self.dispatcher.run(watch, len(self._tasks))
+        for task in self._tasks.values():
+            if task.trouble and not task.overdue:
+                _log.warning("lemmacheck: some evidence for %s is left out: its search %s", task.name, task.trouble)
 
     def added_to(self, findings: Findings) -> Findings:
         def every(claims: Iterable[ClaimFinding]) -> tuple[ClaimFinding, ...]:

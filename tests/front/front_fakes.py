@@ -11,7 +11,8 @@ from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.syntax import Show
 from lemmacheck.claims.syntax.printing import show
 from lemmacheck.claims.syntax.reading import read_text
-from lemmacheck.reports.outcome import Evaluation, Outcome, Reading
+from lemmacheck.reports.outcome import Evaluation, Explained, Outcome, Reading
+from lemmacheck.run import evidence
 from lemmacheck.workers import processes, tasks
 
 warmed_up_in = None
@@ -28,6 +29,11 @@ def failing_warm_up():
 
 def fatal_warm_up():
     os._exit(9)
+
+
+class CutShort(evidence._Explaining):
+    def __call__(self):
+        yield Explained(())
 
 
 def echo(*values):

@@ -1,6 +1,7 @@
 """The evidence is work of its own, which only some outputs ask for."""
 
-from lemmacheck.reports.outcome import Explained
+import front_fakes
+
 from lemmacheck.run import evidence
 from lemmacheck.workers import tasks
 
@@ -19,13 +20,8 @@ def test_it_comes_on_request_and_leaves_the_cached_verdict_alone(scripted, tmp_p
     assert points(scripted(FALSE, **options)) == [[], []]
 
 
-class CutShort(evidence._Explaining):
-    def __call__(self):
-        yield Explained(())
-
-
 def test_what_the_clock_cut_short_is_not_cached(scripted, tmp_path, monkeypatch):
-    monkeypatch.setattr(evidence, "_Explaining", CutShort)
+    monkeypatch.setattr(evidence, "_Explaining", front_fakes.CutShort)
     (found,) = scripted("lemma wrong\n show 3 = 4", cache=True, evidence=True).claims
     assert (found.verdict, found.outcome.evaluations) == ("refuted", ())
     assert len(list(tmp_path.glob(".cache/lemmacheck/*/*"))) == 1
