@@ -22,10 +22,10 @@ import cvc5
 import z3
 
 from lemmacheck.api.functions import findings_of
-from lemmacheck.checkers.polynomial.encoding import Dialect, Encoding
 from lemmacheck.claims.core.terms import not_
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax.reading import read_file
+from lemmacheck.formats.smtlib import Dialect, Encoding
 
 COMMON = {"exp": "(exp {})", "sin": "(sin {})", "cos": "(cos {})"}
 DIALECTS: dict[str, Dialect] = {

@@ -1,7 +1,10 @@
-"""How hard a search may try."""
+"""How hard a search may try. Work is counted, and the wall clock only ends a job."""
 
+import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from lemmacheck.checkers import work
 
 
 class OutOfTime(Exception):
@@ -10,23 +13,39 @@ class OutOfTime(Exception):
 
 @dataclass(frozen=True)
 class Budget:
-    """Searches size their work by `effort` (0, 1 or 2), so that a run repeats. The deadline only cuts them short."""
+    """Searches size their work by `effort` (0, 1 or 2), and stop when the work clock reads `limit`.
+
+    Its seconds are those of `work.done`, so every share of a budget buys the same search on any machine.
+    """
 
     effort: int
-    deadline: float
+    limit: float
+    deadline: float = math.inf
 
     @staticmethod
     def of(seconds: float, effort: int = 2) -> "Budget":
-        return Budget(effort, time.monotonic() + seconds)
+        return Budget(effort, work.done() + seconds)
+
+    @staticmethod
+    def timed(seconds: float) -> "Budget":
+        """For a whole job, which must also end within that much wall time."""
+        return replace(Budget.of(seconds), deadline=time.monotonic() + seconds)
 
     @property
     def seconds_left(self) -> float:
-        return max(self.deadline - time.monotonic(), 0.0)
+        return 0.0 if time.monotonic() >= self.deadline else max(self.limit - work.done(), 0.0)
 
     def check(self) -> None:
-        if time.monotonic() >= self.deadline:
+        work.charge("check")
+        if not self.seconds_left:
             raise OutOfTime
 
+    def at(self, effort: int) -> "Budget":
+        return Budget(effort, self.limit, self.deadline)
+
+    def at_most(self, seconds: float, effort: int | None = None) -> "Budget":
+        return Budget(self.effort if effort is None else effort, min(self.limit, work.done() + seconds), self.deadline)
+
     def share(self, fraction: float, effort: int | None = None) -> "Budget":
-        """A part of the time that is left."""
-        return Budget.of(self.seconds_left * fraction, self.effort if effort is None else effort)
+        """A part of what is left."""
+        return self.at_most(self.seconds_left * fraction, effort)

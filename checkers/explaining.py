@@ -1,29 +1,30 @@
-"""How a proof went, in words: provers leave remarks on their theorems, and those that were used are collected."""
+"""How a proof went, in words: rules leave remarks on their theorems, and those that were used are collected."""
 
-from typing import Final
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+from typing import Final, TypeAlias
 
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.theorem import steps
 from lemmacheck.checkers.notation import describe
-
-__all__ = ["carry_remark", "describe", "explanation", "remark"]
+from lemmacheck.claims.core.terms import Term
 
 _MAX_REMARKS: Final = 8
-
-_remarks: dict[Theorem, str] = {}
-
-
-def remark(theorem: Theorem, text: str) -> Theorem:
-    _remarks[theorem] = text
-    return theorem
+Describe: TypeAlias = Callable[[Term], str]
+#: Most remarks are never read, and only the reader knows the claim's own names, so terms are put into words late.
+Words: TypeAlias = str | Callable[[Describe], str]
 
 
-def carry_remark(old: Theorem, new: Theorem) -> None:
-    """For a step that was proved again."""
-    if old in _remarks:
-        _remarks[new] = _remarks[old]
+def remark(theorem: Theorem, words: Words) -> Theorem:
+    return replace(theorem, remark=words)
 
 
-def explanation(*conclusions: Theorem) -> tuple[str, ...]:
-    used = (step for conclusion in conclusions for step in steps(conclusion))
-    return tuple(dict.fromkeys(_remarks[step] for step in used if step in _remarks))[-_MAX_REMARKS:]
+def saying(template: str, *terms: Term) -> Words:
+    return lambda describe: template.format(*map(describe, terms))
+
+
+def explanation(*conclusions: Theorem, describe: Describe = describe) -> tuple[str, ...]:
+    used = [step.remark for conclusion in conclusions for step in steps(conclusion) if step.remark]
+    texts = (words if isinstance(words, str) else words(describe) for words in dict.fromkeys(used[::-1]))
+    return tuple(dict.fromkeys(islice(texts, _MAX_REMARKS)))[::-1]

@@ -4,7 +4,7 @@ from lemmacheck.checkers.kernel.replay import Judgement, replay, replay_fact
 
 
 def _z3_confirms(problem: str) -> bool:
-    from lemmacheck.checkers.solving import confirms  # A certified proof never loads z3.
+    from lemmacheck.checkers.engine.solver import confirms  # A certified proof never loads z3.
 
     return confirms(problem)
 

@@ -24,6 +24,10 @@ class Outcome:
     assumes: tuple[str, ...] = ()
     #: How the proof went, in a few lines of plain text.
     explanation: tuple[str, ...] = ()
+    #: The names of the rules that the proof is made of.
+    rules: tuple[str, ...] = ()
+    #: The last search for a proof, as an indented tree, if that was asked for.
+    trace: tuple[str, ...] = ()
     #: For a proved claim: whether an input that meets its assumptions was found.
     assumptions_met: bool | None = None
     #: Why the claim's own `witness` clause is no counterexample.

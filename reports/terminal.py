@@ -89,6 +89,9 @@ def print_story(found: ClaimFinding, users: Sequence[str], document: DocumentFin
     _topics(out, "uses", [*(f"{premise.name} ({premise.label})" for premise in used), *facts])
     _topic(out, "used by", ", ".join(users))
     _topic(out, "trust", _ASSURANCES.get(found.outcome.assurance or "", ""))
+    for name, outcome in (*((step.name, step.outcome) for step in found.steps), (found.name, found.outcome)):
+        for line in ("", f"The search for a proof of {name}:", *outcome.trace) if outcome.trace else ():
+            out.line(lead=(line,))
 
 
 def print_replays(replays: Sequence[Replay], out: Screen) -> None:

@@ -8,7 +8,10 @@ from lemmacheck.checkers.elementary.recognising import crossing, exact_zero
 from lemmacheck.checkers.elementary.regions import Region, solved_for
 from lemmacheck.checkers.elementary.rewriting import numerator_of
 from lemmacheck.checkers.elementary.sampling import fraction, sign
-from lemmacheck.checkers.elementary.steps import Stuck, by_size, conflict, replace, rewrite, trichotomy, variables
+from lemmacheck.checkers.elementary.steps import by_size, rewrite
+from lemmacheck.checkers.engine.derived import conflict, trichotomy
+from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.shapes import replaced, variables
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.taylor import margin
@@ -42,8 +45,8 @@ def _split_at(region: Region, term: Term, goal: Term) -> Theorem:
 
 def _rewritten(region: Region, goal: Term, old: Term, new: Term) -> list[Theorem]:
     """That the goal holds in the region where old = new."""
-    case = region.search.region(replace(h, {old: new}) for h in region.hypotheses)
-    return [case.show(replace(goal, {old: new})), rewrite(implies(and_(*region.hypotheses), goal), old, new)]
+    case = region.under(replaced(h, {old: new}) for h in region.hypotheses)
+    return [case.show(replaced(goal, {old: new})), rewrite(implies(and_(*region.hypotheses), goal), old, new)]
 
 
 def by_equation(region: Region, goal: Term) -> Theorem | None:
@@ -67,7 +70,7 @@ def by_pieces(region: Region, goal: Term, pieces: list[Term]) -> Theorem | None:
     if not pieces:
         return None
     if not (plain := [piece for piece in pieces if piece.op in ("abs", "ite")]):
-        return region.by(goal, region.search.region(map(normal, region.hypotheses)).show(normal(goal)))
+        return region.by(goal, region.under(map(normal, region.hypotheses)).show(normal(goal)))
     piece = min(plain, key=lambda piece: by_size(piece.args[0]))
     if piece.op == "ite":
         condition, then, otherwise = piece.args

@@ -5,23 +5,17 @@ from functools import partial
 from itertools import combinations
 from typing import Final
 
-from lemmacheck.checkers.elementary.ascending import ascend, divided, everywhere_before
 from lemmacheck.checkers.elementary.cases import by_sign_of
 from lemmacheck.checkers.elementary.factoring import factors, roots
+from lemmacheck.checkers.elementary.mean_value import ascend, divided, everywhere_before
 from lemmacheck.checkers.elementary.regions import Region
 from lemmacheck.checkers.elementary.rewriting import numerator_of
 from lemmacheck.checkers.elementary.sampling import sign
-from lemmacheck.checkers.elementary.steps import (
-    Stuck,
-    beyond,
-    conflict,
-    is_transcendental,
-    isolating_divisors,
-    order,
-    size,
-    variables,
-)
-from lemmacheck.checkers.explaining import describe, remark
+from lemmacheck.checkers.elementary.steps import beyond, is_transcendental, isolating_divisors
+from lemmacheck.checkers.engine.derived import conflict
+from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.shapes import order, size, variables
+from lemmacheck.checkers.explaining import remark, saying
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.taylor import margin
@@ -130,7 +124,7 @@ def _by_concavity(region: Region, goal: Term, x: Term, ends: dict[int, Term]) ->
 
     proofs = [ascend(region, goal, x, ends[d], d, (le(0, d * slope), partial(rises, d))) for d in ends]
     theorem = region.by(goal, *proofs, conflict(lt(slope, 0), lt(0, slope)))
-    return remark(theorem, f"{describe(normal(f))} is concave in {describe(x)}, so it is least at a bound")
+    return remark(theorem, saying("{} is concave in {}, so it is least at a bound", normal(f), x))
 
 
 def _after_dividing(region: Region, goal: Term, x: Term) -> Iterator[Plan]:

@@ -7,25 +7,28 @@ from fractions import Fraction
 from itertools import count, pairwise
 from typing import Final
 
+from lemmacheck.checkers import work
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.elementary.factoring import roots
-from lemmacheck.checkers.elementary.regions import Searcher, constant_value
+from lemmacheck.checkers.elementary.regions import Region, constant_value
 from lemmacheck.checkers.elementary.sampling import fraction, simplest_between
-from lemmacheck.checkers.elementary.steps import Stuck, is_elementary, merged, replace, rewrite
+from lemmacheck.checkers.elementary.steps import is_elementary, merged, rewrite
 from lemmacheck.checkers.elementary.taming import tamed
+from lemmacheck.checkers.engine.proofs import Stuck, force, specialised
+from lemmacheck.checkers.engine.shapes import replaced
 from lemmacheck.checkers.explaining import remark
 from lemmacheck.checkers.kernel import Rejected, Theorem, quadrature, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.intervals import Interval
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.taylor import margin
-from lemmacheck.checkers.sequents import for_all
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,
     conjuncts,
+    eq,
     fresh,
     lam,
     lt,
@@ -52,28 +55,28 @@ def concrete(*formulas: Term) -> list[Term]:
     return list(dict.fromkeys(found))
 
 
-def enclosed(quantity: Term, tolerance: float, search: Searcher) -> Theorem | None:
+def enclosed(quantity: Term, tolerance: float, line: Region) -> Theorem | None:
     """That it converges, and between which bounds; or that it does not."""
     x, index = var("x"), fresh(INT)
     extent, entry = quantity.args
-    body = plain(replace(entry(index), {index: x}) if quantity.op == "series" else entry(x))
+    body = plain(replaced(entry(index), {index: x}) if quantity.op == "series" else entry(x))
     if not all(is_elementary(part) or not part.free for part in subterms(body)):
         body = normal(body)
     method = _series if quantity.op == "series" else _integral
     for form in dict.fromkeys([body, merged(polynomial(body))]):
         with suppress(Rejected):
-            if theorem := method(extent, lam([x], form), tolerance, search.budget):
+            if theorem := method(extent, lam([x], form), tolerance, line.budget):
                 return _explained(theorem)
     with suppress(Rejected, Stuck):
         ends = (extent, None) if quantity.op == "series" else quadrature.interval_of(extent)
         sides = [side for side, end in zip((-1, 1), ends, strict=True) if end is None]
-        tame, same = tamed(search.region([]), body, x, sides)
-        if sides and (theorem := method(extent, lam([x], tame), tolerance, search.budget)):
+        tame, same = tamed(line, body, x, sides)
+        if sides and (theorem := method(extent, lam([x], tame), tolerance, line.budget)):
             point = index if quantity.op == "series" else x
             old, new = (lam([point], substitute(f, {x: point})) for f in (tame, body))
-            everywhere = for_all(rules.substitution(same, [x], [point]), (), rules.equal(old, new), point)
+            everywhere = force(line.context.for_all(point, eq(old(point), new(point)), specialised(same, [x], [point])))
             reasons = [_explained(theorem), everywhere, rewrite(theorem.formula, old, new)]
-            return rules.tautology(replace(theorem.formula, {old: new}), reasons)
+            return rules.tautology(replaced(theorem.formula, {old: new}), reasons)
     return None
 
 
@@ -149,6 +152,7 @@ def _integral(domain: Term, integrand: Term, tolerance: float, budget: Budget) -
     serial, cuts = count(), _first_cuts(integrand, *quadrature.interval_of(domain))
 
     def entry(low: Term | None, high: Term | None) -> tuple[float, int, Term | None, Term | None]:
+        work.charge("piece")
         return -_width(quadrature.piece(integrand, low, high)), next(serial), low, high
 
     pieces = sorted(entry(low, high) for low, high in pairwise(cuts))

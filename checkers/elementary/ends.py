@@ -8,21 +8,13 @@ from typing import Final
 
 from flint import arb
 
-from lemmacheck.checkers.elementary.ascending import ascend, ascend_from_limit, divided
+from lemmacheck.checkers.elementary.mean_value import ascend, ascend_from_limit, divided
 from lemmacheck.checkers.elementary.regions import Region, constant_value
 from lemmacheck.checkers.elementary.sampling import Points, ball, sign
-from lemmacheck.checkers.elementary.steps import (
-    Stuck,
-    as_function,
-    beyond,
-    isolating_divisors,
-    log_of,
-    merged,
-    order,
-    replace,
-    size,
-)
-from lemmacheck.checkers.explaining import describe, remark
+from lemmacheck.checkers.elementary.steps import as_function, beyond, isolating_divisors, log_of, merged
+from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.shapes import order, replaced, size
+from lemmacheck.checkers.explaining import remark, saying
 from lemmacheck.checkers.kernel import Rejected, Theorem, inequalities
 from lemmacheck.checkers.kernel.envelopes import Approach
 from lemmacheck.checkers.kernel.normal import polynomial, root_degree
@@ -51,7 +43,7 @@ class End:
         shapes = list(self._shapes(margin(goal)))
         for plan in (self._by_envelope, self._by_slope):
             for divisor, quotient in shapes:
-                self._region.search.spend(3)
+                self._region.spend(3)
                 if found := plan(quotient, goal.op):
                     cut, method = found
                     near = self._region.assuming(beyond(cut, self._x, self._outward, strict=False))
@@ -71,7 +63,7 @@ class End:
     def _by_envelope(self, f: Term, relation: str) -> tuple[Term, Method] | None:
         @cache
         def tail(cut: Term) -> Theorem | None:
-            self._region.search.spend(size(f) / 30)
+            self._region.spend(size(f) / 30)
             try:
                 return inequalities.tail(as_function(f, self._x), self._way(cut), self._x, relation)
             except Rejected:
@@ -83,8 +75,8 @@ class End:
         cut = self._cuts[bisect_left(self._cuts, True, hi=working, key=lambda cut: tail(cut) is not None)]
         if not (theorem := tail(cut)):
             return None
-        remark(theorem, f"the leading term of {describe(f)} outweighs the rest past {describe(cut)}")
-        return cut, lambda near, goal: near.by(goal, theorem, near.show(Approach(self._way(cut)).passes(self._x)))
+        told = remark(theorem, saying("the leading term of {} outweighs the rest past {}", f, cut))
+        return cut, lambda near, goal: near.by(goal, told, near.show(Approach(self._way(cut)).passes(self._x)))
 
     def _by_slope(self, f: Term, _: str) -> tuple[Term, Method] | None:
         """On the last stretch f is monotone: it rises from the cut, or it falls to a limit."""
@@ -133,7 +125,7 @@ class End:
                 else:
                     small[rest] = (_over(inner, top) / scale) ** atom.args[1]
                     replacements[atom] = mul(scale ** atom.args[1], rest, *(b ** (e * atom.args[1]) for b, e in top))
-        return replace(polynomial(f).term(), replacements)
+        return replaced(polynomial(f).term(), replacements)
 
     def _dominant(self, p: Polynomial) -> Monomial:
         """The largest monomial near the end, without its coefficient and its factors that wave or level off."""

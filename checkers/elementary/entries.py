@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 
+from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import TRUE, Term, conjuncts, disjuncts, not_, plain, subterms
 
 
-def instances(sequent: Sequent) -> list[tuple[Term, Theorem]]:
+def instances(goal: Goal) -> list[tuple[Term, Theorem]]:
     """Only those whose guards are hypotheses, each with the theorem from which it follows."""
-    entries = [part for part in subterms(plain(sequent.goal)) if part.op == "apply" and not part.loose]
+    entries = [part for part in subterms(plain(goal.claim)) if part.op == "apply" and not part.loose]
     arrays = {entry.args[0] for entry in entries}
     indices = list(dict.fromkeys(index for entry in entries for index in entry.args[1:] if index.sort == INT))
     if not indices:
         return []
-    known = {TRUE, *map(normal, sequent.hypotheses)}
+    known = {TRUE, *map(normal, goal.hypotheses)}
 
     def at_indices(formula: Term) -> Iterator[tuple[Term, Theorem]]:
         for universal in conjuncts(formula):
@@ -27,4 +27,4 @@ def instances(sequent: Sequent) -> list[tuple[Term, Theorem]]:
                         yield cases[0], rules.instance(universal, index)
                         yield from at_indices(*cases)
 
-    return [found for hypothesis in sequent.hypotheses for found in at_indices(plain(hypothesis))]
+    return [found for hypothesis in goal.hypotheses for found in at_indices(plain(hypothesis))]

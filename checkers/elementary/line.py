@@ -4,15 +4,16 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Final, Literal
 
-from lemmacheck.checkers.elementary.ascending import ascend
-from lemmacheck.checkers.elementary.covering import Pinched, cover
+from lemmacheck.checkers.elementary.bisection import Pinched, cover
 from lemmacheck.checkers.elementary.ends import End
+from lemmacheck.checkers.elementary.mean_value import ascend
 from lemmacheck.checkers.elementary.recognising import exact_zero
 from lemmacheck.checkers.elementary.regions import Region, constant_value
-from lemmacheck.checkers.elementary.rewriting import is_reciprocal
 from lemmacheck.checkers.elementary.sampling import Points, fraction, grid, sign, simplest_between, vanishes
-from lemmacheck.checkers.elementary.steps import Stuck, as_function, beyond
-from lemmacheck.checkers.explaining import describe, remark
+from lemmacheck.checkers.elementary.steps import as_function, beyond
+from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.shapes import is_reciprocal
+from lemmacheck.checkers.explaining import remark, saying
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.inequalities import continuous_at
@@ -116,4 +117,4 @@ def _moved(region: Region, goal: Term, x: Term, origin: Term, direction: int) ->
     there = origin + direction * x
     theorem = region.substituted(x, there).show(substitute(goal, {x: there}))
     back = region.by(goal, rules.substitution(theorem, [x], [direction * (x - origin)]))
-    return remark(back, f"the lines before are with {describe(normal(there))} in the place of {describe(x)}")
+    return remark(back, saying("the lines before are with {} in the place of {}", normal(there), x))

@@ -1,79 +1,71 @@
-"""Picks out of a sequent the part that is a scalar inequality, and has it proved."""
+"""Picks out of a goal the part that is an inequality in real variables, and has it proved."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import replace
 from typing import Final
 
-from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.elementary import enclosures
-from lemmacheck.checkers.elementary.abstracting import Abstraction
-from lemmacheck.checkers.elementary.covering import constraints, with_slack
+from lemmacheck.checkers.elementary.abstraction import Abstraction
+from lemmacheck.checkers.elementary.bisection import constraints, with_slack
 from lemmacheck.checkers.elementary.entries import instances
 from lemmacheck.checkers.elementary.regions import Region
 from lemmacheck.checkers.elementary.sampling import BITS
-from lemmacheck.checkers.elementary.search import OutOfWork, Search
-from lemmacheck.checkers.elementary.steps import Stuck, is_curved, replace
-from lemmacheck.checkers.kernel import Rejected, Theorem
+from lemmacheck.checkers.elementary.steps import is_curved
+from lemmacheck.checkers.engine.goals import Goal
+from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.shapes import replaced
+from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.intervals import precision
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.checkers.sequents import Prover, Sequent
 from lemmacheck.claims.core.terms import FALSE, TRUE, Term, and_, conjuncts, not_, plain
 
-#: For each effort, in units of about a millisecond.
-_WORK: Final = (300.0, 1500.0, 12_000.0)
-_BOX_WORK: Final = (100.0, 400.0, 400.0)
+#: Seconds of work, for each effort.
+_WORK: Final = (0.4, 2.0, 15.0)
+_BOX_WORK: Final = (0.12, 0.5, 0.5)
 _MAX_VARIABLES: Final = 10
 _MAX_HYPOTHESES: Final = 30
 _TOLERANCES: Final = (2e-2, 1e-4, 1e-7, 1e-11, 1e-16, 1e-24)
 
 
-@lru_cache(maxsize=16)
-def _search_for(sequent: Sequent) -> Search:
-    return Search()
-
-
-def solve(sequent: Sequent, budget: Budget, general: Prover, only_boxes: bool = False) -> Theorem | None:
-    search = _search_for(sequent)
-    search.start(budget, general, (_BOX_WORK if only_boxes else _WORK)[budget.effort])
-    try:
-        with precision(BITS):
-            if only_boxes:
-                return _given(sequent, [], search, only_boxes)
-            quantities = enclosures.concrete(*map(plain, (sequent.goal, *sequent.hypotheses)))
-            for tolerance in _TOLERANCES[: 3 + 2 * budget.effort] if quantities and sequent.goal.op != "eq" else [1e-4]:
-                known = list(filter(None, (enclosures.enclosed(q, tolerance, search) for q in quantities)))
-                if theorem := _given(sequent, known, search):
-                    return theorem
-                if not known:
-                    break
-    except (OutOfWork, Rejected):
-        pass
+def solve(goal: Goal, only_boxes: bool = False) -> Theorem | None:
+    budget = goal.budget.at_most((_BOX_WORK if only_boxes else _WORK)[goal.budget.effort])
+    with precision(BITS), goal.context.search.within(replace(goal.frame, budget=budget)):
+        if only_boxes:
+            return _given(goal, [], only_boxes)
+        quantities, line = (
+            enclosures.concrete(*map(plain, (goal.claim, *goal.hypotheses))),
+            Region.of(goal.under(()).context),
+        )
+        for tolerance in _TOLERANCES[: 3 + 2 * budget.effort] if quantities and goal.claim.op != "eq" else [1e-4]:
+            enclosed = list(filter(None, (enclosures.enclosed(q, tolerance, line) for q in quantities)))
+            if (theorem := _given(goal, enclosed)) or not enclosed:
+                return theorem
     return None
 
 
-def _given(sequent: Sequent, known: Sequence[Theorem], search: Search, only_boxes: bool = False) -> Theorem | None:
+def _given(whole: Goal, known: Sequence[Theorem], only_boxes: bool = False) -> Theorem | None:
     settled = [part for theorem in known for part in conjuncts(plain(theorem.formula))]
-    entries = instances(sequent)
-    formulas = [*map(plain, sequent.hypotheses), *settled, *(formula for formula, _ in entries)]
+    entries = instances(whole)
+    formulas = [*map(plain, whole.hypotheses), *settled, *(formula for formula, _ in entries)]
     truths = {normal(part): TRUE for part in settled} | {normal(not_(part)): FALSE for part in settled}
-    abstraction = Abstraction([sequent.formula], truths)
-    goal = abstraction.formula(_renamed(plain(sequent.goal), settled), FALSE)
+    abstraction = Abstraction(whole, truths)
+    goal = abstraction.formula(_renamed(plain(whole.claim), settled), FALSE)
     hypotheses = [part for h in formulas for part in conjuncts(abstraction.formula(_renamed(h, settled), TRUE))]
     if len(goal.free) > _MAX_VARIABLES:
         return None
-    region = search.region(_relevant([*hypotheses, *abstraction.known], goal))
+    region = Region.of(whole.context).under(_relevant([*hypotheses, *abstraction.known], goal))
     if not only_boxes and (known or goal is TRUE or is_curved(goal, *region.hypotheses)):
         theorem = next(filter(None, (part.shows(goal) for part in abstraction.refinements(region, goal))), None)
     else:
         theorem = _on_box(region, goal)
-    return theorem and sequent.by(abstraction.concrete(theorem), *abstraction.reasons, *known, *(t for _, t in entries))
+    return theorem and whole.by(abstraction.concrete(theorem), *abstraction.reasons, *known, *(t for _, t in entries))
 
 
 def _renamed(formula: Term, settled: Sequence[Term]) -> Term:
     """Writes each integral and series as its enclosure does."""
     spelling = {normal(quantity): quantity for quantity in enclosures.concrete(*settled)}
     return (
-        replace(formula, {q: spelling.get(normal(q), q) for q in enclosures.concrete(formula)}) if settled else formula
+        replaced(formula, {q: spelling.get(normal(q), q) for q in enclosures.concrete(formula)}) if settled else formula
     )
 
 

@@ -8,23 +8,30 @@ from fractions import Fraction
 from functools import cache, cached_property
 from itertools import compress, product
 from random import Random
-from typing import Final, NamedTuple, Protocol
+from typing import Final, NamedTuple, TypeVar
 
 from flint import arb
 
+from lemmacheck.checkers import work
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.elementary.sampling import Points, ball, draw, grid
-from lemmacheck.checkers.elementary.steps import Stuck, beyond, conflict, linear_in, order, variables
-from lemmacheck.checkers.kernel import Rejected, Theorem, inequalities, rules
+from lemmacheck.checkers.elementary.steps import beyond, linear_in
+from lemmacheck.checkers.engine.context import Context
+from lemmacheck.checkers.engine.derived import conflict
+from lemmacheck.checkers.engine.frames import Rules
+from lemmacheck.checkers.engine.proofs import Proof, Stuck
+from lemmacheck.checkers.engine.shapes import order, variables
+from lemmacheck.checkers.kernel import Rejected, Theorem, inequalities
 from lemmacheck.checkers.kernel.intervals import to_fraction
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.taylor import margin, working_precision
-from lemmacheck.claims.core.terms import FALSE, TRUE, Term, and_, conjuncts, implies, le, lt, not_, num, substitute
+from lemmacheck.claims.core.terms import FALSE, TRUE, Term, and_, conjuncts, le, lt, not_, num, substitute
 
 _DRAWS: Final = 56
 _FEW: Final = 12
 _MAX_CORNERED: Final = 4
 _GRAIN: Final = 2**60
+_Value = TypeVar("_Value")
 
 
 class Bound(NamedTuple):
@@ -60,43 +67,45 @@ class Limit(NamedTuple):
     theorem: Theorem
 
 
-class Searcher(Protocol):
-    budget: Budget
-
-    def region(self, hypotheses: Iterable[Term]) -> Region: ...
-
-    def show(self, region: Region, formula: Term) -> Theorem: ...
-
-    def spend(self, work: float) -> None: ...
-
-    def delegate(self, region: Region, goal: Term) -> Theorem: ...
-
-
 class Region:
-    """Its theorems say that the hypotheses imply something."""
+    """A context whose hypotheses compare real variables, seen as the set of points where they hold."""
 
-    def __init__(self, search: Searcher, hypotheses: tuple[Term, ...]) -> None:
-        self.search, self.hypotheses = search, hypotheses
-        self.variables = variables(*hypotheses)
+    def __init__(self, context: Context) -> None:
+        self.context, self.hypotheses = context, context.hypotheses
+        self.variables = variables(*self.hypotheses)
+
+    @staticmethod
+    def of(context: Context) -> Region:
+        return context.kept(Region, lambda: Region(context))
+
+    @property
+    def budget(self) -> Budget:
+        return self.context.budget
+
+    def spend(self, units: float) -> None:
+        """Counts work that builds no terms, such as that on balls."""
+        work.charge("box", units)
+        self.budget.check()
 
     def show(self, formula: Term) -> Theorem:
-        """Raises Stuck."""
-        return self.search.show(self, formula)
+        if theorem := self.shows(formula):
+            return theorem
+        raise Stuck("a subgoal is not proved")
 
     def shows(self, formula: Term) -> Theorem | None:
-        try:
-            return self.show(formula)
-        except Stuck:
-            return None
+        return self.context.search_for(formula, Rules.ELEMENTARY)
 
-    def by(self, formula: Term, *theorems: Theorem) -> Theorem:
-        return rules.tautology(implies(and_(*self.hypotheses), formula), theorems)
+    def by(self, formula: Term, *reasons: Proof) -> Theorem:
+        return self.context.by(formula, *reasons)
+
+    def under(self, hypotheses: Iterable[Term]) -> Region:
+        return Region.of(self.context.search.context(_tidy(hypotheses)))
 
     def assuming(self, *more: Term) -> Region:
-        return self.search.region([*self.hypotheses, *more])
+        return self.under([*self.hypotheses, *more])
 
     def keeping(self, wanted: Callable[[Term], bool]) -> Region:
-        return self.search.region(filter(wanted, self.hypotheses))
+        return self.under(filter(wanted, self.hypotheses))
 
     def free_of(self, x: Term) -> Region:
         return self.keeping(lambda hypothesis: x not in hypothesis.free)
@@ -105,7 +114,7 @@ class Region:
         return self.keeping(lambda hypothesis: hypothesis not in hypotheses)
 
     def substituted(self, x: Term, value: Term) -> Region:
-        return self.search.region(substitute(hypothesis, {x: value}) for hypothesis in self.hypotheses)
+        return self.under(substitute(hypothesis, {x: value}) for hypothesis in self.hypotheses)
 
     # Bounds
 
@@ -258,7 +267,7 @@ def _outer_value(bound: Bound, known: dict[tuple[Term, int], Limit]) -> Fraction
     return bound.side * Fraction(math.floor(exact * _GRAIN), _GRAIN)
 
 
-def tidy(hypotheses: Iterable[Term]) -> tuple[Term, ...]:
+def _tidy(hypotheses: Iterable[Term]) -> tuple[Term, ...]:
     """Each once, up to normal form, and without those that say nothing."""
     distinct: dict[Term, Term] = {}
     for hypothesis in conjuncts(and_(*hypotheses)):
@@ -272,3 +281,8 @@ def signed(region: Region, term: Term, strict: bool = True) -> tuple[int, Theore
     if not (side := region.sign(term)):
         raise Stuck
     return side, region.show(lt(0, side * term) if strict else le(0, side * term))
+
+
+def kept(compute: Callable[[Region, Term], _Value]) -> Callable[[Region, Term], _Value]:
+    """Works it out once for each region and term."""
+    return lambda region, term: region.context.kept((compute, term), lambda: compute(region, term))

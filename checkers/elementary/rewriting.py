@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache
+from itertools import islice
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.elementary.factoring import Product, factors
-from lemmacheck.checkers.elementary.regions import Region, signed
-from lemmacheck.checkers.elementary.steps import Stuck, by_size, for_positives, linear_in, replace, transitivity
+from lemmacheck.checkers.elementary.regions import Region, kept, signed
+from lemmacheck.checkers.elementary.steps import by_size, for_positives, transitivity
+from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.shapes import is_reciprocal, partial_fractions, replaced
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Exponent, Polynomial, monomial
@@ -34,7 +36,6 @@ from lemmacheck.claims.core.terms import (
     ne,
     num,
     rebuild,
-    sqrt,
     substitute,
 )
 
@@ -47,10 +48,6 @@ class Equal(NamedTuple):
 
     term: Term
     reasons: list[Theorem]
-
-
-def is_reciprocal(atom: Term) -> bool:
-    return atom.op == "pow" and atom.args[1] is num(-1)
 
 
 class Quotient:
@@ -76,7 +73,7 @@ class Quotient:
 
     def replace(self, atom: Term, new: Equal) -> None:
         numerator = self.numerator.term()
-        self.step(lambda z: replace(numerator, {atom: z}), atom, new.term, *new.reasons)
+        self.step(lambda z: replaced(numerator, {atom: z}), atom, new.term, *new.reasons)
 
     def _by_powers(self, atom: Term, power: Callable[[Exponent, Term], Term]) -> Callable[[Term], Term]:
         """The numerator, with each power of the atom written by means of a hole."""
@@ -105,7 +102,7 @@ class Quotient:
 
     def settle(self, clearing: bool = True) -> Quotient:
         for _ in range(_MAX_REWRITES):
-            self._region.search.spend(len(self.numerator) / 8)
+            self._region.spend(len(self.numerator) / 8)
             if not (self._rewrite_atom() or self._lower_power() or (clearing and self._clear_one())):
                 return self
         raise Stuck
@@ -166,7 +163,7 @@ def _proposed_product(region: Region, term: Term) -> tuple[Product, Quotient]:
     return product, quotient
 
 
-@lru_cache(maxsize=2000)
+@kept
 def factored(region: Region, term: Term) -> tuple[Product, Theorem]:
     """The term as a product of powers of irreducible polynomials in simplified atoms."""
     product, quotient = _proposed_product(region, term)
@@ -179,11 +176,11 @@ def numerator_of(region: Region, term: Term) -> Term:
     return Quotient(region, term).settle().numerator.term()
 
 
-@lru_cache(maxsize=5000)
+@kept
 def _simpler_atom(region: Region, atom: Term) -> Equal | None:
     if not atom.args:
         return None
-    for method in (_split, _uncovered, _inner_simplified, _in_partial_fractions):
+    for method in (_split, _uncovered, _by_tagged_fact, _inner_simplified, _in_partial_fractions):
         try:
             if (found := method(region, atom)) and normal(found.term) is not atom:
                 return found
@@ -233,21 +230,25 @@ def _split(region: Region, atom: Term) -> Equal | None:
 
 
 def _uncovered(region: Region, atom: Term) -> Equal | None:
-    """exp(log(u)), a power of zero, the arctangent of a tangent, and the sine and cosine of an arctangent."""
+    """A power of zero, and the arctangent of a tangent."""
     inner = atom.args[0]
-    if atom.op in ("sin", "cos") and inner.op == "atan":
-        slope = inner.args[0]
-        side = slope if atom.op == "sin" else ONE
-        return Equal(side / sqrt(1 + slope**2), [facts.instance("angle_of_slope", x=slope)])
     if atom.op == "atan":
         angles = [PI / 4, PI / 3, PI / 6, *(wave.args[0] for wave in polynomial(inner).atoms if wave.op == "sin")]
         for angle in (angle for angle in angles if normal(make("sin", angle) / make("cos", angle)) is inner):
             principal = and_(lt(-PI / 2, angle), lt(angle, PI / 2), ne(make("cos", angle), 0))
             return Equal(angle, [region.show(principal), facts.instance("atan_of_tan", x=angle)])
-    if atom.op == "exp" and inner.op == "log":
-        return Equal(inner.args[0], [region.show(lt(0, inner.args[0])), facts.instance("exp_of_log", x=inner.args[0])])
     if atom.op == "pow" and inner is ZERO:
         return Equal(ZERO, [region.show(lt(0, atom.args[1])), facts.instance("power_of_zero", x=0, y=atom.args[1])])
+    return None
+
+
+def _by_tagged_fact(region: Region, atom: Term) -> Equal | None:
+    """The library's laws for logarithms and powers are those of `_split`, which factors first."""
+    index = region.context.search.facts
+    for use in (index.of_claim if atom.op in ("log", "pow") else index.uses)("rewrite", atom):
+        for values in islice(use.at(atom), 1):
+            if proof := region.shows(use.scheme.condition(values)):
+                return Equal(substitute(use.scheme.conclusion.args[1], values), [proof, *use.scheme.instance(values)])
     return None
 
 
@@ -266,17 +267,10 @@ def _inner_simplified(region: Region, atom: Term) -> Equal | None:
 
 
 def _in_partial_fractions(region: Region, atom: Term) -> Equal | None:
-    """In an exponent p/(p - 1) becomes 1 + 1/(p - 1), so that equal powers get equal forms."""
-    parts = polynomial(atom.args[0]).atoms if atom.op == "exp" else []
-    for reciprocal in filter(is_reciprocal, parts):
-        below = polynomial(reciprocal.args[0])
-        x = max((part for part in below.atoms if part.op == "var"), key=by_size, default=None)
-        if x and x in parts and (split := linear_in(below, x)) and split[0].is_constant:
-            ((powers, _),) = polynomial(atom.args[0])
-            rest = Polynomial.of(*powers, (x, -1), (reciprocal, -1)).term()
-            inner = rest * (1 - split[1].term() * reciprocal) / split[0].constant
-            return Equal(exp(inner), [equation(region, atom.args[0], inner), _congruence(atom, inner)])
-    return None
+    """In an exponent, so that equal powers get equal forms."""
+    if atom.op != "exp" or (inner := partial_fractions(polynomial(atom.args[0])).term()) is atom.args[0]:
+        return None
+    return Equal(exp(inner), [equation(region, atom.args[0], inner), _congruence(atom, inner)])
 
 
 def _denominators(term: Term) -> int:

@@ -10,8 +10,9 @@ from typing import Final
 
 from flint import arb, fmpq
 
+from lemmacheck.checkers import work
 from lemmacheck.checkers.kernel.intervals import to_fraction
-from lemmacheck.checkers.kernel.taylor import margin
+from lemmacheck.checkers.kernel.taylor import ELEMENTARY, margin
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import Term
 
@@ -62,6 +63,7 @@ class Points:
 
     def values(self, term: Term) -> Sequence[arb]:
         if term not in self._known:
+            work.charge("ball", self.count)
             self._known[term] = self._compute(term)
         return self._known[term]
 
@@ -94,6 +96,8 @@ class Points:
                 return [a if chosen else b for chosen, a, b in cases]
             case "pow", (base, exponent) if exponent.op == "num" and exponent.sort == INT:
                 return [x ** int(exponent.data) for x in self.values(base)]
+        if term.op not in ELEMENTARY:
+            return [_NO_VALUE] * self.count
         rows = zip(*map(self.values, term.args), strict=True)
         match term.op:
             case "add":

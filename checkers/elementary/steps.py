@@ -3,21 +3,16 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
 from typing import Final
 
 from lemmacheck.checkers import facts
+from lemmacheck.checkers.engine.shapes import order, replaced, size
 from lemmacheck.checkers.kernel import Theorem, rules
-from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial
 from lemmacheck.checkers.kernel.taylor import ELEMENTARY
 from lemmacheck.claims.core.signature import INT, REAL, Arrow
 from lemmacheck.claims.core.terms import (
-    FALSE,
-    ONE,
     PI,
-    TRUE,
-    Operand,
     Term,
     add,
     and_,
@@ -26,13 +21,9 @@ from lemmacheck.claims.core.terms import (
     fresh,
     implies,
     lam,
-    le,
     log,
     lt,
     mul,
-    ne,
-    num,
-    rebuild,
     substitute,
     subterms,
 )
@@ -40,30 +31,13 @@ from lemmacheck.claims.core.terms import (
 TRANSCENDENTAL: Final = frozenset({"exp", "log", "sin", "cos", "atan", "erf", "gamma"})
 
 
-class Stuck(Exception):
-    """A method does not prove this goal. Another may."""
-
-
-def order(left: Operand, right: Operand, strict: bool) -> Term:
-    return lt(left, right) if strict else le(left, right)
-
-
 def beyond(a: Term, b: Term, direction: int, strict: bool = True) -> Term:
     """That b lies from a in the direction."""
     return order(a, b, strict) if direction > 0 else order(b, a, strict)
 
 
-@cache
-def size(term: Term) -> int:
-    return 1 + sum(map(size, term.args))
-
-
 def by_size(term: Term) -> tuple[int, int]:
     return size(term), term.digest
-
-
-def variables(*terms: Term) -> list[Term]:
-    return list(dict.fromkeys(part for part in subterms(*terms) if part.op == "var"))
 
 
 def is_transcendental(atom: Term) -> bool:
@@ -92,20 +66,10 @@ def log_of(atom: Term) -> Term:
     return atom.args[0] if atom.op == "exp" else atom.args[1] * log(atom.args[0]) if atom.op == "pow" else log(atom)
 
 
-def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:
-    """Replaces whole parts, outermost first."""
-
-    @cache
-    def visit(part: Term) -> Term:
-        return replacements.get(part) or rebuild(part, [visit(arg) for arg in part.args])
-
-    return visit(term)
-
-
 def as_function(term: Term, part: Term) -> Term:
     return lam(
         [hole := fresh(Arrow(part.sort.source, REAL) if isinstance(part.sort, Arrow) else REAL)],
-        replace(term, {part: hole}),
+        replaced(term, {part: hole}),
     )
 
 
@@ -120,24 +84,6 @@ def linear_in(p: Polynomial, atom: Term) -> tuple[Polynomial, Polynomial] | None
         return None
     slope = Polynomial((tuple(f for f in factors if f[0] is not atom), c) for factors, c in p if atom in dict(factors))
     return slope, Polynomial((factors, c) for factors, c in p if atom not in dict(factors))
-
-
-def conflict(*literals: Term, weights: Sequence[Fraction] = ()) -> Theorem:
-    """That the comparisons do not all hold, since their margins add up to a number that is too small."""
-    if FALSE in literals:
-        return rules.tautology(TRUE, [])
-    weighted = zip(literals, weights or [Fraction(1)] * len(literals), strict=True)
-    kept = [(literal, weight) for literal, weight in weighted if literal is not TRUE]
-    total = Polynomial.total(rules.margin(literal).scaled(weight) for literal, weight in kept)
-    products: list[tuple[Term, list[int]]] = [(num(weight), [k]) for k, (_, weight) in enumerate(kept)]
-    return rules.combination([literal for literal, _ in kept], [*products, (num(-total.constant), [])])
-
-
-def trichotomy(a: Term, b: Term) -> Theorem:
-    """a < b, or a = b, or a > b."""
-    if polynomial(a - b).is_constant:
-        return rules.tautology(TRUE, [])
-    return rules.combination([le(a, b), le(b, a), ne(a, b)], [(ONE, [0, 1]), (ONE, [2])])
 
 
 def reflexivity(a: Term, b: Term) -> list[Theorem]:

@@ -6,7 +6,8 @@ from typing import Final
 
 from lemmacheck.checkers.elementary.regions import Region, constant_value
 from lemmacheck.checkers.elementary.sampling import fraction
-from lemmacheck.checkers.elementary.steps import Stuck, transitivity
+from lemmacheck.checkers.elementary.steps import transitivity
+from lemmacheck.checkers.engine.proofs import Stuck
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.claims.core.terms import Term, and_, eq, ite, le, lt, maximum, minimum, num, substitute, var
 

@@ -7,8 +7,9 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.elementary.products import with_margin
 from lemmacheck.checkers.elementary.regions import Region
 from lemmacheck.checkers.elementary.rewriting import Equal, Quotient
-from lemmacheck.checkers.elementary.steps import common_step, linear_in, order, replace, rewrite, variables
-from lemmacheck.checkers.explaining import describe, remark
+from lemmacheck.checkers.elementary.steps import common_step, linear_in, rewrite
+from lemmacheck.checkers.engine.shapes import order, replaced, variables
+from lemmacheck.checkers.explaining import remark, saying
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
@@ -72,7 +73,7 @@ def by_period(region: Region, goal: Term) -> Theorem | None:
     """An unbounded variable that stands only in angles needs to go round just once."""
     for x in variables(goal):
         waves = [part for part in subterms(goal) if part.op in ("sin", "cos") and _turns_with(part, x)]
-        if not waves or x in replace(goal, dict.fromkeys(waves, fresh())).free:
+        if not waves or x in replaced(goal, dict.fromkeys(waves, fresh())).free:
             continue
         if all(region.bounds(x, side) for side in (1, -1)):
             continue
@@ -92,8 +93,11 @@ def by_period(region: Region, goal: Term) -> Theorem | None:
                 facts.instance("period", x=earlier.args[0], k=rate / unit * turns),
                 rewrite(current, wave, earlier),
             ]
-            current = replace(current, {wave: earlier})
-        return remark(region.by(goal, *reasons), f"{describe(x)} matters only up to multiples of {describe(period)}")
+            current = replaced(current, {wave: earlier})
+        return remark(
+            region.by(goal, *reasons),
+            saying("{} matters only up to multiples of {}", x, period),
+        )
     return None
 
 

@@ -11,15 +11,6 @@ def available(name: str) -> bool:
     return library.is_axiom(name) or library.certificate_path(name).exists()
 
 
-def available_in(files: tuple[str, ...]) -> list[str]:
-    return [name for name in _names_in(files) if available(name)]
-
-
-@cache
-def _names_in(files: tuple[str, ...]) -> list[str]:
-    return [name for file in files for name, fact in library.problems().items() if fact.claim.place.file.endswith(file)]
-
-
 def tags(name: str) -> tuple[str, ...]:
     """How the fact is used, from its clause `note "tags: bound, trigger"`."""
     lists = (note.removeprefix("tags:") for note in library.problems()[name].claim.notes if note.startswith("tags:"))

@@ -23,6 +23,8 @@ class Theorem:
     formula: Term
     rule: str
     arguments: tuple[Any, ...]
+    #: Words for a reader. They are no part of a certificate.
+    remark: str | Callable[..., str] = ""
 
     @property
     def premises(self) -> list["Theorem"]:

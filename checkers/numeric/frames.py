@@ -14,6 +14,7 @@ from typing import Any, Final, NamedTuple, TypeAlias
 
 import numpy as np
 
+from lemmacheck.checkers import work
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, Arithmetic, Array, Estimate, exact
 from lemmacheck.claims.core.signature import BOOL, Arrow, Sort
 from lemmacheck.claims.core.terms import Term, fresh, uncurry
@@ -48,6 +49,8 @@ class Meter:
 
     def charge(self, operations: int, cells: int) -> None:
         self.spent += operations * (_OVERHEAD + cells)
+        work.charge("array", operations)
+        work.charge("float", operations * cells)
 
 
 @dataclass

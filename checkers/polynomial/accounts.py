@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Final
 
-from lemmacheck.checkers.explaining import describe
+from lemmacheck.checkers.notation import describe
 from lemmacheck.checkers.polynomial.constraints import Refutation, Summand
 from lemmacheck.checkers.polynomial.polynomials import Poly, expanded_term
 from lemmacheck.claims.core.terms import Term, add, eq, mul

@@ -12,6 +12,7 @@ from typing import Final, TypeAlias
 
 from flint import fmpq, fmpq_mat
 
+from lemmacheck.checkers import work
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.polynomial.constraints import (
@@ -125,6 +126,7 @@ class _Search:
         return _in_basis(system, basis, indices, lambda cone: self._on_orthant(cone, indices, 0))
 
     def _on_orthant(self, system: System, indices: Sequence[int], depth: int) -> Refutation | None:
+        work.charge("entry", sum(len(constraint.polynomial) for constraint in system))
         self._budget.check()
         signs = variable_signs(system := without_evident(tidied(system)))
         if evident := next(filter(None, (_evidently_false(c, signs) for c in system)), None):

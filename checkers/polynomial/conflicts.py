@@ -1,9 +1,10 @@
 """Shows that comparisons between nonlinear terms do not all hold."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 
 from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.checkers.engine.solver import QUICK, solve
 from lemmacheck.checkers.explaining import remark
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.theorem import steps
@@ -12,39 +13,41 @@ from lemmacheck.checkers.polynomial.constraints import Constraint, Refutation, S
 from lemmacheck.checkers.polynomial.ladder import refute
 from lemmacheck.checkers.polynomial.polynomials import degree
 from lemmacheck.checkers.polynomial.translation import Translation
-from lemmacheck.checkers.solving import QUICK, solve
 from lemmacheck.claims.core.terms import Term
 
-#: A goal comes back with more effort, and then meets the same cases. A failure is kept with the effort that it had.
-_proved: dict[frozenset[Term], Theorem] = {}
-_failed: dict[frozenset[Term], int] = {}
 
+class Conflicts:
+    """A goal comes back with more effort, and then meets the same cases. A failure is kept with the effort it had."""
 
-def conflict(comparisons: Sequence[Term], budget: Budget, trusting: bool = False) -> Theorem | None:
-    """`trusting` allows a `solver` step."""
-    key = frozenset(comparisons)
-    if key in _proved or _failed.get(key, -1) >= budget.effort:
-        return _proved.get(key)
-    translation = Translation(comparisons)
-    if (refutation := _refutation(translation, budget, trusting, key in _failed)) is None:
-        _failed[key] = budget.effort
-        return None
-    theorem = translation.theorem(refutation, budget)
-    if all(step.rule != "solver" for step in steps(theorem)):
-        _proved[key] = theorem
-    return remark(theorem, text) if (text := account(refutation, translation.atoms)) else theorem
+    def __init__(self) -> None:
+        self._proved: dict[frozenset[Term], Theorem] = {}
+        self._failed: dict[frozenset[Term], int] = {}
+        self._rungs: set[Hashable] = set()
 
+    def find(self, comparisons: Sequence[Term], budget: Budget, trusting: bool = False) -> Theorem | None:
+        """`trusting` allows a `solver` step."""
+        key = frozenset(comparisons)
+        if key in self._proved or self._failed.get(key, -1) >= budget.effort:
+            return self._proved.get(key)
+        translation = Translation(comparisons)
+        if (refutation := self._refutation(translation, budget, trusting, key in self._failed)) is None:
+            self._failed[key] = budget.effort
+            return None
+        theorem = remark(translation.theorem(refutation, budget), account(refutation, translation.atoms))
+        if all(step.rule != "solver" for step in steps(theorem)):
+            self._proved[key] = theorem
+        return theorem
 
-def _refutation(translation: Translation, budget: Budget, trusting: bool, tried: bool) -> Refutation | None:
-    """The dear methods first get only those constraints that z3 needs, if it can tell."""
-    system, reciprocals = translation.system, translation.reciprocals
-    found = None if tried else refute(system, reciprocals, Budget(0, budget.deadline))
-    if found or not budget.effort or (core := _core(system, budget)) is None:
-        return found
-    if len(core) < len(system):
-        with suppress(OutOfTime):
-            found = refute(core, reciprocals, budget.share(0.6))
-    return found or refute(system, reciprocals, budget, trusting=trusting)
+    def _refutation(self, translation: Translation, budget: Budget, trusting: bool, tried: bool) -> Refutation | None:
+        """The dear methods first get only those constraints that z3 needs, if it can tell."""
+        system, reciprocals = translation.system, translation.reciprocals
+        found = None if tried else refute(system, reciprocals, budget.at(0), self._rungs)
+        if found or not budget.effort or (core := _core(system, budget)) is None:
+            return found
+        if len(core) < len(system):
+            with suppress(OutOfTime):
+                found = refute(core, reciprocals, budget.share(0.6), self._rungs)
+        return found or refute(system, reciprocals, budget, self._rungs, trusting=trusting)
 
 
 def _core(system: System, budget: Budget) -> list[Constraint] | None:

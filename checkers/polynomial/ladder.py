@@ -1,9 +1,10 @@
 """The methods that refute a system of polynomial constraints, from the cheap to the dear."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.engine.solver import QUICK, solve
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.polynomial.cones import by_cones
 from lemmacheck.checkers.polynomial.constraints import Constraint, Refutation, System, by_cases, denied
@@ -13,15 +14,12 @@ from lemmacheck.checkers.polynomial.polynomials import degree, variables
 from lemmacheck.checkers.polynomial.products import by_products
 from lemmacheck.checkers.polynomial.simplifying import Equations, simplified
 from lemmacheck.checkers.polynomial.squaring import by_squaring
-from lemmacheck.checkers.solving import QUICK, solve
 
 _MAX_DEGREE: Final = 200
 _MAX_SPLITS: Final = 3
 #: By effort: the most roots that are squared out, and the most monomials of a system that is split on a sign.
 _MAX_ROOTS: Final = (2, 3, 4)
 _MAX_SPLIT_SIZE: Final = (50, 120, 400)
-#: Later tries have more effort, and must not spend it on the rungs that failed before.
-_failures: set[tuple[object, ...]] = set()
 
 
 class _Rung(NamedTuple):
@@ -29,20 +27,29 @@ class _Rung(NamedTuple):
     system: System
     sizes: tuple[int, ...]
 
-    def climb(self, budget: Budget) -> Refutation | None:
+    def climb(self, budget: Budget, failures: set[Hashable]) -> Refutation | None:
         key = (self.method, self.sizes, *((str(c.polynomial), c.relation) for c in self.system))
-        if key in _failures:
+        if key in failures:
             return None
         if (found := self.method(self.system, *self.sizes, budget)) is None:
             budget.check()
-            _failures.add(key)
+            failures.add(key)
         return found
 
 
 def refute(
-    system: System, reciprocals: Collection[int], budget: Budget, *, trusting: bool = False, splits: int = _MAX_SPLITS
+    system: System,
+    reciprocals: Collection[int],
+    budget: Budget,
+    failures: set[Hashable],
+    *,
+    trusting: bool = False,
+    splits: int = _MAX_SPLITS,
 ) -> Refutation | None:
-    """`reciprocals` are the variables that stand for some 1/x. If `trusting`, z3 is the last rung."""
+    """`reciprocals` are the variables that stand for some 1/x. If `trusting`, z3 is the last rung.
+
+    `failures` keeps the rungs that failed, so that a later try does not spend its greater effort on them.
+    """
     system = [constraint for constraint in system if degree(constraint.polynomial) <= _MAX_DEGREE]
     forms: list[System] = []
     for start, kinds in ((None, Equations.LINEAR), (None, Equations.RECIPROCAL), (1, Equations.ALL)):
@@ -57,24 +64,24 @@ def refute(
     small = [*homogenised(cleared), solved]
 
     def again(effort: int, splits: int) -> Callable[[System], Refutation | None]:
-        lower = Budget(effort, budget.deadline)
-        return lambda smaller: refute(smaller, reciprocals, lower, trusting=trusting, splits=splits)
+        lower = budget.at(effort)
+        return lambda smaller: refute(smaller, reciprocals, lower, failures, trusting=trusting, splits=splits)
 
     def attempts() -> Iterator[Refutation | None]:
         equations = sum(constraint.relation == "=" for constraint in cleared)
         size = sum(len(constraint.polynomial) for constraint in solved)
         for effort in range(budget.effort + 1):
             rungs = list(_rungs(small, light, effort))
-            yield rungs[0].climb(budget)
+            yield rungs[0].climb(budget, failures)
             # Few roots are best squared at once. With many, the degree soon grows past all use.
             if equations <= _MAX_ROOTS[effort]:
                 yield by_squaring(cleared, again(effort, splits))
-            yield from (rung.climb(budget) for rung in rungs[1:])
+            yield from (rung.climb(budget, failures) for rung in rungs[1:])
             if splits and size <= _MAX_SPLIT_SIZE[effort] and (case := _doubtful_sign(solved, effort > 0)):
                 # Splits nest only at the least effort, since a failure is paid for at each level.
                 yield _split(solved, case, again(min(effort, 1), 0 if effort else splits - 1))
             if trusting and effort:
-                yield from (_Rung(_by_solver, form, (QUICK * 3**effort,)).climb(budget) for form in small)
+                yield from (_Rung(_by_solver, form, (QUICK * 3**effort,)).climb(budget, failures) for form in small)
 
     return next(filter(None, attempts()), None)
 

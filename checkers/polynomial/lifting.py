@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from lemmacheck.checkers.budget import Budget, OutOfTime
-from lemmacheck.checkers.explaining import carry_remark
+from lemmacheck.checkers.explaining import remark
 from lemmacheck.checkers.kernel import Rejected, Theorem
 from lemmacheck.checkers.kernel.theorem import RULES, steps
+from lemmacheck.checkers.polynomial.conflicts import Conflicts
 from lemmacheck.checkers.polynomial.tableau import prove_by_cases
 from lemmacheck.claims.core.terms import Term
 
@@ -14,12 +15,12 @@ from lemmacheck.claims.core.terms import Term
 def lift(theorem: Theorem, budget: Budget) -> Theorem:
     """The same formula, with as few `solver` steps as the budget allows. It never raises."""
     debts = [step for step in steps(theorem) if step.rule == "solver"]
-    paid: dict[Theorem, Theorem] = {}
+    paid, conflicts = dict[Theorem, Theorem](), Conflicts()
     # One hard step must not starve the easy ones. But once one fails at full effort, no more would be gained.
     for effort in range(budget.effort + 1):
         for step in (step for step in debts if step not in paid):
             with suppress(OutOfTime, Rejected, RecursionError):
-                if proof := certified(step.formula, step.premises, Budget(effort, budget.deadline)):
+                if proof := prove_by_cases(step.formula, step.premises, conflicts.find, budget.at(effort)):
                     paid[step] = proof
             if step not in paid and effort == budget.effort > 0:
                 break
@@ -31,13 +32,7 @@ def lift(theorem: Theorem, budget: Budget) -> Theorem:
 
 def certified(goal: Term, premises: Sequence[Theorem], budget: Budget) -> Theorem | None:
     """What `solver` would give, by steps that the kernel checks."""
-    return prove_by_cases(goal, premises, _nonlinear, budget)
-
-
-def _nonlinear(comparisons: Sequence[Term], budget: Budget) -> Theorem | None:
-    from lemmacheck.checkers.polynomial.conflicts import conflict  # Most steps are linear, and need none of this.
-
-    return conflict(comparisons, budget)
+    return prove_by_cases(goal, premises, Conflicts().find, budget)
 
 
 def _rebuilt(conclusion: Theorem, paid: dict[Theorem, Theorem]) -> Theorem:
@@ -58,7 +53,8 @@ def _rebuilt(conclusion: Theorem, paid: dict[Theorem, Theorem]) -> Theorem:
         else:
             changed = any(new[premise] is not premise for premise in step.premises)
             new[step] = RULES[step.rule](*map(replaced, step.arguments)) if changed else step
-        carry_remark(step, new[step])
+        if step.remark and new[step] is not step:
+            new[step] = remark(new[step], step.remark)
 
     for step in steps(conclusion):
         if step not in new:

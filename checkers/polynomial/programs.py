@@ -7,6 +7,7 @@ import highspy
 import numpy as np
 from flint import fmpq, fmpq_mat
 
+from lemmacheck.checkers import work
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.polynomial.constraints import Refutation, Summand, identity
 from lemmacheck.checkers.polynomial.polynomials import Poly
@@ -54,6 +55,7 @@ def _approximate_weights(columns: Sequence[tuple[Summand, Poly]], budget: Budget
         solver.setOptionValue(name, value)
     solver.passModel(program)
     solver.run()
+    work.charge("entry", len(values))
     if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
         return None
     return np.array(solver.getSolution().col_value)

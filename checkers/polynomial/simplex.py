@@ -5,6 +5,8 @@ from typing import Any, Final, Literal, NamedTuple, TypeAlias
 
 from flint import fmpq
 
+from lemmacheck.checkers import work
+
 #: How a polynomial compares with zero.
 Relation: TypeAlias = Literal[">=", ">", "="]
 #: A number plus a multiple of a positive infinitesimal. Tuples compare in just the right order.
@@ -109,6 +111,7 @@ class Simplex:
                 self._values[basic] = _moved(self._values[basic], row[variable], step)
 
     def _pivot(self, leaving: int, entering: int) -> None:
+        work.charge("pivot", len(self._rows) * len(self._rows[leaving]))
         old = self._rows.pop(leaving)
         pivot = old.pop(entering)
         new = {variable: -coefficient / pivot for variable, coefficient in old.items()} | {leaving: 1 / pivot}

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from enum import Flag, auto
 from typing import Final, NamedTuple
 
+from lemmacheck.checkers import work
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.polynomial.constraints import (
     Constraint,
@@ -72,6 +73,7 @@ def simplified(
     """The result states the signs of its variables, and nothing that those alone make evident."""
     irreducible: set[Constraint] = set()
     while system := tidied(system):
+        work.charge("entry", sum(len(constraint.polynomial) for constraint in system))
         budget.check()
         order = Order(system)
         if order.conflict:

@@ -17,6 +17,7 @@ from flint import fmpq, fmpq_mat
 from numpy.typing import NDArray
 from scipy import sparse
 
+from lemmacheck.checkers import work
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.polynomial.constraints import Refutation, Summand, System, identity, product
 from lemmacheck.checkers.polynomial.polynomials import (
@@ -173,6 +174,8 @@ def _solve(blocks: Sequence[_Block], budget: Budget) -> list[Matrix] | None:
         if type(error).__name__ != "PanicException":
             raise
         return None
+    work.charge("entry", len(values))
+    work.charge("cone", solution.iterations * sum(block.size**4 for block in blocks))
     if "Infeasible" in str(solution.status) or not solution.r_prim < 1e-6:
         return None
     entries, grams = iter(solution.x), []

@@ -8,25 +8,25 @@ from typing import Final
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.budget import Budget, OutOfTime
-from lemmacheck.checkers.explaining import describe, remark
-from lemmacheck.checkers.general.steering import Steering
+from lemmacheck.checkers.engine.goals import Goal
+from lemmacheck.checkers.explaining import remark
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal, root_degree
-from lemmacheck.checkers.polynomial.conflicts import conflict
+from lemmacheck.checkers.notation import describe
+from lemmacheck.checkers.polynomial.conflicts import Conflicts
 from lemmacheck.checkers.polynomial.tableau import prove_by_cases
 from lemmacheck.checkers.polynomial.tangents import reductions
-from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import Term, le, num, substitute, subterms
 
 _MAX_PERMUTED: Final = 5
-_seen: set[Sequent] = set()
 
 
-def prove_inequality(sequent: Sequent, budget: Budget) -> Theorem | None:
+def prove_inequality(sequent: Goal, budget: Budget) -> Theorem | None:
     """A sequent that comes back with more effort does not begin again with the plain try."""
-    attempts = [] if sequent in _seen and budget.effort else [(directly, 0)]
-    _seen.add(sequent)
+    seen = sequent.context.kept(prove_inequality, set[Term])
+    attempts = [] if sequent.claim in seen and budget.effort else [(directly, 0)]
+    seen.add(sequent.claim)
     for effort in range(1, budget.effort + 1):
         attempts += [(by_tangents, effort), (by_symmetry, effort), (directly, effort)]
     for method, effort in attempts:
@@ -37,22 +37,27 @@ def prove_inequality(sequent: Sequent, budget: Budget) -> Theorem | None:
     return None
 
 
-def directly(sequent: Sequent, budget: Budget) -> Theorem | None:
+def _conflicts(sequent: Goal) -> Conflicts:
+    """One table serves the whole search."""
+    return sequent.under(()).context.kept(Conflicts, Conflicts)
+
+
+def directly(sequent: Goal, budget: Budget) -> Theorem | None:
     definitions = list(_definitions(normal(sequent.formula)))
-    return prove_by_cases(sequent.formula, definitions, partial(conflict, trusting=True), budget)
+    return prove_by_cases(sequent.formula, definitions, partial(_conflicts(sequent).find, trusting=True), budget)
 
 
-def by_tangents(sequent: Sequent, budget: Budget) -> Theorem | None:
-    for goal, conditions, steps, account in reductions(sequent):
-        if not all(Steering().plausible(sequent.showing(part)) for part in [*conditions, goal]):
+def by_tangents(sequent: Goal, budget: Budget) -> Theorem | None:
+    for claim, conditions, steps, account in reductions(sequent):
+        if not all(sequent.is_plausible(part) for part in [*conditions, claim]):
             continue
-        if not (main := prove_inequality(sequent.showing(goal), budget)):
+        if not (main := prove_inequality(sequent.showing(claim), budget)):
             continue
         proofs: list[Theorem | None] = [main, *(directly(sequent.showing(part), budget) for part in conditions)]
         for step, values in steps:
             generic = directly(step, budget)
             proofs.append(generic and rules.substitution(generic, list(values), list(values.values())))
-        if whole := prove_by_cases(sequent.formula, list(filter(None, proofs)), conflict, budget):
+        if whole := prove_by_cases(sequent.formula, list(filter(None, proofs)), _conflicts(sequent).find, budget):
             return remark(whole, account)
     return None
 
@@ -65,9 +70,9 @@ def _definitions(formula: Term) -> Iterator[Theorem]:
             yield facts.instance("root", x=atom.args[0], q=degree)
 
 
-def by_symmetry(sequent: Sequent, budget: Budget) -> Theorem | None:
+def by_symmetry(sequent: Goal, budget: Budget) -> Theorem | None:
     """Each variable in turn is taken as the least of those to which the remaining symmetries can move it."""
-    names = sorted((v for v in sequent.goal.free if v.sort == REAL), key=lambda variable: variable.data)
+    names = sorted((v for v in sequent.claim.free if v.sort == REAL), key=lambda variable: variable.data)
     if len(names) > _MAX_PERMUTED:
         return None
     meaning, symmetries = normal(sequent.formula), []
@@ -84,5 +89,5 @@ def by_symmetry(sequent: Sequent, budget: Budget) -> Theorem | None:
     if not order or not (proof := directly(sequent.assuming(*order), budget)):
         return None
     cases = [rules.substitution(proof, names, images) for images in symmetries]
-    whole = prove_by_cases(sequent.formula, cases, conflict, Budget.of(budget.seconds_left + 1))
+    whole = prove_by_cases(sequent.formula, cases, _conflicts(sequent).find, Budget.of(budget.seconds_left + 1))
     return whole and remark(whole, f"By symmetry, {' and '.join(map(describe, order))}.")

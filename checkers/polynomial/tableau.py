@@ -153,7 +153,7 @@ class _Tableau:
 
     def _nonlinear_lemmas(self, comparisons: list[Term]) -> Iterator[Theorem]:
         if _multiplied_atoms(comparisons):
-            if lemma := self._nonlinear(comparisons, Budget(self._effort, self._budget.deadline)):
+            if lemma := self._nonlinear(comparisons, self._budget.at(self._effort)):
                 yield lemma
             else:  # Only branching on integers is left, and its many cases must each be cheap.
                 self._effort = 0

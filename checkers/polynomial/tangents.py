@@ -9,12 +9,12 @@ from fractions import Fraction
 from functools import cache, partial
 from typing import Final, NamedTuple, TypeAlias
 
-from lemmacheck.checkers.explaining import describe
+from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.kernel import Rejected, rules
 from lemmacheck.checkers.kernel.evaluation import decide, enclose
 from lemmacheck.checkers.kernel.normal import polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import monomial_term
-from lemmacheck.checkers.sequents import Sequent
+from lemmacheck.checkers.notation import describe
 from lemmacheck.claims.core.calculus import derivative
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import ONE, ZERO, Term, add, and_, eq, fresh, le, lt, make, num, rebuild, substitute
@@ -29,7 +29,7 @@ _Bounding: TypeAlias = Callable[[Term, Term], tuple[Term, Callable[[Term, Term],
 class Step(NamedTuple):
     """A sequent about fresh variables, and the values for which it is needed."""
 
-    sequent: Sequent
+    sequent: Goal
     values: dict[Term, Term]
 
 
@@ -42,10 +42,10 @@ class Reduction(NamedTuple):
     account: str
 
 
-def reductions(sequent: Sequent) -> Iterator[Reduction]:
-    if sequent.goal.op not in ("le", "lt") or any(variable.sort != REAL for variable in sequent.formula.free):
+def reductions(sequent: Goal) -> Iterator[Reduction]:
+    if sequent.claim.op not in ("le", "lt") or any(variable.sort != REAL for variable in sequent.formula.free):
         return
-    terms = [num(coefficient) * monomial_term(factors) for factors, coefficient in rules.margin(sequent.goal)]
+    terms = [num(coefficient) * monomial_term(factors) for factors, coefficient in rules.margin(sequent.claim)]
     if not any(map(_roots, terms)):
         return
     yield from _by_jensen(sequent, terms)
@@ -55,7 +55,7 @@ def reductions(sequent: Sequent) -> Iterator[Reduction]:
         return
 
 
-def _by_jensen(sequent: Sequent, terms: list[Term]) -> Iterator[Reduction]:
+def _by_jensen(sequent: Goal, terms: list[Term]) -> Iterator[Reduction]:
     """For a weighted sum of like roots, or of their reciprocals. All get one guess, which would give equality."""
     rooted = [term for term in terms if _roots(term)]
     degrees = [root_degree(root) or 1 for term in rooted for root in _roots(term)]
@@ -75,7 +75,7 @@ def _by_jensen(sequent: Sequent, terms: list[Term]) -> Iterator[Reduction]:
     yield _reduction(sequent, terms, lambda _term, _root: (guess, bound), account)
 
 
-def _at_a_point(sequent: Sequent, terms: list[Term]) -> Iterator[Reduction]:
+def _at_a_point(sequent: Goal, terms: list[Term]) -> Iterator[Reduction]:
     """Where the inequality is tightest among some points of the diagonal. The guesses are constants, then tangents."""
     values = [v for v in _DIAGONAL if decide(substitute(and_(*sequent.hypotheses), _diagonal(sequent, v)))]
     if not values:
@@ -106,7 +106,7 @@ def _inverted_tangent(degree: int, radicand: Term, guess: Term) -> Term:
     return degree * guess ** (degree + 1) / ((degree + 1) * guess**degree - radicand)
 
 
-def _reduction(sequent: Sequent, terms: list[Term], bounding: _Bounding, account: str) -> Reduction:
+def _reduction(sequent: Goal, terms: list[Term], bounding: _Bounding, account: str) -> Reduction:
     bounded, conditions, steps = [], list[Term](), list[Step]()
     for term in terms:
         for root in _roots(term):
@@ -119,7 +119,7 @@ def _reduction(sequent: Sequent, terms: list[Term], bounding: _Bounding, account
             conditions += [substitute(condition, values) for condition in known]
             term = substitute(lower, values)
         bounded.append(term)
-    return Reduction(make(sequent.goal.op, ZERO, add(*bounded)), list(dict.fromkeys(conditions)), steps, account)
+    return Reduction(make(sequent.claim.op, ZERO, add(*bounded)), list(dict.fromkeys(conditions)), steps, account)
 
 
 @cache
@@ -136,7 +136,7 @@ def _replaced(term: Term, root: Term, value: Term) -> Term:
     return rebuild(term, [_replaced(part, root, value) for part in term.args]) if root in _roots(term) else term
 
 
-def _diagonal(sequent: Sequent, value: Fraction) -> _Point:
+def _diagonal(sequent: Goal, value: Fraction) -> _Point:
     return dict.fromkeys(sequent.formula.free, num(value))
 
 

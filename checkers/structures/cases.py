@@ -7,14 +7,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from math import prod
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeAlias
 
+from lemmacheck.checkers import work
 from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.checkers.engine.derived import trichotomy
+from lemmacheck.checkers.engine.goals import Goal
+from lemmacheck.checkers.engine.proofs import force
 from lemmacheck.checkers.explaining import remark
-from lemmacheck.checkers.general.equations import trichotomy
 from lemmacheck.checkers.kernel import Theorem, rules, structures
 from lemmacheck.checkers.kernel.evaluation import decide
-from lemmacheck.checkers.sequents import Prover, Sequent, for_all
 from lemmacheck.checkers.structures.feasibility import witnessed
 from lemmacheck.checkers.structures.shapes import copies, graph_orders, structural_parts, varying_size
 from lemmacheck.claims.core.binders import integer_range, opened
@@ -39,6 +41,7 @@ from lemmacheck.claims.core.terms import (
 from lemmacheck.claims.theories import adjacency, graphs
 from lemmacheck.claims.theories.operations import written_out
 
+_Prover: TypeAlias = Callable[[Goal, Budget], Theorem | None]
 _FEW_CASES: Final = 8
 _MAX_SPLIT: Final = 256
 _MAX_COPIES: Final = 200_000
@@ -80,7 +83,7 @@ def _finite(variable: Term, hypotheses: Sequence[Term]) -> _Finite | None:
     return None
 
 
-def by_cases(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
+def by_cases(sequent: Goal, budget: Budget, prover: _Prover) -> Theorem | None:
     """A formula about no structure is taken only if it can be computed, or if a few integers select what it says."""
     formula = sequent.formula
     if structural_parts(formula):
@@ -112,13 +115,13 @@ def _hypotheses(formula: Term) -> list[Term]:
 
 
 class _Cases:
-    def __init__(self, budget: Budget, prover: Prover) -> None:
+    def __init__(self, budget: Budget, prover: _Prover) -> None:
         self._budget, self._prover = budget, prover
 
-    def prove(self, sequent: Sequent) -> Theorem | None:
+    def prove(self, sequent: Goal) -> Theorem | None:
         """Walks down the clauses of a statement, in which the last part of each connective holds the later ones."""
         self._budget.check()
-        goal = sequent.goal
+        goal = sequent.claim
         if goal.op == "or" and goal.free:
             return _via(sequent, self.prove(sequent.assuming(not_(or_(*goal.args[:-1]))).showing(goal.args[-1])))
         if goal.op == "and" and goal.free and goal.args[-1].op == "or":
@@ -126,13 +129,13 @@ class _Cases:
             return _via(sequent, first, first and self.prove(sequent.showing(goal.args[-1])))
         return self._settled(sequent)
 
-    def _settled(self, sequent: Sequent) -> Theorem | None:
+    def _settled(self, sequent: Goal) -> Theorem | None:
         self._budget.check()
-        formula, goal = sequent.formula, sequent.goal
+        formula, goal = sequent.formula, sequent.claim
         if not formula.free and (truth := decide(formula)) is not None:
             return rules.evaluation(formula) if truth else None
         if bounds := [h for h in sequent.hypotheses if h.op == "le" and _has_computable_side(h)]:
-            renewed = Sequent((), goal).assuming(*(written_out(h) if h in bounds else h for h in sequent.hypotheses))
+            renewed = sequent.alone(goal).assuming(*(written_out(h) if h in bounds else h for h in sequent.hypotheses))
             return _via(sequent, self._settled(renewed), *map(structures.writing_out, bounds))
 
         integers = sorted((v for v in formula.free if v.sort == INT), key=lambda v: v.data)
@@ -142,7 +145,7 @@ class _Cases:
         bounding = (h.free for h in sequent.hypotheses if h.op in ("le", "lt") and not loose.isdisjoint(h.free))
         sizes = set[Term]().union(*bounding, *(order.free for order in orders.values()))
         if formula.free and formula.free == {*orders, *(case.variable for case in finite)} - sizes:
-            if orders and (proof := self._every_graph(_closure(sequent, finite, 0), orders)):
+            if orders and (proof := self._every_graph(sequent, _closure(sequent, finite, 0), orders)):
                 return _instantiated(sequent, proof, finite)
             # A few cases are better split: the search for counterexamples has evaluated just those already.
             are_few = structural_parts(formula) and prod(len(case.values) for case in finite) <= _FEW_CASES
@@ -163,14 +166,14 @@ class _Cases:
         cases = prod(len(c.values) + (0 if c.is_range else (max(c.values) - min(c.values)) // 16) for c in finite)
         return cases * copies(formula) * varying_size(formula) <= _WORK[self._budget.effort]
 
-    def _without_integers(self, sequent: Sequent) -> Theorem | None:
-        formula, goal = sequent.formula, sequent.goal
+    def _without_integers(self, sequent: Goal) -> Theorem | None:
+        formula, goal = sequent.formula, sequent.claim
         if copies(formula) <= _MAX_COPIES and (plainer := written_out(formula)) is not formula:
-            return _via(sequent, self.prove(Sequent((), plainer)), structures.writing_out(formula))
+            return _via(sequent, self.prove(sequent.alone(plainer)), structures.writing_out(formula))
         if goal.op == "forall" and structural_parts(goal):
             variable, body = opened(goal.args[0])
             proof = self.prove(sequent.showing(body))
-            return proof and for_all(proof, sequent.hypotheses, goal, variable)
+            return proof and force(sequent.context.for_all(variable, body, proof))
         if goal.op == "exists" and goal.args[0].data == graphs.RELATION:
             return _via(sequent, self._some_graph(goal))
         if goal.op == "and" and any(part.op in ("forall", "exists", "or") for part in goal.args):
@@ -185,16 +188,16 @@ class _Cases:
             and (proof := self._directly(sequent))
         ):
             return proof
-        return self._every_graph(formula, orders)
+        return self._every_graph(sequent, formula, orders)
 
-    def _directly(self, sequent: Sequent) -> Theorem | None:
+    def _directly(self, sequent: Goal) -> Theorem | None:
         try:
             return self._prover(sequent, self._budget.share(0.3))
         except OutOfTime:
             return None
 
     @staticmethod
-    def _each(sequent: Sequent, parts: Sequence[Sequent], prove: Callable[[Sequent], Theorem | None]) -> Theorem | None:
+    def _each(sequent: Goal, parts: Sequence[Goal], prove: Callable[[Goal], Theorem | None]) -> Theorem | None:
         proofs = []
         for part in parts:
             if not (proof := prove(part)):
@@ -202,12 +205,12 @@ class _Cases:
             proofs.append(proof)
         return sequent.by(*proofs)
 
-    def _split(self, sequent: Sequent, finite: _Finite) -> Theorem | None:
+    def _split(self, sequent: Goal, finite: _Finite) -> Theorem | None:
         variable, formula = finite.variable, sequent.formula
         context, proofs = lam([variable], formula), []
         for value in map(num, finite.values):
             hypotheses = (substitute(h, {variable: value}) for h in sequent.hypotheses)
-            case = Sequent((), substitute(sequent.goal, {variable: value})).assuming(*hypotheses)
+            case = sequent.alone(substitute(sequent.claim, {variable: value})).assuming(*hypotheses)
             if not (proof := self._settled(case)):
                 return None
             premises = [proof, rules.congruence(context, variable, value)]
@@ -215,31 +218,34 @@ class _Cases:
         proof = sequent.by(finite.why_listed(), *proofs)
         return proof if variable.data.startswith("%") else remark(proof, f"Take each value of {variable.data} in turn.")
 
-    def _every_graph(self, formula: Term, orders: dict[Term, Term]) -> Theorem | None:
+    def _every_graph(self, sequent: Goal, formula: Term, orders: dict[Term, Term]) -> Theorem | None:
         if not all(order.op == "num" and 1 <= order.data <= structures.MAX_ORDER for order in orders.values()):
             return None
         variables, sizes = list(orders), [int(order.data) for order in orders.values()]
         codes = [structures.sufficient_codes(formula, v, n) for v, n in zip(variables, sizes, strict=True)]
         # The rule has no time limit, but the evaluator remembers what it finds here.
         for _, truth in structures.truths(formula, variables, sizes, codes):
+            work.charge("case")
             self._budget.check()
             if truth is False:
                 return None
         theorem = structures.graph_cases(formula, variables, sizes)
         if any(isinstance(listed, range) and len(listed) > 2 for listed in codes):
-            remark(theorem, "All labelled graphs are run through.")
+            theorem = remark(theorem, "All labelled graphs are run through.")
         else:
-            remark(theorem, "Renumbering vertices changes nothing, so graphs are run through up to isomorphism.")
+            theorem = remark(
+                theorem, "Renumbering vertices changes nothing, so graphs are run through up to isomorphism."
+            )
         if theorem.formula is formula:
             return theorem
-        left = [Sequent((), case) for case in structures.open_cases(formula, tuple(variables), tuple(sizes))]
-        proof = self._each(Sequent((), and_(*(case.goal for case in left))), left, self._fixed_graph)
+        left = [sequent.alone(case) for case in structures.open_cases(formula, tuple(variables), tuple(sizes))]
+        proof = self._each(sequent.alone(and_(*(case.claim for case in left))), left, self._fixed_graph)
         return proof and rules.tautology(formula, [proof, theorem])
 
-    def _fixed_graph(self, case: Sequent) -> Theorem | None:
-        plainer = written_out(case.goal)
-        proof = None if graph_orders(plainer) else self.prove(Sequent((), plainer))
-        return _via(case, proof, structures.writing_out(case.goal))
+    def _fixed_graph(self, case: Goal) -> Theorem | None:
+        plainer = written_out(case.claim)
+        proof = None if graph_orders(plainer) else self.prove(case.alone(plainer))
+        return _via(case, proof, structures.writing_out(case.claim))
 
     def _some_graph(self, goal: Term) -> Theorem | None:
         variables, body = [], goal
@@ -252,6 +258,7 @@ class _Cases:
             return None
         for codes in (map(adjacency.representatives, sizes), (range(2 ** len(adjacency.pairs(n))) for n in sizes)):
             for case, truth in structures.truths(not_(body), variables, sizes, list(codes)):
+                work.charge("case")
                 self._budget.check()
                 if truth is False:
                     return witnessed(goal, [graphs.coded(n, c).arguments[1] for n, c in zip(sizes, case, strict=True)])
@@ -262,23 +269,23 @@ def _has_computable_side(comparison: Term) -> bool:
     return any(not side.free and side.op != "num" and written_out(side).op == "num" for side in comparison.args)
 
 
-def _via(sequent: Sequent, *proofs: Theorem | None) -> Theorem | None:
+def _via(sequent: Goal, *proofs: Theorem | None) -> Theorem | None:
     found = [proof for proof in proofs if proof]
     if len(found) < len(proofs):
         return None
     return found[0] if found[0].formula is sequent.formula else sequent.by(*found)
 
 
-def _closure(sequent: Sequent, ranges: Sequence[_Finite], first: int) -> Term:
+def _closure(sequent: Goal, ranges: Sequence[_Finite], first: int) -> Term:
     """The sequent for all values of the variables from the first on, each hypothesis standing beside its variable."""
     reasons = {reason for case in ranges for reason in case.reasons}
-    formula = Sequent(tuple(h for h in sequent.hypotheses if h not in reasons), sequent.goal).formula
+    formula = sequent.under(tuple(h for h in sequent.hypotheses if h not in reasons)).formula
     for case in reversed(ranges[first:]):
         formula = forall([case.variable], implies(and_(case.bounds, *case.reasons), formula))
     return formula
 
 
-def _instantiated(sequent: Sequent, closure: Theorem, ranges: Sequence[_Finite]) -> Theorem:
+def _instantiated(sequent: Goal, closure: Theorem, ranges: Sequence[_Finite]) -> Theorem:
     steps = [rules.instance(_closure(sequent, ranges, k), case.variable) for k, case in enumerate(ranges)]
     proof = sequent.by(closure, *steps, *(case.why_bounded() for case in ranges))
     stems = (case.variable.data.partition("[")[0] for case in ranges)

@@ -3,11 +3,12 @@
 from typing import Final
 
 from lemmacheck.checkers.budget import Budget
-from lemmacheck.checkers.explaining import describe, remark
+from lemmacheck.checkers.engine.goals import Goal
+from lemmacheck.checkers.explaining import remark
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.evaluation import decide
+from lemmacheck.checkers.notation import describe
 from lemmacheck.checkers.polynomial.tableau import prove_by_cases
-from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import Term, not_, num, substitute
@@ -25,24 +26,24 @@ def witnessed(goal: Term, values: list[Term]) -> Theorem:
     return rules.tautology(goal, [*steps, rules.evaluation(rest)])
 
 
-def by_solving(sequent: Sequent, budget: Budget) -> Theorem | None:
+def by_solving(sequent: Goal, budget: Budget) -> Theorem | None:
     """One unknown is left to the general prover, whose guesses read better."""
-    variables, body = [], sequent.goal
-    while body.op == "exists" and body.args[0].data == REAL and not sequent.goal.free:
+    variables, body = [], sequent.claim
+    while body.op == "exists" and body.args[0].data == REAL and not sequent.claim.free:
         variable, body = opened(body.args[0])
         variables.append(variable)
     if len(variables) < 2:
         return None
-    from lemmacheck.checkers.solving import solve
+    from lemmacheck.checkers.engine.solver import solve
 
     answer = solve([body], budget)
     values = [num(answer.model.get(variable, 0)) for variable in variables]
     if answer.status != "sat" or not decide(substitute(body, dict(zip(variables, values, strict=True)))):
         return None
-    return remark(sequent.by(witnessed(sequent.goal, values)), f"Take {', '.join(map(describe, values))}.")
+    return remark(sequent.by(witnessed(sequent.claim, values)), f"Take {', '.join(map(describe, values))}.")
 
 
-def by_farkas(sequent: Sequent, budget: Budget) -> Theorem | None:
+def by_farkas(sequent: Goal, budget: Budget) -> Theorem | None:
     """Products count as variables."""
     if sum(hypothesis.op == "eq" for hypothesis in sequent.hypotheses) < _MANY_EQUATIONS:
         return None

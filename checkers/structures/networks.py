@@ -5,11 +5,12 @@ from itertools import product
 from math import prod
 from typing import Final
 
+from lemmacheck.checkers import work
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.explaining import remark
 from lemmacheck.checkers.kernel import Rejected, Theorem, piecewise, rules, structures
 from lemmacheck.checkers.kernel.circuits import Circuit, circuit_of
-from lemmacheck.checkers.sequents import Prover, Sequent
 from lemmacheck.checkers.structures.shapes import copies
 from lemmacheck.claims.core.terms import Term, not_, subterms
 from lemmacheck.claims.theories.cones import Cone
@@ -69,12 +70,12 @@ def has_few_inputs(circuit: Circuit) -> bool:
     return len(circuit.inputs) <= (piecewise.MAX_CELL_INPUTS if is_boxed else _MAX_UNBOUNDED_INPUTS)
 
 
-def by_kinks(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
+def by_kinks(sequent: Goal, budget: Budget) -> Theorem | None:
     if not is_a_network(sequent.formula, budget.effort):
         return None
     proofs = []
     for system in failures(sequent.formula):
-        if not (proof := _refutation(system, budget, prover)):
+        if not (proof := _refutation(sequent, system, budget)):
             return None
         proofs.append(proof)
     if written_out(sequent.formula) is sequent.formula:
@@ -82,12 +83,12 @@ def by_kinks(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None
     return sequent.by(rules.tautology(written_out(sequent.formula), proofs), structures.writing_out(sequent.formula))
 
 
-def _refutation(system: System, budget: Budget, prover: Prover) -> Theorem | None:
+def _refutation(sequent: Goal, system: System, budget: Budget) -> Theorem | None:
     from lemmacheck.checkers.structures.relaxations import net_of, tree_of
 
     circuit = circuit_of(system)
     if not circuit.units:
-        return prover(Sequent(system[:-1], not_(system[-1])), budget)
+        return sequent.under(system[:-1]).showing(not_(system[-1])).prove(budget)
     if (net := net_of(circuit)).is_boxed and net.margins and not net.inequations:
         (tree := tree_of(circuit)).advance(budget)
         if tree.is_complete:
@@ -111,6 +112,7 @@ class _Cells:
             self._found, self.count = cell, self.count + 1
             if cell:
                 break
+            work.charge("case")
             budget.check()
         return self._found
 

@@ -9,16 +9,16 @@ from typing import Any, Final
 from flint import fmpq_mat
 
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.explaining import remark
 from lemmacheck.checkers.kernel import Rejected, Theorem, ranks
-from lemmacheck.checkers.sequents import Prover, Sequent
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import Term, add, subterms
 
 _MAX_UNKNOWNS: Final = 900
 
 
-def by_ranks(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None:
+def by_ranks(sequent: Goal, budget: Budget) -> Theorem | None:
     comparisons = [part for part in subterms(sequent.formula) if part.op in ("le", "lt", "eq") and not part.loose]
     found = [side for part in comparisons for side in part.args if side.op == "rank" and side.free]
     lemmas: list[Theorem] = []
@@ -27,7 +27,7 @@ def by_ranks(sequent: Sequent, budget: Budget, prover: Prover) -> Theorem | None
         with suppress(Rejected):
             for new in _lemmas(rank, levels, budget):
                 lemmas += new
-                if proof := prover(sequent.assuming(*(lemma.formula for lemma in lemmas)), budget):
+                if proof := sequent.assuming(*(lemma.formula for lemma in lemmas)).prove(budget):
                     return sequent.by(proof, *lemmas)
     return None
 

@@ -9,6 +9,7 @@ from typing import Any, Final, NamedTuple, TypeAlias
 
 import numpy as np
 
+from lemmacheck.checkers import work
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel.circuits import Circuit, Form
 from lemmacheck.checkers.kernel.piecewise import SCALE, input_bounds
@@ -147,6 +148,7 @@ class Tree:
 
     def advance(self, budget: Budget) -> None:
         for _ in self._work:
+            work.charge("case")
             budget.check()
 
     def _explore(self) -> Iterator[None]:

@@ -5,20 +5,25 @@ prover's own methods, with samples in place of its side proofs and no kernel ste
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache, partial
-from typing import Final, cast
+from typing import Final
 
 import numpy as np
 
-from lemmacheck.checkers.analysis.notions import is_limit, is_notion, is_tractable, literals, notions
-from lemmacheck.checkers.analysis.setting import Setting, Stuck
-from lemmacheck.checkers.analysis.settling import settle
-from lemmacheck.checkers.analysis.zeros import breaks, zeros
+from lemmacheck.checkers.asymptotics.values import settle
+from lemmacheck.checkers.asymptotics.zeros import breaks, zeros
 from lemmacheck.checkers.budget import Budget, OutOfTime
-from lemmacheck.checkers.kernel import Rejected, Theorem
+from lemmacheck.checkers.calculus import formula_rules  # noqa: F401 (registers them)
+from lemmacheck.checkers.engine.context import Context
+from lemmacheck.checkers.engine.frames import Rules
+from lemmacheck.checkers.engine.goals import Goal
+from lemmacheck.checkers.engine.notions import is_limit, is_notion, is_tractable, literals, notions
+from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.search import Search
+from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, SURE, Array
@@ -27,7 +32,6 @@ from lemmacheck.checkers.numeric.frames import Frame, Run, opened_fully
 from lemmacheck.checkers.numeric.guesses import nested_quantifiers
 from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.numeric.shapes import examples, is_finite
-from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.checkers.structures.alternation import approximation, best_fit
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, Arrow, fits
@@ -181,10 +185,15 @@ def _sampled(hypotheses: tuple[Term, ...], goal: Term) -> bool:
     return bool((found > -SURE).all() and (goal.op in ("eq", "forall") or not len(found) or (found > 0).any()))
 
 
-def _by_samples(sequent: Sequent, budget: Budget) -> Theorem | None:
-    """Stands in for the general prover. Its answer is no theorem, and is never read."""
-    holds = all(_sampled(sequent.hypotheses, part) for part in conjuncts(sequent.goal))
-    return cast(Theorem, True) if holds else None
+def _by_samples(goal: Goal) -> bool:
+    return all(_sampled(goal.hypotheses, part) for part in conjuncts(goal.claim))
+
+
+def _dry_run(hypotheses: Sequence[Term], budget: Budget, judge: Callable[[Goal], bool]) -> Context:
+    """One in which samples stand in for the general rules."""
+    search = Search(judge=judge)
+    search.start(budget, Rules.FORMULAS)
+    return search.context(hypotheses)
 
 
 @cache
@@ -337,15 +346,15 @@ class Screen:
         self.work += _LEAST_WORK
         seconds = min(max(_PATIENCE, budget.seconds_left / 2), budget.seconds_left)
         try:
-            settle(Setting(known, Budget.of(seconds, 1), self._ask), atom, hoped)
+            settle(_dry_run(known, Budget.of(seconds, 1), self._ask), atom, hoped)
         except (Stuck, Rejected, OutOfTime):
             budget.check()
             return False
         return True
 
-    def _ask(self, sequent: Sequent, budget: Budget) -> Theorem | None:
+    def _ask(self, goal: Goal) -> bool:
         self.work += _QUESTION
-        return _by_samples(sequent, budget)
+        return _by_samples(goal)
 
 
 def _has_values_at(eventually: Term, point: Term) -> bool:
@@ -393,10 +402,10 @@ def _probes(quantified: Term) -> list[Term]:
 
 def critical_values(formula: Term, variable: Term, allowed: Term, budget: Budget) -> list[Term]:
     """The values of a formula's one variable at which the methods for its notions change their answer."""
-    setting = Setting([allowed], budget, _by_samples)
+    context = _dry_run([allowed], budget, _by_samples)
     for notion in notions(formula):
         if variable in notion.free and is_qualitative(notion):
             with suppress(Stuck, Rejected):
-                settle(setting, notion)
-    doubts = (doubt for doubt in setting.doubts if doubt.free == {variable})
+                settle(context, notion)
+    doubts = (doubt for doubt in context.search.doubts if doubt.free == {variable})
     return list(dict.fromkeys(zero for doubt in doubts for zero in zeros(doubt, variable)))

@@ -9,8 +9,8 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from lemmacheck.checkers.analysis.notions import literals
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.engine.notions import literals
 from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import INT, REAL, fits

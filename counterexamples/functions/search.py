@@ -7,10 +7,10 @@ from functools import partial, reduce
 from itertools import chain, compress, islice
 from typing import Final, TypeVar
 
-from lemmacheck.checkers.analysis.notions import is_notion
 from lemmacheck.checkers.budget import Budget, OutOfTime
-from lemmacheck.checkers.explaining import describe
+from lemmacheck.checkers.engine.notions import is_notion
 from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.notation import describe
 from lemmacheck.checkers.numeric.guesses import nested_quantifiers
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.terms import Term, subterms

@@ -13,10 +13,10 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from lemmacheck.checkers.analysis.limits import compared
-from lemmacheck.checkers.analysis.notions import is_limit
-from lemmacheck.checkers.analysis.setting import Stuck
-from lemmacheck.checkers.analysis.zeros import breaks
+from lemmacheck.checkers.asymptotics.limits import compared
+from lemmacheck.checkers.asymptotics.zeros import breaks
+from lemmacheck.checkers.engine.notions import is_limit
+from lemmacheck.checkers.engine.proofs import Stuck
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, Array
 from lemmacheck.checkers.numeric.evaluator import RULES
 from lemmacheck.checkers.numeric.frames import Frame, Run, TooWide, opened_fully

@@ -15,6 +15,7 @@ import numpy as np
 import z3
 
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.engine.solver import checked
 from lemmacheck.checkers.numeric import numbers
 from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.checkers.numeric.compile import compile_term
@@ -113,7 +114,7 @@ class _Question:
         solver.set(rlimit=int(seconds * _WORK) + 1, timeout=int(seconds * 2000) + 1)
         solver.add(self._all, *(self._translated(x) == z3.RealVal(str(value)) for x, value in pins.items()))
         try:
-            status = solver.check()
+            status = checked(solver, int(seconds * _WORK))
         except z3.Z3Exception:
             return None, None
         return (True, solver.model()) if status == z3.sat else (False if status == z3.unsat else None, None)
@@ -139,7 +140,7 @@ def truth_of(closed: Term, budget: Budget) -> bool | None:
         return None
     try:
         written = unrolled(closed)
-        fails, _ = _Question(not_(written)).ask(Budget(1, budget.deadline), {})
+        fails, _ = _Question(not_(written)).ask(budget.at(1), {})
     except (TooLarge, _NotAlgebraic, RecursionError):
         return None
     return None if fails is None else not fails

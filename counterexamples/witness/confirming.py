@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple
 
-from lemmacheck.checkers.analysis.notions import notions
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import Certified, certify
+from lemmacheck.checkers.engine.notions import notions
 from lemmacheck.checkers.kernel import Rejected, Theorem, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.polynomial.lifting import lift

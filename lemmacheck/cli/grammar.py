@@ -133,6 +133,7 @@ def check(
 @_root
 @_no_cache
 @_repair_option(default=True)
+@click.option("--trace", is_flag=True, help="Also show the search for a proof: each goal, and why each rule failed.")
 def explain(file: str, name: str, **options: Any) -> None:
     """Check the claim NAME of FILE, and print its statement, its proof or counterexample, and what it rests on.
 

@@ -4,6 +4,7 @@ import json
 import sys
 from dataclasses import replace
 
+from lemmacheck.checkers.engine import index
 from lemmacheck.checkers.kernel import Rejected, library
 from lemmacheck.checkers.verifying import verify_fact
 from lemmacheck.claims.syntax import Problem
@@ -15,7 +16,7 @@ from lemmacheck.workers.decision import decide
 from lemmacheck.workers.jobs import Job, Premise
 
 _SECONDS = 12.0
-#: The general prover leans on these files, each of which leans on those before it.
+#: The general rules lean on these files, each of which leans on those before it.
 _FIRST = ("elementary.claims", "sums.claims", "inequalities.claims")
 
 
@@ -58,6 +59,7 @@ def main(names: list[str]) -> int:
             path = library.certificate_path(problem.claim.name)
             path.parent.mkdir(exist_ok=True)
             write_atomically(path, json.dumps(outcome.certificate, separators=(",", ":")).encode() + b"\n")
+            index.build()
         failures += outcome.verdict != "proved"
     return int(failures > 0)
 

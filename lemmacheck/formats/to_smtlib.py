@@ -1,10 +1,10 @@
 """A claim as an SMT-LIB script that is unsatisfiable only if the claim holds."""
 
-from lemmacheck.checkers.polynomial.encoding import Encoding
 from lemmacheck.claims.core.terms import not_
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax import Problem
+from lemmacheck.formats.smtlib import Encoding
 from lemmacheck.reports.typesetting.text import printable
 
 

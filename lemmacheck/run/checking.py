@@ -4,7 +4,7 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
 from lemmacheck import __version__
@@ -38,7 +38,11 @@ def check_inputs(
         pool = stack.enter_context(Pool(options.jobs))
         cluster = stack.enter_context(Cluster(options.scheduler, pool.post)) if options.scheduler else None
         dispatcher = Dispatcher(pool, search, Cache.for_this_installation() if options.cache else None, cluster)
-        schedule = Schedule(dispatcher, partial(tasks.Deciding, decide=search.decide), options.timeout)
+        schedule = Schedule(
+            dispatcher,
+            lambda job: tasks.Deciding(replace(job, is_traced=options.trace), search.decide),
+            options.timeout,
+        )
         for source in read_inputs(inputs, options.timeout, pool):
             wanted = list(filter(options.selects, (problem.claim.name for problem in source.document.problems)))
             planned.append((source, set(wanted), schedule.add(source.document, wanted)))

@@ -22,6 +22,8 @@ class Options:
     scheduler: str | None = None
     #: Only the claims with just these names.
     only: frozenset[str] | None = None
+    #: Whether each outcome comes with the trace of its search for a proof.
+    trace: bool = False
     #: A further folder in which the inputs may name files.
     root: Path | None = None
 

@@ -1,5 +1,6 @@
 """Decides one statement: short tries at refuting and proving it, then longer ones."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,15 +9,17 @@ from fractions import Fraction
 from math import inf
 from typing import Final
 
+from lemmacheck.checkers import notation
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.certifying import Certified, certify
-from lemmacheck.checkers.explaining import describe, explanation
+from lemmacheck.checkers.explaining import explanation
 from lemmacheck.checkers.kernel import Rejected, Theorem
+from lemmacheck.checkers.notation import describe
 from lemmacheck.checkers.numeric.arithmetic import SURE
 from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.polynomial.lifting import lift
 from lemmacheck.checkers.proving import prove
-from lemmacheck.claims.core.terms import FALSE, TRUE, subterms
+from lemmacheck.claims.core.terms import FALSE, TRUE, Term, subterms
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.syntax import Binding, Clause, Given, Induct, Let, NamedDomain, Number, Problem, Verdict
@@ -44,18 +47,20 @@ def warm_up() -> None:
 
     import lemmacheck.checkers.polynomial.strategy
     import lemmacheck.counterexamples.numeric.solver  # noqa: F401
-    from lemmacheck.checkers import notation, solving
-    from lemmacheck.checkers.general import lemmas
+    from lemmacheck.checkers.engine import index, solver
 
-    lemmas.warm_up()
-    solving.warm_up()
+    index.build()
+    solver.warm_up()
     notation.warm_up()
 
 
 def decide(job: Job) -> Iterator[Outcome]:
     """Each outcome improves on the last, so that a worker that is killed loses nothing."""
+    return decide_within(job, Budget.timed(job.seconds))
+
+
+def decide_within(job: Job, budget: Budget) -> Iterator[Outcome]:
     sys.set_int_max_str_digits(0)
-    budget = Budget.of(job.seconds)
     try:
         statement = lower(job.problem)
     except InputError as error:
@@ -84,6 +89,7 @@ class _Decision:
         self._problem, self._statement = job.problem, statement
         self._search, self._proof = Search(job.problem, statement), Proof(job, statement)
         self._learned: dict[str, str] = {}
+        self._is_traced = job.is_traced
         self._seconds, self._is_step, self._cut_short = job.seconds, job.is_step, False
         # An impossibility theorem (`show false`) says that its assumptions cannot be met.
         self._needs_example = not job.is_step and statement.conclusion is not FALSE
@@ -146,6 +152,8 @@ class _Decision:
         try:
             found = self._search.run(budget)
         except (ArithmeticError, ValueError, LookupError, RecursionError) as error:
+            if os.environ.get("LEMMACHECK_RAISE"):
+                raise
             # Floats fail in many ways, and the provers should still get their turn.
             self._learned["broke"] = f"The search for a counterexample broke off ({type(error).__name__})."
             return None
@@ -155,11 +163,17 @@ class _Decision:
         return self._noted(replace(_outcome(found.certified), witness=found.witness, evaluations=found.evaluations))
 
     def _noted(self, outcome: Outcome) -> Outcome:
-        return replace(outcome, witness_failure=self._search.witness_failure)
+        trace = self._proof.search.trace.lines(self._describe) if self._is_traced else ()
+        return replace(outcome, witness_failure=self._search.witness_failure, trace=tuple(trace))
+
+    def _describe(self, claim: Term) -> str:
+        return describe(claim, self._statement)
 
     def _open(self, reason: str) -> Outcome:
-        if stuck := self._proof.prover.stuck:
-            self._learned["goal"] = f"The goal that was left is {describe(stuck.goal, self._statement)}."
+        if left := self._proof.search.trace.left():
+            self._learned["goal"] = f"The goal that was left is {self._describe(left)}."
+        if faults := self._proof.search.faults:
+            self._learned["faults"] = f"Rules broke off with an exception: {len(faults)} in all, first {faults[0]}."
         return self._noted(Outcome(reason=reason, learned={**self._search.learned, **self._learned}))
 
     def _proofs(self, budget: Budget, share: float, effort: int) -> Iterator[Outcome]:
@@ -200,7 +214,13 @@ class _Decision:
         except Rejected as rejection:
             self._learned["rejected"] = f"A proof was found, but the kernel rejected it: {rejection}."
             return None
-        return self._noted(replace(_outcome(certified), explanation=explanation(theorem, lifted)))
+        return self._noted(
+            replace(
+                _outcome(certified),
+                explanation=explanation(theorem, lifted, describe=self._describe),
+                rules=self._proof.search.winners(theorem),
+            )
+        )
 
     def _small_sizes(self, budget: Budget) -> Iterator[None]:
         """Proves the claim where all its sizes are 1, 2 or 3. That leaves it open."""

@@ -29,3 +29,4 @@ class Job:
     premises: tuple[Premise, ...] = ()
     seconds: float = 10.0
     is_step: bool = False
+    is_traced: bool = False

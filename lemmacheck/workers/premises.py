@@ -1,14 +1,14 @@
-"""Turns a job's premises into hints for the prover."""
+"""Turns a job's premises into hints for the search."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import Lemma
-from lemmacheck.checkers.general.attempt import Hints
+from lemmacheck.checkers.engine.frames import Rules
+from lemmacheck.checkers.engine.goals import Goal
+from lemmacheck.checkers.engine.search import Hints, Search
 from lemmacheck.checkers.kernel import Theorem, rules
-from lemmacheck.checkers.proving import prover
-from lemmacheck.checkers.sequents import Sequent
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, fits
 from lemmacheck.claims.core.terms import Term, conjuncts, fresh, implies, lam, make
@@ -41,18 +41,18 @@ class Proof:
         if hints.steps:
             hints.abbreviations = list(_abbreviations(statement))
         self._obtained = dict(_obtained(statement, steps))
-        self.prover = prover(hints)
+        self.search = Search(hints)
 
     def find(self, goal: Term, budget: Budget, routinely: bool = False) -> Theorem | None:
         """Each obtained name is assumed to be a witness if there is one, and in the end is replaced by a `choice`."""
         naming = [implies(claim, claim.args[0](name)) for name, claim in self._obtained.items()]
-        sequent = Sequent(tuple(naming), goal)
-        if not (theorem := self.prover.run(sequent, budget, routinely)):
+        whole = Goal(self.search.context(naming), goal, Rules.ROUTINE if routinely else Rules.GENERAL)
+        if not (theorem := self.search.run(whole, budget)):
             return None
         for name, claim in reversed(self._obtained.items()):
-            sequent = Sequent(sequent.hypotheses[:-1], goal)
+            naming.pop()
             chosen = rules.substitution(theorem, [name], [make("choice", claim.args[0])])
-            theorem = sequent.by(chosen, rules.choice(claim))
+            theorem = whole.under(naming).by(chosen, rules.choice(claim))
         return theorem
 
 

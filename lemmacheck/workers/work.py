@@ -38,6 +38,7 @@ class Work(ABC, Generic[Result]):
             type(self).__name__,
             problem.text,
             self.job.is_step,
+            self.job.is_traced,
             repr(problem.claim.clauses),
             repr(problem.claim.witness),
             [(premise.problem.text, premise.certificate, premise.is_step, premise.is_fact) for premise in premises],

@@ -4,7 +4,7 @@ import math
 
 from core_tools import statement
 
-from lemmacheck.checkers.analysis.zeros import zeros
+from lemmacheck.checkers.asymptotics.zeros import zeros
 from lemmacheck.checkers.numeric.evaluator import quietly
 from lemmacheck.claims.core.terms import TRUE, floor, ite, num, power, sqrt, var
 from lemmacheck.counterexamples.functions.trends import RISES, _Curve, _Way

@@ -7,9 +7,9 @@ import pytest
 from structure_tools import statement, truth
 
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.engine.solver import solve
 from lemmacheck.checkers.kernel import Rejected, piecewise, ranks, structures
 from lemmacheck.checkers.kernel.evaluation import decide
-from lemmacheck.checkers.solving import solve
 from lemmacheck.claims.core.signature import BOOL, INT, REAL
 from lemmacheck.claims.core.terms import (
     ONE,

@@ -1,0 +1,1 @@
+"""What holds eventually of a formula: expansions with proved remainders, after Gruntz."""

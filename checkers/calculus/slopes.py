@@ -1,0 +1,111 @@
+"""Monotone, Lipschitz and convex functions, by what their derivative does away from their kinks."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Final, NamedTuple
+
+from lemmacheck.checkers.asymptotics.values import by_fact
+from lemmacheck.checkers.asymptotics.zeros import breaks
+from lemmacheck.checkers.calculus.continuity import has_derivative
+from lemmacheck.checkers.calculus.pieces import hull
+from lemmacheck.checkers.engine.context import Context
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, later, law, remarked
+from lemmacheck.checkers.explaining import saying
+from lemmacheck.checkers.kernel import rules
+from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.claims.core.calculus import derivative
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.terms import (
+    ZERO,
+    Term,
+    add,
+    and_,
+    disjuncts,
+    eq,
+    forall,
+    fresh,
+    function,
+    ite,
+    lam,
+    le,
+    ne,
+    not_,
+    num,
+    or_,
+    uncurry,
+)
+
+SHAPES: Final = (
+    "increasing",
+    "decreasing",
+    "strictly_increasing",
+    "strictly_decreasing",
+    "lipschitz",
+    "convex",
+    "concave",
+)
+
+
+class Slope(NamedTuple):
+    """The derivative `value` in `x`, which is right wherever `regular` holds, except at the `kinks`."""
+
+    x: Term
+    value: Term
+    regular: Term
+    kinks: list[Term]
+
+
+def slope_of(labelled: Term) -> Slope:
+    region, f = labelled.args[1:3]
+    if uncurry(f.sort)[0] != [REAL]:
+        raise Stuck
+    x = fresh()
+    kinks, ends = breaks(f(x), x), [normal(end) for end in hull(region(x), x) if end]
+    if labelled.data.startswith("strictly"):
+        kinks += breaks(eq(derivative(f(x), x).value, 0), x)
+    # Convexity compares the slopes on both sides of a kink, so their set must stay an interval.
+    left_out = [c for c in kinks if c in ends or labelled.data not in ("convex", "concave")]
+    return Slope(x, derivative(f(x), x).value, and_(region(x), *(ne(x, c) for c in left_out)), kinks)
+
+
+def by_slope(context: Context, labelled: Term, slope: Slope, about_slope: Callable[[Term], Proof]) -> Proof:
+    """`about_slope` proves what the mean value theorem asks of the derivative."""
+    (_, region, f, *constant), (x, value, regular, kinks) = labelled.args, slope
+    listed = function([INT], lambda k: reduce(lambda rest, c: ite(eq(k, c[0]), c[1], rest), enumerate(kinks), k))
+    values = {"D": region, "E": lam([x], regular), "f": f, "g": lam([x], value), "c": listed, "L": [*constant, ZERO][0]}
+    cases = (disjuncts(part) for part in conclusions("mean_value_inequality", **values))
+    needed = next((not_(or_(*case[:-1])) for case in cases if case[-1].data == labelled.data), None)
+    if needed is None:
+        raise Stuck
+    has_shape = about_slope(needed)
+    *interval, _, pointwise = assumptions("mean_value_inequality", **values)
+    k = fresh(INT)
+    apart = [later(rules.instance, forall([k], ne(x, listed(k))), num(j)) for j in range(len(kinks))]
+    smooth = has_derivative(context.assuming(region(x), *(ne(x, c) for c in kinks)), f(x), x, value)
+    premises = [*map(context.show, interval), context.for_all(x, pointwise.args[0](x), *apart, *smooth)]
+    proof = context.follows(labelled, has_shape, by_fact(context, "mean_value_inequality", *premises, **values))
+    return remarked(proof, saying("By the mean value theorem, from the derivative {}.", lam([x], value)))
+
+
+def _affine_is_lipschitz(context: Context, labelled: Term) -> Proof:
+    """In several variables, by Cauchy and Schwarz: what separates the two sides is a sum of squares."""
+    meaning, region, f, constant = labelled.args
+    first, second = ([fresh() for _ in uncurry(region.sort)[0]] for _ in range(2))
+    gradient = [normal(derivative(f(*first), x).value) for x in first]
+    offsets, change = [x - y for x, y in zip(first, second, strict=True)], f(*first) - f(*second)
+    steepness, distance = normal(add(*(a**2 for a in gradient))), add(*(d**2 for d in offsets))
+    squares = add(*((steepness * d - change * a) ** 2 for a, d in zip(gradient, offsets, strict=True)))
+    if steepness.op != "num" or normal(squares / steepness) is not normal(steepness * distance - change**2):
+        raise Stuck
+    is_enough = context.show(and_(le(steepness, constant**2), le(0, constant)))
+    premises = [later(rules.sign, term) for term in (squares / steepness, distance)]
+    premises += [is_enough, law("bound_by_squares", change, steepness, constant, distance)]
+    return context.for_each(meaning, [*first, *second], *premises)
+
+
+def shaped(context: Context, labelled: Term) -> Proof:
+    sorts = uncurry(labelled.args[1].sort)[0]
+    if labelled.data == "lipschitz" and len(sorts) > 1 and set(sorts) == {REAL}:
+        return _affine_is_lipschitz(context, labelled)
+
+    return by_slope(context, labelled, slope_of(labelled), lambda needed: context.show(needed, effort=2))

@@ -1,0 +1,67 @@
+"""Notions as the claim language spells them out, for the subgoals that rules set; and the sets that they are on."""
+
+from lemmacheck.checkers.engine.notions import parts
+from lemmacheck.checkers.engine.shapes import solved
+from lemmacheck.checkers.kernel.normal import polynomial
+from lemmacheck.claims.core.terms import (
+    ZERO,
+    Term,
+    absolute,
+    and_,
+    between,
+    conjuncts,
+    exists,
+    forall,
+    fresh,
+    implies,
+    lam,
+    le,
+    lt,
+    named,
+)
+
+
+def closed_interval(low: Term, high: Term) -> Term:
+    return lam([x := fresh()], between(low, x, high))
+
+
+def bounded(region: Term, f: Term) -> Term:
+    x, bound = fresh(region.data), fresh()
+    return named("bounded", exists([bound], forall([x], implies(region(x), le(absolute(f(x)), bound)))), region, f)
+
+
+def continuous(region: Term, f: Term) -> Term:
+    x, y, eps, delta = fresh(), fresh(), fresh(), fresh()
+    close = forall([y], implies(and_(region(y), lt(absolute(x - y), delta)), lt(absolute(f(x) - f(y)), eps)))
+    at_x = forall([eps], implies(lt(0, eps), exists([delta], and_(lt(0, delta), close))))
+    return named("continuous", forall([x], implies(region(x), at_x)), region, f)
+
+
+def lipschitz(region: Term, f: Term, slope: Term) -> Term:
+    x, y = fresh(), fresh()
+    steady = forall([y], implies(region(y), le(absolute(f(x) - f(y)), slope * absolute(x - y))))
+    return named("lipschitz", forall([x], implies(region(x), steady)), region, f, slope)
+
+
+def tends_at_infinity(region: Term, f: Term, value: Term) -> Term:
+    x, eps, radius = fresh(region.data), fresh(), fresh()
+    close = lt(absolute(f(x) - value), eps)
+    late = exists([radius], and_(lt(0, radius), forall([x], implies(and_(region(x), lt(radius, x)), close))))
+    eventually = named("eventually at inf", late, region, ZERO, lam([x], close))
+    return named("tends at inf", forall([eps], implies(lt(0, eps), eventually)), region, ZERO, f, lam([x], value))
+
+
+def ends(inside: Term, x: Term) -> tuple[Term | None, Term | None]:
+    """The lower and the upper bound that a condition puts on a variable."""
+    found: dict[bool, Term] = {}
+    for left, right in (part.args for part in conjuncts(inside) if part.op in ("le", "lt")):
+        gap = polynomial(right - left)
+        if (end := solved(gap, x, ZERO)) is not None:
+            written = left if right is x else right if left is x else end
+            found.setdefault(gap.coefficients.get(((x, 1),), 0) > 0, end if x in written.free else written)
+    return found.get(True), found.get(False)
+
+
+def has_chords(formula: Term) -> bool:
+    """Whether it calls a function at a weighted mean of its variables."""
+    return any(part.op == "apply" and part.loose > 2 and part.args[-1].op == "add" for part in parts(formula))

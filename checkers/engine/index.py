@@ -1,0 +1,204 @@
+"""The fact index: the library's tagged facts and the claims that a proof uses, by tag and by the head of a term.
+
+docs/architecture.md says what each tag means. A used claim has the tags that its shape allows, and is tried first.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import islice, product
+from typing import Final, Literal, NamedTuple, TypeAlias, get_args
+
+from lemmacheck.checkers import facts
+from lemmacheck.checkers.engine import views
+from lemmacheck.checkers.engine.matching import Assignment, matches
+from lemmacheck.checkers.engine.notions import kind
+from lemmacheck.checkers.engine.schemes import Scheme, of_theorem, whole
+from lemmacheck.checkers.engine.shapes import COMPARISONS, is_real_power, is_reciprocal
+from lemmacheck.checkers.kernel import Theorem, library
+from lemmacheck.checkers.kernel.normal import normal, root_degree
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.terms import ZERO, Term, floor, substitute, subterms
+
+Tag: TypeAlias = Literal["rewrite", "sign", "monotone", "bound", "trigger", "closure", "value"]
+
+_MAX_MATCHES: Final = 8
+_PIECEWISE: Final = ("abs", "max", "min", "ite")
+_ARITHMETIC: Final = ("add", "mul", "num", "var", "bound", "pi")
+
+
+class Use(NamedTuple):
+    """A scheme, and the term by which it is found."""
+
+    pattern: Term
+    scheme: Scheme
+
+    def at(self, term: Term) -> Iterator[Assignment]:
+        """As the fact writes it, and then as the normal form does."""
+        forms = (form for form in dict.fromkeys([self.pattern, normal(self.pattern)]) if form.op == self.pattern.op)
+        return (values for form in forms for values in matches(form, term, self.scheme.unknowns, {}))
+
+
+def head(term: Term) -> str:
+    """Reciprocals, roots and real powers have laws of their own."""
+    if term.op == "pow":
+        return (
+            "power"
+            if is_real_power(term)
+            else "reciprocal"
+            if is_reciprocal(term)
+            else "root"
+            if root_degree(term)
+            else "pow"
+        )
+    return kind(term)
+
+
+def _key(tag: Tag, term: Term) -> str:
+    """Estimates pass through labels, and through powers of every kind."""
+    return views.unlabelled(term).op if tag in ("bound", "monotone") else head(term)
+
+
+def _is_pattern(term: Term, scheme: Scheme) -> bool:
+    """Whether it has a shape to match, and settles all the unknowns."""
+    return bool(term.args) and scheme.unknowns <= term.free
+
+
+def _equated(scheme: Scheme) -> Iterator[Term]:
+    if scheme.conclusion.op == "eq" and _is_pattern(left := scheme.conclusion.args[0], scheme):
+        yield from [left] if left.op not in _ARITHMETIC else []
+
+
+def _signed(scheme: Scheme) -> Iterator[Term]:
+    """The t of `0 < t`, `0 <= t` or `floor(t) = t`."""
+    if scheme.conclusion.op in COMPARISONS:
+        left, right = scheme.conclusion.args
+        if left is (floor(right) if scheme.conclusion.op == "eq" else ZERO) and _is_pattern(right, scheme):
+            yield from [right] if right.op not in _ARITHMETIC else []
+
+
+def is_upper_bound(scheme: Scheme) -> bool:
+    return scheme.conclusion.op in COMPARISONS and _is_pattern(scheme.conclusion.args[0], scheme)
+
+
+def _bounded(scheme: Scheme) -> Iterator[Term]:
+    yield from scheme.conclusion.args[:1] if is_upper_bound(scheme) else ()
+
+
+def moving_part(scheme: Scheme) -> tuple[Term, Term] | None:
+    """x and y, where the conclusion is `F(x) <= F(y)`."""
+    if scheme.conclusion.op == "le":
+        left, right = scheme.conclusion.args
+        for x, y in product(scheme.unknowns & left.free - right.free, scheme.unknowns - left.free):
+            if left.args and x.sort == y.sort and substitute(left, {x: y}) is right:
+                return x, y
+    return None
+
+
+def _increasing(scheme: Scheme) -> Iterator[Term]:
+    yield from scheme.conclusion.args[:1] if moving_part(scheme) else ()
+
+
+def _concluded(scheme: Scheme) -> Iterator[Term]:
+    yield scheme.conclusion
+
+
+@cache
+def scalar_triggers(formula: Term) -> tuple[Term, ...]:
+    """The outermost parts that arithmetic takes as variables."""
+    if formula.op in (*_ARITHMETIC, *_PIECEWISE, *COMPARISONS, "and", "or", "not") or head(formula) == "pow":
+        return tuple(dict.fromkeys(trigger for part in formula.args for trigger in scalar_triggers(part)))
+    return (formula,) if formula.free else ()
+
+
+def _is_scalar(scheme: Scheme) -> bool:
+    is_compound = any(part.op in ("lam", "named") for part in subterms(scheme.conclusion))
+    return not is_compound and all(unknown.sort in (REAL, INT) for unknown in scheme.unknowns)
+
+
+def _triggering(scheme: Scheme) -> Iterator[Term]:
+    """For a fact about numbers. Where f(x) will do, f(x + 1) is no trigger."""
+    found = scalar_triggers(scheme.conclusion) if _is_scalar(scheme) else ()
+    simple = [trigger for trigger in found if not any(arg.args for arg in trigger.args)]
+    yield from simple if scheme.unknowns <= frozenset[Term]().union(*(t.free for t in simple)) else found
+
+
+_PATTERNS: Final[dict[str, Callable[[Scheme], Iterable[Term]]]] = {
+    "rewrite": _equated,
+    "value": _equated,
+    "sign": _signed,
+    "bound": _bounded,
+    "monotone": _increasing,
+    "closure": _concluded,
+    "trigger": _triggering,
+}
+
+
+def suits(tag: str, fact: Theorem) -> bool:
+    """Whether the fact has a shape in which the tag can find a use for it."""
+    if tag in ("trigger", "expand"):
+        return any(part.free and part.args and part.op not in _ARITHMETIC for part in subterms(whole(fact).conclusion))
+    return tag in _PATTERNS and any(any(_PATTERNS[tag](scheme)) for scheme in of_theorem(fact))
+
+
+def _indexed(tag: Tag, theorems: Iterable[Theorem]) -> dict[str, list[Use]]:
+    found: dict[str, list[Use]] = {}
+    for theorem in theorems:
+        for scheme in [whole(theorem)] if tag == "trigger" else of_theorem(theorem):
+            for pattern in _PATTERNS[tag](scheme):
+                found.setdefault(_key(tag, pattern), []).append(Use(pattern, scheme))
+    return found
+
+
+@cache
+def tagged(tag: str) -> tuple[Theorem, ...]:
+    return tuple(
+        facts.theorem(name) for name in library.problems() if tag in facts.tags(name) and facts.available(name)
+    )
+
+
+@cache
+def _of_library(tag: Tag) -> dict[str, list[Use]]:
+    return _indexed(tag, tagged(tag))
+
+
+def build() -> None:
+    """Indexes the library: once before workers are forked, and again whenever a lemma joins it."""
+    for cached in (tagged, _of_library):
+        cached.cache_clear()
+    for tag in get_args(Tag):
+        _of_library(tag)
+    for theorem in tagged("trigger"):
+        of_theorem(theorem)
+
+
+def _is_simplifying(use: Use) -> bool:
+    """An equation of a user's is a rewrite only if it ends: its right side lacks the operator of its left."""
+    return all(head(part) != head(use.pattern) for part in subterms(use.scheme.conclusion.args[1]))
+
+
+def triggered(uses: Iterable[Use], term: Term) -> list[Theorem]:
+    """The instances that the term triggers by itself."""
+    alone = (use for use in uses if use.scheme.unknowns <= use.pattern.free)
+    return [theorem for use in alone for values in islice(use.at(term), 1) for theorem in use.scheme.instance(values)]
+
+
+class Index:
+    def __init__(self, used: Sequence[Theorem]) -> None:
+        self._own = cache(lambda tag: _indexed(tag, used))
+        self.triggered = cache(lambda atom: triggered(self.of_library("trigger", atom), atom))
+
+    def of_claim(self, tag: Tag, term: Term) -> list[Use]:
+        return [use for use in self._own(tag).get(_key(tag, term), ()) if tag != "rewrite" or _is_simplifying(use)]
+
+    def of_library(self, tag: Tag, term: Term) -> list[Use]:
+        return _of_library(tag).get(_key(tag, term), [])
+
+    def uses(self, tag: Tag, term: Term) -> list[Use]:
+        """Those whose patterns have the term's head."""
+        return [*self.of_claim(tag, term), *self.of_library(tag, term)]
+
+    def instances(self, tag: Tag, term: Term) -> Iterator[tuple[Scheme, Assignment]]:
+        """The schemes whose unknowns the term settles, with their values."""
+        for use in self.uses(tag, term):
+            complete = (values for values in use.at(term) if len(values) == len(use.scheme.unknowns))
+            yield from ((use.scheme, values) for values in islice(complete, _MAX_MATCHES))

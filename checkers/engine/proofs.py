@@ -1,0 +1,64 @@
+"""Lazy proofs, so that a failed search costs the kernel nothing; and the one kind of failure."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import TypeAlias
+
+from lemmacheck.checkers import explaining, facts
+from lemmacheck.checkers.explaining import Words
+from lemmacheck.checkers.kernel import Theorem, library, rules
+from lemmacheck.claims.core.terms import Operand, Term, conjuncts, num, substitute
+
+#: A theorem, or the means to make it.
+Proof: TypeAlias = Theorem | Callable[[], Theorem]
+
+
+class Stuck(Exception):
+    """A rule, or a part of one, does not prove what it was asked. The argument, if any, says why."""
+
+
+def force(proof: Proof) -> Theorem:
+    return proof if isinstance(proof, Theorem) else proof()
+
+
+def later(rule: Callable[..., Proof], *arguments: object) -> Proof:
+    return cache(lambda: force(rule(*arguments)))
+
+
+def specialised(proof: Proof, variables: Sequence[Term], values: Sequence[Term]) -> Proof:
+    return cache(lambda: rules.substitution(force(proof), variables, values))
+
+
+def remarked(proof: Proof, words: Words) -> Proof:
+    return cache(lambda: explaining.remark(force(proof), words))
+
+
+# Facts that an algorithm rests on, cited by name
+
+
+def instance(name: str, /, **values: Operand) -> Proof:
+    """That the assumptions of a fact imply its conclusion, at the values of its given names."""
+    return cache(lambda: facts.instance(name, **values))
+
+
+def law(name: str, *values: Term) -> Proof:
+    """The same, where the given names take the values in order."""
+    return cache(lambda: facts.instance(name, **dict(zip(library.statement(name).givens, values, strict=True))))
+
+
+def known(name: str, /, **values: Operand) -> list[Theorem]:
+    """The instance, unless the library is being built and the lemma is not proved yet."""
+    return [facts.instance(name, **values)] if facts.available(name) else []
+
+
+def assumptions(name: str, /, **values: Operand) -> tuple[Term, ...]:
+    return conjuncts(substitute(library.statement(name).hypothesis, _bindings(name, values)))
+
+
+def conclusions(name: str, /, **values: Operand) -> tuple[Term, ...]:
+    return conjuncts(substitute(library.statement(name).conclusion, _bindings(name, values)))
+
+
+def _bindings(name: str, values: Mapping[str, Operand]) -> dict[Term, Term]:
+    givens = library.statement(name).givens
+    return {givens[key].variables[0]: v if isinstance(v, Term) else num(v) for key, v in values.items()}

@@ -1,1 +1,0 @@
-"""Proofs about functions and sequences of which only some properties are known."""

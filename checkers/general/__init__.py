@@ -1,1 +1,0 @@
-"""The general prover: logic, instances of facts, sums and induction, with z3 at the leaves."""

@@ -1,0 +1,55 @@
+"""Backward chaining: where the goal is the conclusion of a used claim or a `closure` fact, its assumptions are left."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import islice, product
+from typing import Final
+
+from lemmacheck.checkers.engine.goals import Goal, Step
+from lemmacheck.checkers.engine.index import Use, head, tagged
+from lemmacheck.checkers.engine.matching import Assignment, matches
+from lemmacheck.checkers.engine.notions import is_labelled
+from lemmacheck.checkers.engine.registry import rule
+from lemmacheck.checkers.engine.schemes import Scheme, of_theorem
+from lemmacheck.checkers.engine.shapes import COMPARISONS
+from lemmacheck.checkers.rules.conditions import TOTALS, is_outermost
+from lemmacheck.checkers.rules.saturation.ground import Ground
+from lemmacheck.checkers.rules.saturation.triggers import completed
+from lemmacheck.claims.core.terms import Term, subterms
+
+_MAX_MATCHES: Final = 6
+_ARRAYS: Final = frozenset({*TOTALS, "det", "rank"})
+
+
+def _settled(ground: Ground, scheme: Scheme, values: Assignment) -> Iterator[Assignment]:
+    """Values for the unknowns that the conclusion lacks: from a hypothesis of a guard's shape, or else by guessing."""
+    for guard, hypothesis in product(scheme.guards, ground.goal.hypotheses):
+        if not guard.free & scheme.unknowns <= values.keys() and len(guard.free & scheme.unknowns) > 2:
+            values = next(matches(guard, hypothesis, scheme.unknowns, values), values)
+    return completed(ground, scheme, values)
+
+
+def backwards(goal: Goal, uses: Iterable[Use]) -> Iterator[Step]:
+    for pattern, scheme in uses:
+        for found in islice(matches(pattern, goal.claim, scheme.unknowns, {}), _MAX_MATCHES):
+            for values in _settled(Ground(goal), scheme, found):
+                yield Step([goal.showing(scheme.condition(values))], scheme.instance(values), share=0.5)
+
+
+@rule(13, when=is_outermost, sooner={7.8: lambda goal: is_labelled(goal.claim)}, tries=4, deepens=True, nests="never")
+def by_lemma(goal: Goal) -> Iterator[Step]:
+    return backwards(goal, goal.context.search.facts.uses("closure", goal.claim))
+
+
+@rule(24.5, on=COMPARISONS, needs=_ARRAYS, when=is_outermost, tries=2, deepens=True, nests="never")
+def by_fact(goal: Goal) -> Iterator[Step]:
+    """A claim is often an instance of a named result, which then needs no solver."""
+    present = {head(part) for part in subterms(goal.claim)}
+    schemes = (scheme for fact in tagged("trigger") for scheme in of_theorem(fact))
+    alike = (s for s in schemes if s.conclusion.op == goal.claim.op and _heads(s.conclusion) <= present)
+    return backwards(goal, (Use(scheme.conclusion, scheme) for scheme in alike if _heads(scheme.conclusion) & _ARRAYS))
+
+
+@cache
+def _heads(pattern: Term) -> frozenset[str]:
+    return frozenset(head(part) for part in subterms(pattern) if part.args and part.op not in ("add", "mul", "apply"))

@@ -1,0 +1,33 @@
+"""What several rules ask of a goal before they apply."""
+
+from typing import Final
+
+from lemmacheck.checkers.engine.goals import Goal
+from lemmacheck.checkers.engine.shapes import FOLDS
+from lemmacheck.checkers.kernel.normal import root_degree
+
+#: The operators that stand for arrays in a number.
+TOTALS: Final = ("sum", "prod", "opnorm")
+
+
+def has_totals(goal: Goal) -> bool:
+    return not goal.operators.isdisjoint(TOTALS)
+
+
+def has_folds(goal: Goal) -> bool:
+    return not goal.operators.isdisjoint(FOLDS)
+
+
+def is_outermost(goal: Goal) -> bool:
+    return goal.frame.outermost
+
+
+def is_guided(goal: Goal) -> bool:
+    """Whether the steps of a proof lead up to it."""
+    return goal.frame.outermost and bool(goal.hints.steps)
+
+
+def is_norm_bound(goal: Goal) -> bool:
+    """Whether it bounds a Euclidean norm, as written."""
+    claim = goal.claim
+    return claim.op in ("le", "lt") and root_degree(claim.args[0]) == 2 and claim.args[0].args[0].op == "sum"

@@ -1,0 +1,132 @@
+"""Rules that get more out of the hypotheses, or leave some out."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Final
+
+from lemmacheck.checkers.engine.derived import rewriting
+from lemmacheck.checkers.engine.frames import LOGICAL, Rules
+from lemmacheck.checkers.engine.goals import Goal, Step
+from lemmacheck.checkers.engine.proofs import later
+from lemmacheck.checkers.engine.registry import rule
+from lemmacheck.checkers.engine.shapes import FOLDS, atoms, closed_parts, gap, leaves, replaced, solved
+from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.normal import normal, root_degree
+from lemmacheck.checkers.rules.conditions import TOTALS, is_guided, is_outermost
+from lemmacheck.claims.core.signature import fits
+from lemmacheck.claims.core.signs import NONNEGATIVE, signs
+from lemmacheck.claims.core.terms import (
+    ZERO,
+    Term,
+    conjuncts,
+    disjuncts,
+    lam,
+    make,
+    not_,
+    or_,
+    plain,
+    substitute,
+    subterms,
+)
+
+_CROWDED: Final = 10
+_TRADING: Final = Rules.ALGEBRA | Rules.GENERAL
+
+
+@rule(2, sets=LOGICAL, kind="safe", is_logic=True, explains=True)
+def skolemising(goal: Goal) -> Iterator[Step]:
+    """A variable for what a hypothesis says exists."""
+    if existential := next((h for h in goal.hypotheses if h.op == "exists"), None):
+        predicate = existential.args[0]
+        name = goal.variable(predicate.data)
+        witnessed = goal.without(existential).assuming(predicate(name)).at({name: make("choice", predicate)})
+        yield Step([witnessed], [later(rules.choice, existential)])
+
+
+def _definition(hypothesis: Term) -> tuple[Term, Term] | None:
+    """The variable that an equation gives a plain value: a number, or a linear term in other variables."""
+    if hypothesis.op != "eq":
+        return None
+    p = gap(hypothesis)
+    if any(atom.op != "var" for atom in p.atoms) or any(len(factors) > 1 for factors, _ in p):
+        return None
+    for variable in sorted(p.atoms, key=lambda atom: not atom.data.startswith("%")):
+        if (value := solved(p, variable, ZERO)) is not None and fits(value.sort, variable.sort):
+            return variable, value
+    return None
+
+
+# The steps of a proof speak of the claim's own variables, which must therefore stay.
+@rule(3, when=lambda goal: not is_guided(goal), sets=_TRADING, is_logic=True)
+def eliminating(goal: Goal) -> Iterator[Step]:
+    """Replaces the first variable that a hypothesis defines."""
+    for hypothesis in goal.hypotheses:
+        if definition := _definition(hypothesis):
+            (x, value), rest = definition, goal.without(hypothesis)
+            same = later(rules.congruence, lam([x], rest.formula), x, value)
+            yield Step([rest.mapped(partial(substitute, values={x: value}))], [same])
+            return
+
+
+@rule(19, needs=TOTALS, when=lambda goal: not is_outermost(goal))
+def substituting(goal: Goal) -> Iterator[Step]:
+    """Replaces the sums and products of the goal that hypotheses give in closed form."""
+    claim, reasons, rest = goal.claim, [], goal
+    for hypothesis in (h for h in goal.hypotheses if h.op == "eq" and h.args[0].op in FOLDS):
+        fold, value = hypothesis.args
+        if fold in subterms(claim) and not any(part.op in FOLDS for part in subterms(value)):
+            reasons.append(rewriting(claim, fold, value))
+            claim, rest = replaced(claim, {fold: value}), rest.without(hypothesis)
+    if reasons:
+        yield Step([rest.showing(claim)], reasons)
+
+
+def _radicands(goal: Goal) -> list[Theorem]:
+    """That a sum of squares under a root is not negative. Once it is multiplied out, nothing shows that any more."""
+    roots = [part for part in closed_parts(goal.formula) if root_degree(part)]
+    hidden = [
+        x for x, _ in (root.args for root in roots) if signs(x) == NONNEGATIVE and not signs(normal(x)) <= NONNEGATIVE
+    ]
+    return [rules.sign(x) for x in hidden if x.op == "sum"]
+
+
+@rule(7.5, sets=_TRADING, kind="normalising")
+def informing(goal: Goal) -> Iterator[Step]:
+    """Adds the steps of the proof, and the conclusion of each implication whose premises are hypotheses."""
+    steps = [*(goal.hints.steps if goal.frame.outermost or goal.frame.in_induction else ()), *_radicands(goal)]
+    assumed, refuted = dict.fromkeys(goal.hypotheses), {plain(not_(h)) for h in goal.hypotheses}
+    # Twice, since an implication may come before what unlocks it.
+    for formula in [*goal.hypotheses, *(step.formula for step in steps)] * 2:
+        live = or_(*(case for case in disjuncts(formula) if plain(case) not in refuted))
+        if live is not formula:
+            assumed.pop(formula, None)
+        assumed |= dict.fromkeys(conjuncts(live))
+        refuted.update(plain(not_(part)) for part in conjuncts(live))
+    if (informed := goal.under(assumed)) != goal:
+        informed.context.kept(informing, lambda: goal.context)
+        yield Step([informed], steps)
+
+
+def uninformed(goal: Goal) -> Goal:
+    """As it was before `informing`. Its proof gives the goal by logic."""
+    return Goal(goal.context.kept(informing, lambda: goal.context), goal.claim)
+
+
+def relevant(goal: Goal) -> Goal:
+    """Keeps the hypotheses on the goal's variables alone, and the bounds on single variables that they reach."""
+    reached = set(goal.claim.free)
+    for _ in range(2):
+        for hypothesis in goal.hypotheses:
+            if hypothesis.op in ("le", "lt") and any(side in reached for side in hypothesis.args):
+                reached |= hypothesis.free if all(not atom.args for atom in atoms(hypothesis)) else set()
+    return goal.under(h for h in goal.hypotheses if h.free <= reached)
+
+
+@rule(16, when=lambda goal: is_guided(goal) and len(goal.hypotheses) >= _CROWDED, nests="never")
+def narrowing(goal: Goal) -> Iterator[Step]:
+    """Late in a long proof, most of what is known is beside the point."""
+    near = relevant(goal)
+    ground = near.under(h for h in near.hypotheses if not any(leaf.op in ("forall", "exists") for leaf in leaves(h)))
+    for fewer in dict.fromkeys([ground, near]):
+        if len(fewer.hypotheses) <= len(goal.hypotheses) - 3 and fewer.is_likely():
+            yield Step([fewer], share=0.6)

@@ -1,0 +1,232 @@
+"""Conditional rewriting, as `simp`: the laws that need a side condition, which the normal form therefore lacks."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Final, NamedTuple
+
+from lemmacheck.checkers import facts
+from lemmacheck.checkers.engine.context import Context
+from lemmacheck.checkers.engine.derived import combined
+from lemmacheck.checkers.engine.frames import Rules
+from lemmacheck.checkers.engine.goals import Goal, Step
+from lemmacheck.checkers.engine.proofs import force
+from lemmacheck.checkers.engine.registry import rule
+from lemmacheck.checkers.engine.shapes import atoms, comparison_in, gap, is_reciprocal, solved
+from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial, root_degree
+from lemmacheck.checkers.kernel.polynomial import Exponent, Monomial, Polynomial, monomial, monomial_term
+from lemmacheck.checkers.rules.bound_chain import estimating
+from lemmacheck.claims.core.signature import INT, REAL, fits
+from lemmacheck.claims.core.terms import (
+    ONE,
+    Term,
+    between,
+    eq,
+    fresh,
+    function,
+    implies,
+    lam,
+    le,
+    log,
+    make,
+    ne,
+    not_,
+    num,
+    rebuild,
+    substitute,
+)
+
+_MAX_PASSES: Final = 30
+
+
+class Rewrite(NamedTuple):
+    """Under the hypotheses, the theorems show by logic alone that the input equals, or is equivalent to, `result`."""
+
+    result: Term
+    theorems: tuple[Theorem, ...] = ()
+
+
+class Simplifier:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._rewrites: dict[Monomial, Rewrite | None] = {}
+        self._active: set[Monomial] = set()
+
+    def _holds(self, condition: Term) -> Theorem | None:
+        return self._context.search_for(condition, Rules.ROUTINE)
+
+    def formula(self, formula: Term) -> Rewrite:
+        """Simplifies each comparison outside the quantifiers."""
+        if formula.op in ("and", "or", "not"):
+            parts = [self.formula(part) for part in formula.args]
+            return Rewrite(rebuild(formula, (p.result for p in parts)), tuple(t for p in parts for t in p.theorems))
+        if comparison_in(formula) is None or not (inner := self.number(margin := gap(formula).term())).theorems:
+            return Rewrite(formula)
+        context = function([REAL], lambda x: make(formula.op, num(0), x))
+        return Rewrite(context(inner.result), (*inner.theorems, rules.congruence(context, margin, inner.result)))
+
+    def number(self, term: Term) -> Rewrite:
+        p, cofactors, theorems = polynomial(term), dict[Term, Polynomial](), list[Theorem]()
+        for _ in range(_MAX_PASSES):
+            changes = []
+            for factors, coefficient in p:
+                for pattern in _patterns(factors):
+                    if rewrite := self._rewrite(pattern):
+                        equation = eq(monomial_term(pattern), rewrite.result)
+                        cofactor = Polynomial([(monomial([*factors, *((a, -e) for a, e in pattern)]), coefficient)])
+                        theorems += () if equation in cofactors else rewrite.theorems
+                        cofactors[equation] = cofactors.get(equation, Polynomial()) + cofactor
+                        changes.append(multiply(cofactor, gap(equation)))
+                        break
+            if not changes:
+                break
+            p = Polynomial.total([p, *changes])
+        if not cofactors:
+            return Rewrite(term)
+        result = p.term()
+        return Rewrite(result, (self._context.by(eq(term, result), combined(term, result, cofactors), *theorems),))
+
+    def _rewrite(self, pattern: Monomial) -> Rewrite | None:
+        if pattern not in self._rewrites and pattern not in self._active:
+            self._context.budget.check()
+            self._active.add(pattern)
+            try:
+                single = len(pattern) == 1 and pattern[0][1] == 1
+                found = self._atom(pattern[0][0]) if single else self._product(pattern)
+            finally:
+                self._active.remove(pattern)
+            changes = found and normal(eq(monomial_term(pattern), found.result)).op == "eq"
+            self._rewrites[pattern] = found if changes else None
+        return self._rewrites.get(pattern)
+
+    def _by_fact(self, result: Term, condition: Term, name: str, **values: Term) -> Rewrite | None:
+        proof = self._holds(condition) if facts.available(name) else None
+        return proof and Rewrite(result, (proof, facts.instance(name, **values)))
+
+    def _product(self, pattern: Monomial) -> Rewrite | None:
+        if len(pattern) == 2:
+            x = next(atom.args[0] for atom, _ in pattern if is_reciprocal(atom) and (atom.args[0], 1) in pattern)
+            return self._by_fact(ONE, ne(x, 0), "reciprocal", x=x)
+        ((atom, exponent),) = pattern
+        if atom.op != "exp":
+            return self._by_fact(atom.args[0], le(0, atom.args[0]), "root", x=atom.args[0], q=num(exponent))
+        if not (base := self._atom(atom)):
+            return None
+        context = function([REAL], lambda x: x**exponent)
+        return Rewrite(context(base.result), (*base.theorems, rules.congruence(context, atom, base.result)))
+
+    def _atom(self, atom: Term) -> Rewrite | None:
+        return self._inside(atom) or self._by_cases(atom) or self._fold(atom) or self._by_tagged_fact(atom)
+
+    def _by_tagged_fact(self, atom: Term) -> Rewrite | None:
+        for scheme, values in self._context.search.facts.instances("rewrite", _factored(atom)):
+            if proof := self._holds(scheme.condition(values)):
+                return Rewrite(substitute(scheme.conclusion.args[1], values), (proof, *scheme.instance(values)))
+        return None
+
+    def _by_cases(self, atom: Term) -> Rewrite | None:
+        match atom.op, atom.args:
+            case "abs", (x,):
+                if proof := self._holds(le(0, x)):
+                    return Rewrite(x, (proof, rules.unfolding(atom)))
+                proof = self._holds(le(x, 0))
+                return proof and Rewrite(-x, (proof, rules.unfolding(make("abs", -x))))
+            case "ite", (condition, *_):
+                for value, case in ((1, condition), (0, not_(condition))):
+                    if proof := self._holds(case):
+                        return Rewrite(num(value), (proof, rules.unfolding(atom)))
+        return None
+
+    def _inside(self, atom: Term) -> Rewrite | None:
+        for position, arg in enumerate(atom.args):
+            if arg.sort in (REAL, INT) and (inner := self.number(arg)).theorems:
+                hole = fresh(INT if atom.op not in ("pow", "abs", "floor", "exp", "log") and arg.sort == INT else REAL)
+                if fits(inner.result.sort, hole.sort):
+                    context = lam([hole], rebuild(atom, [*atom.args[:position], hole, *atom.args[position + 1 :]]))
+                    return Rewrite(
+                        context(inner.result), (*inner.theorems, rules.congruence(context, arg, inner.result))
+                    )
+        return None
+
+    def _fold(self, atom: Term) -> Rewrite | None:
+        if atom.op not in ("sum", "prod") or not atom.args[2].args[0].loose:
+            return None
+        low, high, body = atom.args
+        shorter = normal(make(atom.op, low, high - 1, body))
+        if high.op == "add" and any(shorter in atoms(hypothesis) for hypothesis in self._context.hypotheses):
+            peeled = make("add" if atom.op == "sum" else "mul", shorter, body(high))
+            if found := self._by_fact(peeled, le(low, high), "last_term", a=body, low=low, high=high):
+                return found
+        index = Goal(self._context, eq(atom, 0)).variable(INT)
+        entry = polynomial(body(index))
+        if atom.op == "sum" and (k := next(_selected(entry, index), None)) and facts.available("single_term"):
+            unselected = Polynomial((tuple(f for f in m if _selects(f[0], index) is not k), c) for m, c in entry)
+            single = facts.instance("single_term", a=lam([index], unselected.term()), low=low, high=high, k=k)
+            return Rewrite(single.formula.args[1], (single,))
+        inside = self._context.assuming(between(low, index, high))
+        if facts.available("equal_terms") and (inner := simplifier_of(inside).number(body(index))).theorems:
+            each = implies(between(low, index, high), eq(body(index), inner.result))
+            simpler, pointwise = lam([index], inner.result), force(self._context.for_all(index, each, *inner.theorems))
+            same = facts.instance("equal_terms", a=body, b=simpler, low=low, high=high)
+            return Rewrite(make(atom.op, low, high, simpler), (pointwise, same))
+        return None
+
+
+def simplifier_of(context: Context) -> Simplifier:
+    return context.kept(Simplifier, lambda: Simplifier(context))
+
+
+def _factored(atom: Term) -> Term:
+    """A logarithm, with what the terms of its argument share taken out."""
+    if atom.op == "log" and len(p := polynomial(atom.args[0])) > 1 and (common := _common_factor(p)) is not ONE:
+        return log(common * _divided(p, common))
+    return atom
+
+
+def _patterns(factors: Monomial) -> Iterator[Monomial]:
+    """The parts of a monomial that some law may apply to."""
+    present = dict(factors)
+    for atom, exponent in factors:
+        if atom.args:
+            yield ((atom, exponent if atom.op == "exp" else 1),)
+        if (degree := root_degree(atom)) and exponent >= degree:
+            yield ((atom, degree),)
+        if is_reciprocal(atom) and atom.args[0] in present:
+            yield monomial([(atom, 1), (atom.args[0], 1)])
+
+
+def _common_factor(p: Polynomial) -> Term:
+    lowest: dict[Term, Exponent] = {atom: min(dict(m).get(atom, 0) for m, _ in p) for atom in p.atoms}
+    return num(p.content) * monomial_term(monomial(lowest.items()))
+
+
+def _divided(p: Polynomial, factor: Term) -> Term:
+    ((factors, coefficient),) = polynomial(factor)
+    return p.free_product(Polynomial([(tuple((a, -e) for a, e in factors), 1 / Fraction(coefficient))])).term()
+
+
+def _selects(atom: Term, index: Term) -> Term | None:
+    """k, for the indicator of `index = k`."""
+    if atom.op != "ite" or atom.args[0].op != "eq":
+        return None
+    k = solved(gap(atom.args[0]), index, num(0))
+    return k if k is not None and k.sort == INT else None
+
+
+def _selected(entry: Polynomial, index: Term) -> Iterator[Term]:
+    return (k for atom in entry.atoms if (k := _selects(atom, index)))
+
+
+def simplification(goal: Goal) -> tuple[Goal, list[Theorem]]:
+    """The goal in simplified form, and the theorems by which that gives the original."""
+    claim, *hypotheses = rewrites = [simplifier_of(goal.context).formula(f) for f in (goal.claim, *goal.hypotheses)]
+    theorems = [theorem for rewrite in rewrites for theorem in rewrite.theorems]
+    return goal.under(h.result for h in hypotheses).showing(claim.result), theorems
+
+
+# Simplifying takes away the shapes that estimates look for.
+@rule(50, sets=Rules.GENERAL | Rules.ALGEBRA, kind="nearly safe", nests="deeper", bars=[estimating], share=0.85)
+def simplifying(goal: Goal) -> Iterator[Step]:
+    simpler, theorems = simplification(goal)
+    if theorems:
+        yield Step([simpler], theorems)

@@ -1,0 +1,1 @@
+"""Saturation: z3 refutes the denied goal, fed with the instances of facts that its models break."""

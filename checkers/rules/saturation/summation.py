@@ -1,0 +1,142 @@
+"""Facts that evaluate a finite sum or product, or relate it to one over another range."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import permutations
+from math import comb
+from typing import Final
+
+from lemmacheck.checkers.engine.proofs import known
+from lemmacheck.checkers.engine.shapes import throughout
+from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.kernel.normal import normal, polynomial
+from lemmacheck.checkers.kernel.polynomial import monomial_term
+from lemmacheck.checkers.rules.saturation.folds import written_sums
+from lemmacheck.checkers.rules.saturation.ground import Ground, Offer
+from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.signature import INT
+from lemmacheck.claims.core.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    eq,
+    fresh,
+    function,
+    lam,
+    make,
+    mul,
+    num,
+    rebuild,
+    substitute,
+    subterms,
+)
+
+_MAX_DEGREE: Final = 8
+
+
+def ranges(ground: Ground) -> Iterator[Offer]:
+    """Folds of one term over two ranges are split to meet, after a shift if that makes their terms the same."""
+    folds = [*ground.with_op("sum", 2), *ground.with_op("prod", 2)]
+    for fold in folds:
+        low, high, body = fold.args
+        if ground.first("empty", fold):
+            yield known("empty_sum", a=body, low=low, high=high), 3
+    for first, second in permutations(folds, 2):
+        if first.op == second.op and ground.first("ranges", first, second):
+            yield from ((theorems, ground.age(first, second) + 1) for theorems in _meeting(first, second))
+
+
+def _reads_apart(first: Term, second: Term) -> bool:
+    """Whether a shift could matter: the sums start at different indices, or one reads its term at an offset."""
+    offsets = (
+        part for part in subterms(first, second) if part.op == "add" and any(arg.op == "bound" for arg in part.args)
+    )
+    return first.args[0] is not second.args[0] or any(offsets)
+
+
+def _meeting(first: Term, second: Term) -> Iterator[list[Theorem]]:
+    (low, high, body), (other_low, other_high, other_body) = first.args, second.args
+    if body is other_body:
+        if polynomial(high - other_high).term() is ONE and low is other_low:
+            yield known("last_term", a=body, low=low, high=high)
+        elif high is not other_high and not _evidently_below(high, other_high):
+            yield known("split_range", a=body, low=low, middle=other_high, high=high)
+        elif high is other_high and not _evidently_below(other_low, low):
+            yield known("split_range", a=body, low=low, middle=other_low - 1, high=high)
+    elif first.op == "sum" and body.free == other_body.free and _reads_apart(first, second):
+        for step in dict.fromkeys([ONE, num(-1), normal(low - other_low)]):
+            moved = polynomial(make("sum", other_low, other_high, function([INT], lambda i, k=step: body(i + k))))
+            if step is not ZERO and second in moved.atoms and body.free:
+                yield known("shift_range", a=body, low=low, high=high, step=step)
+
+
+def telescopes(ground: Ground) -> Iterator[Offer]:
+    """For the part of a sum's term that is a difference of neighbours."""
+    for total in written_sums(*ground.inputs, *(theorem.formula for theorem in ground.theorems)):
+        if ground.first("telescope", total):
+            low, high, body = total.args
+            index = fresh(INT)
+            p = polynomial(body(index))
+            parts = [lam([index], c * monomial_term(m)) for m, c in p if index in monomial_term(m).free]
+            upper = [
+                part(index)
+                for part in parts
+                if all(p.coefficients.get(m) == -c for m, c in polynomial(part(index - 1)))
+            ]
+            if upper:
+                yield known("telescope", a=lam([index], make("add", *upper)), low=low, high=high), 0
+
+
+def _antidifference(degree: int, ratio: Fraction) -> list[Fraction]:
+    """The coefficients of q, where q(i) - q(i - 1)/ratio = i^degree."""
+    shift = int(ratio == 1)
+    q = [Fraction(0)] * (degree + 1 + shift)
+    for power in range(degree, -1, -1):
+        higher = sum(q[k] * comb(k, power) * (-1) ** (k - power) for k in range(power + 1 + shift, len(q)))
+        q[power + shift] = (int(power == degree) + higher / ratio) / (power + 1 if shift else 1 - 1 / ratio)
+    return q
+
+
+def closed_forms(ground: Ground) -> Iterator[Offer]:
+    """A power of the index, times a power of a number, sums to a term of the same kind."""
+    for total, age in ground.new_atoms("closed form", 1):
+        if total.op == "sum" and not total.args[2].free:
+            low, high, body = total.args
+            index, entry = opened(body)
+            ((factors, _),) = polynomial(entry)
+            growth = monomial_term(tuple(factor for factor in factors if factor[0] is not index))
+            ratio, degree = normal(growth / substitute(growth, {index: index - 1})), dict(factors).get(index, 0)
+            if ratio.op == "num" and ratio.data > 0 and degree <= _MAX_DEGREE:
+                q = add(*(c * index**k for k, c in enumerate(_antidifference(int(degree), ratio.data))))
+                yield known("telescope", a=lam([index], q * growth), low=low, high=high), age + 1
+
+
+def _ratio(entry: Term, index: Term, direction: int) -> Term | None:
+    """What a product of powers is multiplied by when the index moves one step in the direction."""
+    ((factors, _),) = polynomial(entry)
+    steps = []
+    for atom, exponent in factors:
+        if atom.op not in ("exp", "pow") or (atom.op == "pow" and index in atom.args[0].free):
+            return None
+        change = normal(substitute(atom.args[-1], {index: index + direction}) - atom.args[-1])
+        if index in change.free or (atom.op == "pow" and (change.op != "num" or change.data < 0)):
+            return None
+        steps.append(rebuild(atom, [*atom.args[:-1], change]) ** exponent)
+    return mul(*steps) if steps else None
+
+
+def geometric(ground: Ground) -> Iterator[Offer]:
+    for total, age in ground.new_atoms("geometric", 1):
+        for name, direction in (("geometric_sum", 1), ("geometric_sum_backwards", -1)) if total.op == "sum" else ():
+            low, high, body = total.args
+            index, entry = opened(body)
+            if len(polynomial(entry)) == 1 and (r := _ratio(entry, index, direction)) is not None:
+                earlier, later = (entry, body(index + 1))[::direction]
+                if proof := ground.holds(throughout(low, high - 1, lam([index], eq(later, r * earlier)))):
+                    yield [proof, *known(name, a=body, r=r, low=low, high=high)], age
+                    break
+
+
+def _evidently_below(first: Term, second: Term) -> bool:
+    return (difference := polynomial(second - first)).is_constant and difference.constant > 0
