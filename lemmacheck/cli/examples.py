@@ -15,7 +15,8 @@ from lemmacheck.run.library import usable_facts
 
 
 def library() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(Path(papers.__path__[0]).glob("*.claims"))}
+    folder = Path(papers.__path__[0])
+    return {path.stem: path for ending in ("claims", "tex") for path in sorted(folder.glob(f"*.{ending}"))}
 
 
 def list_examples() -> None:
@@ -23,6 +24,9 @@ def list_examples() -> None:
     width = max(map(len, files), default=0)
     with standard_screens() as (out, _):
         for name, path in files.items():
+            if path.suffix == ".tex":
+                out.line("A small paper in LaTeX, to try `scan` on", lead=((f"{name:{width}}  ", "bold"),))
+                continue
             document = read_file(path, facts=usable_facts)
             out.line(
                 document.paper, (f"  {len(document.problems)} claims", "dim"), lead=((f"{name:{width}}  ", "bold"),)
@@ -36,10 +40,10 @@ def copy_examples(names: Iterable[str], folder: Path) -> ExitStatus:
     files, status = library(), ExitStatus.OK
     originals: dict[Path, None] = {}
     for name in names:
-        path = files.get(name.removesuffix(".claims"))
+        path = files.get(name.removesuffix(".claims").removesuffix(".tex"))
         if path is None:
             raise click.UsageError(f"there is no example {name!r}; the library has: {', '.join(files)}")
-        originals |= dict.fromkeys(map(Path, read_file(path).sources))
+        originals |= dict.fromkeys([path] if path.suffix == ".tex" else map(Path, read_file(path).sources))
     for original in originals:
         copy, content = folder / original.name, original.read_bytes()
         with writing(copy):

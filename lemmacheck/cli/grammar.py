@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from lemmacheck import __version__
-from lemmacheck.run.options import Options
+from lemmacheck.run.options import SCAN_TIMEOUT, Options
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -19,6 +19,7 @@ _no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor writ
 _root = click.option(
     "--root", type=click.Path(path_type=Path), metavar="DIR", help="Also let includes and networks come from DIR."
 )
+_main_file = click.option("--main", "main_file", metavar="NAME", help="The main .tex file, if there are several.")
 _force = click.option("--force", is_flag=True, help="Replace a file even if it was edited, or is not lemmacheck's.")
 
 
@@ -86,6 +87,7 @@ def main() -> None:
 
     \b
     To start:
+      lemmacheck scan paper.tex
       lemmacheck examples attention
       lemmacheck check attention.claims
     """
@@ -239,6 +241,34 @@ def export(paths: tuple[str, ...], folder: Path | None, force: bool, **options: 
     sys.exit(command.export(paths, _options(**options), folder, force))
 
 
+@main.command(short_help="Look for slips in the derivations of a paper's LaTeX.")
+@click.argument("paper", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write a .html page of the derivations, or the leads as a .claims file. May be repeated.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead.")
+@_main_file
+@_limits(SCAN_TIMEOUT, "link; a suspected one gets ten times as much")
+@_no_cache
+@click.option("--scheduler", metavar="ADDRESS", help="Run the searches on the Dask cluster at ADDRESS.")
+@_force
+def scan(
+    paper: Path, outputs: tuple[Path, ...], as_json: bool, main_file: str | None, force: bool, **options: Any
+) -> None:
+    """Check each link of each displayed derivation in PAPER: a .tex file, a folder, or an archive of the source.
+
+    A lead is a link that is false as we read it. Exits with 1 if there are leads, 2 on bad input, and else with 0.
+    """
+    from lemmacheck.cli import scan as command
+
+    sys.exit(command.scan(paper, main_file, _options(**options), as_json, outputs, force))
+
+
 @main.command("import", short_help="Start a claims file from a paper's LaTeX.")
 @click.argument("paper", type=click.Path(exists=True, path_type=Path))
 @click.option(
@@ -247,9 +277,9 @@ def export(paths: tuple[str, ...], folder: Path | None, force: bool, **options: 
     type=click.Path(dir_okay=False, path_type=Path),
     help="The claims file, which must not exist yet.  [default: standard output]",
 )
-@click.option("--main", "main_file", metavar="NAME", help="The main .tex file, if an archive holds several.")
+@_main_file
 def import_(paper: Path, output: Path | None, main_file: str | None) -> None:
-    """List the theorems of PAPER, a .tex file or a .tar.gz or .zip of its source, as claims.
+    """List the theorems of PAPER, a .tex file, a folder or an archive of its source, as claims.
 
     Each has its number, quote and `uses`. Formulas become commented drafts, for you to complete. TeX is not run.
     """

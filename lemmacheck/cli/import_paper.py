@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from lemmacheck.claims.errors import InputError, Place
+from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import read_text
 from lemmacheck.cli.streams import CommandError, standard_screens, writing
 from lemmacheck.formats.files import write_atomically
@@ -42,17 +43,19 @@ def import_paper(path: Path, main: str | None, output: Path | None) -> ExitStatu
     return ExitStatus.OK
 
 
+@room_to_recurse()
 def _convert(path: Path, main: str | None, warnings: list[str]) -> tuple[str, int]:
     """The file and the number of its claims. `warnings` grows even if this fails, since they may say why."""
-    paper, place = outline(expand(open_paper(path, main))), Place(str(path))
+    source, place = expand(open_paper(path, main)), Place(str(path))
+    paper = outline(source)
     warnings += paper.warnings
     if len(paper.statements) > MAX_STATEMENTS:
         raise InputError(place, f"there are more than {MAX_STATEMENTS:,} statements", "import the paper in parts")
     uses, cycles = dependencies(paper)
     warnings += cycles
-    if not uses:
-        raise InputError(place, "no theorem-like environment was found", "give the paper's main LaTeX file")
-    text = claims_text(paper, uses, path.name)
+    text = claims_text(paper, uses, source, path.name)
+    if not uses and "\n# step " not in text:
+        raise InputError(place, "no theorem and no derivation was found", "give the paper's main LaTeX file")
     if errors := read_text(text).errors:
         raise InputError(place, f"its claims would not be readable: {errors[0].message}", "import the paper in parts")
     return text, len(uses)

@@ -25,6 +25,7 @@ _SEALS = {
     ".tex": (b"%% lemmacheck-seal: %s\n", b""),
     ".html": (b"<!-- lemmacheck-seal: %s -->\n", b"</html>"),
     ".pdf": (b"%% lemmacheck-seal: %s\n", b"startxref"),  # No offset points past here.
+    ".claims": (b"# lemmacheck-seal: %s\n", b""),
     ".smt2": (b"; lemmacheck-seal: %s\n", b""),
     ".json": (b', "lemmacheck-seal": "%s"', b"}"),
 }

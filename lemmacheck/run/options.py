@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 LONGEST_TIMEOUT = 1_000_000
+#: A paper has hundreds of links, and most of those that can be proved are proved at once.
+SCAN_TIMEOUT = 1.0
 
 
 @dataclass(frozen=True)

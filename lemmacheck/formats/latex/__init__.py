@@ -1,5 +1,6 @@
-"""`lemmacheck import`: from a paper's LaTeX to a claims file. Not trusted: all that it guesses is commented out.
+"""Reads a paper's LaTeX, for `import` and `scan`. Nothing here is trusted.
 
-folders > expanding > outline > dependencies, drafts (formulas) > writing. TeX is never run. The scanner is our own
-because a LaTeX parser needs balanced input, which a paper is only after its macros are expanded.
+folders > expanding > outline give the text and its statements; `maths` parses its formulas, and `derivations` reads
+them in their context. TeX is never run. The scanner is our own because a LaTeX parser needs balanced input, which a
+paper is only after its macros are expanded.
 """

@@ -1,91 +1,128 @@
-"""Guesses at a claim's clauses, from the formulas of its statement and the displays of its proofs."""
+"""Drafts for `import`: the clauses of a statement, and a step for each link. They come from the reader of `scan`."""
 
-import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.syntax import builtins
-from lemmacheck.claims.syntax.printing import show
-from lemmacheck.claims.syntax.reading import parse_domain, parse_expression
-from lemmacheck.claims.syntax.traversal import free_names
-from lemmacheck.formats.latex.formulas import chains, memberships
-from lemmacheck.formats.latex.outline import Statement
+from lemmacheck.formats.latex.derivations.context import Context, Fact, Surroundings, defined_name
+from lemmacheck.formats.latex.derivations.domains import head
+from lemmacheck.formats.latex.derivations.encoding import Encoded, encode
+from lemmacheck.formats.latex.derivations.links import links
+from lemmacheck.formats.latex.derivations.passages import Formula
+from lemmacheck.formats.latex.derivations.readings import read
+from lemmacheck.formats.latex.derivations.resolving import Resolver
+from lemmacheck.formats.latex.derivations.rewriting import rules
+from lemmacheck.formats.latex.derivations.screening import best_reading
+from lemmacheck.formats.latex.maths.parsing import parse
+from lemmacheck.formats.latex.maths.spelling import plain, spell
+from lemmacheck.formats.latex.maths.terms import Term
+from lemmacheck.formats.latex.maths.vocabulary import COMPARISONS, DEFINING, LINKING
+from lemmacheck.formats.latex.outline import Proof, Statement
 
-_BUILT_IN = builtins.NAMES - {"gamma"}  # In a paper, that is a variable.
-_MATHS = re.compile(
-    r"""\\begin\{(?P<name>(?:equation|align|flalign|gather|multline|eqnarray|displaymath)\*?)\}
-          (?P<environment>.{0,20000}?)\\end\{(?P=name)\}
-      | \\\[(?P<brackets>.{0,20000}?)\\\] | \$\$(?P<dollars>.{0,20000}?)\$\$
-      | \\\((?P<parentheses>.{0,2000}?)\\\) | \$(?P<inline>(?:\\.|[^$\\])*+)\$
-      | \\.""",
-    re.DOTALL | re.VERBOSE,
-)
-_SHARED_BOUND = re.compile(r"^((?:\s*\\?\w+\s*,)+\s*\\?\w+\s*)((?:[<>]|\\[lg]eq?\b)[^,]*)$")
-_CUE = re.compile(
-    r"\b(?:(?P<strong>if|let|suppose|assume)|(?P<weak>given|for|where|with|when|whenever)|then|have|holds?)\b|\.\s",
-    re.IGNORECASE,
-)
+_UNSAID = frozenset({"opaque", "call", "order", "chance", "mean", "set"})
+_FUNCTION_LETTERS = frozenset({"f", "g", "phi", "varphi", "psi"})
+_MOST_FORMULAS = 60
 
 
-def draft(statement: Statement) -> list[str]:
-    """Clauses in the order in which they must stand. A domain that the paper does not give is `?`."""
-    clauses: dict[str, list[str]] = {"assume": [], "have": [], "show": []}
-    domains: dict[str, str] = {}
-    for before, latex, displayed in _formulas(statement.text):
-        domains = memberships(latex) | domains
-        latex = _SHARED_BOUND.sub(lambda m: ", ".join(name + m[2] for name in m[1].split(",")), latex)
-        word = "assume" if _is_hypothesis(before, displayed) else "show"
-        clauses[word] += (" ".join(chain) for chain in chains(latex))
-    for proof in statement.proofs:
-        for _, latex, displayed in _formulas(proof.text):
-            domains = memberships(latex) | domains
-            for chain in chains(latex) if displayed else []:
-                clauses["have"] += (" ".join(chain[start : start + 3]) for start in range(0, len(chain) - 1, 2))
-    lines: dict[str, None] = {}
-    names: set[str] = set()
-    for word, formulas in clauses.items():
-        for formula in formulas:
-            try:
-                term = parse_expression(formula)
-            except InputError:
-                continue
-            lines[f"{word} {show(term)}"] = None
-            names |= free_names(term)
-    return [*_givens(names, domains), *lines]
+@dataclass(frozen=True)
+class Draft:
+    clauses: tuple[str, ...] = ()
+    #: What its reader must know before using it.
+    remarks: tuple[str, ...] = ()
 
 
-def _formulas(text: str) -> Iterator[tuple[str, str, bool]]:
-    """Each with the text that leads up to it, and whether it is displayed."""
-    for found in _MATHS.finditer(text):
-        display = found["environment"] or found["brackets"] or found["dollars"]
-        if latex := display or found["parentheses"] or found["inline"]:
-            yield text[max(0, found.start() - 500) : found.start()], latex, bool(display)
+@dataclass(frozen=True)
+class StepDraft:
+    draft: Draft
+    #: Of its relation sign in the source.
+    offset: int
+    owner: Statement | None
+    cited: tuple[Statement, ...]
 
 
-def _is_hypothesis(before: str, displayed: bool) -> bool:
-    """The last cue decides. A comma or a display ends a phrase such as "for all x"."""
-    cues = list(_CUE.finditer(before))
-    if not cues:
-        return False
-    main_clause = displayed or before.rstrip().endswith(",")
-    return bool(cues[-1]["strong"] or (cues[-1]["weak"] and not main_clause))
+def draft_statement(statement: Statement, context: Context) -> Draft:
+    """A formula with a part that is not read in full gets no clause, since an unknown in its place would claim more."""
+    inside = context.within(statement.span.start, statement.span.stop)
+    formulas = [formula for passage in inside for formula in passage.formulas][:_MOST_FORMULAS]
+    if not formulas:
+        return Draft()
+    around = Surroundings(context, Formula(formulas[-1].passage, formulas[-1].chain))
+    resolver = Resolver(around, (side for formula in formulas for side in formula.sides))
+    facts = [Fact(resolver(a), sign, resolver(b), f) for f in formulas for a, sign, b in _comparisons(f)]
+    definitions = [f for f in facts if f.relation == "=" and f.formula.role == "assumed" and defined_name(f.left)]
+    unfolding = [rule for fact in reversed(definitions) for rule in rules(fact.left, "=", fact.right, fact)]
+    claims: dict[str, list[Term]] = {"assumed": [], "asserted": []}
+    remarks = []
+    for fact in facts:
+        if any(rule.source is fact for rule in unfolding) and _is_said_in_full(fact.right, around):
+            continue
+        claim = Term("compare", fact.left, fact.right, name=fact.relation)
+        for rule in unfolding:
+            claim = claim.map(rule.apply) if rule.source is not fact else claim
+        if fact.relation in COMPARISONS | {"≠"} and not fact.formula.is_existential and _is_said_in_full(claim, around):
+            claims[fact.formula.role].append(claim)
+        else:
+            part = "hypothesis" if fact.formula.role == "assumed" and not fact.formula.is_existential else "formula"
+            remarks.append(f"This {part} is not drafted: {_as_typed(fact.formula)}")
+    with suppress(InputError, RecursionError):
+        whole = Term("and", *claims["asserted"])
+        reading = next(read(whole, tuple(claims["assumed"]), around), None)
+        if reading and not reading.is_flattened:
+            encoded = encode(reading, assumes_values=False)
+            return Draft(encoded.clauses, (*dict.fromkeys(remarks), *_remarks(encoded)))
+    return Draft(remarks=("Its formulas are not drafted.",))
 
 
-def _givens(names: set[str], domains: dict[str, str]) -> list[str]:
-    """The names that domains mention come first."""
-    wanted = sorted(names - _BUILT_IN)
-    lines: dict[str, str] = {}
+def draft_steps(context: Context) -> Iterator[StepDraft]:
+    for link in links(context):
+        scope = context.scopes[link.around.formula.passage]
+        if link.is_stipulated or isinstance(scope, Statement):
+            continue
+        with suppress(InputError, RecursionError):
+            if found := best_reading(link):
+                reading, holds = found
+                encoded = encode(reading)
+                remarks = ["It is read as a special case of the link."] * reading.is_special
+                remarks += ["It fails for free symbols: a hypothesis is missing, or there is a slip."] * (not holds)
+                draft = Draft(encoded.clauses, (*remarks, *_remarks(encoded)))
+                owner = scope.owner if isinstance(scope, Proof) else None
+                yield StepDraft(draft, link.relation.offset, owner, tuple(context.paper.mentioned(link.around.text)))
 
-    def declare(name: str, pending: frozenset[str]) -> None:
-        try:
-            domain = parse_domain(domains.get(name, ""))
-        except InputError:
-            lines.setdefault(name, f"given {name} in ?")
-            return
-        for needed in sorted(free_names(domain) - _BUILT_IN - pending - set(lines)):
-            declare(needed, pending | {needed})
-        lines.setdefault(name, f"given {name} in {show(domain)}")
 
-    for name in wanted:
-        declare(name, frozenset({name}))
-    return list(lines.values())
+def _comparisons(formula: Formula) -> Iterator[tuple[Term, str, Term]]:
+    """A list, as in `a, b > 0`, gives one for each item."""
+    chain, sides = formula.chain, formula.sides
+    if any(token.is_sign("…") for item in chain.continued for token in item):
+        return
+    for index, token in enumerate(chain.relations):
+        if token.text in LINKING | DEFINING | {"≠"}:
+            sign = "=" if token.text in DEFINING else token.text
+            lefts = [*map(parse, chain.listed if index == 0 else ()), sides[index]]
+            rights = [sides[index + 1], *map(parse, chain.continued if index == len(sides) - 2 else ())]
+            yield from ((left, sign, right) for left in lefts for right in rights)
+
+
+def _is_said_in_full(claim: Term, around: Surroundings) -> bool:
+    for part in claim.walk(lambda part: part.op != "symbol"):
+        declared = around.declarations(part) if part.op == "symbol" else []
+        is_function = part.op == "symbol" and head(part).stem in _FUNCTION_LETTERS and not declared
+        is_odd_norm = part.op == "norm" and part.args[1].name not in ("", "1", "2", "∞", "F", "op")
+        is_ones = (part.op, part.stem) == ("symbol", "1")
+        if part.op in _UNSAID or is_ones or is_function or is_odd_norm:
+            return False
+        if any(each.is_function for each in declared[:1]):
+            return False
+    return True
+
+
+def _as_typed(formula: Formula) -> str:
+    chain = formula.chain
+    signs = [f" {token.text} " for token in chain.relations]
+    return plain("".join(spell(side) + sign for side, sign in zip(formula.sides, [*signs, ""], strict=True)))
+
+
+def _remarks(encoded: Encoded) -> Iterator[str]:
+    yield from (f"{name} stands for {meaning}" for name, meaning in encoded.legend.items())
+    if encoded.guessed:
+        yield f"The domains of {', '.join(encoded.guessed)} are guessed."

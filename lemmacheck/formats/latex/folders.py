@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -28,6 +28,8 @@ class Folder:
     main: str
     load: _Load
     spellings: Callable[[str], list[str]]
+    #: The main file's folder, as the user would write it. Empty for an archive.
+    home: str = ""
     #: As the paper declares it to TeX.
     encoding: str = "utf-8-sig"
 
@@ -53,16 +55,18 @@ def open_paper(path: Path, main: str | None) -> Folder:
     place, real = Place(str(path)), Path(os.path.realpath(path))
     try:
         if path.is_dir():
-            return _project(list(islice(_names(real), MAX_MEMBERS)), partial(_from_disk, real), main, place)
+            found = _project(list(islice(_names(real), MAX_MEMBERS)), partial(_from_disk, real), main, place)
+            return replace(found, home=os.path.normpath(path / found.home))
         if not path.is_file():
             raise Unreadable("is not a file")
         if (files := unpack(path)) is not None:
-            return _project(files, partial(_from_archive, files), main, place)
+            return replace(_project(files, partial(_from_archive, files), main, place), home="")
     except Unreadable as problem:
         raise InputError(place, f"this {problem}", "give the paper's main .tex file") from None
     if main:
         raise InputError(place, "--main is for archives and folders", "leave it out")
-    return Folder(real.name, partial(_from_disk, real.parent), partial(_from_above, real.parent.parts))
+    home = os.path.dirname(real if path.is_symlink() else path)
+    return Folder(real.name, partial(_from_disk, real.parent), partial(_from_above, real.parent.parts), home)
 
 
 def _from_above(home: tuple[str, ...], path: str) -> list[str]:
@@ -81,7 +85,7 @@ def _project(names: Collection[str], load: _Load, chosen: str | None, place: Pla
         inside = (posixpath.normpath(posixpath.join(root, path)) for root in roots)
         return [posixpath.relpath(f"/{n}", f"/{home}") for n in inside if not n.startswith(("/", "../"))] or [path]
 
-    return Folder(main, lambda name: load(posixpath.normpath(posixpath.join(home, name))), spellings)
+    return Folder(main, lambda name: load(posixpath.normpath(posixpath.join(home, name))), spellings, home)
 
 
 def _names(root: Path) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""What `scan` found: one model, and its formats."""

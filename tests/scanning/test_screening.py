@@ -1,0 +1,125 @@
+"""The reader and its guards against false alarms, in floats alone."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from lemmacheck.claims.lowering.statement import lower
+from lemmacheck.claims.syntax.reading import parse_problem
+from lemmacheck.formats.latex.derivations.consistency import Vocabulary
+from lemmacheck.formats.latex.derivations.context import Context
+from lemmacheck.formats.latex.derivations.links import links
+from lemmacheck.formats.latex.derivations.proposals import propose
+from lemmacheck.formats.latex.expanding import expand
+from lemmacheck.formats.latex.folders import Folder
+from lemmacheck.formats.latex.maths.typesetting import typeset
+from lemmacheck.formats.latex.outline import outline
+
+#: One paper a line. In each, <<right|wrong>> is a slip to plant.
+SLIPS = (Path(__file__).parent / "slips.tex").read_text(encoding="utf-8").splitlines()
+
+
+def proposals(text):
+    """Of the links, and of any definition with a lead. Every claim must be well typed."""
+    source = expand(Folder("main.tex", lambda name: text.encode() if name == "main.tex" else None, lambda _: []))
+    context = Context(source.text, outline(source))
+    found = [(link, propose(link, Vocabulary(context))) for link in links(context)]
+    for claim in (claim for _, each in found for claim in (each.claim, each.repaired) if claim):
+        lower(parse_problem("\n".join(["step a", *claim.clauses, *[f"witness {claim.witness}"] * bool(claim.witness)])))
+    for passage in context.passages:
+        typeset(passage.tokens)
+    return [each for link, each in found if not link.is_stipulated or each.clash or each.stranger]
+
+
+def alarms(text):
+    return [each for each in proposals(text) if each.is_suspect or each.clash or each.stranger]
+
+
+@pytest.mark.parametrize("paper", SLIPS, ids=range(1, len(SLIPS) + 1))
+def test_a_planted_slip_is_suspected_and_the_right_text_is_not(paper):
+    right, wrong = (re.sub(r"<<(.*?)\|(.*?)>>", rf"\{group}", paper) for group in (1, 2))
+    assert alarms(right) == []
+    assert alarms(wrong) != []
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        r"\[ 3p + q \le K_2 p \]",
+        r"\[ \max\{a, b\} + c \le a + c \]",
+        r"\[ 2 C \sqrt{n} + C \le C \sqrt{n} \]",
+        r"\[ |\phi(x, y) - xy| \le 24 N^{-L} \]",
+        r"\[ \eta^2 \|g\|^2 + a \le \eta \|g\|^2 + a \]",
+        r"\[ \|U x - U y\|_2^2 = \|x - y\|_2^2 \]",
+        r"\[ x^\top P^2 x + x^\top P y = x^\top P (x + y) \]",
+        r"\[ (A + B)^2 x = A^2 x + 2 A B x + B^2 x \]",
+        r"\[ \|A\|^2 + \|B\|^2 = \mathrm{tr}(A^\top A + B^\top B) \]",
+        r"\[ \mathbb{E}\|a + b\|^2 = \mathbb{E}\|a\|^2 + \mathbb{E}\|b\|^2 \]",
+        r"\[ (a + ib)(a - ib) = a^2 + b^2 \]",
+        r"\[ O(t^2) + t O(t) + 2 a = O(t^2) + 2 a \]",
+        r"\[ 1/2n + 1/2n = 1/n \]",
+        r"\[ \sum_{t=1}^n x_t \|v\|^2 = \sum_{t=1}^n x_t \]",
+        r"\[ \lambda_{\max}(A^\top A) + c = \|A\|_2^2 + c \]",
+        r"Let \[ y = 2 a + 3 b + c. \] In the other case, \[ y = 2 a - 3 b + c. \]",
+        r"We get $a + b \le 2 c$. With more care, \[ a + b \le c. \]",
+        r"Suppose that \[ (a + b)^2 = a^2 - 2ab + b^2. \]",
+        r"With $\delta > 0$, we get \[ 2 \delta < \delta, \] a contradiction.",
+        r"Let $A \in \mathbb{R}^{m \times n}$ and $x \in \mathbb{R}^m$, where $m = n$. We get \[ \|A x\| \ge 0. \]",
+    ],
+)
+def test_what_the_text_may_explain_is_no_alarm(paper):
+    assert alarms(paper) == []
+
+
+def test_the_edit_names_the_slip():
+    (found,) = alarms(r"\[ (a - b)^2 = a^2 - 4ab + b^2 \]")
+    assert found.edit == "4 a b becomes 2 a b, on the right"
+    assert found.repaired.clauses[-1] == "show (a - b)^2 = a^2 - 2 * a * b + b^2"
+
+
+def test_sizes_that_cannot_agree():
+    (found,) = alarms(r"Let $W \in \mathbb{R}^{m \times n}$ and $x \in \mathbb{R}^m$. Define \[ y = W x. \]")
+    assert found.clash == "the sizes n and m would have to agree: W is m × n, x is m"
+
+
+def test_a_symbol_that_is_never_introduced():
+    paper = r"Let $R$ be the radius and $L$ the depth. The number of cells is \[ G = (2 R / g)^L. \]"
+    assert [each.stranger for each in alarms(paper)] == ["g"]
+    assert alarms(paper + r" Here $g$ is the side of a cell.") == []
+
+
+@pytest.mark.parametrize(
+    ("display", "count"),
+    [
+        (r"a + 1 &= 1 + a & b + 1 &= 1 + b \\ c + 1 &= 1 + c", 3),
+        (r"2 (a + b) &= 2 \Big( a \\ &\quad + b \Big) \quad \text{for } a > 0 \\ &= \underbrace{2a}_{=c} + 2b", 2),
+        (r"a + a &\overset{(i)}{=} 2a && \text{by (3)} \\ &= a + a, \\ -b + b &= 0", 3),
+    ],
+)
+def test_rows_and_columns_make_links(display, count):
+    found = proposals(rf"\begin{{align}}{display}\end{{align}}")
+    assert [bool(each.claim and not each.is_suspect) for each in found] == [True] * count
+
+
+def test_what_a_proof_is_to_show_does_not_prove_it():
+    found = proposals(
+        r"\begin{lemma}We have $f(x) + 1 = g(y)$.\end{lemma}\begin{proof}So \[f(x) + 1 = g(y).\]\end{proof}"
+    )
+    assert [(each.is_read, each.claim) for each in found] == [(True, None)]
+
+
+def test_a_special_case_is_never_offered_as_a_proof():
+    (found,) = proposals(r"\[ \|A^{1/2} B x\| = \|B A^{1/2} x\| \]")
+    assert (found.is_read, found.claim) == (True, None)
+
+
+def test_broken_maths_never_crashes():
+    pieces = r"""x y A n i 1 2 0.5 + - = = \le ^ _ { } ( ) [ ] | \| , & \\ ' ! / \frac \sqrt \sum _{i=1}^n \int dx
+        \max \log \mathbb{E} \hat \left \right \langle \rangle \dots \top \nabla \partial \text{if} \binom \infty I
+        \begin{cases} \end{cases} \begin{pmatrix} \end{pmatrix} \over \vee O \mathbb{P} \in \quad \foo""".split()  # noqa: SIM905
+    chance = random.Random(0)
+    for _ in range(200):
+        sides = (" ".join(chance.choices(pieces, k=chance.randint(1, 7))) for _ in range(2))
+        assert proposals(r"\[ 1 + 1 = 2 \] and \[ {} = {} \]".format(*sides))[0].claim
