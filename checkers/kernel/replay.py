@@ -120,9 +120,12 @@ def obligation(problem: Problem, verdict: Verdict, witness: Mapping[str, str], s
     if verdict == "ill-defined" and stage is not None and 0 <= stage < len(at_witness.stages):
         # A `let` may leave its conditions to the clauses that use it.
         last = len(at_witness.stages) if at_witness.stages[stage].role == "let" else stage + 1
-        at_fault = [k for k in range(stage, last) if decide(at_witness.stages[k].fault) is not False]
-        need(bool(at_fault), "no term is without a value there, except by a limit of the language")
-        return or_(*map(at_witness.without_value, at_fault))
+        faults = {k: found for k in range(stage, last) if (found := decide(at_witness.stages[k].fault)) is not False}
+        need(bool(faults), "no term is without a value there, except by a limit of the language")
+        # The proof must also show the author at fault, unless evaluation does.
+        return or_(
+            *(at_witness.without_value(k) if shown else at_witness.ill_defined(k) for k, shown in faults.items())
+        )
     raise Rejected("the certificate states no verdict")
 
 

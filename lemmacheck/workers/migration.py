@@ -29,7 +29,12 @@ def migrated(certificate: Any, seconds: float) -> Mapping[str, Any] | None:
     with suppress(*_DAMAGE), files.only(certificate.get("files", {})) as enclosed:
         problems = [parse_problem(proof["statement"]) for proof in (*certificate["lemmas"], certificate)]
         is_first = certificate["format"] == 1 and "revision" not in certificate
-        if is_first and certificate["claim"] == problems[-1].claim.name and _was_read_otherwise(problems, enclosed):
+        is_named = certificate["claim"] == problems[-1].claim.name
+        if (
+            is_first
+            and is_named
+            and (_was_read_otherwise(problems, enclosed) or _meets_a_limit(certificate, problems[-1]))
+        ):
             return _proved_again(certificate, problems, time.monotonic() + seconds)
     return None
 
@@ -40,6 +45,14 @@ def _was_read_otherwise(problems: list[Problem], enclosed: Mapping[str, bytes]) 
     if any(_REREAD.search(problem.text) or lower(problem).lowering.readings.has_mapped for problem in problems):
         return True
     return any("groups" in problem.text and not is_blind_to_numbering(problem) for problem in problems)
+
+
+def _meets_a_limit(certificate: Mapping[str, Any], problem: Problem) -> bool:
+    """That release did not have to prove that no limit of the language is what leaves a term without a value."""
+    if certificate["verdict"] != "ill-defined":
+        return False
+    stages = lower(problem, {name: parse_expression(text) for name, text in certificate["witness"].items()}).stages
+    return any(condition.limit for stage in stages[certificate["stage"] :] for condition in stage.conditions)
 
 
 def _proved_again(certificate: Mapping[str, Any], problems: list[Problem], deadline: float) -> Mapping[str, Any] | None:

@@ -18,9 +18,12 @@ from pathlib import Path
 from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.verifying import verify
 from lemmacheck.claims.syntax.grammar import room_to_recurse
+from lemmacheck.workers.verification import replay
 
 #: The certificates whose verdict was wrong, each with the reason. They must be rejected, and no other may be.
 WRONG = {"facts/binomial_symmetry.json": "binomial(-1, 2) is 1, and binomial(-1, -3) is 0"}
+#: Those whose verdict is right but whose proof lacks a part that the kernel now asks for. `verify` proves them again.
+MIGRATED = {"cases/attention/attention.log_e_sup.json", "library/attention/attention.log_e_sup.json"}
 
 
 @cache
@@ -41,6 +44,9 @@ def kernel():
 @room_to_recurse()
 def fault(name):
     """What is amiss with the replay of a certificate, or an empty text."""
+    if name in MIGRATED:
+        (found,) = replay(name, json.loads(members()[name]), 120)
+        return "" if found.migrated else f"not migrated: {found.rejection}"
     try:
         verify(json.loads(members()[name]))
     except Rejected as rejection:

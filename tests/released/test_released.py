@@ -53,7 +53,7 @@ def test_a_cover_of_every_rule_and_axiom_replays():
     assert covered("rule") == set(archive.kernel()["rules"]) <= RULES.keys()
     assert covered("axiom") == {name for name, fact in archive.kernel()["facts"].items() if fact["axiom"]}
     assert covered("verdict") == {"proved", "conditional", "vacuous", "refuted", "ill-defined"}
-    names = sorted({*cover().values(), *archive.WRONG})
+    names = sorted({*cover().values(), *archive.WRONG, min(archive.MIGRATED)})
     assert {name: fault for name in names if (fault := archive.fault(name))} == {}
 
 
