@@ -1,33 +1,87 @@
-"""Measures the search for repairs: python benchmarks/repairs.py FILE.claims ... [-k TEXT] [--timeout S] [--jobs N]
+"""Measures the search for repairs: python benchmarks/repairs.py FILE.claims ... [-k TEXT] [--timeout S]
 
-For each claim that is expected to fail, it prints the repairs that are offered. Then the share with a proved one.
-The claims are checked without their `witness` clauses and without the other claims of their file.
+Each false claim is repaired alone, without the other claims of its file. Its first repair is compared with the true
+claim beside it: NAME for NAME_twin, or NAME_fixed for NAME. Whether a repair is nonsense, a reader has to say.
 """
 
 import argparse
+from collections import Counter
 from pathlib import Path
 
+import numpy as np
+
 from lemmacheck.api.functions import findings_of
+from lemmacheck.checkers.numeric.evaluator import quietly
+from lemmacheck.claims.core.terms import Term, conjuncts
+from lemmacheck.claims.lowering.statement import lower
+from lemmacheck.claims.syntax import Claim, Problem
+from lemmacheck.claims.syntax.printing import show_claim
 from lemmacheck.claims.syntax.reading import read_file
+from lemmacheck.counterexamples.repairs.clouds import Cloud, clouds_of
 
 
-def measure(path: Path, select: str, timeout: float, jobs: int | None) -> None:
-    problems = read_file(path).problems
-    false = [p for p in problems if p.claim.expect in ("refuted", "ill-defined") and select in p.claim.name]
-    definitions = {name: definition.text for problem in false for name, definition in problem.definitions.items()}
-    text = "\n".join([*definitions.values(), *(problem.claim.text for problem in false)])
-    findings = findings_of(text, timeout=timeout, jobs=jobs, cache=False, repair=True)
-    proved = unrefuted = 0
-    for found in findings.claims:
-        verdicts = [repair.outcome.verdict for repair in found.repairs or ()]
-        proved += "proved" in verdicts
-        unrefuted += set(verdicts) == {"open"}
-        print(f"{found.name} ({found.verdict})")
+def compared(repair: Problem, truth: Problem) -> str:
+    """`same` by the normal form. `sharper` includes equivalent, and is judged at sample inputs of the true claim."""
+    ours, theirs = lower(repair), lower(truth)
+    if ours.proved() is theirs.proved():
+        return "same"
+    if theirs.unsupported or set(ours.variables) != set(theirs.variables):
+        return "other"
+    with quietly():
+        clouds = list(clouds_of(theirs, {}))
+        for cloud in clouds:
+            cloud.points = cloud.points[:, cloud.margins(theirs.hypothesis) > 0]
+            if not cloud.points.shape[1] or (cloud.margins(ours.hypothesis) <= 0).any():
+                return "other"
+            for goal in conjuncts(theirs.conclusion):
+                if not any(_says_as_much(own, goal, cloud) for own in conjuncts(ours.conclusion)):
+                    return "other"
+    return "sharper" if clouds else "other"
+
+
+def _says_as_much(own: Term, goal: Term, cloud: Cloud) -> bool:
+    """An inequality must keep one side, and not loosen the other. An equation must keep the value of its sides."""
+    if own is goal:
+        return True
+    if own.op != goal.op or own.op not in ("le", "lt", "eq"):
+        return own.op == goal.op == "forall" and _is_same_equation(own, goal)
+    sides = np.array([cloud.values(side) for side in (*own.args, *goal.args)])
+    small, large, true_small, true_large = sides[:, np.isfinite(sides).all(0)]
+    kept = [np.allclose(a, b, rtol=1e-7, atol=1e-12) for a, b in ((small, true_small), (large, true_large))]
+    room = 1e-7 * (abs(true_small) + abs(true_large))
+    return len(small) > 0 and any(kept) and bool((large - small <= true_large - true_small + room).all())
+
+
+def _is_same_equation(own: Term, goal: Term) -> bool:
+    """Equations of arrays, which share a side. If both hold, their other sides are equal too."""
+
+    def sides(term: Term) -> set[Term]:
+        is_logic = term.op in ("forall", "lam", "or", "and")
+        return set().union(*map(sides, term.args)) if is_logic else set(term.args) if term.op == "eq" else set()
+
+    return bool(sides(own) & sides(goal))
+
+
+def measure(path: Path, arguments: argparse.Namespace) -> None:
+    problems = {problem.claim.name: problem for problem in read_file(path).problems}
+    false = [p for name, p in problems.items() if p.claim.expect != "proved" and arguments.select in name]
+    tally = Counter[str]()
+    for problem in false:
+        claim = problem.claim
+        alone = Claim(claim.kind, claim.name, claim.clauses, witness=() if arguments.no_witness else claim.witness)
+        text = "\n".join([*(definition.text for definition in problem.definitions.values()), show_claim(alone)])
+        (found,) = findings_of(text, timeout=arguments.timeout, jobs=1, cache=False, repair=True).claims
+        truth = problems.get(claim.name.removesuffix("_twin") if "_twin" in claim.name else f"{claim.name}_fixed")
+        result = "none" if not found.repairs else compared(found.repairs[0].problem, truth) if truth else "other"
+        tally.update([result, *(repair.outcome.verdict for repair in (found.repairs or ())[:1])])
+        print(f"{claim.name} ({found.verdict}): {result}")
         for repair in found.repairs or ():
-            print(f"  {repair.outcome.verdict:7} {repair.change}")
+            print(f"  {repair.outcome.verdict:7} {repair.score:.2f}  {repair.change}")
+        print(end="", flush=True)
     print(
-        f"{path.name}: of {len(false)} false claims, {proved} have a proved repair, "
-        f"and {unrefuted} more an unrefuted one ({findings.seconds:.0f} s)"
+        f"{path.name}: of {len(false)} false claims, the first repair is the true claim for {tally['same']}, "
+        f"equivalent or sharper for {tally['sharper']}, and another for {tally['other']}; {tally['none']} have none. "
+        f"{tally['proved']} first repairs are proved, and {tally['open']} unrefuted."
     )
 
 
@@ -36,10 +90,10 @@ def main() -> None:
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("-k", dest="select", default="")
     parser.add_argument("--timeout", type=float, default=10.0)
-    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--no-witness", action="store_true", help="leave out the claims' `witness` clauses")
     arguments = parser.parse_args()
     for path in arguments.paths:
-        measure(path, arguments.select, arguments.timeout, arguments.jobs)
+        measure(path, arguments)
 
 
 if __name__ == "__main__":

@@ -41,6 +41,8 @@ class StepFinding:
     outcome: Outcome
     seconds: float = 0.0
     cached: bool = False
+    #: For a failed `have`, if repairs were asked for: those found, best first.
+    repairs: "tuple[FoundRepair, ...] | None" = None
 
     @property
     def name(self) -> str:
@@ -68,12 +70,14 @@ class Consequence:
 
 @dataclass(frozen=True)
 class FoundRepair:
-    """A close variant of a failed claim. It is proved, or else open: a search did not refute it."""
+    """A close variant of a failed claim or step. It is proved, or else open: a full check did not refute it."""
 
     changes: tuple[Change, ...]
     problem: Problem
     outcome: Outcome
     consequences: tuple[Consequence, ...] = ()
+    #: How far it strays from the purpose of the original. Lower is better.
+    score: float = 0.0
 
     @property
     def change(self) -> str:

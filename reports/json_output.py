@@ -75,11 +75,13 @@ def _claim(found: ClaimFinding) -> dict[str, Any]:
         **_repairs(found),
         "expect": claim.expect,
         "meets_expect": found.meets_expect,
-        "steps": [
-            {"name": step.name, "line": step.line, "clause": show(step.clause), **_outcome(step)}
-            for step in found.steps
-        ],
+        "steps": [_step(step) for step in found.steps],
     }
+
+
+def _step(step: StepFinding) -> dict[str, Any]:
+    repairs = {} if step.repairs is None else {"repairs": [_repair(repair) for repair in step.repairs]}
+    return {"name": step.name, "line": step.line, "clause": show(step.clause), **_outcome(step), **repairs}
 
 
 def _repairs(found: ClaimFinding) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from lemmacheck.reports.findings import (
     DocumentFindings,
     ErrorFinding,
     Findings,
+    FoundRepair,
     Replay,
     StepFinding,
 )
@@ -176,21 +177,25 @@ class _DocumentPrinter:
         self._print_repairs(found)
 
     def _print_repairs(self, found: ClaimFinding) -> None:
-        out, lead = self._out, (" " * (_INDENT + _TOPIC_WIDTH + 2),)
+        out = self._out
         for name in found.repaired_by:
             _topic(out, "repair", f"{name} ({self._claims[name].label})")
             self._print_consequences(found.consequences_of.get(name, ()))
-        for repair in found.repairs or ():
+        self._print_found(found.repairs or ())
+        if found.repairs == () and not found.repaired_by and found.verdict != "vacuous":
+            _topic(out, "repair", "none was found")
+        if found.unneeded:
+            _topic(out, "needless", "it is also proved without ", " and without ".join(map(show, found.unneeded)))
+
+    def _print_found(self, repairs: Sequence[FoundRepair]) -> None:
+        out, lead = self._out, (" " * (_INDENT + _TOPIC_WIDTH + 2),)
+        for repair in repairs:
             is_proved = repair.outcome.verdict == "proved"
             standing = ("  [proved]", "green") if is_proved else ("  [not proved, only unrefuted]", "yellow")
             _topic(out, "repair", (repair.change, "bold"), standing, _trust(repair.outcome))
             for line in show_claim(repair.problem.claim).split("\n"):
                 out.line(lead=(*lead, line))
             self._print_consequences(repair.consequences)
-        if found.repairs == () and not found.repaired_by and found.verdict != "vacuous":
-            _topic(out, "repair", "none was found")
-        if found.unneeded:
-            _topic(out, "needless", "it is also proved without ", " and without ".join(map(show, found.unneeded)))
 
     def _print_consequences(self, consequences: Sequence[Consequence]) -> None:
         topic = "with it"
@@ -209,6 +214,7 @@ class _DocumentPrinter:
             self._out.line(show(step.clause), _trust(step.outcome), lead=lead)
             if self._verbose or step.is_gap:
                 self._print_outcome(step.outcome, _INDENT + _TOPIC_WIDTH + 2)
+            self._print_found(step.repairs or ())
 
     def _print_gaps(self, found: ClaimFinding) -> None:
         gaps = [f"the step on line {step.line} is {step.outcome.verdict}" for step in found.failed_steps]

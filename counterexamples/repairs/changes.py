@@ -1,9 +1,16 @@
-"""What sets a repair apart from the claim that it repairs, as reports show it."""
+"""What sets a repair apart from the claim that it repairs, and how many are shown. It loads no numerics."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from lemmacheck.claims.syntax import Expr, Given
 from lemmacheck.claims.syntax.printing import show
+
+MOST_OFFERED: Final = 3
+#: A repair that scores this much worse than the best is not worth the reader's time.
+SPREAD: Final = 0.45
+#: What the lack of a proof adds to a score.
+UNPROVED: Final = 0.25
 
 
 @dataclass(frozen=True)

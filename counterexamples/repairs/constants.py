@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import takewhile
 from typing import Final
 
 import numpy as np
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.numeric.arithmetic import Array
+from lemmacheck.claims.core.terms import Term, conjuncts
 from lemmacheck.claims.lowering.statement import Statement
 from lemmacheck.claims.syntax import Expr
 from lemmacheck.counterexamples.repairs.clouds import Cloud
@@ -30,17 +32,44 @@ _IRRATIONALS: Final = {
 
 
 def sharpest(statement: Statement, hole: Hole, clouds: Sequence[Cloud], budget: Budget) -> Iterator[tuple[Expr, float]]:
-    """Values of the given HOLE with which the statement may hold, each with its cost. The clouds have growing sizes."""
+    """Values of the given HOLE with which the statement may hold, each with its cost."""
+    (constant,) = statement.givens[HOLE.name].variables
+    if clouds and (equations := [e for e in conjuncts(statement.conclusion) if e.op == "eq" and constant in e.free]):
+        yield from _solved(statement, equations[0], constant, hole, clouds[0])
+        return
+    clouds = sorted(clouds, key=lambda cloud: cloud.largest_size)
+    largest = clouds[-1].largest_size if clouds else 0
     for direction in hole.directions:
-        edges = []
-        for cloud in clouds:
-            if (edge := _Edge(statement, hole, direction, cloud).find(budget)) is None:
-                break
-            edges.append(edge)
-        else:
-            # An edge that moves with the sizes is no constant.
-            if edges and (hole.is_whole or math.isclose(edges[0], edges[-1], rel_tol=0.3, abs_tol=1e-3)):
-                yield from named(max(edges, key=lambda edge: edge * direction), direction, hole)
+        searches = [_Edge(statement, hole, direction, cloud) for cloud in clouds]
+        if not all(search.is_promising() for search in searches):
+            continue
+        edges = list(takewhile(math.isfinite, (search.find(budget) for search in searches)))
+        if len(edges) < len(clouds) or not edges:
+            continue
+        edge, before = (max(some or edges, key=lambda edge: edge * direction) for some in (edges, edges[:-1]))
+        # An edge that moves with the sizes is no constant.
+        is_steady = math.isclose(edge, before, rel_tol=0.2, abs_tol=1e-3) or (hole.is_whole and edge < largest - 2)
+        if (is_steady or not largest) and (edge - hole.start) * direction > -0.007 * max(
+            abs(hole.start), not hole.is_factor
+        ):
+            yield from named(edge, direction, hole)
+
+
+def _solved(
+    statement: Statement, equation: Term, constant: Term, hole: Hole, cloud: Cloud
+) -> Iterator[tuple[Expr, float]]:
+    """The one value that makes an equation hold, if its sides are affine in the constant or in its reciprocal."""
+    points = cloud.points[:, cloud.margins(statement.hypothesis, where={constant: 1.0}) > 0]
+    if not points.shape[1]:
+        return
+    at_1, at_2 = (cloud.values(equation.args[0] - equation.args[1], points, {constant: c}) for c in (1.0, 2.0))
+    share = at_1 / (at_1 - at_2)
+    for roots in (1 + share, 1 / (1 - share / 2)):
+        roots = roots[np.isfinite(roots)]
+        if len(roots) and np.median(abs(roots - (root := float(np.median(roots))))) <= 1e-7 * abs(root):
+            ratio = Fraction(root).limit_denominator(1000)
+            if text := str(ratio) if math.isclose(ratio, root, rel_tol=1e-7) else _recognised(root):
+                yield term(text), 0.1
 
 
 class _Edge:
@@ -51,22 +80,28 @@ class _Edge:
         (self._constant,) = statement.givens[HOLE.name].variables
         self._furthest = _OCTAVES if hole.is_factor else hole.reach
 
-    def find(self, budget: Budget) -> float | None:
+    def is_promising(self) -> bool:
+        """Whether the furthest constant, or one well on the way, mends the points where most variants fail."""
+        distances = (self._furthest, min(self._furthest / 2, 4), min(self._furthest / 4, 1), 0.05)
+        return any(self._cloud.is_mended_by(self._statement, {self._constant: self._value(d)}) for d in distances)
+
+    def find(self, budget: Budget) -> float:
+        """Infinite if there is no edge. Where nothing fails, it is short of the start."""
         cloud = self._cloud
         # Where the claim fails only narrowly, a constant that is worse still shows the way to its weak spot.
         distance = next((d for d in (0.0, -0.25) if self._failing(d, cloud.points).shape[1]), None)
         if distance is None:
-            return None
+            return self._value(-0.25)
         points, clear = cloud.points, distance
         for precision in _PRECISIONS:
             budget.check()
             if (pushed := self._pushed(distance, points, precision)) is None:
-                return None
+                return math.inf
             distance, clear, worst = pushed
             if points is cloud.points and self._failing(clear, points).shape[1]:
-                return None
-            points = np.hstack([worst[:, None], cloud.near(worst)])
-        return self._value(clear) if clear > -0.01 else None
+                return math.inf
+            points = np.hstack([worst[:, None], cloud.near(worst[:, None])])
+        return self._value(clear)
 
     def _pushed(self, low: float, points: Array, precision: float) -> tuple[float, float, Array] | None:
         """A distance at which a point still fails, one just beyond at which none does, and that point."""

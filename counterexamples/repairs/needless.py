@@ -10,7 +10,7 @@ from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax import Assume, Binary, Clause, Expr, Problem
 from lemmacheck.claims.syntax.reading import make_problem
-from lemmacheck.counterexamples.repairs.clouds import Cloud
+from lemmacheck.counterexamples.repairs.clouds import clouds_of
 from lemmacheck.counterexamples.repairs.search import Proof, Prove, statement_of
 from lemmacheck.counterexamples.search import Search
 
@@ -42,7 +42,7 @@ def _split(clause: Clause) -> list[Clause]:
 def _withstands(problem: Problem, budget: Budget) -> bool:
     statement = lower(problem)
     with quietly():
-        cloud = None if statement.unsupported else Cloud.of(statement, 4)
+        cloud = None if statement.unsupported else next(clouds_of(statement, {}), None)
         if cloud and cloud.breaks(statement):
             return False
     return not statement.unsupported and Search(problem, statement).run(budget) is None

@@ -6,24 +6,40 @@ from itertools import combinations, permutations
 from typing import Final
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.syntax import Binary, Call, Domain, Expr, Given, Interval, Name, NamedDomain, Power, Show
+from lemmacheck.claims.syntax import Binary, Call, Domain, Given, Interval, Name, NamedDomain, Power, Show
 from lemmacheck.claims.syntax.reading import parse_domain
-from lemmacheck.claims.syntax.traversal import free_names, walk_scoped
-from lemmacheck.counterexamples.repairs.slips import is_scalar, is_size
-from lemmacheck.counterexamples.repairs.variants import HOLE, Edit, Hole, Variant, signed_literal, term
+from lemmacheck.claims.syntax.traversal import free_names, walk, walk_scoped
+from lemmacheck.counterexamples.repairs.paper import Paper
+from lemmacheck.counterexamples.repairs.variants import (
+    HOLE,
+    INFINITY,
+    Edit,
+    Hole,
+    Variant,
+    factors,
+    is_scalar,
+    is_size,
+    moved,
+    signed_literal,
+    term,
+)
 
-_INFINITY: Final = Name("inf")
 _FAR: Final = 64.0
 #: A bounded interval keeps at least this share of its length.
-_LEAST_KEPT: Final = 0.1
+_LEAST_KEPT: Final = 0.25
 _NEEDS: Final = {"log": "a > 0", "log2": "a > 0", "log10": "a > 0", "sqrt": "a >= 0", "inv": "a is invertible"}
-_OF_FUNCTIONS: Final = ("measurable", "continuous", "integrable", "bounded", "increasing", "convex")
+_OF_FUNCTIONS: Final = ("measurable", "continuous", "integrable", "bounded", "differentiable", "increasing", "convex")
 _OF_SQUARE_MATRICES: Final = ("symmetric", "invertible", "psd", "orthogonal")
+#: What authors assume without saying so. Any other property is offered only if the paper speaks of it.
+_TACIT: Final = frozenset({"measurable", "continuous", "symmetric", "invertible"})
 
 
-def restrictions(base: Variant) -> Iterator[Variant]:
+def restrictions(base: Variant, paper: Paper) -> Iterator[Variant]:
+    for assumption in paper.assumptions:
+        position = base.after_declaring(*free_names(assumption))
+        yield replace(base.assuming(position, assumption, 0.7), is_borrowed=True, is_dodge=False)
     yield from _narrowed(base)
-    yield from _on_one_name(base)
+    yield from _on_one_name(base, _TACIT.union(paper.properties))
     yield from _on_two_names(base)
 
 
@@ -43,7 +59,8 @@ def guards(base: Variant) -> Iterator[Variant]:
 
 
 def _narrowed(base: Variant) -> Iterator[Variant]:
-    """Names that share a domain are narrowed together, and then each alone."""
+    """Names that share a domain are narrowed together, and then each alone. A tolerance must be free to get small."""
+    tolerances = _tolerances(base)
     for position, clause in enumerate(base.clauses):
         if not isinstance(clause, Given):
             continue
@@ -51,39 +68,49 @@ def _narrowed(base: Variant) -> Iterator[Variant]:
             alike = tuple(binding.name for binding in clause.bindings if binding.domain == domain)
             for names in dict.fromkeys([alike, *((name,) for name in alike)]):
                 for narrower, cost, hole in _narrower(domain):
+                    if tolerances.intersection(names) and getattr(narrower, "low", None) != getattr(
+                        domain, "low", None
+                    ):
+                        continue
                     bindings = tuple(replace(b, domain=narrower) if b.name in names else b for b in clause.bindings)
-                    yield base.edited(position, (clause,), Edit(Given(bindings), cost, hole))
+                    yield base.edited(position, (clause,), Edit(Given(bindings), cost, hole, is_dodge=cost < 1.05))
+
+
+def _tolerances(base: Variant) -> set[str]:
+    """The names of which a multiple is all of an upper bound in the conclusion, as in `error <= eps / 3`."""
+    found = set()
+    for node in (node for clause in base.clauses if isinstance(clause, Show) for node in walk(clause)):
+        if isinstance(node, syntax.Comparison) and node.relations[-1] in ("<", "<="):
+            match [factor for factor in factors(node.operands[-1]) if free_names(factor[0])]:
+                case [(Name(name), 1)]:
+                    found.add(name)
+    return found
 
 
 def _narrower(domain: Domain) -> Iterator[tuple[Domain, float, Hole | None]]:
     match domain:
         case NamedDomain("real"):
-            for text, cost in (("[0, inf)", 1.1), ("(0, inf)", 1.2), ("(-inf, 0]", 1.8)):
+            for text, cost in (
+                ("[0, inf)", 1.1),
+                ("(0, inf)", 1.2),
+            ):
                 yield parse_domain(text), cost, None
-            yield Interval(HOLE, _INFINITY, True, False), 1.6, Hole(-_FAR, False, (1,))
-            yield Interval(term("-inf"), HOLE, False, True), 1.7, Hole(_FAR, False, (-1,))
+            yield Interval(HOLE, INFINITY, True, False), 1.6, Hole(-_FAR, False, (1,))
+            yield Interval(term("-inf"), HOLE, False, True), 1.9, Hole(_FAR, False, (-1,))
             yield Interval(term("-c", c=HOLE), HOLE, True, True), 1.6, Hole(_FAR, True, (-1,))
         case NamedDomain("int"):
             yield NamedDomain("nat"), 1.1, None
         case NamedDomain("nat"):
             yield NamedDomain("size"), 0.9, None
         case syntax.Range(low, high):
-            yield syntax.Range(_moved(low, 1), high), 1.0, None
-            yield syntax.Range(low, _moved(high, -1)), 1.0, None
+            yield syntax.Range(moved(low, 1), high), 1.0, None
+            yield syntax.Range(low, moved(high, -1)), 1.0, None
         case Interval():
             yield from _shorter(domain)
         case Power(inner):
             yield from ((replace(domain, base=new), cost + 0.1, hole) for new, cost, hole in _narrower(inner))
         case syntax.Arrow(_, NamedDomain("real")):
             yield replace(domain, target=parse_domain("[0, inf)")), 1.5, None
-
-
-def _moved(end: Expr, step: int) -> Expr:
-    if (value := signed_literal(end)) is not None:
-        return term(str(value + step))
-    if isinstance(end, Binary) and end.operator == ("+" if step < 0 else "-") and signed_literal(end.right) == 1:
-        return end.left
-    return term("a + 1" if step > 0 else "a - 1", a=end)
 
 
 def _shorter(domain: Interval) -> Iterator[tuple[Domain, float, Hole | None]]:
@@ -93,37 +120,46 @@ def _shorter(domain: Interval) -> Iterator[tuple[Domain, float, Hole | None]]:
             yield replace(domain, low_closed=low_closed, high_closed=high_closed), 0.5 + opened / 5, None
     low, high = signed_literal(domain.low), signed_literal(domain.high)
     reach = 1024.0 if low is None or high is None else float(high - low) * (1 - _LEAST_KEPT)
+    # Round ends, for where floats cannot find the best one.
+    if low is not None and low < 1 and domain.high == INFINITY:
+        yield replace(domain, low=term("1"), low_closed=True), 1.3, None
+    if low is not None and high is not None and low < 0 < high:
+        yield replace(domain, low=term("0"), low_closed=True), 1.3, None
+    if low is not None and low < 1 and (domain.high == INFINITY or (high is not None and high > 1)):
+        yield replace(domain, high=term("1"), high_closed=True), 1.3 if high else 1.8, None
     if low is not None:
-        yield replace(domain, low=HOLE, low_closed=True), 1.0, Hole(float(low), False, (1,), reach)
+        yield replace(domain, low=HOLE, low_closed=True), 0.9, Hole(float(low), False, (1,), reach)
     if high is not None:
-        yield replace(domain, high=HOLE, high_closed=True), 1.0, Hole(float(high), False, (-1,), reach)
-    elif domain.high == _INFINITY:
+        yield replace(domain, high=HOLE, high_closed=True), 0.9, Hole(float(high), False, (-1,), reach)
+    elif domain.high == INFINITY:
         yield replace(domain, high=HOLE, high_closed=True), 1.6, Hole(_FAR, True, (-1,))
 
 
-def _on_one_name(base: Variant) -> Iterator[Variant]:
+def _on_one_name(base: Variant, words: frozenset[str]) -> Iterator[Variant]:
     for name, domain in base.domains().items():
         x, position = Name(name), base.after_declaring(name)
         if is_size(domain) or isinstance(domain, syntax.Range):
             yield base.assuming(position, term("n >= 2", n=x), 1.1)
-            yield base.assuming(position, term("n >= c", n=x, c=HOLE), 1.3, Hole(1, False, (1,), is_whole=True))
-            yield base.assuming(position, term("n <= c", n=x, c=HOLE), 2.4, Hole(16, False, (-1,), is_whole=True))
+            yield base.assuming(position, term("n >= c", n=x, c=HOLE), 1.3, Hole(1, False, (1,), 32, is_whole=True))
         elif is_scalar(domain):
             yield from (base.assuming(position, term(text, x=x), 1.0) for text in ("x != 0", "x != 1"))
         elif isinstance(domain, syntax.Arrow):
-            yield from (base.assuming(position, syntax.Property(x, word), 1.8) for word in _OF_FUNCTIONS)
+            yield from (
+                base.assuming(position, syntax.Property(x, word), 1.8) for word in _OF_FUNCTIONS if word in words
+            )
         elif isinstance(domain, Power) and len(domain.shape) == 1:
             yield base.assuming(position, term("x != zeros(n)", x=x, n=domain.shape[0]), 1.2)
-            yield from (base.assuming(position, term(text, x=x), 2.2) for text in ("sum(x) = 1", "norm(x) <= 1"))
         elif isinstance(domain, Power) and domain.shape[0] == domain.shape[1]:
-            yield from (base.assuming(position, syntax.Property(x, word), 2.0) for word in _OF_SQUARE_MATRICES)
+            yield from (
+                base.assuming(position, syntax.Property(x, word), 2.0) for word in _OF_SQUARE_MATRICES if word in words
+            )
 
 
 def _on_two_names(base: Variant) -> Iterator[Variant]:
     domains = base.domains()
     for a, b in permutations(domains, 2):
-        if is_scalar(domains[a]) and is_scalar(domains[b]):
-            cost = 1.9 if domains[a] == domains[b] else 2.3
+        if is_scalar(domains[a]) and is_scalar(domains[b]) and is_size(domains[a]) == is_size(domains[b]):
+            cost = 1.8 if domains[a] == domains[b] else 2.1
             yield base.assuming(base.after_declaring(a, b), term("a <= b", a=Name(a), b=Name(b)), cost)
     concluded = frozenset[str]().union(*(free_names(clause) for clause in base.clauses if isinstance(clause, Show)))
     tolerances = [name for name, d in domains.items() if isinstance(d, Interval) and signed_literal(d.low) == 0]

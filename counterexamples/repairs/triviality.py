@@ -22,7 +22,7 @@ from lemmacheck.claims.syntax import (
     Unary,
 )
 from lemmacheck.claims.syntax.traversal import declared_names, free_names, rewrite, walk
-from lemmacheck.counterexamples.repairs.variants import Variant, factors, literal, signed_literal
+from lemmacheck.counterexamples.repairs.variants import Variant, factors, is_size, literal, signed_literal
 
 Clauses = tuple[Clause, ...]
 
@@ -30,38 +30,45 @@ _BARE: Final = (Show, Comparison, Name, Number, Unary)
 _MAGNITUDES: Final = tuple(Name(name) for name in ("abs", "norm", "frobenius", "opnorm", "sqrt", "exp"))
 
 
-def is_poor(original: Clauses, variant: Variant, statement: Statement) -> bool:
+def assumes_its_conclusion(statement: Statement) -> bool:
+    return set(conjuncts(statement.conclusion)) <= {TRUE, *conjuncts(statement.hypothesis)}
+
+
+def is_poor(original: Clauses, variant: Variant) -> bool:
     clauses = variant.clauses
-    if set(conjuncts(statement.conclusion)) <= {TRUE, *conjuncts(statement.hypothesis)}:
-        return True
     if _mentioned(original) - _mentioned(clauses) or _flaws(clauses) > _flaws(original):
+        return True
+    if _varying_sides(clauses) < _varying_sides(original):
         return True
     # If the conclusion only compares names and numbers, a new bound on them is the conclusion over again.
     is_bare = all(isinstance(node, _BARE) for clause in clauses if isinstance(clause, Show) for node in walk(clause))
     return is_bare and any(change.old is None or isinstance(change.old, Given) for change in variant.changes)
 
 
-def is_bound(variant: Variant) -> bool:
-    """Whether the conclusion is made of inequalities alone."""
-    goals = [clause.proposition for clause in variant.clauses if isinstance(clause, Show)]
-    return all(isinstance(goal, Comparison) and {"=", "!="}.isdisjoint(goal.relations) for goal in goals)
-
-
-def without_old_bound(original: Clauses, clauses: Clauses) -> Clauses | None:
-    """If a term was added to a side of the conclusion: the clauses with that term alone as the side."""
+def lengthened_side(original: Clauses, clauses: Clauses) -> Binary | None:
+    """The side of the conclusion to which a term was added, if there is one."""
     old = [side for comparison in _comparisons(original) for side in comparison.operands if free_names(side)]
     for side in (side for comparison in _comparisons(clauses) for side in comparison.operands):
         if isinstance(side, Binary) and side.operator in "+-" and side.left in old and side not in old:
-            return _replaced(clauses, side, side.right if side.operator == "+" else Unary("-", side.right))
+            return side
     return None
 
 
-def _replaced(clauses: Clauses, old: Node, new: Node) -> Clauses:
-    return tuple(rewrite(clause, lambda node: new if node is old else node) for clause in clauses)
+def with_last_term_alone(clauses: Clauses, side: Binary) -> Clauses:
+    alone = side.right if side.operator == "+" else Unary("-", side.right)
+    return tuple(rewrite(clause, lambda node: alone if node is side else node) for clause in clauses)
 
 
 def _comparisons(clauses: Clauses) -> list[Comparison]:
     return [node for c in clauses if isinstance(c, Show) for node in walk(c) if isinstance(node, Comparison)]
+
+
+def _varying_sides(clauses: Clauses) -> int:
+    """Counts the sides that speak of more than numbers and sizes. A bound such as `(1 - x)^d` is not to become 1."""
+    sizes = {b.name for clause in clauses if isinstance(clause, Given) for b in clause.bindings if is_size(b.domain)}
+    names = {name for clause in clauses for name in declared_names(clause)} - sizes
+    sides = (side for comparison in _comparisons(clauses) for side in comparison.operands)
+    return sum(not names.isdisjoint(free_names(side)) for side in sides)
 
 
 def _mentioned(clauses: Clauses) -> set[tuple[type, str]]:
@@ -78,7 +85,7 @@ def _mentioned(clauses: Clauses) -> set[tuple[type, str]]:
 
 
 def _flaws(clauses: Clauses) -> int:
-    """Counts sides that stand within the other side or are negated magnitudes, point ranges and clumsy operations."""
+    """Counts sides within the other side, negated magnitudes, empty or point ranges, and clumsy operations."""
     nested = sum(
         one in walk(other)
         for comparison in _comparisons(clauses)
@@ -87,10 +94,15 @@ def _flaws(clauses: Clauses) -> int:
         if not isinstance(one, Name | Number)
     )
     nodes = [node for clause in clauses for node in walk(clause)]
-    points = sum(node.low == node.high for node in nodes if isinstance(node, Range))
+    points = sum(_is_short(node) for node in nodes if isinstance(node, Range))
     negated = sum(_is_negated_magnitude(side) for comparison in _comparisons(clauses) for side in comparison.operands)
     clumsy = sum(_is_clumsy(node) if isinstance(node, Binary) else _is_rational_root(node) for node in nodes)
     return nested + negated + points + clumsy
+
+
+def _is_short(indices: Range) -> bool:
+    low, high = signed_literal(indices.low), signed_literal(indices.high)
+    return indices.low == indices.high or (low is not None and high is not None and high <= low)
 
 
 def _is_rational_root(node: Node) -> bool:

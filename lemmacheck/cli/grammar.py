@@ -146,6 +146,23 @@ def explain(file: str, name: str, **options: Any) -> None:
     sys.exit(command.explain(file, name, _options(evidence=True, **options)))
 
 
+@main.command(short_help="Add a found repair to the claims file.")
+@click.argument("file", type=click.Path(dir_okay=False, exists=True, path_type=Path))
+@click.argument("name")
+@click.option("--with", "wanted", metavar="TEXT", help="Take the repair with TEXT in its change.  [default: the best]")
+@_limits(Options.timeout, "claim or step")
+@_root
+@_no_cache
+def accept(file: Path, name: str, wanted: str | None, **options: Any) -> None:
+    """Append to FILE the repair that `check --repair` finds for the claim NAME, or for its step NAME:LINE.
+
+    Nothing else in the file changes. Exits with 0 once the repair is there, 1 if none was found, and 2 on bad input.
+    """
+    from lemmacheck.cli import accept as command
+
+    sys.exit(command.accept(file, name, wanted, _options(**options)))
+
+
 @main.command(short_help="Check claims, and write an appendix for a review.")
 @click.option(
     "-o",

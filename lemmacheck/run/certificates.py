@@ -16,7 +16,7 @@ from lemmacheck.workers.replays import Replayer
 from lemmacheck.workers.tasks import load_kernel
 from lemmacheck.workers.verification import replay, replay_file
 
-_AFTER_STEM = re.compile(r"(\.line\d+|\.repair\d+)?(-\d+)?\.json$")
+_AFTER_STEM = re.compile(r"(\.line\d+)?(\.repair\d+)?(-\d+)?\.json$")
 
 
 def require_room_for_certificates(inputs: Iterable[Input], options: Options, folder: Path, force: bool) -> None:
@@ -44,7 +44,11 @@ def write_certificates(findings: Findings, options: Options, folder: Path, force
         outcomes = {
             found.name: found.outcome,
             **{step.name.replace(":", ".line"): step.outcome for step in found.failed_steps},
-            **{f"{found.name}.repair{k}": repair.outcome for k, repair in enumerate(found.repairs or (), start=1)},
+            **{
+                f"{name.replace(':', '.line')}.repair{k}": repair.outcome
+                for name, repairs in [(found.name, found.repairs), *((s.name, s.repairs) for s in found.steps)]
+                for k, repair in enumerate(repairs or (), start=1)
+            },
         }
         for name, outcome in outcomes.items():
             if outcome.certificate is not None:

@@ -53,7 +53,7 @@ def check_inputs(
             evidence = Evidence(dispatcher, options.timeout)
             evidence.run((f for source, _, checks in planned for f in find_claims(source.document, checks)), watch)
         if options.repair:
-            repairs = Repairs(dispatcher, schedule, options.timeout, options.only)
+            repairs = Repairs(dispatcher, schedule, options.timeout, options.repair_only or options.only)
             repairs.run((checks for _, _, checks in planned), watch)
         interrupted = False
     reported: set[object] = set()

@@ -26,6 +26,8 @@ class Options:
     only: frozenset[str] | None = None
     #: Whether each outcome comes with the trace of its search for a proof.
     trace: bool = False
+    #: Repairs only for the claims with these names, rather than for all of `only`.
+    repair_only: frozenset[str] | None = None
     #: A further folder in which the inputs may name files.
     root: Path | None = None
 

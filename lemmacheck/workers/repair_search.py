@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import partial
 
 from lemmacheck.checkers.budget import Budget
-from lemmacheck.claims.syntax import Name, Problem
+from lemmacheck.claims.syntax import Have, Problem, Show
 from lemmacheck.counterexamples.repairs.detours import through_two_norms
 from lemmacheck.counterexamples.repairs.needless import needless
+from lemmacheck.counterexamples.repairs.paper import Paper
 from lemmacheck.counterexamples.repairs.search import RepairSearch
 from lemmacheck.reports.findings import FoundRepair, Pruning
 from lemmacheck.reports.outcome import Outcome
@@ -16,16 +17,17 @@ from lemmacheck.workers.decision import proof
 from lemmacheck.workers.jobs import Job, Premise
 
 
-def find_repairs(job: Job, failure: Outcome) -> Iterator[tuple[FoundRepair, ...]]:
+def find_repairs(job: Job, failure: Outcome, name: str, paper: Paper) -> Iterator[tuple[FoundRepair, ...]]:
     sys.set_int_max_str_digits(0)
     budget, sent = Budget.of(job.seconds), None
-    search = RepairSearch(job.problem, failure.witness or {}, failure.verdict == "refuted", partial(_prove, job))
+    original = replace(job.problem, claim=replace(job.problem.claim, name=name))
+    search = RepairSearch(original, failure.witness or {}, failure.verdict == "refuted", paper, partial(_prove, job))
     for offers in search.offers(budget):
         if offers != sent:
             sent = offers
             yield tuple(
-                FoundRepair(changes, _with_uses(problem, outcome, job), outcome or Outcome())
-                for changes, problem, outcome in offers
+                FoundRepair(changes, _with_detour(problem, outcome), outcome or Outcome(), score=score)
+                for changes, problem, outcome, score in offers
             )
 
 
@@ -44,16 +46,18 @@ def find_needless(job: Job) -> Iterator[Pruning]:
 
 def _prove(job: Job, problem: Problem, budget: Budget) -> Outcome | None:
     premises = job.premises
-    for step in through_two_norms(problem) if budget.effort == 2 else ():
+    for step in through_two_norms(problem) if budget.effort else ():
         if not (outcome := proof(job.premises, step, budget.share(0.9))):
             break
         premises += (Premise(step, outcome.certificate, is_step=True),)
     return proof(premises, problem, budget)
 
 
-def _with_uses(problem: Problem, outcome: Outcome | None, job: Job) -> Problem:
-    """Pasted into the file, it needs the lemmas that its proof leant on."""
+def _with_detour(problem: Problem, outcome: Outcome | None) -> Problem:
+    """With the steps that its proof took, so that `check` proves it too."""
     lemmas = outcome.certificate["lemmas"] if outcome and outcome.certificate else ()
     leant_on = {lemma["statement"] for lemma in lemmas}
-    uses = tuple(Name(premise.problem.claim.name) for premise in job.premises if premise.problem.text in leant_on)
-    return replace(problem, claim=replace(problem.claim, uses=uses))
+    goals = [step.claim.clauses[-1] for step in through_two_norms(problem) if step.text in leant_on]
+    *setting, last = problem.claim.clauses
+    steps = [Have(goal.proposition) for goal in goals if isinstance(goal, Show)]
+    return replace(problem, claim=replace(problem.claim, clauses=(*setting, *steps, last)))

@@ -49,8 +49,9 @@ def repairs_of(objection: Objection, triage: Triage) -> list[Repair]:
             if not other.failed and other.name not in written:
                 reach = _reach(found.consequences_of.get(other.name, ()), triage)
                 written[other.name] = Repair(gist(other.claim), other.problem, other.outcome, reach, other)
-        suggested += [_found(repair, found.repairs[0], triage) for repair in found.repairs] if found.repairs else []
-    return sorted([*written.values(), *suggested], key=lambda repair: list(_LEADS).index(repair.outcome.verdict))
+        for repairs in filter(None, (found.repairs, *(step.repairs for step in found.steps))):
+            suggested += [_found(repair, repairs[0], triage) for repair in repairs]
+    return [*sorted(written.values(), key=lambda repair: list(_LEADS).index(repair.outcome.verdict)), *suggested]
 
 
 def _found(repair: FoundRepair, best: FoundRepair, triage: Triage) -> Repair:

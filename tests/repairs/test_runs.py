@@ -39,6 +39,12 @@ lemma false_anyway
 theorem main
   uses peak
 
+lemma gapped
+  given t in [0, 1]
+  have t^2 <= t
+  have t^2 + t <= t
+  show t^2 + t <= 3
+
 step keys
   given y in real
   let B = abs(y)
@@ -68,7 +74,7 @@ def test_the_best_repairs(records):
     best = {name: record["repairs"][0] for name, record in records.items() if "repairs" in record}
     assert {name: (repair["change"], repair["verdict"]) for name, repair in best.items()} == {
         "peak": ("1/5 becomes 1/4", "proved"),
-        "false_anyway": ("x in [0, 1] becomes x in [0, 1)", "proved"),
+        "false_anyway": ("x^2 < 1 becomes x^2 <= 1", "proved"),
         "keys": (best["keys"]["change"], "proved"),
     }
     assert all(len(record.get("repairs", ())) <= 3 for record in records.values())
@@ -90,6 +96,17 @@ def test_what_a_repair_costs(records):
     expected = {"true_anyway": "holds anyway", "false_anyway": "fails anyway", "main": "prose"}
     for reach in (records["peak"]["repairs"][0]["consequences"], records["peak"]["consequences_of"]["by_hand"]):
         assert {user["name"]: user["status"] for user in reach} == expected
+
+
+def test_a_failed_step_is_repaired(records, findings, tmp_path):
+    proved, failed = records["gapped"]["steps"]
+    best = failed["repairs"][0]
+    assert "repairs" not in proved
+    assert (best["claim"].splitlines()[-1].strip(), best["verdict"]) == ("show t^2 + t <= 2 * t", "proved")
+    assert [(user["name"], user["status"]) for user in best["consequences"]] == [("gapped", "holds anyway")]
+    write_certificates(findings, Options(), tmp_path)
+    certificate = json.loads((tmp_path / f"text.gapped.line{failed['line']}.repair1.json").read_text())
+    assert verify(certificate).verdict == "proved"
 
 
 def test_needless_assumptions(records):

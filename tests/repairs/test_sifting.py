@@ -1,40 +1,39 @@
 """The search without a prover: what survives the sieve, and in which order."""
 
 import math
-from collections import deque
 
 import pytest
 
 from lemmacheck.checkers.budget import Budget
-from lemmacheck.checkers.numeric.evaluator import quietly
+from lemmacheck.claims.syntax import Claim
 from lemmacheck.claims.syntax.printing import show, show_claim
 from lemmacheck.claims.syntax.reading import parse_problem
 from lemmacheck.counterexamples.repairs.constants import named
 from lemmacheck.counterexamples.repairs.detours import through_two_norms
+from lemmacheck.counterexamples.repairs.paper import Paper, paper_around
 from lemmacheck.counterexamples.repairs.restrictions import guards, restrictions
 from lemmacheck.counterexamples.repairs.search import RepairSearch
-from lemmacheck.counterexamples.repairs.sieve import Sieve
 from lemmacheck.counterexamples.repairs.slips import slips, thresholds
 from lemmacheck.counterexamples.repairs.variants import Hole, Variant
+
+NO_PAPER = Paper()
 
 
 def problem(text):
     return parse_problem("\n".join(["claim c", *text.split("; ")]))
 
 
-def variants(text):
+def variants(text, paper=NO_PAPER):
     base = Variant(problem(text).claim.clauses)
-    return [*slips(base), *thresholds(base), *restrictions(base), *guards(base)]
+    return [*slips(base), *thresholds(base), *restrictions(base, paper), *guards(base)]
 
 
-def survivors(text, witness, dearest=3.0, is_refuted=True):
-    search = RepairSearch(problem(text), witness, is_refuted, prove=None)
-    pending = deque(sorted((v for v in variants(text) if v.cost <= dearest), key=lambda v: v.cost))
-    search._sift(search._original, pending, Budget.of(600))
-    for candidate in search._candidates:
-        pasted = parse_problem(show_claim(candidate.problem.claim))
-        assert pasted.claim.clauses == candidate.survivor.variant.clauses
-    return [str(candidate.survivor.variant.changes[0]) for candidate in search._candidates]
+def survivors(text, witness, dearest=3.0, paper=NO_PAPER):
+    found = RepairSearch(problem(text), witness, True, paper, prove=None).sifted(Budget.of(600), dearest + 0.001)
+    for survivor in found:
+        pasted = parse_problem(show_claim(Claim("claim", "c", survivor.variant.clauses)))
+        assert pasted.claim.clauses == survivor.variant.clauses
+    return [str(survivor.variant.changes[0]) for survivor in found]
 
 
 @pytest.mark.parametrize(
@@ -46,6 +45,12 @@ def survivors(text, witness, dearest=3.0, is_refuted=True):
         ("given A in real^(2, 2); show softmax_cols(A) >= A", "softmax_cols(A) becomes softmax_rows(A)"),
         ("given n in size; show sum(k for k in 1..n) < n", "sum(k for k in 1..n) becomes sum(k for k in 0..n)"),
         ("given x, y in real; show x + y < x", "x + y becomes x - y"),
+        ("given n in size; given x in real; show x <= 2 * n^2", "2 * n^2 becomes 2 * n^3"),
+        ("given n in 2..inf; given x in real; show x <= 2 * x^2", "2 * x^2 becomes 2 * (n - 1) * x^2"),
+        (
+            "given s in real^3; given t in 1..3; assume forall k in 1..3: s[k] <= s[t]; show s[t] > 0",
+            "forall k in 1..3: s[k] <= s[t] becomes forall k in 1..3: k != t implies s[k] < s[t]",
+        ),
         ("given x in real; show x^2 > 0", "x^2 > 0 becomes x^2 >= 0"),
         ("given x in [0, 1]; show x^2 < 1", "x in [0, 1] becomes x in [0, 1)"),
         ("given n in size; show log(n) > 0", "also assume n >= 2"),
@@ -81,11 +86,8 @@ def test_the_sharpest_constant_comes_first(text, witness, best):
 
 def test_a_factor_in_a_size_may_become_a_constant():
     text = "given C in size; given x, y in real^C; show norm(softmax(x) - softmax(y)) <= sqrt(C - 1) / C * norm(x - y)"
-    search = RepairSearch(problem(text), {"C": "4", "x": "[0, 0, 3, 4]", "y": "[0, 0, 4, 3]"}, True, prove=None)
-    search._sift(search._original, deque(v for v in variants(text) if v.hole and v.cost <= 0.9), Budget.of(600))
-    best = search._candidates[0].survivor
-    assert str(best.variant.changes[0]) == "sqrt(C - 1) / C * norm(x - y) becomes norm(x - y) / 2"
-    assert best.is_testable
+    best, *_ = survivors(text, {"C": "4", "x": "[0, 0, 3, 4]", "y": "[0, 0, 4, 3]"}, 0.9)
+    assert best == "sqrt(C - 1) / C * norm(x - y) becomes norm(x - y) / 2"
 
 
 def test_a_factor_may_depend_on_a_size():
@@ -122,11 +124,10 @@ def test_the_conclusion_is_not_assumed():
     assert not [change for change in found if "assume" in change or " in " in change]
 
 
-def test_a_norm_is_not_negated_to_fit_under_its_bound():
-    text = "given C in size; given p in simplex(C); show frobenius(diag(p) - outer(p, p)) <= sqrt(C - 1) / C"
-    (negated,) = (variant for variant in variants(text) if "becomes -frobenius" in str(variant.changes[0]))
-    with quietly():
-        assert Sieve(problem(text), {"C": "3", "p": "[1/2, 1/2, 0]"}, is_refutation=True).survivor(negated, []) is None
+def test_the_quantity_that_is_bounded_is_not_rescaled():
+    changes = [variant.changes[0] for variant in variants("given x in (0, 1); show 1 - x / 2 <= x^2")]
+    subjects = {show(change.new) for change in changes if change.old and show(change.old) in ("1 - x / 2", "x / 2")}
+    assert subjects == {"1 + x / 2", "x / 2 - 1"}
 
 
 def test_no_side_is_compared_with_itself():
@@ -135,7 +136,7 @@ def test_no_side_is_compared_with_itself():
 
 
 def test_a_bound_that_is_never_close_is_no_repair():
-    found = survivors("given x in (0, 1); show x >= 1 + x^2", {"x": "1/2"}, 1.3)
+    found = survivors("given x in (0, 1); show x >= 1 + x^2", {"x": "1/2"}, 1.5)
     assert "1 + x^2 becomes x^2" in found
     assert "1 + x^2 becomes -(1 + x^2)" not in found
 
@@ -153,3 +154,63 @@ def test_the_detour_only_strengthens():
     goals = [show(step.claim.clauses[-1]) for step in steps]
     assert goals == ["show norm(x) <= norm(y, inf)", "show norm(x, inf) <= norm(x)"]
     assert not through_two_norms(problem("given x in real^2; show 1 <= norm(x, inf)"))
+
+
+@pytest.mark.parametrize(
+    ("text", "best"),
+    [
+        ("given n in size; show sum(k^3 for k in 1..n) = O(n^2) as n -> inf", "n^2 becomes n^4"),
+        ("given n in size; show sum(n / k for k in 1..n) = O(2 * n) as n -> inf", "2 * n becomes 2 * n * log(n)"),
+        ("given h in (0, 1); show sqrt(h + h^2) = O(h^2) as h -> 0", "h^2 becomes sqrt(h)"),
+        ("given d in size; show exists C in (0, inf): forall N in size: d / N <= C / N^2", "C / N^2 becomes C / N"),
+    ],
+)
+def test_a_rate_gets_its_true_order(text, best):
+    assert survivors(text, {"d": "1"} if "given d" in text else {}, 1.3)[0] == best
+
+
+def test_the_constant_of_an_equation_is_solved_for():
+    found = survivors("given n in size; show sum(k^2 for k in 1..n) = n * (n + 1) * (2 * n + 1) / 14", {"n": "1"}, 0.9)
+    assert [change.rpartition(" / ")[2] for change in found] == ["6"]
+
+
+def test_a_slip_that_was_copied_is_mended_throughout():
+    text = "given x in real; show abs(sin(x)) <= abs(x) / 3; show abs(tanh(x)) <= abs(x) / 3"
+    assert survivors(text, {"x": "1"}, 1.2)[0] == "abs(x) / 3 becomes abs(x)"
+
+
+def test_no_range_is_emptied():
+    found = survivors("show forall k in 1..8: k^2 <= 10", {})
+    assert found[0] == "10 becomes 64"
+    assert not [change for change in found if ".." in change]
+
+
+def test_a_reciprocal_must_be_tight():
+    loose = survivors(
+        "given eps in (0, 1); given x in [0, 1]; assume x^2 <= eps; show x <= eps", {"eps": "1/4", "x": "1/2"}, 1.9
+    )
+    assert "x <= eps becomes x <= sqrt(eps)" in loose
+    assert not [change for change in loose if "/ eps" in change or "eps in" in change or "eps +" in change]
+    tight = survivors("given R in (0, inf); given x in real; show x - R * x^2 <= R / 4", {"R": "1/2", "x": "1"}, 1.3)
+    assert tight[0] == "R / 4 becomes 1 / (4 * R)"
+
+
+def test_a_count_stays_a_count_and_a_bound_a_bound():
+    text = "given d in size; given w in (0, 1); let M = floor(1 / w); show 1 - (M * w)^d <= (1 - M * w)^d"
+    assert survivors(text, {"d": "2", "w": "2/5"}, 2.1)[0] == "(1 - M * w)^d becomes d * (1 - M * w)"
+
+
+def test_only_the_papers_own_properties_are_assumed():
+    text = "given f in [0, 1] -> real; assume f is integrable; show f is essentially_bounded"
+    user = problem("given g in real -> real; assume g is increasing; show g(0) <= g(1)")
+    for users, is_offered in (([], False), ([user], True)):
+        changes = [str(variant.changes[0]) for variant in variants(text, paper_around(problem(text), users, [], False))]
+        assert ("also assume f is increasing" in changes) == is_offered
+
+
+def test_what_the_users_assume_already_comes_first():
+    text = "given x, L in (0, inf); show x^2 <= L * x"
+    user = problem("given x, L, y in (0, inf); assume 4 * x <= L and y <= 1; show x^2 * y <= L * x")
+    paper = paper_around(problem(text), [user], [], False)
+    assert list(map(show, paper.assumptions)) == ["4 * x <= L"]
+    assert survivors(text, {"x": "2", "L": "1"}, 1.8, paper)[0] == "also assume 4 * x <= L"
