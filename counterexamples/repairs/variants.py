@@ -214,6 +214,7 @@ def raised(product: Expr, base: Expr, power: Fraction) -> Expr:
         pattern = "a" if size == 1 else "sqrt(a)" if size == Fraction(1, 2) else "a^k"
         old = (k for k, (part, _) in enumerate(factors(product)) if as_power(part)[0] == base)
         rest.insert(next(old, len(rest)), (term(pattern, a=base, k=number(size)), 1 if power > 0 else -1))
+    rest.sort(key=lambda factor: not isinstance(factor[0], Number))
     above, below = ([part for part, sign in rest if sign == side] for side in (1, -1))
     top = reduce(partial(Binary, "*"), above) if above else ONE
     return Binary("/", top, reduce(partial(Binary, "*"), below)) if below else top
