@@ -123,7 +123,7 @@ def _outcome(found: ClaimFinding | StepFinding) -> dict[str, Any]:
         "assumes": outcome.assumes,
         "axioms": outcome.axioms,
         "assumptions_met": outcome.assumptions_met,
-        "explanation": outcome.explanation,
+        "explanation": outcome.plain_explanation,
         "reason": outcome.reason,
         "learned": dict(outcome.learned),
         "seconds": round(found.seconds, 3),
@@ -138,6 +138,7 @@ def _evaluation(evaluation: Evaluation) -> dict[str, Any]:
         "holds": evaluation.holds,
         "culprit": None if evaluation.culprit is None else show(evaluation.culprit),
         "at": {show(reading.term): reading.value for reading in evaluation.at},
+        "instance": {show(reading.term): reading.value for reading in evaluation.instance},
         "because": [*map(show, evaluation.because), *filter(None, [evaluation.remark])],
         "readings": [
             {"term": show(reading.term), "value": reading.value, "exact": reading.exact}

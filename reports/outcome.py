@@ -22,7 +22,7 @@ class Outcome:
     evaluations: tuple[Evaluation, ...] = ()
     axioms: tuple[str, ...] = ()
     assumes: tuple[str, ...] = ()
-    #: How the proof went, in a few lines of plain text.
+    #: How the proof went, in a few lines whose terms stand between backticks.
     explanation: tuple[str, ...] = ()
     #: The names of the rules that the proof is made of.
     rules: tuple[str, ...] = ()
@@ -37,3 +37,7 @@ class Outcome:
     learned: Mapping[str, str] = field(default_factory=dict)
     #: A mistake that only type checking shows. The claim was not checked.
     error: InputError | None = None
+
+    @property
+    def plain_explanation(self) -> tuple[str, ...]:
+        return tuple(line.replace("`", "") for line in self.explanation)

@@ -20,6 +20,7 @@ from lemmacheck.reports.findings import (
 )
 from lemmacheck.reports.outcome import Evaluation, Outcome
 from lemmacheck.reports.screen import Piece, Screen
+from lemmacheck.reports.typesetting import plain
 
 #: For each label, in the order of the summary: its mark, the mark in ASCII, and its colour.
 _LOOKS = {
@@ -151,7 +152,7 @@ class _DocumentPrinter:
     def _print_headline(self, found: ClaimFinding) -> None:
         self._out.line(
             (found.name, "bold"),
-            f"  {found.claim.title}" if found.claim.title else "",
+            f"  {plain.title(found.claim.title)}" if found.claim.title else "",
             _trust(found.outcome),
             lead=(_badge(self._out, found.label, self._label_width),),
         )
@@ -248,7 +249,7 @@ class _DocumentPrinter:
         elif outcome.assumptions_met and self._verbose:
             _topic(out, "tested", "an input that meets the assumptions was found", indent=indent)
         if self._verbose:
-            _topics(out, "proof", outcome.explanation, indent)
+            _topics(out, "proof", outcome.plain_explanation, indent)
             _topic(out, "axioms", ", ".join(outcome.axioms), indent=indent)
         if outcome.verdict == "open":
             _topic(out, "reason", outcome.reason, indent=indent)
@@ -261,9 +262,9 @@ class _DocumentPrinter:
         lead = (" " * (indent + _TOPIC_WIDTH + 2),)
         if evaluation.culprit is not None:
             self._out.line(show(evaluation.culprit), " has no value", lead=lead)
-        if evaluation.at:
-            point = ", ".join(f"{show(reading.term)} = {reading.value}" for reading in evaluation.at)
-            self._out.line(("at ", "dim"), (point, "bold"), lead=lead)
+        for words, values in (("at ", evaluation.at), ("no choice will do; for instance at ", evaluation.instance)):
+            if point := ", ".join(f"{show(reading.term)} = {reading.value}" for reading in values):
+                self._out.line((words, "dim"), (point, "bold"), lead=lead)
         for reason in filter(None, [*map(show, evaluation.because), evaluation.remark]):
             self._out.line(("since ", "dim"), reason, lead=lead)
         for reading in evaluation.readings:

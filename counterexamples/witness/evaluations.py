@@ -24,7 +24,8 @@ class Evaluation:
 
     The rest explains the truth value, as far as it could be certified. `part` is the piece of a false clause that
     fails, `at` gives the variables of its `forall`s, and the readings are then taken there. `because` has true
-    statements, such as an order of growth, and `remark` is a reason in words.
+    statements, such as an order of growth, and `remark` is a reason in words. If no reason was found that
+    covers every choice for an `exists`, `instance` is one choice, and the readings and reasons are about that one.
     """
 
     role: Literal["let", "assume", "show"]
@@ -36,6 +37,7 @@ class Evaluation:
     at: tuple[Reading, ...] = ()
     because: tuple[Expr, ...] = ()
     remark: str = ""
+    instance: tuple[Reading, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ Floats guess, and each guess is proved before it is shown. What cannot be proved
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from itertools import islice
 from typing import Final
 
@@ -16,12 +15,12 @@ from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax import Binary, Comparison, Expr, Name, Problem, Quantifier, Unary
 from lemmacheck.claims.syntax.reading.problems import in_statement
-from lemmacheck.claims.syntax.traversal import children, free_names, rewrite, walk, walk_scoped
+from lemmacheck.claims.syntax.traversal import children, free_names, walk, walk_scoped
 from lemmacheck.counterexamples.search import Search
-from lemmacheck.counterexamples.witness import growth, properties
+from lemmacheck.counterexamples.witness import choices, growth, properties
 from lemmacheck.counterexamples.witness.evaluations import Evaluation, Explained, Reading
 from lemmacheck.counterexamples.witness.readings import comparisons
-from lemmacheck.counterexamples.witness.scenes import Allowance, Scene, closed_binders, filled, substituted
+from lemmacheck.counterexamples.witness.scenes import Allowance, Scene, closed_binders
 
 _DEEPEST: Final = 3
 
@@ -110,8 +109,8 @@ def _with_values(evaluation: Evaluation, terms: Sequence[Expr], scene: Scene) ->
 
 
 def _with_property(evaluation: Evaluation, atom: syntax.Property, holds: bool, scene: Scene) -> Evaluation:
-    reasons = properties.reasons(atom, holds, scene)
-    remark = "" if reasons or not holds else properties.remark(atom, scene)
+    remark = properties.remark(atom, scene) if holds else ""
+    reasons = [] if remark else properties.reasons(atom, holds, scene)
     return replace(evaluation, because=(*evaluation.because, *reasons), remark=evaluation.remark or remark)
 
 
@@ -140,7 +139,7 @@ def _why_false(evaluation: Evaluation, false: Expr, scene: Scene, depth: int) ->
         case Quantifier("forall") if depth:
             return _at_failing_point(evaluation, false, scene, depth)
         case Quantifier("exists"):
-            return replace(evaluation, because=(*evaluation.because, *_why_none(false, scene)))
+            return _why_none(evaluation, false, scene, depth)
         case syntax.Limit():
             return replace(evaluation, because=(*evaluation.because, *growth.true_behaviour(false, scene)))
         case syntax.Call(Name(name), arguments) if depth and (meaning := scene.unfolded(name, arguments)):
@@ -149,13 +148,15 @@ def _why_false(evaluation: Evaluation, false: Expr, scene: Scene, depth: int) ->
     return _with_values(replace(evaluation, part=part), _terms(false), scene)
 
 
-def _at_failing_point(evaluation: Evaluation, claim: Quantifier, scene: Scene, depth: int) -> Evaluation:
+def _at_failing_point(
+    evaluation: Evaluation, claim: Quantifier, scene: Scene, depth: int, premises: Sequence[Expr] = ()
+) -> Evaluation:
     """The search for counterexamples finds it, in the claim that has the quantified names as its givens."""
     names = [binding.name for binding in claim.bindings]
     if scene.names & set(names):
         return evaluation
     inner = scene.with_clause(syntax.Given(claim.bindings))
-    problem = inner.fixed(claim.body)
+    problem = inner.fixed(claim.body, premises)
     found = scene.allowance.attempt(Search(problem, lower(problem)).run)
     if not found or found.verdict != "refuted" or not found.witness.keys() >= set(names):
         return evaluation
@@ -164,28 +165,19 @@ def _at_failing_point(evaluation: Evaluation, claim: Quantifier, scene: Scene, d
     return _why_false(replace(evaluation, at=point, readings=()), claim.body, there, depth - 1)
 
 
-def _why_none(claim: Quantifier, scene: Scene) -> list[Expr]:
-    """For `exists C: forall n: a <= C * b` the orders of the sides, and for one comparison the best that is reached."""
-    match claim.body:
-        case Quantifier("forall", (moving,), Comparison(sides)) if not scene.names & {moving.name}:
-            ones = {binding.name: syntax.Number(Fraction(1), "1") for binding in claim.bindings}
-            bare = [_without_ones(substituted(side, ones)) for side in sides]
-            return growth.orders(bare, moving, scene.with_clause(syntax.Given((moving,))))
-        case Comparison((left, right), (relation,)) if relation in ("<", "<=", ">", ">="):
-            names = {binding.name for binding in claim.bindings}
-            small, large = (left, right) if "<" in relation else (right, left)
-            kind, term = ("inf", small) if not names & free_names(large) else ("sup", large)
-            term = term if not names & free_names(small) or kind == "inf" else Binary("-", large, small)
-            best = scene.value(syntax.Binder(kind, term, claim.bindings))
-            return [filled("a = b", a=best.term, b=best.value)] if best and best.exact else []
-    return []
-
-
-def _without_ones(term: Expr) -> Expr:
-    def simplified(node: syntax.Node) -> syntax.Node:
-        match node:
-            case Binary("*", syntax.Number(1), other) | Binary("*" | "/", other, syntax.Number(1)):
-                return other
-        return node
-
-    return rewrite(term, simplified)
+def _why_none(evaluation: Evaluation, claim: Quantifier, scene: Scene, depth: int) -> Evaluation:
+    """A reason that covers every choice, or else how one choice fails that meets as much of the claim as it can."""
+    if facts := choices.reasons(claim, scene):
+        return replace(evaluation, because=(*evaluation.because, *facts))
+    if readings := choices.best(claim, scene):
+        return replace(evaluation, readings=tuple(readings))
+    parts, blank = _conjuncts(claim.body), Evaluation("show", claim, False)
+    for last in reversed(range(len(parts))) if depth else ():
+        example = _at_failing_point(blank, replace(claim, body=parts[last]), scene, depth, parts[:last])
+        if not example.at:
+            continue
+        if facts := choices.generalised(claim, parts[:last], example, scene):
+            return replace(evaluation, because=(*evaluation.because, *facts))
+        instance = (*example.at, *example.instance)
+        return replace(example, role=evaluation.role, clause=evaluation.clause, at=evaluation.at, instance=instance)
+    return evaluation

@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Final, TypeVar
 
 import numpy as np
 
+from lemmacheck.checkers.asymptotics.branches import Rewriting
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.numeric import numbers
@@ -36,6 +37,10 @@ _SHARE: Final = 0.3
 _TOLERANCES: Final = (1e-6, 1e-3, 3e-2)
 #: The same, where adaptive quadrature has converged.
 _SHARP: Final = 1e-9
+_MOST_BITS: Final = 16
+#: A rough estimate above this may be that of an infinite value.
+_LARGE: Final = 8
+_FAR_TERMS: Final = np.array([[1000.0, 1001], [1e6, 1e6 + 1]])
 _INFINITIES: Final = {parse_expression("-inf"): -math.inf, parse_expression("inf"): math.inf}
 
 _Found = TypeVar("_Found")
@@ -44,6 +49,12 @@ _Found = TypeVar("_Found")
 def substituted(term: Expr, values: Mapping[str, Node]) -> Expr:
     """For names that nothing inside `term` binds."""
     return rewrite(term, lambda node: values.get(node.name, node) if isinstance(node, Name) else node)
+
+
+def instantiated(term: Expr, values: Mapping[str, Expr]) -> Expr | None:
+    """None if some name would be captured."""
+    bound = set[str]().union(*(names for _, names in walk_scoped(term)))
+    return None if bound & set(values).union(*map(free_names, values.values())) else substituted(term, values)
 
 
 def filled(template: str, **parts: Node | str) -> Expr:
@@ -58,8 +69,10 @@ def simple_numbers(estimate: float, tolerances: Sequence[float] = _TOLERANCES) -
         yield "inf" if estimate > 0 else "-inf"
     elif math.isfinite(estimate):
         with np.errstate(all="ignore"):
-            nearby = [numbers.snapped(np.array([estimate]), tolerance) for tolerance in tolerances]
-            yield from dict.fromkeys(numbers.write(float(x[0])) for x in nearby if numbers.costs(x)[0] < 14)
+            nearby = [(numbers.snapped(np.array([estimate]), tolerance), tolerance) for tolerance in tolerances]
+            # A number that takes more bits than were matched is a coincidence.
+            likely = [x for x, tolerance in nearby if numbers.costs(x)[0] < min(-math.log2(tolerance), _MOST_BITS)]
+        yield from dict.fromkeys(numbers.write(float(x[0])) for x in likely)
 
 
 class Allowance:
@@ -99,8 +112,8 @@ class Scene:
     def with_clause(self, clause: Clause) -> "Scene":
         return replace(self, clauses=(*self.clauses, clause))
 
-    def unused(self, *wishes: str) -> str:
-        taken = self.names
+    def unused(self, *wishes: str, beside: Expr = _TRUE) -> str:
+        taken = self.names.union(*(bound for _, bound in walk_scoped(beside)))
         return next(name for primes in range(99) for wish in wishes if (name := wish + "'" * primes) not in taken)
 
     def domain_of(self, name: str) -> syntax.Domain | None:
@@ -114,16 +127,14 @@ class Scene:
             return None
         local = {name for clause in self.clauses for name in declared_names(clause)}
         values = dict(zip(definition.parameters or (), arguments, strict=True))
-        bound = set[str]().union(*(names for _, names in walk_scoped(definition.body)))
-        is_safe = not bound & set(values).union(*map(free_names, arguments))
-        return substituted(definition.body, values) if is_safe and not local & {name, *free_names(definition)} else None
+        return None if local & {name, *free_names(definition)} else instantiated(definition.body, values)
 
     def _showing(self, clauses: Sequence[Clause], proposition: Expr) -> Problem:
         claim = syntax.Claim("claim", "reason", (*clauses, syntax.Show(proposition)))
         return make_problem(claim, self.problem.definitions)
 
-    def fixed(self, proposition: Expr) -> Problem:
-        """The claim that `proposition` holds, with a `let` for each name of the witness."""
+    def fixed(self, proposition: Expr, premises: Sequence[Expr] = ()) -> Problem:
+        """The claim that `proposition` follows, with a `let` for each name of the witness."""
 
         def settled(binding: Binding) -> Clause:
             text = self.witness.get(binding.name)
@@ -138,19 +149,29 @@ class Scene:
             return node
 
         parts = (map(settled, c.bindings) if isinstance(c, syntax.Given) else [c] for c in self.clauses)
-        return self._showing([clause for part in parts for clause in part], rewrite(proposition, on_its_domain))
+        assumed = (syntax.Assume(rewrite(premise, on_its_domain)) for premise in premises)
+        return self._showing([*chain.from_iterable(parts), *assumed], rewrite(proposition, on_its_domain))
 
     def _lowered(self, proposition: Expr = _TRUE) -> Statement:
         self.allowance.check()
         problem = replace(self._showing(self.clauses, proposition), definitions=self.problem.definitions)
         return lower(problem, {name: parse_expression(text) for name, text in self.witness.items()})
 
-    def proves(self, proposition: Expr) -> bool:
+    def is_well_typed(self, proposition: Expr) -> bool:
+        with suppress(InputError):
+            return bool(self._lowered(proposition))
+        return False
+
+    def proves(self, proposition: Expr, is_periodic: bool = False) -> bool:
+        """If `is_periodic`, whole turns are first taken out of its waves, by the fact `periodicity`."""
         with suppress(InputError, OutOfTime):
             statement = self._lowered(proposition)
             goal = and_(statement.stages[-1].defined, statement.stages[-1].formula)
             if statement.unsupported:
                 return False
+            if is_periodic:
+                (rewriting := Rewriting(goal)).drop_periods()
+                goal = rewriting.term
             truth = decide(goal)
             return bool(self.allowance.attempt(partial(prove, goal))) if truth is None else truth
         return False
@@ -181,7 +202,16 @@ class Scene:
                     from scipy.integrate import quad
 
                     value, error, _, *trouble = quad(integrand, *limits, epsabs=1e-13, epsrel=1e-10, full_output=True)
+                    if trouble and not error < abs(value) / 10:
+                        return math.inf, False
                     return float(value), not trouble and error <= max(_SHARP * abs(value), 1e-13)
+            case syntax.Binder("sum", body, (Binding(name, syntax.Range(_, Name("inf"))) as binding,), None):
+                inner = self.with_clause(syntax.Given((binding,)))
+                if name not in self.names and (terms := inner.in_floats(body, name)):
+                    # Partial sums that grow like log(log(k)) look convergent, so the terms are compared instead.
+                    near, far = terms(_FAR_TERMS) * _FAR_TERMS * np.log(_FAR_TERMS)
+                    if (far > 0.9 * near).all() and (near > 0).all():
+                        return math.inf, False
         return self._number(binder), False
 
     def value(self, term: Expr) -> Reading | None:
@@ -201,15 +231,16 @@ class Scene:
         estimate, is_sharp = self._estimate(binder)
         if estimate is None:
             return None
-        if is_sharp:
-            guesses = list(simple_numbers(estimate, [_SHARP]))
-        else:
-            guesses = [*islice(simple_numbers(estimate), 1), "inf"]
+        guesses = list(islice(simple_numbers(estimate, [_SHARP] if is_sharp else _TOLERANCES), 1))
+        guesses += ["inf"] * (not is_sharp and estimate > _LARGE)
         exact = next((text for text in dict.fromkeys(guesses) if self.proves(filled("a = b", a=binder, b=text))), None)
         return Reading(binder, exact) if exact else self._rounded(binder, estimate)
 
-    def _composed(self, term: Expr) -> Reading | None:
-        """From the values of the sums, suprema and integrals in it."""
+    def _composed(self, term: Expr, depth: int = 2) -> Reading | None:
+        """From the values of the sums, suprema and integrals in it, or in the definitions that it calls."""
+        if (opened := rewrite(term, self._opened)) != term and depth:
+            reading = self.value(opened) if isinstance(opened, syntax.Binder) else self._composed(opened, depth - 1)
+            return reading and replace(reading, term=term)
         found = {binder: self.value(binder) for binder in outermost_binders(term)}
         texts = {binder: reading.value for binder, reading in found.items() if reading and reading.exact}
         if not found or None in found.values():
@@ -220,6 +251,14 @@ class Scene:
         estimates = {binder: repr(self._estimate(binder)[0]) for binder in found if binder not in texts}
         estimate = self._number(_with_numbers(term, {**texts, **estimates}))
         return None if estimate is None else self._rounded(term, estimate)
+
+    def _opened(self, node: Node) -> Node:
+        match node:
+            case syntax.Call(Name(name), arguments) if (body := self.unfolded(name, arguments)) and closed_binders(
+                body
+            ):
+                return body
+        return node
 
     def _rounded(self, term: Expr, estimate: float) -> Reading | None:
         if not math.isfinite(estimate) or abs(estimate) < 1e-12:
@@ -233,8 +272,12 @@ def is_interval(domain: syntax.Domain) -> bool:
     return isinstance(domain, syntax.Interval) or domain == syntax.NamedDomain("real")
 
 
+def is_whole(domain: syntax.Domain) -> bool:
+    return isinstance(domain, syntax.Range) or domain in [syntax.NamedDomain(name) for name in ("nat", "size", "int")]
+
+
 def ends(domain: syntax.Domain) -> list[Expr]:
-    return [domain.low, domain.high] if isinstance(domain, syntax.Interval) else list(_INFINITIES)
+    return [domain.low, domain.high] if isinstance(domain, syntax.Interval | syntax.Range) else list(_INFINITIES)
 
 
 def closed_binders(term: Expr) -> list[syntax.Binder]:

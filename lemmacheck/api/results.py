@@ -173,7 +173,7 @@ def _result(found: ClaimFinding) -> Result:
         gaps=found.gaps,
         assumes=outcome.assumes,
         axioms=outcome.axioms,
-        explanation=outcome.explanation,
+        explanation=outcome.plain_explanation,
         reason=outcome.reason,
         learned=tuple(outcome.learned.values()),
         steps=tuple(_result(ClaimFinding(s.problem, s.outcome, s.seconds, s.cached)) for s in found.steps),

@@ -217,7 +217,7 @@ class _Decision:
         return self._noted(
             replace(
                 _outcome(certified),
-                explanation=explanation(theorem, lifted, describe=self._describe),
+                explanation=explanation(theorem, lifted, describe=lambda term: f"`{self._describe(term)}`"),
                 rules=self._proof.search.winners(theorem),
             )
         )

@@ -10,13 +10,15 @@ from lemmacheck.claims import syntax
 from lemmacheck.claims.syntax import Binding, Clause, Expr, Name, Node
 from lemmacheck.claims.syntax.traversal import children
 
-Convention = Literal["entrywise", "order", "frobenius", "folklore"]
+Convention = Literal["entrywise", "order", "componentwise", "frobenius", "folklore"]
 #: The number of a term's axes, or what a function does to those of its arguments.
 Kind: TypeAlias = int | Callable[..., "Kind"]
 Scope: TypeAlias = Mapping[str, Kind]
 
 #: These have another meaning on a matrix, as a power series or through its spectrum.
 _AMBIGUOUS = frozenset("exp log log2 log10 sqrt abs sign sin cos tan sinh cosh tanh".split())  # noqa: SIM905
+#: Operators, with the axes of their operands, that could be read as a dot product, an inverse or a multiple of `eye`.
+_ENTRYWISE = (("^", 1, 0), ("/", 0, 2), ("/", 2, 2), ("+", 2, 0), ("+", 0, 2), ("-", 2, 0), ("-", 0, 2))
 _AXES = {
     **dict.fromkeys("eye outer jacobian hessian cycle path complete disjoint_union graph6".split(), 2),  # noqa: SIM905
     **dict.fromkeys("ones zeros grad irrep_dims fourier_power fourier_opnorm".split(), 1),  # noqa: SIM905
@@ -103,9 +105,11 @@ class _Inference:
                 return 0
             case syntax.Binary("*", sign="") if parts == [1, 1]:
                 self.found[node] = "entrywise"
+            case syntax.Binary(operator) if (operator, *parts) in _ENTRYWISE:
+                self.found[node] = "entrywise"
             case syntax.Comparison(_, relations):
-                if axes > 1 and set(relations) - {"=", "!="}:
-                    self.found[node] = "order"
+                if axes and set(relations) - {"=", "!="}:
+                    self.found[node] = "order" if axes > 1 else "componentwise"
                 return 0
             case syntax.Property(_, name, _, domain):
                 if name == "lipschitz" and callable(function := parts[0]):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lemmacheck.claims.syntax import Comparison, Expr, Name, Problem, Show
+from lemmacheck.claims.syntax.printing import show
 from lemmacheck.claims.syntax.traversal import free_names
 from lemmacheck.reports.appendix.document import Block, Bullets, Paragraph, Run, Styled
 from lemmacheck.reports.appendix.prose import Part, agree, fill, joined, lead, listed, paragraph, run, sentence
@@ -58,18 +59,20 @@ class _Witness:
 
     def _what_fails(self, evaluation: Evaluation, subject: str) -> Run:
         math, point = self._math, listed(list(map(self._equation, evaluation.at)))
-        self._said -= {reading.term for reading in evaluation.readings if point}
+        self._said -= {reading.term for reading in evaluation.readings if point or evaluation.instance}
         reasons = self._reasons(evaluation)
         if evaluation.holds is None:
             culprit = math(evaluation.culprit or evaluation.clause)
             return fill("The term {} has no value{}.", culprit, reasons and fill(", since {}", reasons))
         if numbers := _in_numbers(evaluation):
             reasons = joined([reasons, fill("it would read {}", math(numbers))], ", so ")
+        instance = listed([math.assignment(show(reading.term), reading.value) for reading in evaluation.instance])
         return fill(
-            "{} {}{}{}.",
+            "{} {}{}{}{}.",
             joined([f"The {subject}", math(evaluation.clause) if self._names_conclusion else ""]),
             Styled("strong", "fails"),
             point and fill(" at {}", point),
+            instance and fill(", whatever is chosen. For instance, it fails with {}", instance),
             reasons and fill(", since {}" if evaluation.because else ": {}", reasons),
         )
 
@@ -92,7 +95,9 @@ def _in_numbers(evaluation: Evaluation) -> Comparison | None:
     if not isinstance(clause, Comparison) or not all(reading.exact for reading in evaluation.readings):
         return None
     values: dict[Expr, Expr | None] = {side: side for side in clause.operands if not free_names(side)}
-    values |= {reading.term: parsed(reading.value) for reading in (*evaluation.at, *evaluation.readings)}
+    values |= {
+        reading.term: parsed(reading.value) for reading in (*evaluation.at, *evaluation.instance, *evaluation.readings)
+    }
     sides: list[Expr] = [value for side in clause.operands if (value := values.get(side)) is not None]
     is_complete = len(sides) == len(clause.operands) and tuple(sides) != clause.operands
     return Comparison(tuple(sides), clause.relations) if is_complete else None
@@ -113,12 +118,17 @@ def account(found: ClaimFinding) -> Run:
     """How the proof went, or what was learned without one."""
     outcome = found.outcome
     if outcome.verdict != "open":
-        remarks = [sentence(remark) for remark in outcome.explanation if len(remark) <= _LONGEST_REMARK]
+        math = Formulas(found.problem)
+        remarks = [_with_terms(sentence(line), math) for line in outcome.explanation if len(line) <= _LONGEST_REMARK]
         return joined([lead("In outline") if remarks else "", *remarks, _needless(found)])
     sentences = [sentence(text) for topic, text in outcome.learned.items() if topic not in _FOR_THE_TERMINAL]
     if "suspect" in outcome.learned and is_ours(found):
         sentences.append("Floating-point tests cast a doubt on it that we could not confirm.")
     return joined(sentences)
+
+
+def _with_terms(line: str, math: Formulas) -> Run:
+    return run(*(math.value(part) if position % 2 else part for position, part in enumerate(line.split("`"))))
 
 
 def _needless(found: ClaimFinding) -> Run:

@@ -22,6 +22,7 @@ _HIGHEST, _LARGEST, _MOST_SOURCE = 40, 1500, 400
 _CONVENTIONS: dict[conventions.Convention, str] = {
     "entrywise": "{} [is|are] taken entry by entry",
     "order": "{} [compares|compare] entry by entry, and not in the semidefinite order",
+    "componentwise": "{} [is|are] meant at every entry",
     "frobenius": "in “{}”, matrices have the Frobenius norm",
     "folklore": "{} [refers|refer] to the folklore Weisfeiler–Leman test, in which dimension 1 is colour refinement",
 }

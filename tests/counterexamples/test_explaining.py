@@ -24,6 +24,7 @@ def evidence(monkeypatch):
             for e in last.evaluations
             for line in (
                 *(f"at {show(r.term)} = {r.value}" for r in e.at),
+                *(f"with {show(r.term)} = {r.value}" for r in e.instance),
                 *(f"{show(r.term)} {'=' if r.exact else '~'} {r.value}" for r in e.readings),
                 *map(show, e.because),
                 e.remark,
@@ -67,7 +68,7 @@ ON_THE_LINE = "given f in real -> real\n"
         (
             ON_THE_LINE + "assume f is continuous\nshow f is differentiable",
             {"f": "x => abs(x)"},
-            ["f is lipschitz(1)", "(f(x) - f(0)) / (x - 0) -> -1 as x -> 0-"],
+            ["it is composed of continuous functions", "(f(x) - f(0)) / (x - 0) -> -1 as x -> 0-"],
         ),
         (ON_THE_LINE + "show f is continuous", {"f": "x => indicator(x >= 1)"}, ["f(x) -> 0 as x -> 1-", "f(1) = 1"]),
         (
@@ -75,6 +76,28 @@ ON_THE_LINE = "given f in real -> real\n"
             {"f": "x => x^2"},
             ["forall x in real: deriv(f, x, 2) >= 0", "it is composed of continuous functions", "f(-x) = 1"],
         ),
+        (
+            ON_THE_LINE + "assume f is lipschitz and f is lipschitz(3)\nshow f is bounded",
+            {"f": "x => 2 * x"},
+            ["f is lipschitz(2)", "forall x in real: abs(deriv(f, x)) <= 3"],
+        ),
+        ("show exists M in real: forall x in real: x <= M", {}, ["forall M in real: M + 1 > M"]),
+        ("show exists x in real: x^2 + x + 1 = 0", {}, ["forall x in real: x^2 + x + 1 > 0"]),
+        ("show exists x in real: x > 1 and x^3 < x", {}, ["with x = 2", "x^3 = 8"]),
+        ("given n in size\nshow (-1)^n -> 1 as n -> inf", {"n": "1"}, ["forall k in size: (-1)^(2 * k + 1) = -1"]),
+        (
+            "given x in real\nshow cos(x) -> 0 as x -> inf",
+            {"x": "1"},
+            ["forall k in size: cos(2 * pi * k) = 1"],
+        ),
+        ("given f in real^2 -> real^2\nshow f is lipschitz(1)", {"f": "x => 2 * x"}, ["norm(f(x) - f(y)) = 2"]),
+        (
+            "given f in real^2 -> real\nassume f is convex\nshow f is bounded",
+            {"f": "x => x[2]^2"},
+            ["forall x in real^2: hessian(f, x) is psd", "abs(f([0, x])) -> inf as x -> inf"],
+        ),
+        ("show [[1, 2], [2, 4]] is invertible", {}, ["det([[1, 2], [2, 4]]) = 0"]),
+        ("show sum(1 / k for k in 1..inf) < inf", {}, ["sum(1 / k for k in 1..inf) = inf"]),
     ],
 )
 def test_a_failure_is_explained(evidence, clauses, witness, lines):

@@ -68,12 +68,14 @@ def refuted(*evaluations, verdict="refuted", **witness):
     return Outcome(verdict, "certified", witness=witness, evaluations=evaluations)
 
 
-def evaluation(role, clause, holds, readings=(), culprit=None, part=None, at=(), because=(), remark=""):
+def evaluation(role, clause, holds, readings=(), culprit=None, part=None, at=(), because=(), remark="", instance=()):
     """A reading is a term and its value, and False after them if that is rounded."""
-    values, point = (tuple(Reading(parse_expression(term), *rest) for term, *rest in rows) for rows in (readings, at))
+    values, point, choice = (
+        tuple(Reading(parse_expression(term), *rest) for term, *rest in rows) for rows in (readings, at, instance)
+    )
     culprit, part = (text and parse_expression(text) for text in (culprit, part))
     reasons = tuple(map(parse_expression, because))
-    return Evaluation(role, parse_expression(clause), holds, values, culprit, part, point, reasons, remark)
+    return Evaluation(role, parse_expression(clause), holds, values, culprit, part, point, reasons, remark, choice)
 
 
 def outcome_as_data(outcome):
@@ -89,6 +91,7 @@ def outcome_as_data(outcome):
             [[show(r.term), r.value] for r in e.at],
             list(map(show, e.because)),
             e.remark,
+            [[show(r.term), r.value] for r in e.instance],
         ]
         for e in outcome.evaluations
     ]

@@ -236,6 +236,10 @@ def test_a_term_without_a_value_is_not_called_false():
         ("given A in real^(2, 2)\nshow trace(twice(A @ A)) > 0", r"$\mathrm{exp}(2M)$ is taken entry by entry"),
         ("given u in real^2\nshow outer(u, u) >= 0", "and not in the semidefinite order"),
         ("given u, v in real^2\nshow sum(u * v) > 0", "$uv$ is taken entry by entry"),
+        ("given u in real^2\nshow sum(u^2) > 0", "$u^{2}$ is taken entry by entry"),
+        ("given A in real^(2, 2)\nshow det(A + 1) > trace(1 / A)", "$A+1$ and $1/A$ are taken entry by entry"),
+        ("given u, v in real^2\nshow u < v", "is meant at every entry"),
+        ("given A in real^(2, 2)\nshow A / 2 + A != 2 * A", ""),
         ("given f in real^(2, 2) -> real\nshow f is lipschitz(1)", "matrices have the Frobenius norm"),
         ("show (A => trace(A)) is lipschitz(1) on real^(2, 2)", "matrices have the Frobenius norm"),
         ("given A, B in graphs(4)\nshow wl_equivalent(A, B, 2)", "the folklore Weisfeiler–Leman test"),
@@ -254,11 +258,13 @@ def test_conventions_are_spelled_out(clauses, words):
 
 
 def test_reservations_are_always_given_and_proofs_only_in_full():
-    outcome = Outcome("proved", "solver", axioms=("exp_tangent",), explanation=("by a tangent",), assumptions_met=False)
+    outcome = Outcome(
+        "proved", "solver", axioms=("exp_tangent",), explanation=("by a tangent at `x^2`",), assumptions_met=False
+    )
     short, whole = (markdown(step(expect="proved"), full, bad=outcome) for full in (False, True))
     assert "**proved** (trusting z3; we found no input that meets its assumptions)" in short
     assert "tangent" not in short
-    assert "**In outline.** By a tangent." in whole
+    assert "**In outline.** By a tangent at $x^{2}$." in whole
     assert "axiom 1" in section(whole, "What we proved")
     assert "1. The exponential lies above its tangent" in section(whole, "How to check")
     assert "exp_tangent" not in whole

@@ -4,6 +4,7 @@ import pytest
 
 from lemmacheck.reports.appendix import markdown, quotes
 from lemmacheck.reports.appendix.document import Document
+from lemmacheck.reports.typesetting import plain
 
 
 def typeset(source):
@@ -47,3 +48,15 @@ def test_formulas(source, expected):
 )
 def test_text(source, expected):
     assert typeset(source) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        (r"The $L^p$ error is $\le \frac{\varepsilon}{2n}$", "The L^p error is ≤ ε/(2n)"),
+        (r"On $\mathbb{R}^d$, $f(x_{i+1}) > \sqrt{\delta}$", "On ℝ^d, f(x_(i+1)) > √δ"),
+        (r"$\unknown{x}$ costs $5", r"$\unknown{x}$ costs $5"),
+    ],
+)
+def test_a_title_reads_well_in_a_terminal(source, text):
+    assert plain.title(source) == text
