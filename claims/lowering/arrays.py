@@ -9,7 +9,6 @@ from typing import Final
 from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
-    ZERO,
     Term,
     add,
     and_,
@@ -115,10 +114,6 @@ def _softmax_rows(context: Context, value: Value) -> Array:
     return Array(matrix.shape, lambda i, j: _softmax(matrix.row(i)).entry(j))
 
 
-def _constant(entry: Term, context: Context, size: Value) -> Value:
-    return Array((context.size(size),), lambda _: entry)
-
-
 def _identity(size: Term) -> Array:
     return Array((size, size), lambda i, j: ite(eq(i, j), 1, 0))
 
@@ -190,8 +185,6 @@ FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
     "min": partial(_extreme, False),
     "softmax": lambda context, x: _softmax(context.array(x, 1)),
     "logsumexp": _logsumexp,
-    "ones": partial(_constant, ONE),
-    "zeros": partial(_constant, ZERO),
     "len": lambda context, x: context.array(x).shape[0],
     "transpose": lambda context, a: context.array(a, 2).transposed(),
     "trace": lambda context, a: fold_array("sum", context.array(_diag(context, context.square(a)))),

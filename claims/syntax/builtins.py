@@ -7,7 +7,7 @@ from typing import Final, TypeVar
 
 from lemmacheck.claims import theories
 from lemmacheck.claims.core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, eq, exp, ite, named
-from lemmacheck.claims.lowering import arrays, derivatives, properties
+from lemmacheck.claims.lowering import arrays, blocks, derivatives, properties
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.scalars import SCALARS, binomial
 from lemmacheck.claims.lowering.sets import Arrays, Interval, Range, Restricted, Set, Truths
@@ -49,6 +49,7 @@ _FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
     "binomial": binomial,
     "indicator": lambda context, proposition: ite(context.truth(proposition), 1, 0),
     **arrays.FUNCTIONS,
+    **blocks.FUNCTIONS,
     **derivatives.FUNCTIONS,
     **theories.FUNCTIONS,
 }

@@ -20,8 +20,8 @@ _AMBIGUOUS = frozenset("exp log log2 log10 sqrt abs sign sin cos tan sinh cosh t
 #: Operators, with the axes of their operands, that could be read as a dot product, an inverse or a multiple of `eye`.
 _ENTRYWISE = (("^", 1, 0), ("/", 0, 2), ("/", 2, 2), ("+", 2, 0), ("+", 0, 2), ("-", 2, 0), ("-", 0, 2))
 _AXES = {
-    **dict.fromkeys("eye outer jacobian hessian cycle path complete disjoint_union graph6".split(), 2),  # noqa: SIM905
-    **dict.fromkeys("ones zeros grad irrep_dims fourier_power fourier_opnorm".split(), 1),  # noqa: SIM905
+    **dict.fromkeys("eye outer hstack vstack jacobian hessian cycle path complete disjoint_union graph6".split(), 2),  # noqa: SIM905
+    **dict.fromkeys("unit concat flatten grad irrep_dims fourier_power fourier_opnorm".split(), 1),  # noqa: SIM905
     **dict.fromkeys("len sum prod mean dot logsumexp norm trace det rank frobenius opnorm cliques".split(), 0),  # noqa: SIM905
 }
 _MOST_STEPS = 20_000
@@ -136,6 +136,8 @@ class _Inference:
             self.found[call] = "entrywise"
         if name == "wl_equivalent":
             self.found[call] = "folklore"
+        if name in ("ones", "zeros"):
+            return len(arguments)
         if name == "diag":
             return 3 - axes
         return 0 if name in ("max", "min") and len(arguments) == 1 else _AXES.get(name, axes)

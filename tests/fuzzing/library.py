@@ -198,6 +198,18 @@ def _psd(a):
     return same(a, transpose(a)) and all(sign(det([[a[i][j] for j in s] for i in s])) >= 0 for s in subsets)
 
 
+def _filled(entry, n, width=None):
+    return [entry if width is None else _filled(entry, width) for _ in range(size(n))]
+
+
+def _unit(n, i):
+    return entry(_table(size(n), operator.eq), i)
+
+
+def _vstack(*blocks):
+    return [row for block in blocks for row in (block if isinstance(block[0], list) else [block])]
+
+
 def is_group(table):
     n = len(table)
     if n > 16:
@@ -297,8 +309,8 @@ FUNCTIONS = {
     "softmax_rows": lambda a: list(map(_softmax, a)),
     "softmax_cols": lambda a: transpose(map(_softmax, transpose(a))),
     "logsumexp": lambda x: log(sum(map(exp, x))),
-    "ones": lambda n: [ONE] * size(n),
-    "zeros": lambda n: [ZERO] * size(n),
+    "ones": partial(_filled, ONE),
+    "zeros": partial(_filled, ZERO),
     "len": lambda x: Fraction(len(x)),
     "transpose": transpose,
     "trace": lambda a: sum(_diag(a)),
@@ -306,6 +318,11 @@ FUNCTIONS = {
     "rank": _rank,
     "inv": _inverse,
     "diag": _diag,
+    "unit": _unit,
+    "concat": lambda *parts: flat(list(parts)),
+    "vstack": _vstack,
+    "hstack": lambda *blocks: transpose(_vstack(*(transpose(b) if isinstance(b[0], list) else b for b in blocks))),
+    "flatten": flat,
     "outer": lambda x, y: [[a * b for b in y] for a in x],
     "eye": lambda n: _table(size(n), operator.eq),
     "hadamard": partial(entrywise, operator.mul),

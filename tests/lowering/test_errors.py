@@ -27,6 +27,8 @@ ERRORS = [
     ("(s => if s = 0 then 0 else 1)(x) = 1", "s =>", "on each entry"),
     ("integral(1 for p in simplex(n)) = 0", "integral", "area"),
     ("integral(1 for z in {z in real^2: norm(z) = 1}) = 0", "integral", "area"),
+    ("hstack(A, y) = A", "hstack", "other sizes"),
+    ("concat(A, x) = x", "concat", "a vector"),
     ("A + x = A", "+", "shapes"),
     ("A @ x = x", "@", "inner sizes"),
     ("norm(A) = 0", "norm", "frobenius(A) or opnorm(A)"),

@@ -98,6 +98,10 @@ ARRAYS = """
     [[1, 2], [2, 1]] is symmetric and not [[1, 2], [2, 1]] is psd and not [[1, 1], [0, 1]] is psd
     [[1, 1], [1, 1]] is psd and not [[0, 1], [1, 5]] is psd and not [[1, 1], [1, 1]] is invertible
     [[0.6, 0.8], [-0.8, 0.6]] is orthogonal and not [[2, 0], [0, 0.5]] is orthogonal
+    ones(1, 2) = [[1, 1]] and zeros(2, 1) = [[0], [0]] and unit(3, 2) = [0, 1, 0] and unit(30, 2)[2] = 1
+    concat([1, 2], 3, [4]) = [1, 2, 3, 4] and concat(ones(20), 2 * ones(20))[21] = 2 and len(concat(1)) = 1
+    vstack([[1, 2]], [3, 4]) = [[1, 2], [3, 4]] and hstack([[1], [2]], [3, 4], eye(2)) = [[1, 3, 1, 0], [2, 4, 0, 1]]
+    flatten([[1, 2, 3], [4, 5, 6]]) = [1, 2, 3, 4, 5, 6] and flatten(eye(20))[22] = 1 and sum(flatten(eye(20))) = 20
 """
 BINDERS = """
     sum(k for k in 5..2) = 0 and prod(k for k in 5..2) = 1 and count(true for k in 1..0) = 0
@@ -208,6 +212,7 @@ WITHOUT_VALUE = """
     let unused = [1, 1/0]; true
     1 in [0, 1/0]
     1 in {1, 1/0}
+    unit(2, 3) = 0
     [1, 2][0] = 1
     [1, 2][3] = 1
     [1, 2][1.5] = 1
