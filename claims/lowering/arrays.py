@@ -109,9 +109,26 @@ def _logsumexp(context: Context, value: Value) -> Value:
     return named("logsumexp", log(fold_array("sum", each(exp, x))), x.shape[0], x.as_term())
 
 
-def _softmax_rows(context: Context, value: Value) -> Array:
+def _argmax(x: Array) -> Term:
+    """The least index of a largest entry."""
+    top, size = fold_array("largest", x), x.shape[0]
+    return named("argmax", -fold("largest", size, lambda i: -ite(eq(x.entry(i), top), i, size)), size, x.as_term())
+
+
+def _hardmax(x: Array) -> Array:
+    top = fold_array("largest", x)
+    wins = Array(x.shape, lambda i: ite(eq(x.entry(i), top), 1, 0))
+    winners, scores = fold_array("sum", wins), x.as_term()
+    return Array(x.shape, lambda i: named("hardmax", wins.entry(i) / winners, x.shape[0], scores, i))
+
+
+def _by_rows(function: Callable[[Array], Array], context: Context, value: Value) -> Array:
     matrix = context.array(value, 2)
-    return Array(matrix.shape, lambda i, j: _softmax(matrix.row(i)).entry(j))
+    return Array(matrix.shape, lambda i, j: function(matrix.row(i)).entry(j))
+
+
+def _by_columns(function: Callable[[Array], Array], context: Context, value: Value) -> Array:
+    return _by_rows(function, context, context.array(value, 2).transposed()).transposed()
 
 
 def _identity(size: Term) -> Array:
@@ -197,8 +214,13 @@ FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
     "hadamard": lambda context, a, b: context.entrywise(operator.mul, context.array(a), context.array(b)),
     "frobenius": lambda context, a: length(context.array(a)),
     "opnorm": _opnorm,
-    "softmax_rows": _softmax_rows,
-    "softmax_cols": lambda context, a: _softmax_rows(context, context.array(a, 2).transposed()).transposed(),
+    "softmax_rows": partial(_by_rows, _softmax),
+    "softmax_cols": partial(_by_columns, _softmax),
+    "argmax": lambda context, x: _argmax(context.array(x, 1)),
+    "argmin": lambda context, x: _argmax(context.array(each(operator.neg, context.array(x, 1)))),
+    "hardmax": lambda context, x: _hardmax(context.array(x, 1)),
+    "hardmax_rows": partial(_by_rows, _hardmax),
+    "hardmax_cols": partial(_by_columns, _hardmax),
 }
 
 

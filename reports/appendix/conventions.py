@@ -22,7 +22,9 @@ _ENTRYWISE = (("^", 1, 0), ("/", 0, 2), ("/", 2, 2), ("+", 2, 0), ("+", 0, 2), (
 _AXES = {
     **dict.fromkeys("eye outer hstack vstack jacobian hessian cycle path complete disjoint_union graph6".split(), 2),  # noqa: SIM905
     **dict.fromkeys("unit concat flatten grad irrep_dims fourier_power fourier_opnorm".split(), 1),  # noqa: SIM905
-    **dict.fromkeys("len sum prod mean dot logsumexp norm trace det rank frobenius opnorm cliques".split(), 0),  # noqa: SIM905
+    **dict.fromkeys(
+        "len sum prod mean dot logsumexp norm trace det rank frobenius opnorm cliques argmax argmin".split(), 0
+    ),  # noqa: SIM905
 }
 _MOST_STEPS = 20_000
 

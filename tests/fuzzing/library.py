@@ -210,6 +210,15 @@ def _vstack(*blocks):
     return [row for block in blocks for row in (block if isinstance(block[0], list) else [block])]
 
 
+def _winners(x):
+    top = numbers.largest(x)
+    return [Fraction(entry is top or not sign(entry - top)) for entry in x]
+
+
+def _hardmax(x):
+    return [wins / sum(_winners(x)) for wins in _winners(x)]
+
+
 def is_group(table):
     n = len(table)
     if n > 16:
@@ -323,6 +332,11 @@ FUNCTIONS = {
     "vstack": _vstack,
     "hstack": lambda *blocks: transpose(_vstack(*(transpose(b) if isinstance(b[0], list) else b for b in blocks))),
     "flatten": flat,
+    "argmax": lambda x: Fraction(_winners(x).index(1) + 1),
+    "argmin": lambda x: Fraction(_winners([-entry for entry in x]).index(1) + 1),
+    "hardmax": _hardmax,
+    "hardmax_rows": lambda a: list(map(_hardmax, a)),
+    "hardmax_cols": lambda a: transpose(map(_hardmax, transpose(a))),
     "outer": lambda x, y: [[a * b for b in y] for a in x],
     "eye": lambda n: _table(size(n), operator.eq),
     "hadamard": partial(entrywise, operator.mul),

@@ -102,6 +102,9 @@ ARRAYS = """
     concat([1, 2], 3, [4]) = [1, 2, 3, 4] and concat(ones(20), 2 * ones(20))[21] = 2 and len(concat(1)) = 1
     vstack([[1, 2]], [3, 4]) = [[1, 2], [3, 4]] and hstack([[1], [2]], [3, 4], eye(2)) = [[1, 3, 1, 0], [2, 4, 0, 1]]
     flatten([[1, 2, 3], [4, 5, 6]]) = [1, 2, 3, 4, 5, 6] and flatten(eye(20))[22] = 1 and sum(flatten(eye(20))) = 20
+    argmax([1, 3, 3]) = 2 and argmin([2, 1, 1]) = 2 and argmax([-(k - 20)^2 for k in 1..30]) = 20 and argmin([4]) = 1
+    hardmax([1, 3, 3]) = [0, 1/2, 1/2] and hardmax(ones(20))[7] = 1/20
+    hardmax_rows([[1, 2], [1, 1]]) = [[0, 1], [1/2, 1/2]] and hardmax_cols([[1, 2], [1, 1]]) = [[1/2, 1], [1/2, 0]]
 """
 BINDERS = """
     sum(k for k in 5..2) = 0 and prod(k for k in 5..2) = 1 and count(true for k in 1..0) = 0
