@@ -5,23 +5,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
-from typing import Final
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import BOOL, INT, REAL
 from lemmacheck.claims.core.terms import (
-    ONE,
     TRUE,
     Term,
     add,
     and_,
-    between,
     ceil,
     floor,
     iff,
     implies,
     ite,
-    le,
     not_,
     num,
     or_,
@@ -29,6 +25,7 @@ from lemmacheck.claims.core.terms import (
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering import comprehensions, operators, sets
 from lemmacheck.claims.lowering.context import IN_WITNESS, Condition, Context, Deferred, Movable, Scope, Use
+from lemmacheck.claims.lowering.indexing import indexed
 from lemmacheck.claims.lowering.limits import limit
 from lemmacheck.claims.lowering.mapping import applied, decided_by, mapped
 from lemmacheck.claims.lowering.partiality import exact, sought
@@ -43,14 +40,11 @@ from lemmacheck.claims.lowering.values import (
     Mismatch,
     Value,
     WrongCount,
-    build,
     describe,
     shape_of,
 )
 from lemmacheck.claims.syntax import builtins
 from lemmacheck.claims.syntax.traversal import free_names, walk
-
-_EMPTY_SLICE: Final = "The language has no empty slices: write `sum(x[i] for i in a..b)`, which may have no terms."
 
 
 class Lowering(Context):
@@ -131,7 +125,7 @@ class Lowering(Context):
             case syntax.Bars(name, operand):
                 return self._bars(name, self.lower(operand, scope))
             case syntax.Index(array, indices):
-                return self._index(self.lower(array, scope), indices, scope)
+                return indexed(self, self.lower(array, scope), indices, scope)
             case syntax.Vector(items):
                 return comprehensions.vector(self, self._all(items, scope))
             case syntax.Comprehension():
@@ -244,34 +238,6 @@ class Lowering(Context):
         if takes_number and len(arguments) == 1 and isinstance(arguments[0], Array):
             return mapped(self, function.call, arguments)
         return function.call(*arguments)
-
-    def _index(self, value: Value, indices: Sequence[syntax.Expr | syntax.Range], scope: Scope) -> Value:
-        if not isinstance(value, Array) or len(indices) > len(value.shape):
-            hint = "call a function as f(i)" if isinstance(value, Function) else "check how it is declared"
-            raise Mismatch(
-                f"{describe(value)} does not take {len(indices)} {'index' if len(indices) == 1 else 'indices'}", hint
-            )
-        starts, shape, sliced = [], [], []
-        for axis, size in enumerate(value.shape):
-            index = indices[axis] if axis < len(indices) else None
-            if isinstance(index, syntax.Expr):
-                self.require(between(1, position := self.integer(self.lower(index, scope)), size))
-                starts.append(position)
-                continue
-            low, high = ONE, size
-            if index is not None:
-                low, high = (self.integer(self.lower(end, scope)) for end in (index.low, index.high))
-                inside = and_(le(1, low), le(low, high), le(high, size))
-                self.require(inside, _EMPTY_SLICE, and_(le(low, high), not_(inside)))
-            starts.append(low - 1)
-            shape.append(high - (low - 1))
-            sliced.append(axis)
-
-        def entry(*at: Term) -> Term:
-            offsets = dict(zip(sliced, at, strict=True))
-            return value.entry(*(start + offsets.get(axis, 0) for axis, start in enumerate(starts)))
-
-        return build(tuple(shape), entry)
 
     def _conditional(self, node: syntax.Conditional, scope: Scope) -> Value:
         first = len(self.readings.compared)

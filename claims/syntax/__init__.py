@@ -169,9 +169,14 @@ class Bars(Expr):
 
 
 @dataclass(frozen=True)
+class WholeAxis(Node):
+    """The index `:`."""
+
+
+@dataclass(frozen=True)
 class Index(Expr):
     array: Expr
-    indices: tuple[Expr | Range, ...]
+    indices: tuple[Expr | Range | WholeAxis, ...]
 
 
 @dataclass(frozen=True)

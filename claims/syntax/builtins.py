@@ -6,12 +6,12 @@ from functools import cache
 from typing import Final, TypeVar
 
 from lemmacheck.claims import theories
-from lemmacheck.claims.core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, eq, exp, ite, named
+from lemmacheck.claims.core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, eq, exp, implies, ite, lt, named, ne
 from lemmacheck.claims.lowering import arrays, blocks, derivatives, properties
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.scalars import SCALARS, binomial
 from lemmacheck.claims.lowering.sets import Arrays, Interval, Range, Restricted, Set, Truths
-from lemmacheck.claims.lowering.values import INFINITY, Function, Mismatch, Value, WrongCount, fold_array
+from lemmacheck.claims.lowering.values import INFINITY, Function, Mismatch, Value, WrongCount, everywhere, fold_array
 
 _Result = TypeVar("_Result")
 
@@ -34,6 +34,16 @@ def _scalar(name: str) -> Callable[..., Value]:
 def _simplex(context: Context, size: Value) -> Set:
     weights = Arrays(context, Interval(context, low=ZERO), (context.size(size),))
     return Restricted(context, weights, lambda p: eq(fold_array("sum", context.array(p)), 1))
+
+
+def _permutations(context: Context, size: Value) -> Set:
+    n = context.size(size)
+
+    def has_no_repeats(value: Value) -> Term:
+        order = context.array(value)
+        return everywhere((n, n), lambda i, j: implies(lt(i, j), ne(order.entry(i), order.entry(j))))
+
+    return Restricted(context, Arrays(context, Range(context, ONE, n), (n,)), has_no_repeats)
 
 
 _CONSTANTS: Final[dict[str, Value]] = {
@@ -60,6 +70,7 @@ _DOMAINS: Final[dict[str, Callable[..., Set]]] = {
     "size": lambda context: Range(context, low=ONE),
     "bool": lambda context: Truths(context),
     "simplex": _simplex,
+    "permutations": _permutations,
     **theories.DOMAINS,
 }
 _OBJECT_PROPERTIES: Final[dict[str, Callable[..., Value]]] = {**arrays.PROPERTIES, **theories.PROPERTIES}

@@ -200,7 +200,7 @@ def _bare(term: Expr, last: bool) -> str:
         case syntax.Bars(_, operand):
             return f"‖{_term(operand, SUM)}‖"
         case syntax.Index(array, indices):
-            parts = [_domain(index) if isinstance(index, syntax.Range) else _term(index) for index in indices]
+            parts = [_term(i) if isinstance(i, Expr) else _domain(i) if isinstance(i, Domain) else ":" for i in indices]
             return f"{_term(array, ATOM)}[{', '.join(parts)}]"
         case syntax.Vector(items):
             return f"[{_terms(items)}]"

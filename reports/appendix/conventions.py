@@ -23,8 +23,25 @@ _AXES = {
     **dict.fromkeys("eye outer hstack vstack jacobian hessian cycle path complete disjoint_union graph6".split(), 2),  # noqa: SIM905
     **dict.fromkeys("unit concat flatten grad irrep_dims fourier_power fourier_opnorm".split(), 1),  # noqa: SIM905
     **dict.fromkeys(
-        "len sum prod mean dot logsumexp norm trace det rank frobenius opnorm cliques argmax argmin".split(), 0
-    ),  # noqa: SIM905
+        [
+            "len",
+            "sum",
+            "prod",
+            "mean",
+            "dot",
+            "logsumexp",
+            "norm",
+            "trace",
+            "det",
+            "rank",
+            "frobenius",
+            "opnorm",
+            "cliques",
+            "argmax",
+            "argmin",
+        ],
+        0,
+    ),
 }
 _MOST_STEPS = 20_000
 
@@ -120,13 +137,16 @@ class _Inference:
                         self.found[node] = "frobenius"
                 return 0
             case syntax.Index(_, indices):
-                return max(_axes(parts[0]) - sum(isinstance(index, Expr) for index in indices), 0)
+                numbers = (
+                    isinstance(index, Expr) and kind == 0 for index, kind in zip(indices, parts[1:], strict=True)
+                )
+                return max(_axes(parts[0]) - sum(numbers), 0)
             case syntax.Vector():
                 return axes + 1
             case syntax.Power(_, shape):
                 return _axes(parts[0]) + len(shape)
             case syntax.NamedDomain(name):
-                return {"simplex": 1, "graphs": 2}.get(name, 0)
+                return {"simplex": 1, "permutations": 1, "graphs": 2}.get(name, 0)
             case syntax.Arrow():
                 self._sources[member := lambda *_: parts[1]] = _axes(parts[0])
                 return member

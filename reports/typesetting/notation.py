@@ -256,12 +256,14 @@ class _Notation:
     def _fenced(self, name: str, arguments: tuple[Expr, ...]) -> Box:
         return Fenced(_FENCES[name][0], self.terms(arguments), _FENCES[name][1])
 
-    def _index(self, array: Expr, indices: tuple[Expr | syntax.Range, ...]) -> Box:
+    def _index(self, array: Expr, indices: tuple[Expr | syntax.Range | syntax.WholeAxis, ...]) -> Box:
         small = self.small
         rows = [
             (*small.term(index.low), Symbol(":"), *small.term(index.high))
             if isinstance(index, syntax.Range)
             else small.term(index)
+            if isinstance(index, Expr)
+            else (Symbol(":"),)
             for index in indices
         ]
         base = self.term(array, ATOM)

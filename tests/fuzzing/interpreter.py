@@ -229,8 +229,10 @@ class Interpreter:
             if not indices:
                 return array
             index, *rest = indices
+            if isinstance(index, syntax.WholeAxis):
+                return [part(row, rest) for row in array]
             if not isinstance(index, syntax.Range):
-                return part(library.entry(array, library.finite(self.value(index, scope))), rest)
+                return entrywise(lambda k: part(library.entry(array, k), rest), self.value(index, scope))
             low, high = map(integer, flat(self._values((index.low, index.high), scope)))
             require(1 <= low <= high <= len(array))
             return [part(row, rest) for row in array[low - 1 : high]]
@@ -355,6 +357,11 @@ class Interpreter:
             return Line(low, whole=node.name != "real")
         if node.name == "bool":
             return domains.Listed([False, True])
+        if node.name == "permutations":
+            n = library.size(library.finite(self.value(node.arguments[0], scope)))
+            return domains.Subset(
+                domains.Vectors(Line(Fraction(1), Fraction(n), whole=True), n), lambda s: len(set(s)) == n
+            )
         kind = {"simplex": domains.Simplex, "graphs": domains.Graphs, "groups": domains.Groups}[node.name]
         return kind(library.size(library.finite(self.value(node.arguments[0], scope))))
 

@@ -105,6 +105,10 @@ ARRAYS = """
     argmax([1, 3, 3]) = 2 and argmin([2, 1, 1]) = 2 and argmax([-(k - 20)^2 for k in 1..30]) = 20 and argmin([4]) = 1
     hardmax([1, 3, 3]) = [0, 1/2, 1/2] and hardmax(ones(20))[7] = 1/20
     hardmax_rows([[1, 2], [1, 1]]) = [[0, 1], [1/2, 1/2]] and hardmax_cols([[1, 2], [1, 1]]) = [[1/2, 1], [1/2, 0]]
+    let A = [[1, 2], [3, 4], [5, 6]]; A[:, 2] = [2, 4, 6] and A[2, :] = [3, 4] and A[2..3, :] = A[2..3] and A[:, :] = A
+    let A = [[1, 2], [3, 4], [5, 6]]; A[[3, 1]] = [[5, 6], [1, 2]] and A[1..2, [2, 1]] = [[2, 1], [4, 3]]
+    [5, 6, 7][[2, 3, 1]] = [6, 7, 5] and [k^2 for k in 1..30][[31 - k for k in 1..30]][1] = 900
+    [2, 3, 1] in permutations(3) and not [1, 1] in permutations(2) and count(true for s in permutations(4)) = 24
 """
 BINDERS = """
     sum(k for k in 5..2) = 0 and prod(k for k in 5..2) = 1 and count(true for k in 1..0) = 0
@@ -216,6 +220,8 @@ WITHOUT_VALUE = """
     1 in [0, 1/0]
     1 in {1, 1/0}
     unit(2, 3) = 0
+    [1, 2][[1, 3]] = 1
+    [1, 2][[1, 1.5]] = 1
     [1, 2][0] = 1
     [1, 2][3] = 1
     [1, 2][1.5] = 1

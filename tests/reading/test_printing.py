@@ -98,6 +98,7 @@ def test_printed_trees_read_back_equal(random):
         "x => if x = 0 then 0 else 1e-3",
         "|(|x|)| + ‖x - y‖^2",
         "2 * x · (y × z)",
+        "A[:, j] + A[1..2, :][s]",
         "f in (1..3)^k -> real^(n + 1)",
     ],
 )

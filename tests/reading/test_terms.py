@@ -147,6 +147,7 @@ def test_two_readings_are_both_shown(text, first, second):
         ("(x]", 3, "still open"),
         ('f("x)', 3, "never closed"),
         ("π + n!", 6, "factorial"),
+        ("x[1:3]", 4, "x[a..b]"),
         ("sin x", 5, "f(x)"),
         ("sin²(x)", 5, "f(x)"),
         ("(a + b)(a - b)", 8, "`*`"),

@@ -18,6 +18,7 @@ def typeset(text, displayed=False, declared=""):
     [
         ("a - (b - c)", "a-(b-c)"),
         ("a - (b + c) * d", "a-(b+c)d"),
+        ("A[:, j]", "A_{:,j}"),
         ("a + -b", "a+(-b)"),
         ("-(a + b)", "-(a+b)"),
         ("-(-a)", "-(-a)"),

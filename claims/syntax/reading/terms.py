@@ -300,10 +300,15 @@ class Parser(Cursor):
 
     def _index(self, array: Expr) -> Expr:
         opener = self.advance()
-        indices: list[Expr | syntax.Range] = []
+        indices: list[Expr | syntax.Range | syntax.WholeAxis] = []
         while not indices or self.accept(","):
+            if self.token.kind == ":":
+                indices.append(syntax.WholeAxis(place=self.place(self.advance())))
+                continue
             index = self.term()
             indices.append(syntax.Range(index, self.term(SUM), place=index.place) if self.accept("..") else index)
+        if self.token.kind == ":":
+            raise self.unexpected("`]`", "write a slice as `x[a..b]`, with both ends included and the first index 1")
         self.close(opener, "]")
         return syntax.Index(array, tuple(indices), place=array.place)
 
