@@ -37,8 +37,11 @@ from lemmacheck.claims.lowering.values import (
     Extended,
     Mismatch,
     Numeric,
+    Row,
     Value,
+    along_rows,
     build,
+    describe,
     each,
     fold,
     fold_array,
@@ -59,6 +62,25 @@ def matmul(context: Context, left: Value, right: Value) -> Numeric:
         a.shape[:-1] + b.shape[1:],
         lambda *at: fold("sum", inner, lambda k: a.entry(*at[:rows], k) * b.entry(k, *at[rows:])),
     )
+
+
+def matrix_times(context: Context, left: Value, right: Value) -> Value:
+    """`@`, which also takes rows."""
+    if isinstance(right, Row):
+        if not isinstance(left, Array) or len(left.shape) != 1:
+            raise Mismatch(f"a row can follow a vector, but not {describe(left)}", "check which side is transposed")
+        return _outer(context, left, right.vector)
+    if isinstance(left, Row):
+        return along_rows(lambda row: matmul(context, row, right), left)
+    return matmul(context, left, right)
+
+
+def _transpose(context: Context, value: Value) -> Value:
+    if isinstance(value, Row):
+        return value.vector
+    if isinstance(value, Term):
+        raise Mismatch("a number has no transpose", "if `^T` is a power, declare T")
+    return Row(array) if len((array := context.array(value)).shape) == 1 else array.transposed()
 
 
 def _dot(context: Context, left: Value, right: Value) -> Value:
@@ -203,7 +225,7 @@ FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
     "softmax": lambda context, x: _softmax(context.array(x, 1)),
     "logsumexp": _logsumexp,
     "len": lambda context, x: context.array(x).shape[0],
-    "transpose": lambda context, a: context.array(a, 2).transposed(),
+    "transpose": _transpose,
     "trace": lambda context, a: fold_array("sum", context.array(_diag(context, context.square(a)))),
     "det": _det,
     "rank": _rank,

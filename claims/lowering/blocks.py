@@ -7,7 +7,7 @@ from typing import Final
 
 from lemmacheck.claims.core.terms import ONE, ZERO, Term, between, eq, floor, ite, le
 from lemmacheck.claims.lowering.context import Context
-from lemmacheck.claims.lowering.values import Array, Value, stack
+from lemmacheck.claims.lowering.values import Array, Row, Value, stack
 
 
 def _constant(entry: Term, context: Context, size: Value, width: Value | None = None) -> Array:
@@ -41,11 +41,13 @@ def _concat(context: Context, *values: Value) -> Array:
 
 
 def _vstack(context: Context, *values: Value) -> Array:
-    return _joined(context, [x if len(x.shape) == 2 else stack([x]) for x in map(context.array, values)])
+    blocks = [context.array(x.vector if isinstance(x, Row) else x) for x in values]
+    return _joined(context, [x if len(x.shape) == 2 else stack([x]) for x in blocks])
 
 
 def _hstack(context: Context, *values: Value) -> Array:
-    return _vstack(context, *(context.array(x).transposed() for x in values)).transposed()
+    blocks = (stack([x.vector]) if isinstance(x, Row) else context.array(x) for x in values)
+    return _vstack(context, *(block.transposed() for block in blocks)).transposed()
 
 
 def _flatten(context: Context, value: Value) -> Array:

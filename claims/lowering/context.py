@@ -39,6 +39,7 @@ from lemmacheck.claims.lowering.values import (
     Function,
     Mismatch,
     Numeric,
+    Row,
     Shape,
     Value,
     build,
@@ -238,6 +239,7 @@ class Context(ABC):
         hint = {
             Term: "indicator(P) is 1 where P holds and 0 elsewhere",
             Function: "apply it, as in f(x)",
+            Row: "transpose it back",
         }.get(type(value), "pass it to a built-in that takes one")
         raise Mismatch(f"expected a number or an array, but this is {describe(value)}", hint)
 

@@ -38,8 +38,10 @@ from lemmacheck.claims.lowering.values import (
     Extended,
     Function,
     Mismatch,
+    Row,
     Value,
     WrongCount,
+    along_rows,
     describe,
     shape_of,
 )
@@ -102,7 +104,11 @@ class Lowering(Context):
                 return not_(self.proposition(operand, scope))
             case syntax.Unary(_, operand):
                 negated = self.lower(operand, scope)
-                return MINUS_INFINITY if negated == INFINITY else self.entrywise(operator.neg, negated)
+                return (
+                    MINUS_INFINITY
+                    if negated == INFINITY
+                    else along_rows(partial(self.entrywise, operator.neg), negated)
+                )
             case syntax.Binary("and" | "or" | "implies" | "iff"):
                 return self._connective(node, scope)
             case syntax.Binary("+" | "-"):
@@ -125,7 +131,7 @@ class Lowering(Context):
             case syntax.Bars(name, operand):
                 return self._bars(name, self.lower(operand, scope))
             case syntax.Index(array, indices):
-                return indexed(self, self.lower(array, scope), indices, scope)
+                return along_rows(lambda value: indexed(self, value, indices, scope), self.lower(array, scope))
             case syntax.Vector(items):
                 return comprehensions.vector(self, self._all(items, scope))
             case syntax.Comprehension():
@@ -211,13 +217,15 @@ class Lowering(Context):
 
     def _product(self, node: syntax.Binary, scope: Scope) -> Value:
         left = self.lower(node.left, scope)
-        if node.operator == "^" and node.right == syntax.Name("T") and isinstance(left, Array):
+        if node.operator == "^" and node.right == syntax.Name("T") and isinstance(left, Array | Row):
             message = "`^T` can be read two ways, since T is declared: as `transpose`, or as a power of each entry"
-            raise Mismatch(message, "write the first as `transpose(A)`, or the second as `x^(1*T)`")
+            raise Mismatch(message, "write the first as `Aᵀ` or `transpose(A)`, or the second as `x^(1*T)`")
         op = node.sign if node.sign and node.operator == "*" else node.operator
         return operators.product(self, op, left, self.lower(node.right, scope))
 
     def _bars(self, name: str, operand: Value) -> Value:
+        if name == "abs" and isinstance(operand, Row):
+            return along_rows(partial(self._bars, name), operand)
         if name == "abs" and isinstance(operand, Array):
             other = "norm(x)" if len(operand.shape) == 1 else "det(x)"
             message = f"`|x|` of {describe(operand)} can be read two ways: `{other}` or `abs(x)`, entry by entry"
@@ -252,7 +260,7 @@ class Lowering(Context):
                     raise
         if entrywise:
             return self.entrywise(add, entrywise, *branches)
-        return self._choose(condition, branches[0], branches[-1])
+        return along_rows(partial(self._choose, condition), branches[0], branches[-1])
 
     def _choose(self, condition: Term, then: Value, otherwise: Value) -> Value:
         if isinstance(then, Function) and isinstance(otherwise, Function):

@@ -79,6 +79,8 @@ def decided_by(context: Context, tests: Sequence[ArrayTest]) -> Array | None:
     In the reading that chooses at each entry, it gives an array of the shape that the choice then has.
     """
     readings = context.readings
+    if any(test.is_row for test in tests):
+        raise Mismatch("a row cannot be tested in a choice", "transpose it back first")
     readings.deciding += tests
     order = next((test for test in tests if test.is_order), None)
     if order is None:

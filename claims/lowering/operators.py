@@ -2,20 +2,31 @@
 
 import operator
 from collections.abc import Iterable
+from functools import partial
 
 from lemmacheck.claims.core.signature import BOOL, INT
 from lemmacheck.claims.core.signs import nonnegative, nonzero
 from lemmacheck.claims.core.terms import ONE, Term, add, and_, eq, exp, ite, le, lt, not_, num, or_
-from lemmacheck.claims.lowering.arrays import matmul
+from lemmacheck.claims.lowering.arrays import matmul, matrix_times
 from lemmacheck.claims.lowering.context import Context, Excuse
 from lemmacheck.claims.lowering.readings import ArrayTest
 from lemmacheck.claims.lowering.scalars import power_defined, raised
-from lemmacheck.claims.lowering.values import Array, Extended, Mismatch, Numeric, Value, shape_of, stack
+from lemmacheck.claims.lowering.values import (
+    Array,
+    Extended,
+    Mismatch,
+    Numeric,
+    Row,
+    Value,
+    along_rows,
+    shape_of,
+    stack,
+)
 
 _ODD_ROOT = "A negative number has only whole powers here: write its odd root as `sign(x) * abs(x)^(1/3)`."
 
 
-def total(context: Context, signed: Iterable[tuple[str, Value]]) -> Numeric:
+def total(context: Context, signed: Iterable[tuple[str, Value]]) -> Value:
     """A sum of terms, each after its sign. Of all arithmetic on inf, only inf - inf is surely the author's fault."""
     parts: list[Value] = []
     for sign, part in signed:
@@ -24,14 +35,16 @@ def total(context: Context, signed: Iterable[tuple[str, Value]]) -> Numeric:
                 or_(and_(x.above, part.above), and_(x.below, part.below)) for x in parts if isinstance(x, Extended)
             )
             part = context.finite(part, fault=or_(*alike))
-        parts.append(part if sign == "+" else context.entrywise(operator.neg, part))
-    return context.entrywise(add, *parts)
+        parts.append(part if sign == "+" else along_rows(partial(context.entrywise, operator.neg), part))
+    return along_rows(partial(context.entrywise, add), *parts)
 
 
 def product(context: Context, op: str, first: Value, second: Value) -> Value:
     """`op` is one of `* · × / @ ^`."""
-    if op == "@":
-        return matmul(context, first, second)
+    if op == "@" or (op == "·" and isinstance(first, Row) and isinstance(second, Array)):
+        return matrix_times(context, first, second)
+    if isinstance(first, Row) or isinstance(second, Row):
+        return along_rows(partial(product, context, op), first, second)
     if op == "/" and isinstance(second, Extended) and second.is_input:
         with context.under(second.finite):
             quotient = product(context, op, first, second.term)
@@ -70,6 +83,11 @@ def _power(context: Context, base: Numeric, exponent: Numeric) -> Numeric:
 
 
 def relate(context: Context, relation: str, left: Value, right: Value) -> Term:
+    if isinstance(left, Row) or isinstance(right, Row):
+        first = len(compared := context.readings.compared)
+        holds = context.truth(along_rows(partial(relate, context, relation), left, right))
+        compared[first:] = [test._replace(is_row=True) for test in compared[first:]]
+        return holds
     if relation == "!=":
         return not_(relate(context, "=", left, right))
     if relation in (">", ">="):

@@ -20,6 +20,7 @@ class ArrayTest(NamedTuple):
 
     shape: Shape
     is_order: bool
+    is_row: bool = False
 
 
 @dataclass

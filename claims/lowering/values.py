@@ -90,6 +90,13 @@ class Array:
         return function([INT] * len(self.shape), self.entry)
 
 
+@dataclass(frozen=True)
+class Row:
+    """The transpose of a vector. It is no Array, so that what knows nothing of rows refuses it rather than turns it."""
+
+    vector: Array
+
+
 @dataclass(frozen=True, eq=False)
 class Function:
     """Calling it records the conditions under which the call has a value. `domain` is the declared one, if any."""
@@ -107,7 +114,7 @@ class Language:
 
 
 #: A bare Term is a finite number or a proposition, by its sort.
-Value: TypeAlias = Term | Extended | Array | Function | Language | str
+Value: TypeAlias = Term | Extended | Array | Row | Function | Language | str
 Numeric: TypeAlias = Term | Array
 
 
@@ -117,7 +124,19 @@ def describe(value: Value) -> str:
             return "a proposition" if value.sort == BOOL else "a number"
         case Array():
             return "a vector" if len(value.shape) == 1 else "a matrix"
+        case Row():
+            return "a row (the transpose of a vector)"
     return {Extended: "a number", Function: "a function", Language: "a language", str: "a string"}[type(value)]
+
+
+def along_rows(operation: Callable[..., Value], *values: Value) -> Value:
+    """An operation on vectors, which may also be given rows in place of them all, and then gives a row for a vector."""
+    if not any(isinstance(value, Row) for value in values):
+        return operation(*values)
+    if other := next((value for value in values if isinstance(value, Array)), None):
+        raise Mismatch(f"a row does not combine with {describe(other)} here", "transpose one, or multiply with @")
+    result = operation(*(value.vector if isinstance(value, Row) else value for value in values))
+    return Row(result) if isinstance(result, Array) and len(result.shape) == 1 else result
 
 
 def shape_of(value: Numeric) -> Shape:

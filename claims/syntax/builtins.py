@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Final, TypeVar
 
 from lemmacheck.claims import theories
@@ -11,7 +11,16 @@ from lemmacheck.claims.lowering import arrays, blocks, derivatives, properties
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.scalars import SCALARS, binomial
 from lemmacheck.claims.lowering.sets import Arrays, Interval, Range, Restricted, Set, Truths
-from lemmacheck.claims.lowering.values import INFINITY, Function, Mismatch, Value, WrongCount, everywhere, fold_array
+from lemmacheck.claims.lowering.values import (
+    INFINITY,
+    Function,
+    Mismatch,
+    Value,
+    WrongCount,
+    along_rows,
+    everywhere,
+    fold_array,
+)
 
 _Result = TypeVar("_Result")
 
@@ -74,6 +83,24 @@ _DOMAINS: Final[dict[str, Callable[..., Set]]] = {
     **theories.DOMAINS,
 }
 _OBJECT_PROPERTIES: Final[dict[str, Callable[..., Value]]] = {**arrays.PROPERTIES, **theories.PROPERTIES}
+#: These take a row as they take a vector.
+_ALONG_ROWS: Final = frozenset(
+    [
+        *SCALARS,
+        "norm",
+        "sum",
+        "prod",
+        "mean",
+        "max",
+        "min",
+        "len",
+        "softmax",
+        "hardmax",
+        "logsumexp",
+        "argmax",
+        "argmin",
+    ]
+)
 _ONLY_BINDERS: Final = ("count", "sup", "integral")
 
 NAMES: Final = frozenset([*_CONSTANTS, *_FUNCTIONS, *_ONLY_BINDERS])
@@ -102,7 +129,8 @@ def value(context: Context, name: str) -> Value:
     if name not in _FUNCTIONS:
         hint = f"write {name}(t for i in D)" if name in _ONLY_BINDERS else "declare it earlier"
         raise Mismatch(f"{name} has no value here", hint)
-    return Function(lambda *arguments: _call(name, _FUNCTIONS[name], context, *arguments))
+    call = partial(_call, name, _FUNCTIONS[name], context)
+    return Function(partial(along_rows, call) if name in _ALONG_ROWS else call)
 
 
 def domain(context: Context, name: str, arguments: list[Value]) -> Set:

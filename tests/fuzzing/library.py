@@ -30,7 +30,8 @@ def side_by_side(*values):
 def entrywise(function, *values):
     if not any(isinstance(value, list) for value in values):
         return function(*map(finite, values))
-    return [entrywise(function, *entries) for entries in side_by_side(*values)]
+    kind = Row if any(isinstance(value, Row) for value in values) else list
+    return kind(entrywise(function, *entries) for entries in side_by_side(*values))
 
 
 def flat(x):
@@ -124,7 +125,19 @@ def cross(x, y):
     return [x[k - 2] * y[k - 1] - x[k - 1] * y[k - 2] for k in range(3)]
 
 
+class Row(list):
+    """The transpose of a vector."""
+
+
+def _transposed(a):
+    return transpose(a) if isinstance(a[0], list) else list(a) if isinstance(a, Row) else Row(a)
+
+
 def matmul(a, b):
+    if isinstance(b, Row):
+        return [[x * y for y in b] for x in a]
+    if isinstance(a, Row) and isinstance(b[0], list):
+        return Row(matmul(list(a), b))
     if isinstance(a[0], list):
         return [matmul(row, b) for row in a]
     return [dot(a, column) for column in transpose(b)] if isinstance(b[0], list) else dot(a, b)
@@ -144,7 +157,7 @@ def _extreme(choose, *values):
 
 def _softmax(x):
     total = sum(map(exp, x))
-    return [divide(exp(entry), total) for entry in x]
+    return entrywise(lambda entry: divide(exp(entry), total), x)
 
 
 def _minor(a, i, j):
@@ -206,6 +219,10 @@ def _unit(n, i):
     return entry(_table(size(n), operator.eq), i)
 
 
+def _columns(a):
+    return transpose([a] if isinstance(a, Row) else a) if isinstance(a, Row) or isinstance(a[0], list) else a
+
+
 def _vstack(*blocks):
     return [row for block in blocks for row in (block if isinstance(block[0], list) else [block])]
 
@@ -216,7 +233,7 @@ def _winners(x):
 
 
 def _hardmax(x):
-    return [wins / sum(_winners(x)) for wins in _winners(x)]
+    return type(x)(wins / sum(_winners(x)) for wins in _winners(x))
 
 
 def is_group(table):
@@ -321,7 +338,7 @@ FUNCTIONS = {
     "ones": partial(_filled, ONE),
     "zeros": partial(_filled, ZERO),
     "len": lambda x: Fraction(len(x)),
-    "transpose": transpose,
+    "transpose": _transposed,
     "trace": lambda a: sum(_diag(a)),
     "det": det,
     "rank": _rank,
@@ -330,7 +347,7 @@ FUNCTIONS = {
     "unit": _unit,
     "concat": lambda *parts: flat(list(parts)),
     "vstack": _vstack,
-    "hstack": lambda *blocks: transpose(_vstack(*(transpose(b) if isinstance(b[0], list) else b for b in blocks))),
+    "hstack": lambda *blocks: transpose(_vstack(*(_columns(b) for b in blocks))),
     "flatten": flat,
     "argmax": lambda x: Fraction(_winners(x).index(1) + 1),
     "argmin": lambda x: Fraction(_winners([-entry for entry in x]).index(1) + 1),

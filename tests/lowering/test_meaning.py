@@ -109,6 +109,11 @@ ARRAYS = """
     let A = [[1, 2], [3, 4], [5, 6]]; A[[3, 1]] = [[5, 6], [1, 2]] and A[1..2, [2, 1]] = [[2, 1], [4, 3]]
     [5, 6, 7][[2, 3, 1]] = [6, 7, 5] and [k^2 for k in 1..30][[31 - k for k in 1..30]][1] = 900
     [2, 3, 1] in permutations(3) and not [1, 1] in permutations(2) and count(true for s in permutations(4)) = 24
+    let A = [[1, 2], [3, 4]]; A^T = [[1, 3], [2, 4]] and Aᵀ[1] = [1, 3] and A^T[1, 2] = 3 and ((2 * A)ᵀ)ᵀ = 2 * A
+    let u = [1, 2]; let A = [[0, 1], [0, 0]]; u^T @ u = 5 and uᵀ @ A @ u = 2 and u @ [3, 4]^T = [[3, 4], [6, 8]]
+    let u = [1, 2]; (2 * u^T - u^T / 2)^T = 1.5 * u and relu(-u^T) = 0 and norm(u^T)^2 = 5 and (u^T)[2] = 2
+    let u = [1, 2]; u @ softmax(0 * u^T) = [[1/2, 1/2], [1, 1]] and vstack(u^T, u) = [u, u] and hstack(u^T, u^T)[1, 3] = 1
+    let T = 3; let xᵀ = 5; 2^T = 8 and xᵀ = 5 and [1, 2]ᵀ @ [1, 1] = T
 """
 BINDERS = """
     sum(k for k in 5..2) = 0 and prod(k for k in 5..2) = 1 and count(true for k in 1..0) = 0

@@ -12,10 +12,11 @@ from lemmacheck.claims.syntax.builtins import NAMES, PROPERTIES
 from lemmacheck.claims.syntax.reading import hints
 from lemmacheck.claims.syntax.traversal import NodeT, declared_names, free_names, rewrite, walk, walk_scoped
 
-_OTHER_SPELLINGS = {"ln": "log"} | {
+_OTHER_SPELLINGS = {"ln": "log", "ᵀ": "transpose"} | {
     spelling: plain for plain in ("true", "false", "inf") for spelling in (plain.title(), plain.upper())
 }
 _MAY_RESPELL = re.compile("|".join(_OTHER_SPELLINGS))
+_MAY_TRANSPOSE = re.compile(r"\bT\b|ᵀ")
 _MOST_COMPARED = 500
 _CONSTANTS = {"e": "Euler's number", "pi": "the constant 3.14…"}
 #: Nobody writes `1e-3` for a product, so only other mantissas are in doubt.
@@ -24,6 +25,8 @@ _SCIENTIFIC = re.compile(r"(?!1[eE])([0-9.]+)([eE](?:[0-9]+)?)([-+][0-9]+)?")
 
 def respell(node: NodeT, text: str, definitions: Collection[str]) -> NodeT:
     """`node`, read from `text`, with `ln` as `log` and `True` as `true`, unless those are the user's own names."""
+    if isinstance(node, Claim | Definition) and _MAY_TRANSPOSE.search(text):
+        node, text = _with_transposes(node, definitions), "ᵀ" + text
     if not _MAY_RESPELL.search(text):
         return node
     wanted = {name: _OTHER_SPELLINGS[name] for name in free_names(node) & _OTHER_SPELLINGS.keys()}
@@ -41,6 +44,36 @@ def respell(node: NodeT, text: str, definitions: Collection[str]) -> NodeT:
             message = f"`{part.name}` means the built-in `{plain}`, which a name of this file hides"
             raise InputError(part.place, message, f"rename your own `{plain}`")
         return replace(part, name=plain)
+
+    return rewrite(node, plain_form)
+
+
+def _with_transposes(node: NodeT, definitions: Collection[str]) -> NodeT:
+    """`A^T` and `Aᵀ` as calls, unless `T` or `Aᵀ` is a name of the user's."""
+    own = {*definitions, *(name for part in walk(node) for name in _introduced(part))}
+    claim_names = [*node.uses, *node.repairs, *node.same_cause] if isinstance(node, Claim) else []
+
+    def transposed(array: syntax.Expr, place: Place) -> syntax.Expr:
+        return syntax.Call(Name("ᵀ", place=place), (array,), place=place)
+
+    def raised(array: syntax.Expr, exponent: syntax.Expr) -> syntax.Expr | None:
+        """`^T` binds like an index, so `A^T[i]` and `A^T^k` start with the transpose."""
+        match exponent:
+            case Name("T"):
+                return transposed(array, exponent.place)
+            case syntax.Index(head) if start := raised(array, head):
+                return replace(exponent, array=start)
+            case syntax.Binary("^", head) if start := raised(array, head):
+                return replace(exponent, left=start)
+        return None
+
+    def plain_form(part: Node) -> Node:
+        match part:
+            case Name(name) if name[1:].endswith("ᵀ") and name not in own and all(part is not c for c in claim_names):
+                return transposed(replace(part, name=name[:-1]), part.place)
+            case syntax.Binary("^", array, exponent) if "T" not in own:
+                return raised(array, exponent) or part
+        return part
 
     return rewrite(node, plain_form)
 

@@ -274,7 +274,10 @@ class Parser(Cursor):
     def applied(self) -> Expr:
         """An atom with the calls and indices after it."""
         result = self._atom()
-        while self.token.kind in ("(", "[") and self.peek(-1).kind != "number":
+        while (self.token.kind in ("(", "[") or self.token.value == "ᵀ") and self.peek(-1).kind != "number":
+            if self.token.value == "ᵀ":
+                result = syntax.Call(syntax.Name("ᵀ", place=self.place(self.advance())), (result,), place=result.place)
+                continue
             outer, self._open_bar = self._open_bar, ""
             result = self._call(result) if self.token.kind == "(" else self._index(result)
             self._open_bar = outer
