@@ -153,7 +153,7 @@ def _by_columns(function: Callable[[Array], Array], context: Context, value: Val
     return _by_rows(function, context, context.array(value, 2).transposed()).transposed()
 
 
-def _identity(size: Term) -> Array:
+def identity(size: Term) -> Array:
     return Array((size, size), lambda i, j: ite(eq(i, j), 1, 0))
 
 
@@ -191,7 +191,7 @@ def _det(context: Context, value: Value) -> Term:
     return _expansion(rows) if (rows := _small_rows(matrix)) else make("det", matrix.shape[0], matrix.as_term())
 
 
-def _inverse(context: Context, value: Value) -> Value:
+def inverse(context: Context, value: Value) -> Array:
     matrix = context.square(value)
     context.require(ne(determinant := _det(context, matrix), 0))
     if rows := _small_rows(matrix):
@@ -229,10 +229,10 @@ FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
     "trace": lambda context, a: fold_array("sum", context.array(_diag(context, context.square(a)))),
     "det": _det,
     "rank": _rank,
-    "inv": _inverse,
+    "inv": inverse,
     "diag": _diag,
     "outer": _outer,
-    "eye": lambda context, n: _identity(context.size(n)),
+    "eye": lambda context, n: identity(context.size(n)),
     "hadamard": lambda context, a, b: context.entrywise(operator.mul, context.array(a), context.array(b)),
     "frobenius": lambda context, a: length(context.array(a)),
     "opnorm": _opnorm,
@@ -260,7 +260,7 @@ def _positive_semidefinite(context: Context, value: Value) -> Term:
 
 def _orthogonal(context: Context, value: Value) -> Term:
     matrix = context.square(value)
-    return context.compare(eq, matmul(context, matrix.transposed(), matrix), _identity(matrix.shape[0]))
+    return context.compare(eq, matmul(context, matrix.transposed(), matrix), identity(matrix.shape[0]))
 
 
 PROPERTIES: Final[dict[str, Callable[..., Term]]] = {

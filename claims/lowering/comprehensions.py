@@ -36,10 +36,12 @@ from lemmacheck.claims.core.terms import (
     or_,
     subterms,
 )
+from lemmacheck.claims.lowering.arrays import identity
 from lemmacheck.claims.lowering.context import Context, Scope, guarded
 from lemmacheck.claims.lowering.evident import slope
 from lemmacheck.claims.lowering.measure import Region
 from lemmacheck.claims.lowering.partiality import exact, sought
+from lemmacheck.claims.lowering.products import ordered_product
 from lemmacheck.claims.lowering.sets import Element, Interval, Range, Set, unrestricted
 from lemmacheck.claims.lowering.values import (
     Array,
@@ -135,6 +137,8 @@ def tabulated(context: Context, domain: Range, size: Term, item: Callable[[Value
 
 
 def binder(context: Context, node: syntax.Binder, scope: Scope) -> Value:
+    if node.kind == "matrix_product":
+        return _matrix_product(context, node, scope)
     if node.kind in ("max", "min", "sup", "inf"):
         return _extremum(context, node, scope)
     return _integral(context, node, scope) if node.kind == "integral" else _accumulation(context, node, scope)
@@ -183,6 +187,22 @@ def _accumulation(context: Context, node: syntax.Binder, scope: Scope) -> Value:
         return make(op, low, high, function([INT], lambda i: entry_of(replaced(summand, index, i), at)))
 
     return build(shape_of(summand), total)
+
+
+def _matrix_product(context: Context, node: syntax.Binder, scope: Scope) -> Array:
+    first, *others = node.bindings
+    domain = context.domain(first.domain, scope)
+    if others or not isinstance(domain, Range) or domain.low is None or domain.high is None:
+        raise Mismatch("a product of matrices runs over one finite range", "write matrix_product(A(i) for i in a..b)")
+    (index,), _, in_range = domain.element()
+    inner = {**scope, first.name: index}
+    with context.under(in_range, [index]), context.under(guard := _guard(context, node, inner)):
+        body = context.square(_independent(context.numeric(context.lower(node.body, inner)), index))
+    size, before = body.shape[0], domain.low - 1
+    factor = Array(body.shape, lambda i, j: ite(guard, body.entry(i, j), identity(size).entry(i, j)))
+    return ordered_product(
+        context, size, domain.high - before, lambda m: context.array(replaced(factor, index, m + before))
+    )
 
 
 def convergence(low: Term, terms: Term) -> Term:

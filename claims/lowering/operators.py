@@ -9,6 +9,7 @@ from lemmacheck.claims.core.signs import nonnegative, nonzero
 from lemmacheck.claims.core.terms import ONE, Term, add, and_, eq, exp, ite, le, lt, not_, num, or_
 from lemmacheck.claims.lowering.arrays import matmul, matrix_times
 from lemmacheck.claims.lowering.context import Context, Excuse
+from lemmacheck.claims.lowering.products import matrix_power
 from lemmacheck.claims.lowering.readings import ArrayTest
 from lemmacheck.claims.lowering.scalars import power_defined, raised
 from lemmacheck.claims.lowering.values import (
@@ -56,6 +57,8 @@ def product(context: Context, op: str, first: Value, second: Value) -> Value:
             "a power with a matrix exponent can be read two ways: entry by entry, or as the matrix exponential",
             "write exp(A), or exp(log(b) * A), for the first; the second is not built in",
         )
+    if op == "^" and axes == (2, 0):
+        return matrix_power(context, left, right)
     if 2 in axes and (0 not in axes or op == "^"):
         raise Mismatch(f"{op} is ambiguous on a matrix", "write A @ B for the product, or hadamard(A, B) entrywise")
     if isinstance(left, Array) and isinstance(right, Array) and op in "·×":

@@ -194,7 +194,7 @@ class Comprehension(Expr):
 
 @dataclass(frozen=True)
 class Binder(Expr):
-    """`kind(body for i in D for j in E if guard)`, for `sum prod max min count sup inf integral`."""
+    """`kind(body for i in D for j in E if guard)`, for `sum prod max min count sup inf integral matrix_product`."""
 
     kind: str
     body: Expr

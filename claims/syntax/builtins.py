@@ -9,6 +9,7 @@ from lemmacheck.claims import theories
 from lemmacheck.claims.core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, eq, exp, implies, ite, lt, named, ne
 from lemmacheck.claims.lowering import arrays, blocks, derivatives, properties
 from lemmacheck.claims.lowering.context import Context
+from lemmacheck.claims.lowering.products import matrix_power
 from lemmacheck.claims.lowering.scalars import SCALARS, binomial
 from lemmacheck.claims.lowering.sets import Arrays, Interval, Range, Restricted, Set, Truths
 from lemmacheck.claims.lowering.values import (
@@ -66,6 +67,7 @@ _CONSTANTS: Final[dict[str, Value]] = {
 _FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
     **{name: _scalar(name) for name in SCALARS},
     "binomial": binomial,
+    "matrix_power": matrix_power,
     "indicator": lambda context, proposition: ite(context.truth(proposition), 1, 0),
     **arrays.FUNCTIONS,
     **blocks.FUNCTIONS,
@@ -101,7 +103,7 @@ _ALONG_ROWS: Final = frozenset(
         "argmin",
     ]
 )
-_ONLY_BINDERS: Final = ("count", "sup", "integral")
+_ONLY_BINDERS: Final = ("count", "sup", "integral", "matrix_product")
 
 NAMES: Final = frozenset([*_CONSTANTS, *_FUNCTIONS, *_ONLY_BINDERS])
 DOMAINS: Final = frozenset(_DOMAINS)

@@ -50,7 +50,7 @@ MOST_ENTRIES, MOST_DIGITS = 16, 40
 _RELATIONS = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _CONSTANTS: dict[str, Box] = {"inf": Symbol("∞"), "true": Words("true"), "false": Words("false")}
 _FENCES = {"abs": "||", "norm": "‖‖", "floor": "⌊⌋", "ceil": "⌈⌉", "dot": "⟨⟩"}
-_BINDERS = {"sum": "∑", "prod": "∏", "max": "max", "min": "min", "sup": "sup", "inf": "inf"}
+_BINDERS = {"sum": "∑", "prod": "∏", "matrix_product": "∏", "max": "max", "min": "min", "sup": "sup", "inf": "inf"}
 _RENAMED = {"asin": "arcsin", "acos": "arccos", "atan": "arctan", "gamma": "Γ", "trace": "tr", "sign": "sgn"}
 _SUPERSCRIPTS: dict[str, Row] = {"transpose": (Symbol("⊤"),), "inv": (Symbol("−"), Letters("1"))}
 _NORMS: dict[str, Row] = {"frobenius": (Letters("F"),), "opnorm": (Letters("op"),)}
@@ -232,6 +232,8 @@ class _Notation:
                 return _Piece((Root(self.term(x)),), POWER)
             case "transpose" | "inv", (x,):
                 return _Piece((_raised(self.piece(x), _SUPERSCRIPTS[name]),), POWER)
+            case "matrix_power", (matrix, exponent):
+                return self.piece(Binary("^", matrix, exponent))
             case "factorial", (n,):
                 return _Piece((*self.term(n, ATOM), Symbol("!")), POWER)
             case "binomial", (n, k):

@@ -177,6 +177,8 @@ class Interpreter:
             left, right = self._values((node.left, node.right), scope)
             if node.sign and isinstance(left, list) and isinstance(right, list):
                 return {"·": library.dot, "×": library.cross}[node.sign](left, right)
+            if node.operator == "^" and isinstance(left, list) and isinstance(left[0], list):
+                return library.matrix_power(left, library.finite(right))
             if node.operator == "/" and is_infinite(right):
                 return entrywise(lambda _: Fraction(0), left)
             return entrywise(_ARITHMETIC[node.operator], left, right)
@@ -304,6 +306,8 @@ class Interpreter:
         found = [self.value(node.body, inner) for inner in scopes if inner and admitted(inner)]
         if None in scopes or (node.kind == "sum" and not found and self._may_be_array(node.body)):
             raise Unclear
+        if node.kind == "matrix_product":
+            return reduce(library.matmul, sure(found or None))
         if node.kind == "count":
             return Fraction(sum(map(sure, found)))
         if node.kind in ("sum", "prod"):

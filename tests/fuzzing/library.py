@@ -236,6 +236,10 @@ def _hardmax(x):
     return type(x)(wins / sum(_winners(x)) for wins in _winners(x))
 
 
+def matrix_power(a, k):
+    return reduce(matmul, [a if k >= 0 else _inverse(a)] * natural(abs(k), limit=40), _table(len(a), operator.eq))
+
+
 def is_group(table):
     n = len(table)
     if n > 16:
@@ -354,6 +358,7 @@ FUNCTIONS = {
     "hardmax": _hardmax,
     "hardmax_rows": lambda a: list(map(_hardmax, a)),
     "hardmax_cols": lambda a: transpose(map(_hardmax, transpose(a))),
+    "matrix_power": matrix_power,
     "outer": lambda x, y: [[a * b for b in y] for a in x],
     "eye": lambda n: _table(size(n), operator.eq),
     "hadamard": partial(entrywise, operator.mul),

@@ -19,6 +19,8 @@ def typeset(text, displayed=False, declared=""):
         ("a - (b - c)", "a-(b-c)"),
         ("a - (b + c) * d", "a-(b+c)d"),
         ("A[:, j]", "A_{:,j}"),
+        ("matrix_power(A, k)", "A^{k}"),
+        ("matrix_product(A[l] for l in 1..L)", r"\prod_{l=1}^{L}A_{l}"),
         ("a + -b", "a+(-b)"),
         ("-(a + b)", "-(a+b)"),
         ("-(-a)", "-(-a)"),

@@ -33,7 +33,7 @@ _LEVELS = (
     | dict.fromkeys([*_RELATIONS, "in", "∉", "not", "is"], RELATION)
     | dict.fromkeys(["->", "as"], LIMIT)
 )
-_BINDERS = frozenset({"sum", "prod", "max", "min", "count", "sup", "inf", "integral"})
+_BINDERS = frozenset({"sum", "prod", "max", "min", "count", "sup", "inf", "integral", "matrix_product"})
 _GROWTH: dict[str, Literal["O", "o", "Omega", "Theta"]] = {
     "O": "O",
     "o": "o",
