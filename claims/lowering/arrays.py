@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Final
 
+from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
@@ -13,9 +14,12 @@ from lemmacheck.claims.core.terms import (
     add,
     and_,
     eq,
+    exists,
     exp,
     forall,
+    function,
     ite,
+    lam,
     le,
     log,
     make,
@@ -94,6 +98,12 @@ def length(value: Numeric) -> Term:
     return magnitude(fold_array("sum", value))
 
 
+def _at_any_order(context: Context, norm: Callable[[Value], Term], order: Extended) -> Term:
+    with context.under(not_(order.above)):
+        finite = norm(context.finite(replace(order, above=FALSE)))
+    return ite(order.above, norm(INFINITY), finite)
+
+
 def _norm(context: Context, value: Value, order: Value = num(2)) -> Term:  # noqa: B008
     x = context.whole(value)
     if len(shape_of(x)) == 2:
@@ -101,9 +111,7 @@ def _norm(context: Context, value: Value, order: Value = num(2)) -> Term:  # noq
     if order == INFINITY:
         return fold_array("largest", each(magnitude, x))
     if isinstance(order, Extended) and order.is_input:
-        with context.under(not_(order.above)):
-            finite = _norm(context, x, context.finite(replace(order, above=FALSE)))
-        return ite(order.above, _norm(context, x, INFINITY), finite)
+        return _at_any_order(context, partial(_norm, context, x), order)
     p = context.scalar(order)
     context.require(le(1, p), _QUASINORM, not_(le(0, p)))
     return length(x) if p is num(2) else fold_array("sum", each(lambda t: magnitude(t) ** p, x)) ** (1 / p)
@@ -204,12 +212,17 @@ def _rank(context: Context, value: Value) -> Value:
     return make("rank", *matrix.shape, matrix.as_term())
 
 
-def _opnorm(context: Context, value: Value, order: Value = num(2)) -> Value:  # noqa: B008
+def _opnorm(context: Context, value: Value, order: Value = num(2)) -> Term:  # noqa: B008
     matrix = context.array(value, 2)
     if order is num(2):
         return length(matrix) if ONE in matrix.shape else make("opnorm", *matrix.shape, matrix.as_term())
+    if isinstance(order, Extended) and order.is_input and order != INFINITY:
+        return _at_any_order(context, partial(_opnorm, context, matrix), order)
     if order not in (ONE, INFINITY):
-        raise Mismatch("this operator norm is not built in", "write opnorm(A), opnorm(A, 1) or opnorm(A, inf)")
+        variables, x, _ = Arrays(context, Interval(context), matrix.shape[1:]).element()
+        in_ball, stretched = le(_norm(context, x, order), 1), _norm(context, matmul(context, matrix, x), order)
+        lengths = function([REAL], lambda y: exists(variables, and_(in_ball, eq(y, stretched))))
+        return named("sup", make("sup", lengths), lam(variables, in_ball), lam(variables, stretched))
     rows = matrix if order == INFINITY else matrix.transposed()
     return fold("largest", rows.shape[0], lambda i: fold_array("sum", each(magnitude, rows.row(i))))
 

@@ -184,6 +184,8 @@ def _rank(a):
 
 
 def _opnorm(a, p=2):
+    if p not in (1, 2, math.inf):
+        raise Unclear
     if p != 2:
         return numbers.largest(norm(row, ONE) for row in (transpose(a) if p == 1 else a))
     if len(a) + len(a[0]) > 8:

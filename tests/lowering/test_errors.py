@@ -38,7 +38,6 @@ ERRORS = [
     ("A + x = A", "+", "shapes"),
     ("A @ x = x", "@", "inner sizes"),
     ("norm(A) = 0", "norm", "frobenius(A) or opnorm(A)"),
-    ("opnorm(A, 3) = 0", "opnorm", "opnorm(A, inf)"),
     ("det(A) = 0", "det", "square"),
     ("A is symmetric", "symmetric", "square"),
     ("(if t > 0 then x else 0) = x", "if", "both branches"),

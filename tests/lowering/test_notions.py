@@ -58,6 +58,9 @@ MEANINGS = {
     "f is lipschitz on [0, 1]": f"exists L in real: {of_pairs('abs(f(s) - f(t)) <= L * abs(s - t)')}",
     "f is bounded": "exists b in real: forall t in real: abs(f(t)) <= b",
     "given h in [0, 1] -> real; h is bounded": "given h in [0, 1] -> real; h is bounded on [0, 1]",
+    "given A in real^(2, 2); opnorm(A, 3) = c": (
+        "given A in real^(2, 2); let s = sup(norm(A @ z, 3) for z in real^2 if norm(z, 3) <= 1); s + 0 = c"
+    ),
     "log is concave": "log is concave on (0, inf)",
     "(t => sqrt(1 - 2 * t)) is bounded": "(t => sqrt(1 - 2 * t)) is bounded on (-inf, 1/2]",
     "given h in [0, c) -> real; (t => h(t)^2) is continuous": (
