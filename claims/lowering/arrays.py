@@ -106,7 +106,7 @@ def _at_any_order(context: Context, norm: Callable[[Value], Term], order: Extend
 
 def _norm(context: Context, value: Value, order: Value = num(2)) -> Term:  # noqa: B008
     x = context.whole(value)
-    if len(shape_of(x)) == 2:
+    if len(shape_of(x)) > 1:
         raise Mismatch("a matrix has several norms", "write frobenius(A) or opnorm(A)")
     if order == INFINITY:
         return fold_array("largest", each(magnitude, x))
@@ -237,7 +237,7 @@ FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
     "min": partial(_extreme, False),
     "softmax": lambda context, x: _softmax(context.array(x, 1)),
     "logsumexp": _logsumexp,
-    "len": lambda context, x: context.array(x).shape[0],
+    "len": lambda context, x: (x if isinstance(x, Array) else context.array(x)).shape[0],
     "transpose": _transpose,
     "trace": lambda context, a: fold_array("sum", context.array(_diag(context, context.square(a)))),
     "det": _det,

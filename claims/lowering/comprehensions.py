@@ -98,10 +98,8 @@ def quantifier(context: Context, node: syntax.Quantifier, scope: Scope) -> Term:
 
 def vector(context: Context, values: Sequence[Value]) -> Array:
     items = [context.numeric(value) for value in values]
-    if not items or len(shape_of(items[0])) > 1:
-        raise Mismatch(
-            "an array holds one or more numbers, or rows of numbers", "use a function for a list of matrices"
-        )
+    if not items or len(shape_of(items[0])) > 2:
+        raise Mismatch("an array holds one or more numbers, rows or matrices", "use a function for more axes")
     for item in items[1:]:
         context.match_shapes(shape_of(items[0]), shape_of(item), "the rows must have one length")
     return stack(items)

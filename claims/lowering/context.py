@@ -34,6 +34,7 @@ from lemmacheck.claims.core.terms import (
 from lemmacheck.claims.lowering.evident import expanded
 from lemmacheck.claims.lowering.readings import Readings
 from lemmacheck.claims.lowering.values import (
+    ARRAYS,
     Array,
     Extended,
     Function,
@@ -271,8 +272,8 @@ class Context(ABC):
         return size
 
     def array(self, value: Value, dimensions: int | None = None) -> Array:
-        if not isinstance(value, Array) or dimensions not in (None, len(value.shape)):
-            wanted = {None: "a vector or a matrix", 1: "a vector", 2: "a matrix"}[dimensions]
+        if not isinstance(value, Array) or len(value.shape) not in ([dimensions] if dimensions else [1, 2]):
+            wanted = ARRAYS[dimensions] if dimensions else "a vector or a matrix"
             raise Mismatch(f"expected {wanted}, but this is {describe(value)}", "check how it is declared")
         return value
 

@@ -318,10 +318,7 @@ class Lowering(Context):
 
                 return sets.Restricted(self, base, holds)
             case syntax.Power(base_, sizes):
-                entries, shape = self.domain(base_, scope), tuple(self.size(size) for size in self._all(sizes, scope))
-                if entries.sort not in (REAL, INT) or len(shape) > 2:
-                    raise Mismatch("an array holds numbers, on one or two axes", "write D^(m, n), or 1..k -> D^(m, n)")
-                return sets.Arrays(self, entries, shape)
+                return sets.power(self.domain(base_, scope), tuple(self.size(size) for size in self._all(sizes, scope)))
             case syntax.Arrow(source, target):
                 return sets.Functions(self, sets.finite_part(self.domain(source, scope)), self.domain(target, scope))
         raise AssertionError(node)

@@ -51,7 +51,7 @@ def product(context: Context, op: str, first: Value, second: Value) -> Value:
             quotient = product(context, op, first, second.term)
         return context.entrywise(lambda entry: ite(second.finite, entry, 0), quotient)
     left, right = context.numeric(first), context.numeric(second)
-    axes = len(shape_of(left)), len(shape_of(right))
+    axes = min(len(shape_of(left)), 2), min(len(shape_of(right)), 2)
     if op == "^" and axes == (0, 2):
         raise Mismatch(
             "a power with a matrix exponent can be read two ways: entry by entry, or as the matrix exponential",

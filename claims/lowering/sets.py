@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress, product
 from typing import Final, NamedTuple
 
@@ -39,6 +40,8 @@ from lemmacheck.claims.lowering.values import (
     Array,
     Extended,
     Function,
+    Mismatch,
+    Numeric,
     Shape,
     Value,
     WrongCount,
@@ -223,7 +226,7 @@ class Arrays(Set):
         return each(floor, self._shaped(value)) if self.entries.sort == INT else self._shaped(value)
 
     def encode(self, value: Value) -> list[Term]:
-        array = self.context.array(self.adopt(value))
+        array = self._shaped(self.adopt(value))
         if (indices := literal_indices(self.shape)) is not None:
             return [array.entry(*at) for at in indices]
         # Zero outside the shape, so that arrays which agree inside it are the same function.
@@ -246,11 +249,10 @@ class Arrays(Set):
         ]
 
     def _from_entries(self, values: Sequence[Value]) -> Array:
-        entries = [self.context.scalar(value) for value in values]
-        if len(self.shape) == 1:
-            return stack(entries)
-        width = int(self.shape[1].data)
-        return stack([stack(entries[start : start + width]) for start in range(0, len(entries), width)])
+        items: list[Numeric] = [self.context.scalar(value) for value in values]
+        for width in (int(size.data) for size in self.shape[:0:-1]):
+            items = [stack(items[start : start + width]) for start in range(0, len(items), width)]
+        return stack(items)
 
 
 @dataclass(frozen=True, eq=False)
@@ -335,6 +337,24 @@ class Restricted(Set):
 
 def unrestricted(domain: Set) -> Set:
     return unrestricted(domain.base) if isinstance(domain, Restricted) else domain
+
+
+def power(base: Set, shape: Shape) -> Set:
+    """The arrays of members of `base`, which may be arrays themselves."""
+    context, hull = base.context, unrestricted(base)
+    inner = hull.shape if isinstance(hull, Arrays) else ()
+    if (not inner and base.sort not in (REAL, INT)) or len(shape) > 2 or len(shape + inner) > 3:
+        raise Mismatch("an array is a vector, a matrix or a list of matrices", "write (D^(m, n))^L, or 1..k -> D")
+    if not isinstance(hull, Arrays):
+        return Arrays(context, base, shape)
+
+    def throughout(condition: Callable[[Value], Term], value: Value) -> Term:
+        array = context.array(value, len(shape + inner))
+        return everywhere(shape, lambda *at: condition(Array(inner, partial(array.entry, *at))))
+
+    if isinstance(base, Restricted):
+        return Restricted(context, power(base.base, shape), partial(throughout, base.condition))
+    return Arrays(context, hull.entries, shape + inner)
 
 
 def finite_part(domain: Set) -> Set:

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 
 #: A literal range of at most this length is written out, and so is a literal array of at most its square in entries.
 UNROLL: Final = 16
+ARRAYS: Final = {1: "a vector", 2: "a matrix", 3: "a list of matrices"}
 
 Shape: TypeAlias = tuple[Term, ...]
 
@@ -74,14 +75,14 @@ MINUS_INFINITY: Final = Extended(ZERO, below=TRUE)
 
 
 class Array:
-    """A vector or a matrix: a shape, and a total function of INT indices that count from 1."""
+    """A vector, a matrix or a list of matrices: a shape, and a total function of INT indices that count from 1."""
 
     def __init__(self, shape: Shape, entry: Callable[..., Term]) -> None:
         self.shape = shape
         self.entry: Callable[..., Term] = cache(entry)
 
     def row(self, index: Term) -> Array:
-        return Array(self.shape[1:], lambda j: self.entry(index, j))
+        return Array(self.shape[1:], lambda *rest: self.entry(index, *rest))
 
     def transposed(self) -> Array:
         return Array(self.shape[::-1], lambda *indices: self.entry(*indices[::-1]))
@@ -123,7 +124,7 @@ def describe(value: Value) -> str:
         case Term():
             return "a proposition" if value.sort == BOOL else "a number"
         case Array():
-            return "a vector" if len(value.shape) == 1 else "a matrix"
+            return ARRAYS[len(value.shape)]
         case Row():
             return "a row (the transpose of a vector)"
     return {Extended: "a number", Function: "a function", Language: "a language", str: "a string"}[type(value)]

@@ -79,6 +79,8 @@ class _Writer:
             case sets.Truths():
                 return "true" if table > 0.5 else "false"
             case sets.Arrays():
+                if table.ndim > 2:
+                    return f"[{', '.join(map(self.matrix, table))}]"
                 return self.vector(table) if table.ndim == 1 else self.matrix(table)
             case sets.Functions():
                 index = "l" if isinstance(sets.unrestricted(domain.target), sets.Functions) else "k"

@@ -119,6 +119,10 @@ ARRAYS = """
     let A = [[1, 1], [0, 1]]; forall k in -20..20: (A^k)[1, 2] = k
     matrix_product([[1, k], [0, 2]] for k in 1..2) = [[1, 4], [0, 4]] and matrix_product(0 * eye(2) for k in 1..0) = eye(2)
     matrix_product([[k, 0], [1, 1]] for k in 2..30 if k < 4) = [[6, 0], [4, 1]]
+    let W = [[[1, 2]], [[3, 4]]]; W[2] = [[3, 4]] and W[2, 1, 1] = 3 and len(W) = 2 and (2 * W)[1, 1] = [2, 4]
+    [k * eye(2) for k in 1..30][7] = 7 * eye(2) and [eye(2), eye(2)] in ([0, 1]^(2, 2))^2
+    not [2 * eye(2)] in ([0, 1]^(2, 2))^1
+    [[1, 0], [1/2, 1/2], [0, 1]] in simplex(2)^3 and not [[1, 1], [0, 0]] in simplex(2)^2 and [[1, 2]] in (nat^2)^1
 """
 BINDERS = """
     sum(k for k in 5..2) = 0 and prod(k for k in 5..2) = 1 and count(true for k in 1..0) = 0
