@@ -129,10 +129,11 @@ class Search:
             yield self._first_confirmed([proposal], budget.share(0.3), worth_telling=False)
         if budget.effort:
             self.look_for_example(budget.share(0.15))
-        if self._statement.unsupported:
+        if self._statement.unsupported or self._statement.lowering.has_grids:
             sizes = small_integers(self._statement, _LITERAL_SIZES[budget.effort])
             yield from self._in_turn([(templates, 0.2) for templates in sizes], budget)
-            return
+            if self._statement.unsupported:
+                return
         for values, share in self._structures.suggestions(budget):
             if values.keys() == self._statement.givens.keys():
                 witness = {name: values[name] for name in self._statement.givens}

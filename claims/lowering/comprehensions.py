@@ -34,11 +34,13 @@ from lemmacheck.claims.core.terms import (
     named,
     not_,
     or_,
+    substitute,
     subterms,
 )
 from lemmacheck.claims.lowering.arrays import identity
 from lemmacheck.claims.lowering.context import Context, Scope, guarded
 from lemmacheck.claims.lowering.evident import slope
+from lemmacheck.claims.lowering.grids import Grid, grid
 from lemmacheck.claims.lowering.measure import Region
 from lemmacheck.claims.lowering.partiality import exact, sought
 from lemmacheck.claims.lowering.products import ordered_product
@@ -173,6 +175,8 @@ def _accumulation(context: Context, node: syntax.Binder, scope: Scope) -> Value:
     hull = unrestricted(domain)
     if isinstance(hull, Interval) and not isinstance(hull, Range):
         raise Mismatch(f"{node.kind} runs over integers or a finite set", "write a..b, or use integral")
+    if points := grid(domain):
+        return _over_grid(context, op, points, elements[0], parts[0])
     if not isinstance(hull, Range) or hull.low is None or (hull.high is None and op == "prod"):
         stand_in = context.unknown(f"a {node.kind} over such a domain")
         return each(lambda _: stand_in, parts[0])
@@ -183,6 +187,26 @@ def _accumulation(context: Context, node: syntax.Binder, scope: Scope) -> Value:
 
     def total(*at: Term) -> Term:
         return make(op, low, high, function([INT], lambda i: entry_of(replaced(summand, index, i), at)))
+
+    return build(shape_of(summand), total)
+
+
+def _over_grid(context: Context, op: str, points: Grid, generic: Element, summand: Numeric) -> Numeric:
+    context.has_grids = True
+    for variable in generic.variables:
+        _independent(summand, variable)
+    if not points.is_whole:
+        summand = _masked(generic.guard, summand, ONE if op == "prod" else ZERO)
+
+    def total(*at: Term) -> Term:
+        def term(number: Term) -> Term:
+            return substitute(
+                entry_of(summand, stand_ins), dict(zip(generic.variables, points.point(number), strict=True))
+            )
+
+        stand_ins = [index if index.op == "num" else fresh(INT) for index in at]
+        indices = {stand_in: index for stand_in, index in zip(stand_ins, at, strict=True) if index.op != "num"}
+        return substitute(make(op, ZERO, points.last, function([INT], term)), indices)
 
     return build(shape_of(summand), total)
 

@@ -168,6 +168,8 @@ class Context(ABC):
         self.uses: list[Use] = []
         self.stricter: list[Stricter] = []
         self.is_assuming = False
+        #: Whether some sum runs over the numbers of a grid's points. At literal sizes it is written out instead.
+        self.has_grids = False
         #: Whether some domain so far holds inf, so that a name may stand for it.
         self.has_infinite_inputs = False
         #: The ends of the intervals on which a function was said to be differentiable.

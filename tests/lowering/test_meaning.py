@@ -141,6 +141,9 @@ BINDERS = """
     max(1/k for k in -1..1 if k != 0) = 1
     max(i - j for i in 1..2 for j in 3..30) = -1 and max(j for i in 1..3 for j in 3..i) = 3
     sup(k for k in 1..30 if k < 7) < inf
+    sum(k[1] * k[2]^2 for k in (1..20)^2) = 210 * 2870 and count(sum(s) = 1 for s in {-1, 1, 1}^9) = 126
+    count(true for s in permutations(5)) = 120 and sum(k for k in (-1..18)^2) = [3400, 3400]
+    count(det(A) = 0 for A in (0..4)^(2, 2)) = 113 and sum(1 for k in (1..0)^20) = 0
 """
 NAMES_AND_RECURSION = """
     def e = 2; e^2 = 4
