@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy
 from sympy.core.function import AppliedUndef
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.syntax import Binary, Binding, Comparison, Conditional, Expr, Name, Unary, builtins
@@ -26,6 +27,8 @@ _FUNCTIONS = {
     sympy.Mod: "mod",
     sympy.Max: "max",
     sympy.Min: "min",
+    sympy.Trace: "trace",
+    sympy.Determinant: "det",
 }
 _RELATIONS = {sympy.Eq: "=", sympy.Ne: "!=", sympy.Lt: "<", sympy.Le: "<=", sympy.Gt: ">", sympy.Ge: ">="}
 _BINDERS = {sympy.Sum: "sum", sympy.Product: "prod", sympy.Integral: "integral"}
@@ -38,6 +41,7 @@ _SIGNS = {
 }
 #: What a translation may write for a node that has another name, or none.
 _ALWAYS_NEEDED = frozenset({"pi", "inf", "true", "false", "exp", "sqrt", "mod", "binomial", *_BINDERS.values()})
+_FOR_MATRICES = frozenset({"inv", "transpose", "matrix_power", "hadamard", "eye", "zeros", "ones"})
 
 
 class Untranslatable(Exception):
@@ -87,13 +91,24 @@ def _identifier(wish: str) -> str:
 class _Translation:
     def __init__(self, relations: Sequence[Any]) -> None:
         nodes = [node for relation in relations for node in sympy.preorder_traversal(relation)]
-        free = set().union(*(relation.free_symbols for relation in relations))
+        #: Each indexed base and matrix symbol, with its number of indices.
+        self._arrays = {node.base: node.rank for node in nodes if isinstance(node, sympy.Indexed)}
+        self._arrays |= {node: 2 for node in nodes if isinstance(node, sympy.MatrixSymbol)}
+        sizes = [size for array in self._arrays for size in array.shape or ()]
+        labels = {array.args[0] for array in self._arrays}
+        free = set().union(*(part.free_symbols for part in (*relations, *sizes))) - labels
+        self._sizes = {size for size in sizes if isinstance(size, sympy.Symbol)}
         self._free = sorted((node for node in free if isinstance(node, sympy.Symbol)), key=sympy.default_sort_key)
         self._functions = list(dict.fromkeys(node.func for node in nodes if isinstance(node, AppliedUndef)))
-        symbols = [node for node in nodes if isinstance(node, sympy.Symbol)]
-        taken = {*_ALWAYS_NEEDED, *builtins.DOMAINS, *(_FUNCTIONS.get(type(node)) for node in nodes)}
+        symbols = [node for node in nodes if isinstance(node, sympy.Symbol) and node not in labels]
+        taken = {
+            *(_FOR_MATRICES if self._arrays else ()),
+            *_ALWAYS_NEEDED,
+            *builtins.DOMAINS,
+            *(_FUNCTIONS.get(type(node)) for node in nodes),
+        }
         self._names: dict[Any, str] = {}
-        for declared in dict.fromkeys([*self._free, *self._functions, *symbols]):
+        for declared in dict.fromkeys([*self._free, *self._arrays, *self._functions, *symbols]):
             name = _identifier(declared.name)
             while name in taken:
                 name += "_"
@@ -102,7 +117,15 @@ class _Translation:
 
     def declarations(self) -> Iterable[syntax.Given]:
         for symbol in self._free:
-            yield syntax.Given((Binding(self._names[symbol], _domain(symbol.name, symbol.assumptions0)),))
+            facts = {**symbol.assumptions0, **({"integer": True, "positive": True} if symbol in self._sizes else {})}
+            yield syntax.Given((Binding(self._names[symbol], _domain(symbol.name, facts)),))
+        for array, rank in self._arrays.items():
+            domain = _domain(array.name, array.assumptions0 if isinstance(array, sympy.IndexedBase) else {})
+            if array.shape:
+                domain = syntax.Power(domain, tuple(map(self.term, array.shape)))
+            for _ in range(0 if array.shape else rank):
+                domain = syntax.Arrow(syntax.NamedDomain("int"), domain)
+            yield syntax.Given((Binding(self._names[array], domain),))
         for function in self._functions:
             values = _domain(function.name, dict(function.default_assumptions))
             yield syntax.Given((Binding(self._names[function], syntax.Arrow(syntax.NamedDomain("real"), values)),))
@@ -127,8 +150,12 @@ class _Translation:
                 return Name(str(node).lower())
             case sympy.ImmutableDenseMatrix():
                 return syntax.Vector(tuple(syntax.Vector(tuple(map(self.term, row))) for row in node.tolist()))
-            case sympy.MatrixExpr():
-                pass  # Some of these are also an `Add`, a `Mul` or a `Pow`.
+            case sympy.MatrixExpr():  # Some of these are also an `Add`, a `Mul` or a `Pow`.
+                return self._matrix(node)
+            case sympy.Indexed():
+                return self._entry(node.base, node.indices)
+            case MatrixElement():
+                return self._entry(node.parent, (node.i, node.j))
             case sympy.Add():
                 return reduce(_plus, map(self.term, node.as_ordered_terms()))
             case sympy.Mul() | sympy.Pow():
@@ -167,6 +194,37 @@ class _Translation:
                 return reduce(
                     lambda body, limit: self._binder(kind, body, *limit), node.limits, self.term(node.function)
                 )
+        raise Untranslatable(f"{node} ({type(node).__name__}) has no translation", "write this claim as text")
+
+    def _entry(self, array: Any, indices: Sequence[Any]) -> Expr:
+        """SymPy counts from 0. A base without a shape takes every integer, and so needs no shift."""
+        if not isinstance(array, sympy.IndexedBase):
+            return syntax.Index(self.term(array), tuple(self.term(index + 1) for index in indices))
+        name: Expr = Name(self._names[array])
+        if array.shape:
+            return syntax.Index(name, tuple(self.term(index + 1) for index in indices))
+        return reduce(lambda head, index: syntax.Call(head, (self.term(index),)), indices, name)
+
+    def _matrix(self, node: Any) -> Expr:
+        match node:
+            case sympy.MatrixSymbol():
+                return Name(self._names[node])
+            case sympy.MatAdd():
+                return reduce(_plus, map(self.term, node.args))
+            case sympy.MatMul():
+                factor, matrices = node.as_coeff_matrices()
+                product = _chain("@", map(self.term, matrices))
+                return product if factor == 1 else Binary("*", self.term(factor), product)
+            case sympy.Inverse() | sympy.Transpose():
+                return self._call("inv" if isinstance(node, sympy.Inverse) else "transpose", node.arg)
+            case sympy.MatPow():
+                return self._call("matrix_power", node.base, node.exp)
+            case sympy.HadamardProduct():
+                return reduce(lambda a, b: syntax.Call(Name("hadamard"), (a, b)), map(self.term, node.args))
+            case sympy.Identity():
+                return self._call("eye", node.rows)
+            case sympy.ZeroMatrix() | sympy.OneMatrix():
+                return self._call("zeros" if isinstance(node, sympy.ZeroMatrix) else "ones", *node.shape)
         raise Untranslatable(f"{node} ({type(node).__name__}) has no translation", "write this claim as text")
 
     def _call(self, function: str, *arguments: Any) -> Expr:

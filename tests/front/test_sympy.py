@@ -128,3 +128,20 @@ def test_irrationals_and_functions():
     for conversion in (root.fraction, spike.fraction, spike.numpy):
         with pytest.raises(ValueError, match="ask for witness"):
             conversion("v")
+
+
+def test_matrix_symbols_and_indexed_bases():
+    d = sp.Symbol("d")
+    a, b = sp.MatrixSymbol("A", d, d), sp.MatrixSymbol("B", d, 2)
+    assert clauses(sp.Trace(2 * b.T * a**3 * b + sp.Identity(2)) >= b[0, 1] * sp.Determinant(a.I)) == [
+        "given d in size",
+        "given B in real^(d, 2)",
+        "given A in real^(d, d)",
+        "show trace(eye(2) + 2 * (transpose(B) @ matrix_power(A, 3) @ B)) >= det(inv(A)) * B[1, 2]",
+    ]
+    v, w = sp.IndexedBase("v", shape=(n,), positive=True), sp.IndexedBase("w")
+    assert clauses(sp.Sum(v[k] * w[k, m], (k, 0, n - 1)) > 0)[2:] == [
+        "given v in (0, inf)^n",
+        "given w in int -> int -> real",
+        "show sum(v[k + 1] * w(k)(m) for k in 0..n - 1) > 0",
+    ]
