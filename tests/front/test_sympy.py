@@ -137,7 +137,7 @@ def test_matrix_symbols_and_indexed_bases():
         "given d in size",
         "given B in real^(d, 2)",
         "given A in real^(d, d)",
-        "show trace(eye(2) + 2 * (transpose(B) @ matrix_power(A, 3) @ B)) >= det(inv(A)) * B[1, 2]",
+        "show trace(2 * (transpose(B) @ matrix_power(A, 3) @ B) + eye(2)) >= det(inv(A)) * B[1, 2]",
     ]
     v, w = sp.IndexedBase("v", shape=(n,), positive=True), sp.IndexedBase("w")
     assert clauses(sp.Sum(v[k] * w[k, m], (k, 0, n - 1)) > 0)[2:] == [

@@ -112,12 +112,14 @@ ARRAYS = """
     let A = [[1, 2], [3, 4]]; A^T = [[1, 3], [2, 4]] and Aᵀ[1] = [1, 3] and A^T[1, 2] = 3 and ((2 * A)ᵀ)ᵀ = 2 * A
     let u = [1, 2]; let A = [[0, 1], [0, 0]]; u^T @ u = 5 and uᵀ @ A @ u = 2 and u @ [3, 4]^T = [[3, 4], [6, 8]]
     let u = [1, 2]; (2 * u^T - u^T / 2)^T = 1.5 * u and relu(-u^T) = 0 and norm(u^T)^2 = 5 and (u^T)[2] = 2
-    let u = [1, 2]; u @ softmax(0 * u^T) = [[1/2, 1/2], [1, 1]] and vstack(u^T, u) = [u, u] and hstack(u^T, u^T)[1, 3] = 1
+    let u = [1, 2]; u @ softmax(0 * u^T) = [[1/2, 1/2], [1, 1]]
+    let u = [1, 2]; vstack(u^T, u) = [u, u] and hstack(u^T, u^T)[1, 3] = 1
     let T = 3; let xᵀ = 5; 2^T = 8 and xᵀ = 5 and [1, 2]ᵀ @ [1, 1] = T
     let A = [[1, 1], [0, 1]]; A^0 = eye(2) and A^3 = [[1, 3], [0, 1]] and matrix_power(A, 40)[1, 2] = 40
     let A = [[1, 1], [0, 1]]; A^-1 = inv(A) and A^(-30) = [[1, -30], [0, 1]] and A^T^2 = [[1, 0], [2, 1]]
     let A = [[1, 1], [0, 1]]; forall k in -20..20: (A^k)[1, 2] = k
-    matrix_product([[1, k], [0, 2]] for k in 1..2) = [[1, 4], [0, 4]] and matrix_product(0 * eye(2) for k in 1..0) = eye(2)
+    matrix_product([[1, k], [0, 2]] for k in 1..2) = [[1, 4], [0, 4]]
+    matrix_product(0 * eye(2) for k in 1..0) = eye(2)
     matrix_product([[k, 0], [1, 1]] for k in 2..30 if k < 4) = [[6, 0], [4, 1]]
     let W = [[[1, 2]], [[3, 4]]]; W[2] = [[3, 4]] and W[2, 1, 1] = 3 and len(W) = 2 and (2 * W)[1, 1] = [2, 4]
     [k * eye(2) for k in 1..30][7] = 7 * eye(2) and [eye(2), eye(2)] in ([0, 1]^(2, 2))^2
