@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
+from typing import Final
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import BOOL, INT, REAL
@@ -14,6 +15,7 @@ from lemmacheck.claims.core.terms import (
     add,
     and_,
     ceil,
+    eq,
     floor,
     iff,
     implies,
@@ -24,7 +26,7 @@ from lemmacheck.claims.core.terms import (
 )
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering import comprehensions, operators, sets
-from lemmacheck.claims.lowering.context import IN_WITNESS, Condition, Context, Deferred, Movable, Scope, Use
+from lemmacheck.claims.lowering.context import IN_WITNESS, Condition, Context, Deferred, Movable, Scope, Use, fault_of
 from lemmacheck.claims.lowering.indexing import indexed
 from lemmacheck.claims.lowering.limits import limit
 from lemmacheck.claims.lowering.mapping import applied, decided_by, mapped
@@ -47,6 +49,8 @@ from lemmacheck.claims.lowering.values import (
 )
 from lemmacheck.claims.syntax import builtins
 from lemmacheck.claims.syntax.traversal import free_names, walk
+
+_IVERSON: Final = "An indicator does not guard the factors beside it: write `if P then t else 0`."
 
 
 class Lowering(Context):
@@ -114,7 +118,8 @@ class Lowering(Context):
             case syntax.Binary("+" | "-"):
                 return self._sum(node, scope)
             case syntax.Binary():
-                return self._product(node, scope)
+                with self._switched_off(node, scope):
+                    return self._product(node, scope)
             case syntax.Comparison(operands, relations):
                 values = self._all(operands, scope)
                 return and_(*map(partial(operators.relate, self), relations, values, values[1:]))
@@ -215,6 +220,26 @@ class Lowering(Context):
             node = node.left
         return operators.total(self, ((sign, self.lower(part, scope)) for sign, part in [("+", node), *signed[::-1]]))
 
+    def _is_indicator(self, node: syntax.Expr, scope: Scope) -> bool:
+        is_call = isinstance(node, syntax.Call) and node.function == syntax.Name("indicator")
+        return is_call and "indicator" not in scope and "indicator" not in self._definitions
+
+    @contextmanager
+    def _switched_off(self, node: syntax.Expr, scope: Scope) -> Iterator[None]:
+        """By Iverson's convention, an indicator that is 0 excuses the other factors from having a value."""
+        first, factors = len(self.conditions), []
+        yield
+        while len(self.conditions) > first and isinstance(node, syntax.Binary) and node.operator in "*/":
+            factors += [node.left, node.right] if node.operator == "*" else [node.left]
+            node = node.left
+        for factor in (factor for factor in factors if self._is_indicator(factor, scope)):
+            with self.captured() as own:
+                switch = self.lower(factor, scope)
+            for k, condition in enumerate(self.conditions[first:], first):
+                if isinstance(switch, Term) and condition not in own:
+                    blame = and_(fault_of([condition]), not_(eq(switch, 0)))
+                    self.conditions[k] = condition._replace(limit=condition.limit or _IVERSON, blame=blame)
+
     def _product(self, node: syntax.Binary, scope: Scope) -> Value:
         left = self.lower(node.left, scope)
         if node.operator == "^" and node.right == syntax.Name("T") and isinstance(left, Array | Row):
@@ -239,8 +264,7 @@ class Lowering(Context):
     def _apply(self, node: syntax.Call, scope: Scope) -> Value:
         function, first = self.function(self.lower(node.function, scope)), len(self.readings.compared)
         arguments = self._all(node.arguments, scope)
-        is_indicator = node.function == syntax.Name("indicator") and "indicator" not in {*scope, *self._definitions}
-        if is_indicator and (entrywise := decided_by(self, self.readings.compared[first:])):
+        if self._is_indicator(node, scope) and (entrywise := decided_by(self, self.readings.compared[first:])):
             return entrywise
         takes_number = function.domain and function.domain.sort in (INT, REAL)
         if takes_number and len(arguments) == 1 and isinstance(arguments[0], Array):

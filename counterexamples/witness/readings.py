@@ -1,5 +1,6 @@
 """Evaluates the clauses of a claim at a certified witness, for a reader to follow."""
 
+import math
 from collections.abc import Iterator, Sequence
 from decimal import Context
 from fractions import Fraction
@@ -56,12 +57,13 @@ def _number(term: Term, digits: int) -> tuple[str, bool]:
 
 def _array(array: Array, digits: int) -> tuple[str, bool] | None:
     sizes = [int(evaluate(size).data) for size in array.shape]
-    if sizes[0] * (sizes[1] if len(sizes) > 1 else 1) > _MOST_ENTRIES:
+    if math.prod(sizes) > _MOST_ENTRIES:
         return None
     entries = [_number(array.entry(*map(num, at)), digits) for at in product(*(range(1, n + 1) for n in sizes))]
     texts = [text for text, _ in entries]
-    rows = [f"[{', '.join(texts[k : k + sizes[-1]])}]" for k in range(0, len(texts), sizes[-1])]
-    return rows[0] if len(sizes) == 1 else f"[{', '.join(rows)}]", all(exact for _, exact in entries)
+    for size in reversed(sizes):
+        texts = [f"[{', '.join(texts[k : k + size])}]" for k in range(0, len(texts), size)]
+    return texts[0], all(exact for _, exact in entries)
 
 
 def reading_of(statement: Statement, stage: Stage, term: syntax.Expr, digits: int = _DIGITS[0]) -> Reading | None:

@@ -275,7 +275,8 @@ class _Notation:
 
     def _vector(self, items: tuple[Expr, ...]) -> Box:
         rows = [item.items for item in items if isinstance(item, syntax.Vector)]
-        if len(rows) < len(items) or len({len(row) for row in rows}) != 1:
+        is_list_of_matrices = any(isinstance(row[0], syntax.Vector) for row in rows)
+        if len(rows) < len(items) or len({len(row) for row in rows}) != 1 or is_list_of_matrices:
             return Fenced("(", self.terms(items), ")")
         small, gap = self.small, [None] * len(_elided(rows[0]))
         cells = [gap if row is None else _elided(row) for row in _elided(rows)]

@@ -1,9 +1,11 @@
 """What each construct of the language says of closed terms, and exactly where it has a value."""
 
 from fractions import Fraction
+from random import Random
 
 import pytest
-from core_tools import BEYOND, NO_VALUE, meaning
+from core_tools import BEYOND, NO_VALUE, meaning, problem, shown
+from fuzzing.inputs import Run
 from reference import floating, mp
 
 from lemmacheck.claims.lowering import values
@@ -210,6 +212,9 @@ TRUTHS = table(LOGIC_AND_NUMBERS + DOMAINS + ARRAYS + BINDERS + NAMES_AND_RECURS
 WITHOUT_VALUE = """
     1/0 = 1/0
     0 * (1/0) = 0
+    indicator(true) * log(0) = 0
+    indicator(1/0 > 1) * 2 = 0
+    1 / indicator(false) = 0
     0/0 = 0
     1 / (sqrt(2)^2 - 2) > 0
     1 / sin(pi) > 0
@@ -288,6 +293,9 @@ BEYOND_THE_LANGUAGE = """
     sup(k for k in 1..0) < inf
     inf(j for i in 1..2 for j in 3..i) > 0
     factorial(1/2) > 0
+    2 * indicator(0 > 0) * log(0) = 0
+    log(0) * indicator(false) = 0
+    indicator(0 != 0) / 0 = 0
     binomial(3, 1/2) > 0
     def f(x) = if x < 1 then 0 else f(x + 1); f(1) = 0
     exists k in 0..30: sum(ones(k)) = 5
@@ -308,6 +316,13 @@ def test_no_value(text):
 @pytest.mark.parametrize("text", table(BEYOND_THE_LANGUAGE))
 def test_a_limit_of_the_language_is_no_fault(text):
     assert meaning(text) == BEYOND
+
+
+def test_the_independent_interpreter_agrees():
+    results = {text: Run(problem(shown(text)), Random(0)) for text in TRUTHS}
+    verdicts = {text: run.stages[-1].result for text, run in results.items() if run.complete or run.is_clear}
+    assert {text: found for text, found in verdicts.items() if found not in (True, None)} == {}
+    assert list(verdicts.values()).count(True) > 0.7 * len(TRUTHS)
 
 
 def test_writing_out_small_ranges_changes_no_meaning(monkeypatch):

@@ -21,6 +21,7 @@ def typeset(text, displayed=False, declared=""):
         ("A[:, j]", "A_{:,j}"),
         ("matrix_power(A, k)", "A^{k}"),
         ("matrix_product(A[l] for l in 1..L)", r"\prod_{l=1}^{L}A_{l}"),
+        ("[[[1]], [[2]]]", "(" + ",".join(typeset(f"[[{k}]]") for k in (1, 2)) + ")"),
         ("a + -b", "a+(-b)"),
         ("-(a + b)", "-(a+b)"),
         ("-(-a)", "-(-a)"),
