@@ -72,6 +72,8 @@ class _Composer:
             caveat = "Unless we say so, we have not checked that the paper's results follow from a repair."
             is_needed = any(each.affected and repairs_of(each, triage) for each in triage.objections)
             yield Heading(2, ("Objections",), byline=run(caveat * is_needed))
+            if shared := objections.shared_consequences(triage):
+                yield Paragraph(shared)
         for objection in triage.objections:
             yield from objections.set_out(objection, triage, self._plots, self._shown)
         yield from overview.blocks(triage)

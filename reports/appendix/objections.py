@@ -76,11 +76,18 @@ def set_out(
         blocks += evidence.steps(found, every=triage.full)
         if not found.failed and not is_prose(found) and (limits := evidence.reservations(found.outcome, triage)):
             blocks.append(Paragraph(fill("We proved the statement itself in another way ({}).", limits)))
-    if cost := _consequences(objection, triage):
+    if not shared_consequences(triage) and (cost := _consequences(objection, triage)):
         same = next(other for other in triage.objections if _names(other.affected) == _names(objection.affected))
         cost = cost if same is objection or len(objection.affected) < 3 else (f"As for objection {same.number}.",)
         blocks.append(paragraph(lead("Consequences"), cost))
     return blocks + repairs.set_out(objection, triage, statements, shown)
+
+
+def shared_consequences(triage: Triage) -> Run:
+    """What is said once, above the objections, if it is the same for each."""
+    first, *others = triage.objections
+    is_shared = others and all(_names(other.affected) == _names(first.affected) for other in others)
+    return _consequences(first, triage, "each of the statements below") if is_shared else ()
 
 
 def _names(claims: Sequence[ClaimFinding]) -> list[str]:
@@ -95,13 +102,14 @@ def _also(found: ClaimFinding, first: ClaimFinding, triage: Triage) -> Run:
     return joined([fill("{}{}:", Styled("strong", "Likewise"), place and fill(" in {}", place)), verdict])
 
 
-def _consequences(objection: Objection, triage: Triage) -> Run:
+def _consequences(objection: Objection, triage: Triage, cause: str = "") -> Run:
     affected = sorted(objection.affected, key=lambda found: not is_result(found))
+    uses = f"{{}} [uses|use] {cause or 'it'}"
     templates = {
-        "open": "{} [rests|rest] on this.",
-        "proved": "{} [uses|use] it, but we proved [it|them] without.",
-        "conditional": "{} [uses|use] it, and we proved [it|them] only from statements that remain unproved.",
-        "failed": "{} [uses|use] it, and [fails|fail] too.",
+        "open": f"{{}} [rests|rest] on {cause or 'this'}.",
+        "proved": f"{uses}, but we proved [it|them] without.",
+        "conditional": f"{uses}, and we proved [it|them] only from statements that remain unproved.",
+        "failed": f"{uses}, and [fails|fail] too.",
     }
     sentences = []
     for verdict, template in templates.items():

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from lemmacheck.claims.syntax import Show
-from lemmacheck.reports.appendix import evidence, objections, quotes, summary
+from lemmacheck.claims.syntax import Assume, Show
+from lemmacheck.reports.appendix import evidence, objections, quotes, repairs, summary
 from lemmacheck.reports.appendix.document import Block, Heading, Link, Run, Styled, Table
 from lemmacheck.reports.appendix.prose import Part, agree, counted, fill, joined, listed, paragraph, run
 from lemmacheck.reports.appendix.statements import Formulas
@@ -19,6 +19,8 @@ _MOST_ROWS = 40
 def blocks(triage: Triage) -> Iterator[Block]:
     others = [found for found in triage.papers if not triage.objection_to(found)]
     ours = [found for found in triage.ours if not is_prose(found)]
+    printed = {r.written.name for o in triage.objections for r in repairs.repairs_of(o, triage)[:1] if r.written}
+    ours = [] if printed.issuperset(found.name for found in ours) else ours
     if others or ours or triage.document.errors:
         yield Heading(2, (f"What {'else ' * bool(triage.objections)}we checked, and what we did not",))
     if others:
@@ -56,7 +58,7 @@ def _place(found: ClaimFinding, triage: Triage) -> Run:
     at, anchor = found.claim.at, triage.anchor(found)
     if not at:
         return ("—",) if found.claim.title else triage.mention(found)
-    if found.claim.kind == "step" and at.startswith("Proof"):
+    if not is_result(found) and at.startswith("Proof"):
         at = f"Part of the p{at[1:]}"
     elif triage.is_part(found):
         at = f"Part of {at}"
@@ -64,9 +66,12 @@ def _place(found: ClaimFinding, triage: Triage) -> Run:
 
 
 def _description(found: ClaimFinding) -> Run:
-    math = Formulas(found.problem)
-    conclusions = [math(clause.proposition) for clause in found.claim.clauses if isinstance(clause, Show)]
-    return quotes.phrase(found.claim.title) or listed(conclusions)
+    """Its title, else our conclusions, else how the paper's wording starts."""
+    claim, math = found.claim, Formulas(found.problem)
+    conclusions = listed([math(clause.proposition) for clause in claim.clauses if isinstance(clause, Show)])
+    if conclusions and any(isinstance(clause, Assume) for clause in claim.clauses):
+        conclusions = fill("Under assumptions, {}", conclusions)
+    return quotes.phrase(claim.title) or conclusions or joined(map(quotes.opening, claim.quotes[:1]))
 
 
 def standing(found: ClaimFinding, triage: Triage) -> Run:

@@ -3,14 +3,31 @@
 import re
 
 from lemmacheck.reports.appendix.document import Block, Bullets, Display, Inline, Math, Paragraph, Run, Styled
-from lemmacheck.reports.appendix.prose import joined, run
+from lemmacheck.reports.appendix.prose import fill, joined, run
 from lemmacheck.reports.typesetting import tex_math, tex_text
 from lemmacheck.reports.typesetting.tex_text import Span
+
+#: In characters of LaTeX.
+_OPENING = 110
 
 
 def phrase(source: str) -> Run:
     """A title, on one line."""
     return _trimmed(tuple(inline for span in tex_text.spans(source) for inline in _inline(span)))
+
+
+def opening(source: str) -> Run:
+    """The first words of a quote, in quotation marks. It is cut between words, and before any display or list."""
+    kept: list[Inline] = []
+    room, is_cut = _OPENING, False
+    for span in tex_text.spans(source):
+        if is_cut := span.kind in ("display", "item") or len(span.text) > room:
+            if span.kind in ("plain", "emphasis", "strong"):
+                kept += _inline(span._replace(text=span.text[:room].rpartition(" ")[0]))
+            break
+        kept += _inline(span)
+        room -= len(span.text) // 2 if span.kind == "formula" else len(span.text)
+    return fill("“{}{}”", text, " …" * is_cut) if (text := _trimmed(tuple(kept))) else ()
 
 
 def words(source: str) -> str:

@@ -30,6 +30,7 @@ def axioms(triage: Triage) -> list[str]:
 
 def blocks(triage: Triage, findings: Findings) -> Iterator[Block]:
     document, facts = triage.document, axioms(triage)
+    has_reasons = any(e.at or e.because for outcome in _outcomes(triage) for e in outcome.evaluations)
     yield Heading(2, ("How to check this appendix",))
     yield paragraph(
         "Every proof and every counterexample has a certificate, which a small kernel checked in exact or interval",
@@ -42,7 +43,8 @@ def blocks(triage: Triage, findings: Findings) -> Iterator[Block]:
     )
     yield Listing((f"{check_command(triage, findings)} --certificates certificates", "lemmacheck verify certificates"))
     hint = fill("{} sets out every statement and proof.", Styled("code", "lemmacheck report --full"))
-    if closing := joined([_key(triage), "" if triage.full else hint]):
+    reasons = fill("{} proves our reasons again, which the certificates omit.", Styled("code", "check -v"))
+    if closing := joined([_key(triage), reasons if has_reasons else "", "" if triage.full else hint]):
         yield Paragraph(closing)
     if document.sha256:
         yield Paragraph(fill("SHA-256 of the file: {}", Styled("code", document.sha256)))

@@ -338,3 +338,21 @@ def test_a_short_version_names_the_failing_line_of_a_proof():
     assert "This is a short version" in text
     assert "proved, but a step fails" in text
     assert "**A step of the proof.** $x\\gt0$.\n\n**Counterexample.** Take $x=0$." in text
+
+
+def test_a_result_without_a_title_is_described_by_its_quote():
+    quote = r"Every $f \in L^1$ is bounded, since \[ |f| \le 1 \]"
+    text = markdown(f'theorem main\nat "Theorem 1"\nquote "{quote}"\n')
+    assert r"| Theorem 1 | “Every $f\in L^{1}$ is bounded, since …” |" in text
+
+
+def test_consequences_that_all_objections_share_are_said_once():
+    text = markdown(step("one") + step("two") + theorem("one, two"))
+    assert text.count("rests on each of the statements below.") == 1
+    assert "Consequences" not in text
+
+
+def test_an_instance_is_not_passed_off_as_the_reason():
+    failed = evaluation("show", "exists x in real: x^2 < 0", False, instance=[("x", "1")])
+    text = markdown(step(), bad=refuted(failed))
+    assert "**fails**, whatever is chosen. For instance, it fails with $x=1$." in text
