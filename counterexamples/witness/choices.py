@@ -9,7 +9,7 @@ from typing import Final
 import numpy as np
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.syntax import Binary, Binding, Comparison, Expr, Name, Quantifier, Unary
+from lemmacheck.claims.syntax import Binary, Binding, Comparison, Expr, Name, Problem, Quantifier, Unary
 from lemmacheck.claims.syntax.traversal import free_names, rewrite
 from lemmacheck.counterexamples.witness import growth
 from lemmacheck.counterexamples.witness.evaluations import Evaluation, Reading
@@ -26,6 +26,7 @@ from lemmacheck.counterexamples.witness.scenes import (
 _OPPOSITES: Final = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 #: Answers to a choice k, simplest first. a and b are the ends of the answer's domain.
 _ANSWERS: Final = (
+    *("0", "1", "a", "b"),
     *("k", "-k", "k + 1", "k - 1", "k / 2", "2 * k", "1 / k", "1 / (k + 1)", "a + k / 2", "b - k / 2", "(a + k) / 2"),
     *("abs(k) + 1", "1 / (abs(k) + 1)", "a + 1 / (abs(k) + 2)", "b - 1 / (abs(k) + 2)", "ceil(abs(k)) + 1"),
     *("k^2 + 1", "1 / (k^2 + 2)", "exp(abs(k) + 1)", "exp(-abs(k) - 1)"),
@@ -52,17 +53,19 @@ def reasons(claim: Quantifier, scene: Scene) -> list[Expr]:
     (moving,) = inner.bindings
     if isinstance(inner.body, Comparison) and ends(moving.domain)[1] == Name("inf") and moving.name not in scene.names:
         ones = {binding.name: syntax.Number(Fraction(1), "1") for binding in claim.bindings}
-        bare = [_without_ones(substituted(side, ones)) for side in inner.body.operands]
+        bare = [_tidied(substituted(side, ones)) for side in inner.body.operands]
         if found := growth.orders(bare, moving, scene.with_clause(syntax.Given((moving,)))):
             return found
     return list(islice(filter(scene.proves, islice(_defeats(claim.bindings, moving, inner.body, scene), 2)), 1))
 
 
-def _without_ones(term: Expr) -> Expr:
+def _tidied(term: Expr) -> Expr:
     def simplified(node: syntax.Node) -> syntax.Node:
         match node:
             case Binary("*", syntax.Number(1), other) | Binary("*" | "/", other, syntax.Number(1)):
                 return other
+            case Unary("-", syntax.Number(0) as zero):
+                return zero
         return node
 
     return rewrite(term, simplified)
@@ -84,8 +87,11 @@ def _defeats(bindings: Sequence[Binding], moving: Binding, body: Expr, scene: Sc
     for template in _ANSWERS if len(points) else ():
         if "inf" in free_names(answer := filled(template, k=k, a=low, b=high)):
             continue
-        defeat = negation(substituted(body, {moving.name: answer}))
-        if moving.domain != syntax.NamedDomain("real"):
+        defeat = negation(_tidied(substituted(body, {moving.name: answer})))
+        if choice.name not in free_names(answer):
+            if not scene.proves(syntax.Member(answer, moving.domain)):
+                continue
+        elif moving.domain != syntax.NamedDomain("real"):
             defeat = Binary("and", syntax.Member(answer, moving.domain), defeat)
         holds = inner.in_floats(filled("indicator(p)", p=defeat), choice.name)
         if holds and np.all(holds(points) == 1):
@@ -126,6 +132,26 @@ def generalised(claim: Quantifier, premises: Sequence[Expr], example: Evaluation
         if scene.proves(general := Quantifier("forall", claim.bindings, body)):
             return [general]
     return []
+
+
+def satisfiability(problem: Problem) -> Quantifier | None:
+    """That some input meets the assumptions, over the givens that they need."""
+    clauses, assumed, lets = problem.claim.clauses, list[Expr](), dict[str, Expr]()
+    for clause in clauses:
+        if isinstance(clause, syntax.Let | syntax.Assume):
+            term = clause.value if isinstance(clause, syntax.Let) else clause.proposition
+            if not (inlined := instantiated(term, {k: v for k, v in lets.items() if k in free_names(term)})):
+                return None
+            if isinstance(clause, syntax.Let):
+                lets[clause.name] = inlined
+            else:
+                assumed.append(inlined)
+    needed, bindings = set[str]().union(*map(free_names, assumed)), list[Binding]()
+    for binding in reversed([b for clause in clauses if isinstance(clause, syntax.Given) for b in clause.bindings]):
+        if binding.name in needed:
+            bindings.insert(0, binding)
+            needed |= free_names(binding.domain)
+    return Quantifier("exists", tuple(bindings), conjunction(assumed)) if bindings else None
 
 
 def conjunction(parts: Sequence[Expr]) -> Expr:

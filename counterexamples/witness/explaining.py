@@ -28,10 +28,15 @@ _DEEPEST: Final = 3
 def explained(
     problem: Problem, witness: Mapping[str, str], evaluations: Sequence[Evaluation], seconds: float
 ) -> Iterator[Explained]:
-    """The evaluations with more and more of their reasons, those of the failure first."""
+    """The evaluations with more and more of their reasons, those of the failure first.
+
+    A vacuous claim has none, and gets one: of the false statement that some input meets its assumptions.
+    """
     allowance = Allowance(seconds)
     scenes = dict(_scenes(problem, witness, allowance))
     result = list(evaluations)
+    if not result and (satisfiable := choices.satisfiability(problem)):
+        result, scenes = [Evaluation("assume", satisfiable, False)], {satisfiable: Scene(problem, (), {}, allowance)}
     for position in sorted(range(len(result)), key=lambda position: bool(result[position].holds)):
         evaluation = result[position]
         if not (scene := scenes.get(evaluation.clause)):

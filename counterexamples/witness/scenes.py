@@ -191,9 +191,9 @@ class Scene:
         function = self.in_floats(term)
         return float(function()) if function else None
 
-    def _estimate(self, binder: syntax.Binder) -> tuple[float | None, bool]:
+    def _estimate(self, term: Expr) -> tuple[float | None, bool]:
         """With whether nearly all of its digits are right."""
-        match binder:
+        match term:
             case syntax.Binder("integral", body, (Binding(name, domain) as binding,), None) if name not in self.names:
                 limits = [_INFINITIES.get(end) or self._number(end) for end in ends(domain)]
                 inner = self.with_clause(syntax.Given((binding,)))
@@ -202,7 +202,7 @@ class Scene:
                     from scipy.integrate import quad
 
                     value, error, _, *trouble = quad(integrand, *limits, epsabs=1e-13, epsrel=1e-10, full_output=True)
-                    if trouble and not error < abs(value) / 10:
+                    if trouble and (not error < abs(value) / 10 or "divergent" in trouble[0]):
                         return math.inf, False
                     return float(value), not trouble and error <= max(_SHARP * abs(value), 1e-13)
             case syntax.Binder("sum", body, (Binding(name, syntax.Range(_, Name("inf"))) as binding,), None):
@@ -212,29 +212,28 @@ class Scene:
                     near, far = terms(_FAR_TERMS) * _FAR_TERMS * np.log(_FAR_TERMS)
                     if (far > 0.9 * near).all() and (near > 0).all():
                         return math.inf, False
-        return self._number(binder), False
+        return self._number(term), False
 
     def value(self, term: Expr) -> Reading | None:
         """By evaluation, or else as a simple number or three digits that are then proved."""
         if term not in self._values:
-            self._values[term] = self._evaluated(term) or (
-                self._guessed(term) if isinstance(term, syntax.Binder) else self._composed(term)
-            )
+            is_guessed = isinstance(term, syntax.Binder) or ("deriv" in free_names(term) and not closed_binders(term))
+            self._values[term] = self._evaluated(term) or (self._guessed if is_guessed else self._composed)(term)
         return self._values[term]
 
     def _evaluated(self, term: Expr) -> Reading | None:
         statement = self._lowered()
         return reading_of(statement, statement.stages[-1], term)
 
-    def _guessed(self, binder: syntax.Binder) -> Reading | None:
+    def _guessed(self, term: Expr) -> Reading | None:
         """A false equation costs the prover all of its time, so a sharp estimate must match in all its digits."""
-        estimate, is_sharp = self._estimate(binder)
+        estimate, is_sharp = self._estimate(term)
         if estimate is None:
             return None
         guesses = list(islice(simple_numbers(estimate, [_SHARP] if is_sharp else _TOLERANCES), 1))
         guesses += ["inf"] * (not is_sharp and estimate > _LARGE)
-        exact = next((text for text in dict.fromkeys(guesses) if self.proves(filled("a = b", a=binder, b=text))), None)
-        return Reading(binder, exact) if exact else self._rounded(binder, estimate)
+        exact = next((text for text in dict.fromkeys(guesses) if self.proves(filled("a = b", a=term, b=text))), None)
+        return Reading(term, exact) if exact else self._rounded(term, estimate)
 
     def _composed(self, term: Expr, depth: int = 2) -> Reading | None:
         """From the values of the sums, suprema and integrals in it, or in the definitions that it calls."""

@@ -31,7 +31,7 @@ class Evidence:
         for found in claims:
             parts: list[ClaimFinding | StepFinding] = [*found.steps, found]
             for part in parts:
-                if part.outcome.evaluations and _key(part) not in self._tasks:
+                if (part.outcome.evaluations or part.outcome.verdict == "vacuous") and _key(part) not in self._tasks:
                     job = Job(part.problem, seconds=self.seconds)
                     work = _Explaining(job, part.outcome.witness or {}, part.outcome.evaluations)
                     self._tasks[_key(part)] = task = Task(found.name, work, self.seconds)

@@ -22,7 +22,8 @@ def failure(problem: Problem, outcome: Outcome, subject: str = "conclusion") -> 
     """The witness, why it is permitted, and what goes wrong at it."""
     trust = f" ({TRUSTS_Z3})" * (outcome.assurance == "solver")
     if outcome.verdict == "vacuous":
-        return joined([lead(f"Contradictory assumptions{trust}"), "No input meets them all."])
+        reader = _Witness(outcome, Formulas(problem), False)
+        return joined([lead(f"Contradictory assumptions{trust}"), *reader.contradiction()])
     has_point = outcome.witness or any(evaluation.at for evaluation in outcome.evaluations)
     opening = (
         "A term without a value" if outcome.verdict != "refuted" else "Counterexample" if has_point else "Refutation"
@@ -51,6 +52,20 @@ class _Witness:
             if not evaluation.holds:
                 yield self._what_fails(evaluation, subject)
 
+    def contradiction(self) -> Iterator[Run]:
+        evaluation = next(iter(self._evaluations), None)
+        reasons = self._reasons(evaluation) if evaluation else ()
+        if not evaluation or not evaluation.instance:
+            yield fill("No input meets them all{}.", reasons and fill(", since {}", reasons))
+            return
+        yield ("No input meets them all.",)
+        missed = self._math(evaluation.part) if evaluation.part else "one"
+        template = "For instance, with {}, {} fails{}."
+        yield fill(template, self._instance(evaluation), missed, reasons and fill(", since {}", reasons))
+
+    def _instance(self, evaluation: Evaluation) -> Run:
+        return listed([self._math.assignment(show(reading.term), reading.value) for reading in evaluation.instance])
+
     def _why_it_holds(self, evaluation: Evaluation) -> Run:
         reasons = self._reasons(evaluation)
         if evaluation.because or evaluation.remark:
@@ -66,7 +81,7 @@ class _Witness:
             return fill("The term {} has no value{}.", culprit, reasons and fill(", since {}", reasons))
         if numbers := _in_numbers(evaluation):
             reasons = joined([reasons, fill("it would read {}", math(numbers))], ", so ")
-        instance = listed([math.assignment(show(reading.term), reading.value) for reading in evaluation.instance])
+        instance = self._instance(evaluation)
         return fill(
             "{} {}{}{}{}.",
             joined([f"The {subject}", math(evaluation.clause) if self._names_conclusion else ""]),

@@ -43,8 +43,8 @@ def blocks(triage: Triage, findings: Findings) -> Iterator[Block]:
     )
     yield Listing((f"{check_command(triage, findings)} --certificates certificates", "lemmacheck verify certificates"))
     hint = fill("{} sets out every statement and proof.", Styled("code", "lemmacheck report --full"))
-    reasons = fill("{} proves our reasons again, which the certificates omit.", Styled("code", "check -v"))
-    if closing := joined([_key(triage), reasons if has_reasons else "", "" if triage.full else hint]):
+    reasons = fill("With {}, the first also proves again the reasons that we give for a failure.", Styled("code", "-v"))
+    if closing := joined([reasons if has_reasons else "", _key(triage), "" if triage.full else hint]):
         yield Paragraph(closing)
     if document.sha256:
         yield Paragraph(fill("SHA-256 of the file: {}", Styled("code", document.sha256)))

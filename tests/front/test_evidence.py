@@ -2,6 +2,7 @@
 
 import front_fakes
 
+from lemmacheck.reports.appendix import render
 from lemmacheck.run import evidence
 from lemmacheck.workers import tasks
 
@@ -18,6 +19,15 @@ def test_it_comes_on_request_and_leaves_the_cached_verdict_alone(scripted, tmp_p
     assert points(scripted(FALSE, evidence=True, **options)) == [["3"], ["4"]]
     assert len(list(tmp_path.glob(".cache/lemmacheck/*/*"))) == 4
     assert points(scripted(FALSE, **options)) == [[], []]
+
+
+def test_contradictory_assumptions_get_a_reason(scripted):
+    text = "step gap\n given d, r in (0, inf)\n assume forall x in [-1, 1]: abs(x) >= d\n show r > d"
+    findings = scripted(text, search=tasks.SEARCH, evidence=True, jobs=1, timeout=60)
+    assert (
+        r"No input meets them all, since $\forall d\in(0,\infty):\lvert0\rvert\lt d$."
+        in render(findings, ".md").decode()
+    )
 
 
 def test_what_the_clock_cut_short_is_not_cached(scripted, tmp_path, monkeypatch):
