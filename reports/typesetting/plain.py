@@ -16,7 +16,7 @@ def title(source: str) -> str:
             pieces.append(text)
         else:
             pieces.append("; ".join(map(line, tex_math.lines(text))) if tex_math.is_whole(text) else f"${text}$")
-    return " ".join("".join(pieces).split())
+    return re.sub(" +", " ", "".join(pieces)).strip(" ")
 
 
 def line(row: Row) -> str:
