@@ -27,11 +27,17 @@ class Witness(Mapping[str, str]):
         return repr(self._terms)
 
     def sympy(self, name: str) -> Any:
-        """An exact SymPy expression: a `Matrix` for an array (a column for a vector), and a `Lambda` for a function."""
+        """An exact SymPy expression: a `Matrix` for an array (a column for a vector), and a `Lambda` for a function.
+
+        A list of matrices is an `Array` of rank 3.
+        """
         import sympy
 
         value = self._exact(name)
-        return sympy.ImmutableMatrix(value) if isinstance(value, list) else value
+        if not isinstance(value, list):
+            return value
+        array = sympy.ImmutableDenseNDimArray(value)
+        return array if array.rank() > 2 else sympy.ImmutableMatrix(value)
 
     def fraction(self, name: str) -> Any:
         """A `Fraction`, or lists of them for an array. Raises ValueError for a value that is not rational."""

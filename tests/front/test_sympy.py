@@ -113,6 +113,7 @@ def witness(domain, value):
 
 
 def test_arrays():
+    assert witness("(real^(n, n))^n", "[eye(2), 3 * eye(2)]").sympy("v")[1, 0, 0] == 3
     matrix = witness("real^(n, 3)", "[[i / j for j in 1..3] for i in 1..n]")
     assert matrix.fraction("v") == [[Fraction(i, j) for j in (1, 2, 3)] for i in (1, 2)]
     assert (matrix.numpy("v").shape, matrix.numpy("v")[1, 2], matrix.sympy("v")[1, 2]) == ((2, 3), 2 / 3, R(2, 3))
