@@ -12,7 +12,7 @@ where no unread hypothesis is likely to explain it:
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import count, islice, takewhile
 
 from lemmacheck.formats.latex.derivations.context import NEAR, defined_name
 from lemmacheck.formats.latex.derivations.domains import constant, head
@@ -36,7 +36,7 @@ _ALIBIS = (
 )
 _FEWEST_SAMPLES, _SMALLEST_EQUATION, _MOST_SUSPECTS = 5, 9, 3
 _LOEWNER = {"⪯": "≤", "⪰": "≥"}
-_MOST_STEPS, _FIRST_FEW = 40_000, 8
+_MOST_STEPS, _FIRST_FEW, _MOST_EXCUSES = 30_000, 8, 3
 #: Letters for matrices that are often orthogonal or idempotent, so that a factor more or less changes nothing.
 _SPECIAL_MATRICES = frozenset([*"HOPQRUV", "Pi"])
 #: Letters for matrices that are often symmetric or diagonal.
@@ -78,13 +78,14 @@ def screen(link: Link) -> Screening:
         return Screening(link)
     failing: list[Candidate] = []
     excused: Candidate | None = None
+    excuses = count(1)
     for candidate in _candidates(claim, link):
         verdict = _holds(candidate.reading, _USUAL)
         if verdict and _is_provable(candidate, link):
             return Screening(link, candidate, holds=True)
         if verdict:
             excused = excused or candidate
-            if candidate.reading.is_special:  # Rewriting would not change that.
+            if candidate.reading.is_special or next(excuses) == _MOST_EXCUSES:  # Rewriting is unlikely to help.
                 break
         elif verdict is not None:
             failing.append(candidate)
@@ -141,7 +142,7 @@ def _candidates(claim: Term, link: Link) -> Iterator[Candidate]:
         if link.relation.text in _LOEWNER:
             yield from (Candidate(variant, each) for each in [flattened(variant.claim, link.around)] if each)
             continue
-        if variant.used and variant.is_hopeless:
+        if (variant.used or variant.is_turned) and variant.is_hopeless:
             continue
         for reading in read(variant.claim, (), link.around):
             is_typed |= not reading.is_flattened
@@ -228,6 +229,8 @@ def _with_flattened(suspects: list[Candidate], link: Link) -> Iterator[Candidate
 
 def _suspicion(candidate: Candidate, link: Link) -> Suspicion | None:
     reading = candidate.reading
+    if link.relation.text == "≈":
+        return _suspect(candidate, None, 1.0)
     if not unknown_names(reading.claim) and not candidate.variant.used:
         edit = _exact_edit(candidate, link) if reading.claim.name == "=" else reversal(reading.claim)
         return None if "matrix" in reading.claim.ops and not edit else _suspect(candidate, edit, 1.0)
@@ -312,9 +315,13 @@ def _is_telling(edit: Edit, candidate: Candidate, link: Link) -> bool:
         return False
     if edit.kind in ("factor", "exponent") and _is_special_matrix(reading, names):
         return False
+    if any(name.startswith("scale of") for name in names) or (edit.kind == "exponent" and _cancels(edit, reading)):
+        return False
     if subject is None:
         return True
     if edit.kind == "symbol":
+        if subject.args or edit.new.args:
+            return False
         wrong, right = (head(reading[term.name].origin) for term in (subject, edit.new))
         is_shifted = len(wrong.letters) > 1 and wrong.letters == right.letters and "add" in wrong.ops | right.ops
         is_shifted = is_shifted and reading[subject.name].origin.op == "symbol" and reading.claim.size > 20
@@ -338,6 +345,11 @@ def _is_telling(edit: Edit, candidate: Candidate, link: Link) -> bool:
         fact.right for name in names & reading.one_sided for fact in link.around.definitions(reading[name].origin.name)
     )
     return not any(constant(value) == 1 or value.stem == "I" for value in values)
+
+
+def _cancels(edit: Edit, reading: Reading) -> bool:
+    """Whether it only makes a one-sided symbol vanish, as when `x x` becomes `x / x`."""
+    return bool(unknown_names(edit.old) & reading.one_sided)
 
 
 def _is_special_matrix(reading: Reading, names: frozenset[str]) -> bool:

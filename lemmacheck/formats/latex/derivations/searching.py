@@ -36,7 +36,7 @@ class Variant:
         """Whether its sides are about such different things that no test is needed."""
         left, right = map(atoms, self.claim.args)
         apart = min(len(left - right), len(right - left))
-        return apart > 2 or (apart > 0 and not left & right) or (self.claim.name == "=" and len(left ^ right) > 5)
+        return len(left ^ right) > (2 if apart else 5 if self.claim.name == "=" else 9)
 
 
 def variants(claim: Term, around: Surroundings) -> Iterator[Variant]:
