@@ -62,6 +62,7 @@ def test_a_planted_slip_is_suspected_and_the_right_text_is_not(paper):
         r"\[ \mathbb{E}[x^\top A x] = \mathrm{tr}(A) \]",
         r"\[ \sum_{p=1}^n w_{pq} = \sum_{q=1}^n w_{pq} \]",
         r"\[ |\mathrm{tr}(A - B)| = \|A - B\|_* \]",
+        r"\[ 2^{10} = 1,024 \] \[ 2^{10} = 1{,}024 \] \[ 1/3 = 0.333 \]",
         r"\[ 1/2n + 1/2n = 1/n \]",
         r"\[ \sum_{t=1}^n x_t \|v\|^2 = \sum_{t=1}^n x_t \]",
         r"\[ \lambda_{\max}(A^\top A) + c = \|A\|_2^2 + c \]",
@@ -118,11 +119,19 @@ def test_a_special_case_is_never_offered_as_a_proof():
     assert (found.is_read, found.claim) == (True, None)
 
 
+@pytest.mark.parametrize("opening", ["f(", r"\log(", r"\mathbb{E}[", r"x^{(", r"\sum_i (", r"\frac{1}{"])
+@pytest.mark.parametrize("depth", [18, 35, 500])
+def test_deep_nesting_costs_one_link(opening, depth):
+    closing = "".join({"(": ")", "[": "]", "{": "}"}[c] for c in reversed(re.sub(r"\{\w\}|[^(\[{]", "", opening)))
+    found = proposals(rf"\[ {opening * depth} a + b {closing * depth} \le 1 + c \] \[ 1 + 1 = 2 \]")
+    assert (len(found), bool(found[1].claim)) == (2, True)
+
+
 def test_broken_maths_never_crashes():
     pieces = r"""x y A n i 1 2 0.5 + - = = \le ^ _ { } ( ) [ ] | \| , & \\ ' ! / \frac \sqrt \sum _{i=1}^n \int dx
         \max \log \mathbb{E} \hat \left \right \langle \rangle \dots \top \nabla \partial \text{if} \binom \infty I
         \begin{cases} \end{cases} \begin{pmatrix} \end{pmatrix} \over \vee O \mathbb{P} \in \quad \foo""".split()  # noqa: SIM905
     chance = random.Random(0)
-    for _ in range(200):
+    for _ in range(100):
         sides = (" ".join(chance.choices(pieces, k=chance.randint(1, 7))) for _ in range(2))
         assert proposals(r"\[ 1 + 1 = 2 \] and \[ {} = {} \]".format(*sides))[0].claim

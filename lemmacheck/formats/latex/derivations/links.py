@@ -23,6 +23,13 @@ class Link:
         return self.around.formula.sides[self.index], self.around.formula.sides[self.index + 1]
 
     @property
+    def is_rounded(self) -> bool:
+        """Whether it gives a number as a decimal."""
+        left, right = self.sides
+        is_number = not left.letters - {"e"} and "opaque" not in left.ops
+        return self.relation.text in "=≈" and is_number and right.op == "number" and "." in right.name
+
+    @property
     def is_stipulated(self) -> bool:
         """Whether it is a definition or a hypothesis, and so no step that could be wrong."""
         formula = self.around.formula

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from lemmacheck.formats.latex.derivations.consistency import Vocabulary, clash_of_sizes
 from lemmacheck.formats.latex.derivations.encoding import Encoded, encode
 from lemmacheck.formats.latex.derivations.links import Link
-from lemmacheck.formats.latex.derivations.screening import Candidate, screen
+from lemmacheck.formats.latex.derivations.screening import screen
+from lemmacheck.formats.latex.derivations.searching import Candidate
 from lemmacheck.formats.latex.maths.vocabulary import COMPARISONS
 
 

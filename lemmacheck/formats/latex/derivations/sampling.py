@@ -16,6 +16,7 @@ from lemmacheck.formats.latex.derivations.readings import Reading, Unknown
 from lemmacheck.formats.latex.derivations.shapes import multiplied
 from lemmacheck.formats.latex.maths.terms import Term
 
+FEWEST_SAMPLES = 5
 _MOST_TERMS, _MOST_STEPS = 40, 8000
 _MODERATE = [Fraction(n, d) for d in (1, 2, 3, 4, 5, 10) for n in range(1, 3 * d + 1) if math.gcd(n, d) == 1]
 _WIDE = [*_MODERATE, *(Fraction(10) ** power * n for power in (-3, -2, -1, 0, 1) for n in (1, 2, 5, 8))]
@@ -62,6 +63,9 @@ class Regime:
     has_slack: bool = True
     #: Whether square matrices are positive and diagonal, and so commute, unless the paper transposes them.
     is_diagonal: bool = False
+
+
+USUAL, WIDE, TIGHT = Regime(), Regime(magnitudes="wide"), Regime(has_slack=False)
 
 
 class NoValue(ArithmeticError):
@@ -295,6 +299,18 @@ def trials(reading: Reading, regime: Regime, count: int) -> Iterator[tuple[Sampl
                 return
 
     return islice(valid(), count)
+
+
+def holds(reading: Reading, regime: Regime, care: int = 1) -> bool | None:
+    """None if too few samples give it a value. A smooth identity needs the fewest, and narrow cases the most."""
+    claim, passed = reading.claim, 0
+    for_equation = 16 if "function" in claim.ops else 6
+    wanted = 150 if "cases" in claim.ops else for_equation if claim.name == "=" else 40
+    for _, outcome in trials(reading, regime, wanted * care):
+        if outcome == "fails":
+            return False
+        passed += 1
+    return True if passed >= FEWEST_SAMPLES else None
 
 
 def _whole(value: float, most: int) -> int:

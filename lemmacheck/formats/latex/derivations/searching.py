@@ -7,6 +7,7 @@ from itertools import count
 
 from lemmacheck.formats.latex.derivations.context import FLIPPED, NEAR, Fact, Surroundings
 from lemmacheck.formats.latex.derivations.domains import constant, head
+from lemmacheck.formats.latex.derivations.readings import Reading
 from lemmacheck.formats.latex.derivations.resolving import Resolver
 from lemmacheck.formats.latex.derivations.rewriting import ATOMS, Rule, atoms, normal, rules
 from lemmacheck.formats.latex.maths.terms import Term, add, parts
@@ -37,6 +38,12 @@ class Variant:
         left, right = map(atoms, self.claim.args)
         apart = min(len(left - right), len(right - left))
         return len(left ^ right) > (2 if apart else 5 if self.claim.name == "=" else 9)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    variant: Variant
+    reading: Reading
 
 
 def variants(claim: Term, around: Surroundings) -> Iterator[Variant]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import pairwise
 
 from lemmacheck.formats.latex.maths import terms
@@ -17,6 +17,7 @@ _EXPECTATIONS = ("E.bb", "E.bf")
 _PROBABILITIES = ("P.bb", "Pr", "Prob", "1.bb", "I.bb")
 _ORDERS = ("O", "O.cal", "O.tilde", "O.cal.tilde", "o", "Theta", "Omega", "Theta.tilde", "Omega.tilde")
 _GROUPING = ("()", "[]", "{}")
+_LONGEST = 600
 DOTS = label("…")
 
 
@@ -24,8 +25,9 @@ class _Unreadable(Exception):
     pass
 
 
+@lru_cache(maxsize=4096)  # Both meanings of `f(x)` parse `x`, which would double the work at each level.
 def parse(tokens: Tokens) -> Term:
-    if not tokens or any(token.is_sign(*_NOT_A_TERM) or token.kind == "prose" for token in tokens):
+    if not 0 < len(tokens) <= _LONGEST or any(token.is_sign(*_NOT_A_TERM) or token.kind == "prose" for token in tokens):
         return opaque(tokens)
     summands: list[Term] = []
     for is_negated, part in _summands(tokens):

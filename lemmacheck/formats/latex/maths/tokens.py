@@ -37,7 +37,10 @@ class TooDeep(Exception):
     """A formula nests more than any paper's does."""
 
 
-_LEXEME = re.compile(r"\\[A-Za-z]+|\\.|[0-9]{1,30}(?:\.[0-9]{1,30})?|:=|=:|\.\.\.|[A-Za-z]+|\S", re.DOTALL)
+_THOUSANDS = r"[0-9]{1,3}(?:(?:\{,\}|\\,)[0-9]{3}){1,9}"
+_LEXEME = re.compile(
+    _THOUSANDS + r"|\\[A-Za-z]+|\\.|[0-9]{1,30}(?:\.[0-9]{1,30})?|:=|=:|\.\.\.|[A-Za-z]+|\S", re.DOTALL
+)
 _SPACE = re.compile(r"(?:[\s~]|\\[\s,;:!>/])*")
 _OPTION = re.compile(r"\[[^\[\]]{0,40}\]")
 _LENGTH = re.compile(r"\[\s*-?[0-9.]*\s*(?:[a-z]{2}|\\[a-z]+)\s*\]|\*")
@@ -122,7 +125,7 @@ class _Lexer:
         if lexeme in words.SIGNS:
             return [self._sign(lexeme, at)]
         if lexeme[0] in "0123456789":
-            return [Token("number", lexeme, at)]
+            return [Token("number", re.sub("[^0-9.]", "", lexeme), at)]
         if lexeme[0] == "\\" and lexeme[1:].isalpha():
             return self._command(lexeme[1:], at)
         if len(lexeme) > 2 and lexeme.lower() in (*words.NAMED, "softmax", "diag"):

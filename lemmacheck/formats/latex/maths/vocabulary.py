@@ -91,6 +91,8 @@ SIGNS = _spellings(
 )
 
 COMPARISONS = frozenset("=<>≤≥")
+#: The order of matrices, and what it is for numbers.
+LOEWNER = {"⪯": "≤", "⪰": "≥"}
 DEFINING = frozenset("≔≕")
 #: Relations that make a link, of which only the comparisons are read.
 LINKING = COMPARISONS | frozenset("≈≲≳≍⪯⪰")
