@@ -6,7 +6,7 @@ where no unread hypothesis is likely to explain it:
 - an equation that one small edit turns into an identity;
 - an inequality whose reverse holds throughout the domains;
 - an inequality between free quantities that holds once it is edited;
-- a link between numbers.
+- a link between numbers, or between declared scalars of which nothing else is said.
 """
 
 from collections import Counter
@@ -45,6 +45,33 @@ class Suspicion:
 
 
 def suspicion_of(candidate: Candidate, link: Link) -> Suspicion | None:
+    found = _with_edit(candidate, link)
+    return found or (_suspect(candidate, None, 0.4) if _is_self_contained(candidate, link) else None)
+
+
+def _is_self_contained(candidate: Candidate, link: Link) -> bool:
+    """Whether both sides are about the same declared numbers, of which the text around says nothing else.
+
+    One number alone may be the unknown of an equation.
+    """
+    reading = candidate.reading
+    unknowns = [reading[name] for name in unknown_names(reading.claim)]
+    if len(unknowns) < 2 or reading.one_sided or reading.has_arrays or reading.is_special or candidate.variant.used:
+        return False
+    if not all(each.is_declared and each.origin.is_letter for each in unknowns):
+        return False
+    letters = {each.origin.name for each in unknowns}
+    for fact in link.around.nearby:
+        is_domain = fact.relation != "=" and any(
+            side.is_letter and not other.letters for side, other in ((fact.left, fact.right), (fact.right, fact.left))
+        )
+        is_given = fact.formula.role == "assumed" or not fact.formula.passage.is_displayed
+        if is_given and not is_domain and letters & (fact.left.letters | fact.right.letters):
+            return False
+    return True
+
+
+def _with_edit(candidate: Candidate, link: Link) -> Suspicion | None:
     reading = candidate.reading
     if link.is_rounded:
         return _suspect(candidate, None, 1.0)
