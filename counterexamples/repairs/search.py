@@ -32,9 +32,12 @@ _WORST: Final = 3.6
 _SHARPER: Final = 0.35
 #: What it costs a step to change its claim's setting, which the other steps share.
 _IN_SETTING: Final = 1.0
+#: Samples tend to miss the worst input, so a constant that is fitted to them, and not proved, may well be too sharp.
+_FITTED, _FITTED_TO_GUESSES = 0.25, 0.5
 #: The seconds that the search for one constant may take beyond its turn.
 _OVERTIME: Final = 0.5
-#: By effort: the seconds for refuting a variant, and for proving it.
+#: By effort: the seconds for refuting a variant, and for proving it. They grow with a budget above `_USUAL`.
+_USUAL: Final = 20.0
 _SECONDS: Final = ((0.25, 0.4), (0.8, 1.6))
 #: Besides the best unproved variant, one more is kept in case a full check refutes that.
 _MOST_UNPROVED: Final = 2
@@ -63,6 +66,10 @@ class _Candidate(Generic[Proof]):
         return bool(self.proof) or self.effort == len(_SECONDS) - 1
 
     @property
+    def score(self) -> float:
+        return self.survivor.score + _FITTED * (self.survivor.variant.is_fitted and self.is_settled and not self.proof)
+
+    @property
     def is_inhabited(self) -> bool:
         return self.survivor.is_inhabited or bool(self.search and self.search.assumptions_met)
 
@@ -83,6 +90,7 @@ class RepairSearch(Generic[Proof]):
         self._problem = Problem(replace(claim, clauses=self._original.clauses), problem.definitions)
         self._is_refuted, self._paper, self._prove = is_refuted, paper, prove
         self._witness = tuple(Let(name, parse_expression(value)) for name, value in witness.items())
+        self._was_found, self._pace = not problem.claim.witness, 1.0
         self._candidates: list[_Candidate[Proof]] = []
         with quietly():
             self._sieve = Sieve(self._problem, witness, is_refuted)
@@ -99,6 +107,8 @@ class RepairSearch(Generic[Proof]):
             ]
         with quietly():
             variants += self._sieve.growth.refitted(original) if self._sieve.growth else []
+        if self._sieve.is_guessing:
+            variants = [replace(v, cost=v.cost + _FITTED_TO_GUESSES * bool(v.hole)) for v in variants]
         return sorted(variants, key=lambda variant: variant.cost + 0.55 * bool(variant.hole))
 
     def sifted(self, budget: Budget, dearest: float = _WORST) -> list[Survivor]:
@@ -108,6 +118,7 @@ class RepairSearch(Generic[Proof]):
 
     def offers(self, budget: Budget) -> Iterator[list[Offer[Proof]]]:
         """Each list replaces the one before."""
+        self._pace = max(budget.seconds_left / _USUAL, 1)
         variants = self.variants()
         pending = deque(variants)
         while budget.seconds_left and (self._next() or any(variant.cost < self._ceiling() for variant in pending)):
@@ -121,7 +132,7 @@ class RepairSearch(Generic[Proof]):
         """The cost above which no variant would be offered beside those in hand."""
         hopeful = (c for c in self._candidates if c.proof or c.survivor.evidence != "none")
         live = (c for c in hopeful if not c.is_settled or c.proof or self._is_credible(c))
-        scores = (c.survivor.score + UNPROVED * (c.is_settled and not c.proof) for c in live)
+        scores = (c.score + UNPROVED * (c.is_settled and not c.proof) for c in live)
         return min(min(scores, default=math.inf) + SPREAD, _WORST)
 
     def _sift(self, base: Variant, pending: deque[Variant], budget: Budget, ceiling: Callable[[], float]) -> None:
@@ -163,7 +174,7 @@ class RepairSearch(Generic[Proof]):
     def _settle(self, budget: Budget) -> Iterator[list[Offer[Proof]]]:
         while budget.seconds_left and (candidate := self._next()):
             effort = candidate.effort + 1
-            refuting, proving = _SECONDS[effort]
+            refuting, proving = (seconds * self._pace for seconds in _SECONDS[effort])
             if self._is_false(candidate, Budget.of(min(refuting, budget.seconds_left), effort)):
                 self._candidates.remove(candidate)
             else:
@@ -208,14 +219,15 @@ class RepairSearch(Generic[Proof]):
     def _is_refutable(self) -> bool:
         problem = make_problem(self._problem.claim, self._problem.definitions)
         search = Search(problem, lower(problem))
-        return any(search.run(Budget.of(2 * seconds, effort)) for effort, (seconds, _) in enumerate(_SECONDS))
+        budgets = (Budget.of(2 * seconds * self._pace, effort) for effort, (seconds, _) in enumerate(_SECONDS))
+        return self._was_found or any(map(search.run, budgets))
 
     def _offered(self) -> list[Offer[Proof]]:
         proved = _distinct([candidate for candidate in self._candidates if candidate.proof])
         unproved = [c for c in self._candidates if c.is_settled and not c.proof and self._is_credible(c)]
-        unproved = [c for c in unproved if not proved or c.survivor.score < proved[0].survivor.score]
+        unproved = sorted((c for c in unproved if not proved or c.score < proved[0].score), key=lambda c: c.score)
         return [
-            Offer(found.survivor.variant.changes, found.problem, found.proof, found.survivor.score)
+            Offer(found.survivor.variant.changes, found.problem, found.proof, found.score)
             for found in (*proved, *unproved[:_MOST_UNPROVED])
         ]
 

@@ -58,7 +58,7 @@ class Sieve:
         wanted = (part for part in subterms(self._original.conclusion) if part.op == "exists")
         shown = (clause.proposition for clause in opened(problem.claim.clauses) if isinstance(clause, syntax.Show))
         self._is_equation = all(isinstance(goal, syntax.Comparison) and goal.relations == ("=",) for goal in shown)
-        self._guessing = not is_finite(self._original.proved()) and not any(map(_is_infinite, wanted))
+        self.is_guessing = not is_finite(self._original.proved()) and not any(map(_is_infinite, wanted))
         rate = rate_of(problem.claim.clauses)
         self.growth = Growth(rate, self.lowered) if rate else None
         self._sides: dict[syntax.Expr, Term | None] = {}
@@ -82,7 +82,7 @@ class Sieve:
         if not self._is_sighted or statement.unsupported:
             return []
         if statement.hypothesis not in self._clouds:
-            self._clouds[statement.hypothesis] = list(clouds_of(statement, self._coordinates, self._guessing))
+            self._clouds[statement.hypothesis] = list(clouds_of(statement, self._coordinates, self.is_guessing))
         return self._clouds[statement.hypothesis]
 
     def lowered(self, clauses: tuple[Clause, ...], values: Mapping[str, syntax.Expr] | None = None) -> Statement | None:

@@ -48,7 +48,11 @@ class Survivor:
 
     def is_sharper_than(self, other: "Survivor") -> bool:
         """Whether it has the same hypotheses, and a bound that is nowhere looser and somewhere tighter."""
-        if self.statement.hypothesis is not other.statement.hypothesis or self.evidence != "measured":
+        if (
+            self.statement.hypothesis is not other.statement.hypothesis
+            or self.evidence != "measured"
+            or self.variant.is_fitted
+        ):
             return False
         gains = (other.margins - self.margins)[self.allowed & (self.margins != 0) & (other.margins != 0)]
         return bool(len(gains) and gains.min() >= -_TIED and (gains > 0.01).mean() > 0.05)

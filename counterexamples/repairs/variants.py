@@ -57,6 +57,8 @@ class Variant:
     is_drastic: bool = False
     #: Whether it assumes what the results that use the claim assume already.
     is_borrowed: bool = False
+    #: Whether it has a constant that was found among floats.
+    is_fitted: bool = False
     #: Whether it only gives up special cases, as `x != 0` does. That dodges one witness, whatever is true of the rest.
     is_dodge: bool = False
 
@@ -91,7 +93,8 @@ class Variant:
             return rewrite(node, lambda part: _filled(part, constant))
 
         changes = tuple(Change(change.old, fill(change.new)) for change in self.changes)
-        return replace(self, clauses=tuple(map(fill, self.clauses)), changes=changes, cost=self.cost + cost, hole=None)
+        clauses = tuple(map(fill, self.clauses))
+        return replace(self, clauses=clauses, changes=changes, cost=self.cost + cost, hole=None, is_fitted=True)
 
     def half_way(self) -> "Variant":
         return replace(self, is_half_way=True)
