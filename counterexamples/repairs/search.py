@@ -44,7 +44,7 @@ _MOST_UNPROVED: Final = 2
 
 
 class Offer(NamedTuple, Generic[Proof]):
-    """Without a proof it has only withstood a short search."""
+    """Without a proof it has yet to withstand a full check."""
 
     changes: tuple[Change, ...]
     problem: Problem
@@ -67,7 +67,7 @@ class _Candidate(Generic[Proof]):
 
     @property
     def score(self) -> float:
-        return self.survivor.score + _FITTED * (self.survivor.variant.is_fitted and self.is_settled and not self.proof)
+        return self.survivor.score + _FITTED * (self.survivor.variant.is_fitted and not self.proof)
 
     @property
     def is_inhabited(self) -> bool:
@@ -123,6 +123,7 @@ class RepairSearch(Generic[Proof]):
         pending = deque(variants)
         while budget.seconds_left and (self._next() or any(variant.cost < self._ceiling() for variant in pending)):
             self._sift(self._original, pending, budget.share(0.4), self._ceiling)
+            yield self._offered()
             yield from self._settle(budget.share(0.6) if pending and budget.seconds_left > 3 else budget)
         if not any(candidate.proof for candidate in self._candidates):
             self._sift_twice([variant for variant in variants if variant.is_half_way], budget.share(0.3))
@@ -224,7 +225,9 @@ class RepairSearch(Generic[Proof]):
 
     def _offered(self) -> list[Offer[Proof]]:
         proved = _distinct([candidate for candidate in self._candidates if candidate.proof])
-        unproved = [c for c in self._candidates if c.is_settled and not c.proof and self._is_credible(c)]
+        # What floats have measured need not wait for its turn here, since a full check follows.
+        tested = (c for c in self._candidates if c.is_settled or c.survivor.evidence == "measured")
+        unproved = [c for c in tested if not c.proof and self._is_credible(c)]
         unproved = sorted((c for c in unproved if not proved or c.score < proved[0].score), key=lambda c: c.score)
         return [
             Offer(found.survivor.variant.changes, found.problem, found.proof, found.score)

@@ -307,7 +307,7 @@ def _replaced(node: Expr, new: dict[Node, Node]) -> Expr:
 
 def _confusions(node: Expr) -> Iterator[Edit]:
     for old, new, cost in _replacements():
-        if parts := _match(old, node):
+        if (parts := _match(old, node)) and any(map(free_names, parts.values())):
             yield Edit(term(new, **parts), cost)
     if isinstance(node, syntax.Binder) and node.kind in ("min", "max"):
         yield from (Edit(replace(node, kind=kind), 1.3) for kind in ("min", "max", "sum") if kind != node.kind)
