@@ -11,9 +11,10 @@ from typing import Final, Generic, NamedTuple, TypeVar
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.numeric.evaluator import quietly
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.syntax import Claim, Clause, Induct, Let, Problem
+from lemmacheck.claims.syntax import Assume, Claim, Clause, Induct, Let, Name, Problem, Property
 from lemmacheck.claims.syntax.reading import make_problem, parse_expression
 from lemmacheck.claims.syntax.reading.problems import in_statement
+from lemmacheck.claims.syntax.traversal import free_names
 from lemmacheck.counterexamples.repairs.changes import MOST_OFFERED, SPREAD, UNPROVED, Change
 from lemmacheck.counterexamples.repairs.paper import Paper
 from lemmacheck.counterexamples.repairs.restrictions import guards, restrictions
@@ -214,7 +215,8 @@ class RepairSearch(Generic[Proof]):
     def _is_credible(self, candidate: _Candidate[Proof]) -> bool:
         """That no counterexample was found means something only if the same means find one for the original."""
         evidence = candidate.survivor.evidence
-        return candidate.is_inhabited and (evidence == "measured" or (evidence == "witness" and self._is_refutable))
+        is_inhabited = candidate.is_inhabited or _has_lone_property(candidate.survivor.variant)
+        return is_inhabited and (evidence == "measured" or (evidence == "witness" and self._is_refutable))
 
     @cached_property
     def _is_refutable(self) -> bool:
@@ -233,6 +235,14 @@ class RepairSearch(Generic[Proof]):
             Offer(found.survivor.variant.changes, found.problem, found.proof, found.score)
             for found in (*proved, *unproved[:_MOST_UNPROVED])
         ]
+
+
+def _has_lone_property(variant: Variant) -> bool:
+    """Whether a function has got another property, and no second assumption about it that could contradict that."""
+    match variant.changes:
+        case (Change(Property(), Property(Name(name), _, ())),):
+            return sum(isinstance(clause, Assume) and name in free_names(clause) for clause in variant.clauses) == 1
+    return False
 
 
 def _distinct(ranked: list[_Candidate[Proof]]) -> list[_Candidate[Proof]]:

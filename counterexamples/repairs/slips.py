@@ -234,7 +234,7 @@ def _properties(node: syntax.Property, domains: Domains) -> Iterator[Edit]:
 
 def _numbers(value: Fraction, node: Expr, domains: Domains) -> Iterator[Edit]:
     if value.denominator == 1:
-        near = [value + 1, value - 1, value * 2, value / 2, value**2]
+        near = [value + 1, value - 1, value * 2, value**2, *([value / 2] if value == 1 or value % 2 == 0 else [])]
     elif isinstance(node, Binary):
         near = [value * 2, value / 2, value**2]
         yield drastic(number(1 / value), 1.1)
