@@ -259,7 +259,7 @@ class Replay:
     assumed_statements: tuple[str, ...] = ()
     #: The SHA-256 of each network file that it holds.
     files: Mapping[str, str] = field(default_factory=dict)
-    #: Whether the verdict was proved again, because the release that wrote it read the statement otherwise.
+    #: Whether it was respelled or proved again, because the release that wrote it read the statement otherwise.
     migrated: bool = False
 
     def __bool__(self) -> bool:

@@ -110,7 +110,7 @@ def print_replays(replays: Sequence[Replay], out: Screen) -> None:
         _topics(out, "files", (f"{name} has SHA-256 {digest}" for name, digest in replay.files.items()))
         _topic(out, "axioms", ", ".join(replay.axioms))
         if replay.migrated:
-            _topic(out, "migrated", "the release that wrote it read this statement otherwise, so it was proved again")
+            _topic(out, "migrated", "the first release read statements otherwise: this is the verdict on the one above")
         if replay.assurance == "solver":
             _topic(out, "solver", "z3 was asked again, and its answer on a polynomial problem is trusted")
     out.line()

@@ -59,7 +59,8 @@ def _rejecting_damage() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise Rejected(f"the statement cannot be read: {error.message}") from None
+        way_out = f" ({error.hint})" if error.hint else ""
+        raise Rejected(f"the statement cannot be read: {error.message}{way_out}") from None
     except (IllSorted, TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
         raise Rejected(f"the certificate is damaged ({type(error).__name__}: {error})") from None
 

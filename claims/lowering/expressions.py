@@ -24,7 +24,7 @@ from lemmacheck.claims.core.terms import (
     num,
     or_,
 )
-from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.errors import Doubt, InputError
 from lemmacheck.claims.lowering import comprehensions, operators, sets
 from lemmacheck.claims.lowering.context import IN_WITNESS, Condition, Context, Deferred, Movable, Scope, Use, fault_of
 from lemmacheck.claims.lowering.indexing import indexed
@@ -120,9 +120,8 @@ class Lowering(Context):
             case syntax.Binary():
                 with self._switched_off(node, scope):
                     return self._product(node, scope)
-            case syntax.Comparison(operands, relations):
-                values = self._all(operands, scope)
-                return and_(*map(partial(operators.relate, self), relations, values, values[1:]))
+            case syntax.Comparison():
+                return self._comparison(node, scope)
             case syntax.Member(element, domain):
                 member, container = self.lower(element, scope), self.domain(domain, scope)
                 if isinstance(member, Extended) and sets.finite_part(container) is container:
@@ -213,6 +212,14 @@ class Lowering(Context):
             return (and_ if node.operator == "and" else or_)(left, right)
         return (implies if node.operator == "implies" else iff)(left, right)
 
+    def _comparison(self, node: syntax.Comparison, scope: Scope) -> Term:
+        values = self._all(node.operands, scope)
+        first = len(compared := self.readings.compared)
+        holds = and_(*map(partial(operators.relate, self), node.relations, values, values[1:]))
+        arrays = tuple(x.place for x, value in zip(node.operands, values, strict=True) if isinstance(value, Array))
+        compared[first:] = [test._replace(arrays=arrays) for test in compared[first:]]
+        return holds
+
     def _sum(self, node: syntax.Expr, scope: Scope) -> Value:
         signed = []
         while isinstance(node, syntax.Binary) and node.operator in ("+", "-"):
@@ -244,7 +251,9 @@ class Lowering(Context):
         left = self.lower(node.left, scope)
         if node.operator == "^" and node.right == syntax.Name("T") and isinstance(left, Array | Row):
             message = "`^T` can be read two ways, since T is declared: as `transpose`, or as a power of each entry"
-            raise Mismatch(message, "write the first as `Aᵀ` or `transpose(A)`, or the second as `x^(1*T)`")
+            raise Mismatch(
+                message, "write the first as `Aᵀ` or `transpose(A)`, or the second as `x^(1*T)`", Doubt("^T")
+            )
         op = node.sign if node.sign and node.operator == "*" else node.operator
         return operators.product(self, op, left, self.lower(node.right, scope))
 
@@ -255,7 +264,7 @@ class Lowering(Context):
             other = "norm(x)" if len(operand.shape) == 1 else "det(x)"
             message = f"`|x|` of {describe(operand)} can be read two ways: `{other}` or `abs(x)`, entry by entry"
             self.readings.refusals.setdefault(
-                "bars", InputError(self.node.place, message, "write the one that you mean")
+                "bars", InputError(self.node.place, message, "write the one that you mean", Doubt("bars"))
             )
             if self.readings.other == "bars":
                 return self.readings.stand_in()

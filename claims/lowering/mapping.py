@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from lemmacheck.claims.core.signature import BOOL
 from lemmacheck.claims.core.terms import ONE, Term
-from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.errors import Doubt, InputError
 from lemmacheck.claims.lowering.comprehensions import tabulated
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.readings import ArrayTest
@@ -63,7 +63,8 @@ def applied(context: Context, call: Callable[..., Value], arguments: Sequence[Va
         if isinstance(whole, Term) and not any(test.is_order for test in tests):
             message = "this call can be read two ways: on the whole array, or on each entry"
             hint = "test `x = zeros(len(x))` for the first, or call it as `[f(x[i]) for i in 1..n]`"
-            readings.refusals.setdefault("call", InputError(context.node.place, message, hint))
+            doubt = Doubt("test", tests[0].arrays)
+            readings.refusals.setdefault("call", InputError(context.node.place, message, hint, doubt))
         if readings.other != "call":
             readings.has_mapped = True
             return mapped(context, call, arguments)
@@ -87,5 +88,5 @@ def decided_by(context: Context, tests: Sequence[ArrayTest]) -> Array | None:
         return None
     message = "a test of an array can be read two ways: once for all its entries, or for each entry by itself"
     hint = "write `min(x) > 0` or `forall i in 1..n: x[i] > 0`, or else `[indicator(x[i] > 0) for i in 1..n]`"
-    readings.refusals.setdefault("choice", InputError(context.node.place, message, hint))
+    readings.refusals.setdefault("choice", InputError(context.node.place, message, hint, Doubt("test", order.arrays)))
     return Array(order.shape, lambda *_: ONE) if readings.other == "choice" else None

@@ -7,6 +7,7 @@ from functools import partial
 from lemmacheck.claims.core.signature import BOOL, INT
 from lemmacheck.claims.core.signs import nonnegative, nonzero
 from lemmacheck.claims.core.terms import ONE, Term, add, and_, eq, exp, ite, le, lt, not_, num, or_
+from lemmacheck.claims.errors import Doubt
 from lemmacheck.claims.lowering.arrays import matmul, matrix_times
 from lemmacheck.claims.lowering.context import Context, Excuse
 from lemmacheck.claims.lowering.products import matrix_power
@@ -56,6 +57,7 @@ def product(context: Context, op: str, first: Value, second: Value) -> Value:
         raise Mismatch(
             "a power with a matrix exponent can be read two ways: entry by entry, or as the matrix exponential",
             "write exp(A), or exp(log(b) * A), for the first; the second is not built in",
+            Doubt("matrix exponent"),
         )
     if op == "^" and axes == (2, 0):
         return matrix_power(context, left, right)
@@ -71,7 +73,7 @@ def product(context: Context, op: str, first: Value, second: Value) -> Value:
 def _cross(x: Array, y: Array) -> Array:
     if not x.shape == y.shape == (num(3),):
         message = "× is the cross product on real^3, and on other vectors can be read as `outer(x, y)` or `x * y`"
-        raise Mismatch(message, "write the one that you mean")
+        raise Mismatch(message, "write the one that you mean", Doubt("×"))
     pairs = ((num(i), num(j)) for i, j in ((2, 3), (3, 1), (1, 2)))
     return stack([x.entry(i) * y.entry(j) - x.entry(j) * y.entry(i) for i, j in pairs])
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 from lemmacheck.claims.core.terms import Term, fresh
-from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.errors import InputError, Place
 from lemmacheck.claims.lowering.values import Shape
 
 #: bars: `|x|` is a number. choice: `if x > 0` chooses at each entry. call: a function of numbers takes a whole array.
@@ -21,6 +21,8 @@ class ArrayTest(NamedTuple):
     shape: Shape
     is_order: bool
     is_row: bool = False
+    #: Where the arrays stand among the sides of its chain.
+    arrays: tuple[Place, ...] = ()
 
 
 @dataclass

@@ -1,8 +1,9 @@
-"""Migrates a certificate whose statement the first release read otherwise, by proving it again.
+"""Migrates a certificate whose statement the first release read otherwise, by respelling it or proving it again.
 
 That release left out the header of a .nnet file, rounded batch normalisation, and took `groups(n)` for one table of
 each group even where the numbering matters. It also had other readings of `·`, `×`, `[a, inf]`, `binomial` and tests
-of arrays. Its proofs are then of other formulas, though the verdict may be right.
+of arrays. Its proofs are then of other formulas, though the verdict may be right. And it accepted notation that is
+now refused as ambiguous.
 """
 
 import re
@@ -12,12 +13,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from lemmacheck.checkers.kernel import Rejected
+from lemmacheck.checkers.verifying import verify
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import is_blind_to_numbering, lower
 from lemmacheck.claims.syntax import Let, Problem
 from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
 from lemmacheck.claims.theories import files
 from lemmacheck.workers.jobs import Job, Premise
+from lemmacheck.workers.respelling import respelled
 
 #: Whatever is wrong with a damaged certificate, the kernel has said so already.
 _DAMAGE = (InputError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
@@ -25,17 +29,23 @@ _REREAD = re.compile(r"[·⋅×]|binomial|(inf|∞)\s*\]|\[\s*[-−](inf|∞)", 
 
 
 def migrated(certificate: Any, seconds: float) -> Mapping[str, Any] | None:
-    """A new certificate of the same statement and verdict, if it needs one and the search finds one."""
+    """A new certificate of the same verdict, if it needs one and one is found. Its statement may be respelled."""
+    deadline = time.monotonic() + seconds
     with suppress(*_DAMAGE), files.only(certificate.get("files", {})) as enclosed:
-        problems = [parse_problem(proof["statement"]) for proof in (*certificate["lemmas"], certificate)]
-        is_first = certificate["format"] == 1 and "revision" not in certificate
-        is_named = certificate["claim"] == problems[-1].claim.name
-        if (
-            is_first
-            and is_named
-            and (_was_read_otherwise(problems, enclosed) or _meets_a_limit(certificate, problems[-1]))
+        if certificate["format"] != 1 or "revision" in certificate:
+            return None
+        proofs = [*certificate["lemmas"], certificate]
+        *lemmas, main = ({**proof, "statement": respelled(proof["statement"])} for proof in proofs)
+        renewed = {**main, "lemmas": lemmas}
+        if is_respelled := renewed != certificate:
+            with suppress(Rejected):
+                verify(renewed)
+                return renewed
+        problems = [parse_problem(proof["statement"]) for proof in (*lemmas, main)]
+        if certificate["claim"] == problems[-1].claim.name and (
+            is_respelled or _was_read_otherwise(problems, enclosed) or _meets_a_limit(renewed, problems[-1])
         ):
-            return _proved_again(certificate, problems, time.monotonic() + seconds)
+            return _proved_again(renewed, problems, deadline)
     return None
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.errors import Doubt, InputError
 from lemmacheck.claims.syntax import Expr
 from lemmacheck.claims.syntax.grammar import NEGATION
 from lemmacheck.claims.syntax.printing import show
@@ -60,14 +60,17 @@ def refuse_second_statement(parser: Parser, start: int, operand_start: int) -> N
         is_negation = sign.kind == "-" and sign.end == after.start and before.line < sign.line == parser.token.line
         if is_negation and not depth and before.kind in ("name", "number", "superscript", ")", "]", "|", "‖"):
             above, line = parser.written(tokens[start], before), f"{parser.written(after, parser.token)} …"
-            raise parser.ambiguous(sign, f"-{line}", f"{above} and -{line}", f"{above} - {line}")
+            raise parser.ambiguous(
+                sign, f"-{line}", f"{above} and -{line}", f"{above} - {line}", doubt=Doubt("second line")
+            )
 
 
 def chained(parser: Parser, token: Token, sides: list[Expr]) -> InputError:
     """`P iff Q iff R`, and `P ⇒ Q ⇒ R`, which in a paper is two steps."""
     (a, b, c), sign = (show(side) for side in sides[:3]), token.value
     grouped = f"({a} {sign} {b}) {sign} {c}" if token.kind == "iff" else f"{a} {sign} ({b} {sign} {c})"
-    return parser.ambiguous(token, f"{a} {sign} {b} {sign} {c}", f"({a} {sign} {b}) and ({b} {sign} {c})", grouped)
+    steps, doubt = f"({a} {sign} {b}) and ({b} {sign} {c})", None if token.kind == "iff" else Doubt("arrows")
+    return parser.ambiguous(token, f"{a} {sign} {b} {sign} {c}", steps, grouped, doubt=doubt)
 
 
 def doubled_bars(parser: Parser, opener: Token, inside: Expr) -> InputError:

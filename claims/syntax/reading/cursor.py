@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Collection
 
-from lemmacheck.claims.errors import InputError, Place
+from lemmacheck.claims.errors import Doubt, InputError, Place
 from lemmacheck.claims.syntax.grammar import MAX_NESTING
 from lemmacheck.claims.syntax.reading import hints
 from lemmacheck.claims.syntax.reading.lexer import KEYWORDS, MAX_TOKENS, OPENING_WORDS, Passage, Token, tokenize
@@ -86,10 +86,12 @@ class Cursor:
     def error(self, token: Token, message: str, hint: str) -> InputError:
         return InputError(self.place(token), message, hint)
 
-    def ambiguous(self, token: Token, written: str, first: str, second: str) -> InputError:
+    def ambiguous(
+        self, token: Token, written: str, first: str, second: str, *, doubt: Doubt | None = None
+    ) -> InputError:
         written, first, second = (hints.shortened(text) for text in (written, first, second))
         message = f"`{written}` can be read two ways: `{first}` or `{second}`"
-        return self.error(token, message, "write the one that you mean")
+        return InputError(self.place(token), message, "write the one that you mean", doubt)
 
     def unexpected(self, wanted: str, hint: str = "") -> InputError:
         """The error for a current token that does not fit, with the likeliest cause."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.errors import InputError, Place
+from lemmacheck.claims.errors import Doubt, InputError, Place
 from lemmacheck.claims.syntax import Claim, Clause, Definition, Name, Node
 from lemmacheck.claims.syntax.builtins import NAMES, PROPERTIES
 from lemmacheck.claims.syntax.reading import hints
@@ -170,7 +170,7 @@ class Scope:
                 if name in bound or self._is_declared(name):
                     message = f"`{part.text}` can be read two ways: `{mantissa}*{name}{rest}` or "
                     message += f"`{mantissa}*10^({name[1:] or rest})`"
-                    raise InputError(part.place, message, "write the one that you mean")
+                    raise InputError(part.place, message, "write the one that you mean", Doubt("exponent"))
             elif isinstance(part, syntax.Limit):
                 if part.variable in bound:
                     message = f"a limit moves a `given` name, but `{part.variable}` is bound inside this term"
@@ -190,12 +190,16 @@ class Scope:
         for part, bound in walk_scoped(clause):
             match part:
                 case syntax.Assume(hypothesis) | syntax.Binary("implies", hypothesis):
-                    for names in (free_names(link) - {"abs", "inf"} for link in _links(hypothesis)):
+                    for link in _links(hypothesis):
+                        names = free_names(link) - {"abs", "inf"}
                         name = min(names, default="")
                         if len(names) == 1 and name in _CONSTANTS.keys() - bound and not self._is_declared(name):
                             message = f"`{name}` is {_CONSTANTS[name]} here, so there is nothing to assume about it"
                             hint = f"for a variable, write `given {name} in real` above; for a known fact, use `have`"
-                            raise InputError(hypothesis.place, message, hint)
+                            uses = (
+                                use.place for use, inner in walk_scoped(link) if use == Name(name) and name not in inner
+                            )
+                            raise InputError(hypothesis.place, message, hint, Doubt("constant", tuple(uses)))
 
     def _givens_of(self, names: Iterable[str]) -> frozenset[str]:
         return frozenset[str]().union(*(self.locals[name].givens for name in names if name in self.locals))
