@@ -55,6 +55,21 @@ def test_a_formula_is_read_or_declined(imported, latex, formula):
 
 
 @pytest.mark.parametrize(
+    ("domain", "latex", "formula"),
+    [
+        (r"\mathbb{R}^n", r"x \cdot y \le \|x\| \cdot \|y\|", "dot(x, y) <= norm(x) * norm(y)"),
+        (r"\mathbb{R}^3", r"|2 x \cdot (x + y)| \ge 0", "abs(dot(2 * x, x + y)) >= 0"),
+        (r"\mathbb{R}", r"2 \times x \cdot y \le |x|^2 + y^2", "2 * x * y <= abs(x)^2 + y^2"),
+        (r"\mathbb{R}^3", r"x \cdot (x \times y) = 0", None),
+        (r"\mathbb{R}^n", r"|x + y| \le |x| + |y|", None),
+    ],
+)
+def test_products_and_bars_of_vectors_are_never_read_entry_by_entry(imported, domain, latex, formula):
+    text = imported(rf"\begin{{lemma}}Let $x, y \in {domain}$. Then \[{latex}\]\end{{lemma}}").text
+    assert clauses(text, "show") == ([formula] if formula else [])
+
+
+@pytest.mark.parametrize(
     ("text", "words"),
     [
         (r"For all $x > 0$, $x \ge 0$.", ["assume", "show"]),

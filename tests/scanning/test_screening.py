@@ -65,6 +65,7 @@ def test_a_planted_slip_is_suspected_and_the_right_text_is_not(paper):
         r"\[ 2^{10} = 1,024 \] \[ 2^{10} = 1{,}024 \] \[ 1/3 = 0.333 \]",
         r"Let $a, b > 0$ with $a + b = 1$. We have \[ a^2 + b^2 = a + b - 2 a b. \]",
         r"\[ 1/2n + 1/2n = 1/n \]",
+        r"Let $u, v \in \mathbb{R}^3$. We get \[ \|u \times v\|^2 = \|u\|^2 \|v\|^2 - (u \cdot v)^2. \]",
         r"\[ \sum_{t=1}^n x_t \|v\|^2 = \sum_{t=1}^n x_t \]",
         r"\[ \lambda_{\max}(A^\top A) + c = \|A\|_2^2 + c \]",
         r"Let \[ y = 2 a + 3 b + c. \] In the other case, \[ y = 2 a - 3 b + c. \]",

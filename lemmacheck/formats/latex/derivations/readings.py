@@ -9,7 +9,8 @@ from lemmacheck.formats.latex.derivations.context import Surroundings
 from lemmacheck.formats.latex.derivations.domains import Domain, constant, head, is_capital
 from lemmacheck.formats.latex.derivations.shapes import SCALAR, Kind, Prior, Shapes, infer
 from lemmacheck.formats.latex.derivations.unknowns import abstract, may_have_entries, unknown_names
-from lemmacheck.formats.latex.maths.terms import ONE, Term, label, parts
+from lemmacheck.formats.latex.maths.terms import ONE, Term, label, mul, number, parts
+from lemmacheck.formats.latex.maths.tokens import Tokens
 from lemmacheck.formats.latex.maths.vocabulary import GREEK
 
 _ARRAY_OPS = frozenset({"transpose", "norm", "inner", "eye", "entry"})
@@ -94,6 +95,28 @@ def _with_frobenius(term: Term, shapes: Shapes) -> Term:
     return Term("norm", term.args[0], label("F")) if is_spectral else term
 
 
+def _between_columns(term: Term, shapes: Shapes) -> tuple[Term, Term] | None:
+    """The two halves of a product, if both are vectors, which no product of matrices joins."""
+    halves = ((mul(*term.args[:k]), mul(*term.args[k:])) for k in range(1, len(term.args) * (term.op == "mul")))
+    return next((pair for pair in halves if all(shapes.of(x)[1] is ONE is not shapes.of(x)[0] for x in pair)), None)
+
+
+def _with_inner_products(term: Term, shapes: Shapes) -> Term:
+    term = term.map(lambda arg: _with_inner_products(arg, shapes)) if "mul" in term.ops else term
+    return Term("inner", *halves, label("")) if (halves := _between_columns(term, shapes)) else term
+
+
+def _may_have_cross_product(terms: list[Term], shapes: Shapes, around: Surroundings) -> bool:
+    """It is not read, and scalars are no special case of it. Terms do not keep the sign of a product."""
+    products = (_between_columns(part, shapes) for term in terms for part in term.walk())
+    is_in_space = any(halves and shapes.of(halves[0])[0] is number(3) for halves in products)
+    return is_in_space and any(sign in around.context.text for sign in (r"\times", "×"))
+
+
+def _has_sign(tokens: Tokens, sign: str) -> bool:
+    return any(token.is_sign(sign) or _has_sign(token.inside, sign) for token in tokens)
+
+
 def declared_shapes(claim: Term, around: Surroundings) -> tuple[Shapes, dict[str, Term]]:
     """Its shapes with all the sizes that the paper gives, and what each unknown stands for."""
     found = abstract([claim], with_entries=False)
@@ -113,6 +136,13 @@ def _reading(terms: list[Term], around: Surroundings, with_entries: bool, is_fla
     oddities = 0
     if not is_flattened:
         shapes = _shapes(terms, origins, declared, counts, around)
+        if shapes.errors:
+            if _may_have_cross_product(terms, shapes, around):
+                return None
+            if _has_sign(around.formula.passage.tokens, "·"):
+                dotted = [_with_inner_products(term, shapes) for term in terms]
+                if not (fitting := Shapes(dotted, shapes.kinds, shapes.declared)).errors:
+                    terms, shapes = dotted, fitting
         oddities = shapes.oddities
         if shapes.conflict and not shapes.errors:
             shapes, oddities = Shapes(terms, shapes.kinds, {}), 1
