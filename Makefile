@@ -8,10 +8,11 @@ LAYERS := claims checkers counterexamples reports
 TRUSTED = $(shell find claims checkers/kernel -name '*.py' -not -path 'claims/papers/*')
 
 .NOTPARALLEL:
-.PHONY: bench facts released test test-oldest test-newest demo example lint types links trusted
+.PHONY: baseline bench facts released test test-oldest test-newest demo example lint types links trusted
 
 test: $(INSTALLED) $(OPENREVIEW) lint types
 	$(BIN)/pytest -q -n 2
+	$(BIN)/python benchmarks/baseline.py --sample
 	@$(MAKE) --no-print-directory trusted
 
 # The tests in a fresh environment, with each dependency at its lower bound or at its latest release.
@@ -29,6 +30,10 @@ demo: $(INSTALLED)
 	$(BIN)/lemmacheck report claims/papers/attention.claims --quiet --timeout $(TIMEOUT) \
 		$(foreach ending,md tex html pdf,-o build/appendix.$(ending))
 	$(BIN)/lemmacheck report claims/papers/attention_review.claims --quiet --timeout $(TIMEOUT) -o build/review.md
+
+# Each case's verdict against the stored one.
+baseline: $(INSTALLED)
+	$(BIN)/python benchmarks/baseline.py
 
 # Our scores beside z3's and cvc5's. CASES may also name folders of .smt2 files.
 bench: $(INSTALLED)

@@ -11,6 +11,7 @@ import sys
 import time
 import traceback
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -24,13 +25,14 @@ from lemmacheck.claims.syntax import Problem, Show
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import read_file
 from lemmacheck.reports.outcome import Outcome
+from lemmacheck.run.library import usable_facts
 from lemmacheck.run.steps import derive_steps
 from lemmacheck.workers.decision import decide_within, warm_up
 from lemmacheck.workers.jobs import Job, Premise
 
 HERE = Path(__file__).parent
 BASELINE = HERE / "baseline.tsv"
-SECONDS = 10.0
+SECONDS, QUICK = 10.0, 0.6
 TRUE = ("proved", "conditional", "open")
 
 
@@ -52,17 +54,19 @@ class Case(NamedTuple):
 
 def cases(path: Path) -> list[Case]:
     """A used claim that is labelled true is taken on trust, so that each case stands alone."""
-    document = read_file(path)
+    document = read_file(path, facts=usable_facts)
     problems = {problem.claim.name: problem for problem in (*document.included, *document.problems)}
     usable = {
         name: Premise(problem, None)
         for name, problem in problems.items()
         if problem.claim.expect in TRUE and any(isinstance(clause, Show) for clause in problem.claim.clauses)
     }
-    return [
-        Case(f"{path.stem}/{p.claim.name}", p, tuple(usable[use.name] for use in p.claim.uses if use.name in usable))
-        for p in document.problems
-    ]
+
+    def premises(problem: Problem) -> Iterator[Premise]:
+        yield from (Premise(usable_facts()[fact.name], None, is_fact=True) for fact in problem.claim.facts)
+        yield from (usable[use.name] for use in problem.claim.uses if use.name in usable)
+
+    return [Case(f"{path.stem}/{p.claim.name}", p, tuple(premises(p))) for p in document.problems]
 
 
 def decided(case: Case) -> Row:
@@ -93,6 +97,11 @@ def stored() -> dict[str, Row]:
     }
 
 
+def _sample(rows: Iterable[Row]) -> set[str]:
+    quick = sorted((row for row in rows if row.seconds < QUICK), key=lambda row: -row.seconds)
+    return set({name: row.case for row in quick for name in row.rules.split()}.values())
+
+
 def _in_worker(position: int) -> tuple[Row, float]:
     started = time.process_time()
     try:
@@ -121,6 +130,7 @@ def main() -> int:
         "-k", action="append", default=[], metavar="TEXT", help="only the cases with this in their names"
     )
     parser.add_argument("--only", action="append", default=[], metavar="VERDICT", help="only those stored with it")
+    parser.add_argument("--sample", action="store_true", help="only the cheapest case of each rule, if that is quick")
     parser.add_argument("--without", metavar="RULE", help="switch it off, and run the cases that it wins")
     parser.add_argument("--unused", action="store_true", help="list the rules that win no stored case")
     parser.add_argument("--record", action="store_true", help="store the results")
@@ -130,7 +140,8 @@ def main() -> int:
         winners = {name for row in known.values() for name in row.rules.split()}
         print(*sorted({rule.name for rule in RULES.values()} - winners), sep="\n")
         return 0
-    for case in (case for path in options.paths for case in cases(path)):
+    sample = _sample(known.values()) if options.sample else None
+    for case in (case for path in options.paths for case in cases(path) if sample is None or case.name in sample):
         row = known.get(case.name, Row(case.name, "open", 0, 0, ""))
         is_wanted = not options.k or any(text in case.name for text in options.k)
         is_won = not options.without or options.without in row.rules.split()

@@ -20,6 +20,7 @@ from lemmacheck.claims.syntax import Problem
 from lemmacheck.claims.syntax.reading import parse_problem, read_file
 from lemmacheck.counterexamples.numeric.objective import Landscape
 from lemmacheck.counterexamples.search import Search
+from lemmacheck.run.library import usable_facts
 
 CLAIMS = (
     "given x in [0, 1]; show exp(x) <= 1 + x + x^2",
@@ -58,7 +59,9 @@ def main() -> None:
     for text in CLAIMS:
         print(f"{points_a_second(text) / 1e6:5.1f} million points a second: {text}")
     for path in map(Path, sys.argv[1:]):
-        false = [p for p in read_file(path).problems if p.claim.expect in ("refuted", "ill-defined")]
+        false = [
+            p for p in read_file(path, facts=usable_facts).problems if p.claim.expect in ("refuted", "ill-defined")
+        ]
         times = {problem.claim.name: seconds_to_witness(problem) for problem in false}
         found = [seconds for seconds in times.values() if seconds is not None]
         print(f"{path.name}: {len(found)} of {len(times)}, median {statistics.median(found or [0]):.2f} s")

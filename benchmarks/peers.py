@@ -26,6 +26,7 @@ from lemmacheck.claims.core.terms import not_
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax.reading import read_file
 from lemmacheck.formats.smtlib import Dialect, Encoding
+from lemmacheck.run.library import usable_facts
 
 COMMON = {"exp": "(exp {})", "sin": "(sin {})", "cos": "(cos {})"}
 DIALECTS: dict[str, Dialect] = {
@@ -55,7 +56,7 @@ def cases(path: Path) -> Iterator[Case]:
         text = file.read_text(encoding="utf-8")
         if status := re.search(r"\(set-info :status (sat|unsat)\)", text):
             yield Case(file.stem, VERDICTS[status[1]], dict.fromkeys(DIALECTS, (text.replace(status[0], ""), True)))
-    for problem in read_file(path).problems if path.is_file() else []:
+    for problem in read_file(path, facts=usable_facts).problems if path.is_file() else []:
         if problem.claim.expect in VERDICTS.values():
             denial = not_(lower(problem).as_lemma)
             encodings = {solver: Encoding(denial, dialect) for solver, dialect in DIALECTS.items()}

@@ -18,6 +18,7 @@ from lemmacheck.claims.syntax import Claim, Problem
 from lemmacheck.claims.syntax.printing import show_claim
 from lemmacheck.claims.syntax.reading import read_file
 from lemmacheck.counterexamples.repairs.clouds import Cloud, clouds_of
+from lemmacheck.run.library import usable_facts
 
 
 def compared(repair: Problem, truth: Problem) -> str:
@@ -63,7 +64,7 @@ def _is_same_equation(own: Term, goal: Term) -> bool:
 
 
 def measure(path: Path, arguments: argparse.Namespace) -> None:
-    problems = {problem.claim.name: problem for problem in read_file(path).problems}
+    problems = {problem.claim.name: problem for problem in read_file(path, facts=usable_facts).problems}
     false = [p for name, p in problems.items() if p.claim.expect != "proved" and arguments.select in name]
     tally = Counter[str]()
     for problem in false:
