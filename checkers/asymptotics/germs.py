@@ -11,11 +11,10 @@ from lemmacheck.checkers.asymptotics.eventually import Bounded, Late, Tail
 from lemmacheck.checkers.asymptotics.expander import Expander, TooShallow, by_intervals
 from lemmacheck.checkers.asymptotics.expansions import Expansion
 from lemmacheck.checkers.asymptotics.values import settle
-from lemmacheck.checkers.asymptotics.zeros import coefficients
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.notions import is_notion, notions
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, later, law, specialised
-from lemmacheck.checkers.engine.shapes import has_sign, replaced
+from lemmacheck.checkers.engine.shapes import coefficients, has_sign, replaced
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.core.binders import opened

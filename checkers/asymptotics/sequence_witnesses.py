@@ -13,11 +13,12 @@ from lemmacheck.checkers.asymptotics.branches import Rewriting
 from lemmacheck.checkers.asymptotics.germs import Germs, T, extended, with_germs
 from lemmacheck.checkers.asymptotics.limits import Approach, Way, compared
 from lemmacheck.checkers.asymptotics.sums import close_sums
-from lemmacheck.checkers.asymptotics.zeros import breaks, coefficients, whole_points
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, instance, remarked, specialised
+from lemmacheck.checkers.engine.shapes import coefficients
 from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.notation import describe
+from lemmacheck.checkers.symbolic.breakpoints import breaks, whole_points
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import BOOL, INT, REAL
 from lemmacheck.claims.core.terms import (

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from lemmacheck.checkers.asymptotics.antiderivatives import antidifference
 from lemmacheck.checkers.asymptotics.branches import Rewriting
 from lemmacheck.checkers.asymptotics.eventually import Late
 from lemmacheck.checkers.asymptotics.expander import ESTIMATORS, Estimate, Expander
@@ -12,6 +11,7 @@ from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions, later
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.symbolic.antiderivatives import antidifference
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import (
     ONE,

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from lemmacheck.checkers.asymptotics.antiderivatives import common_ratio
 from lemmacheck.checkers.asymptotics.branches import Rewriting
-from lemmacheck.checkers.asymptotics.zeros import coefficients
 from lemmacheck.checkers.calculus.pieces import Piece
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, later, law
+from lemmacheck.checkers.engine.shapes import coefficients
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
+from lemmacheck.checkers.symbolic.antiderivatives import common_ratio
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import (
     ONE,

@@ -6,11 +6,11 @@ from typing import Final
 
 from lemmacheck.checkers.asymptotics import limits, sequence_witnesses
 from lemmacheck.checkers.asymptotics.limits import Way
-from lemmacheck.checkers.asymptotics.zeros import breaks, periodic_zeros
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.notions import is_limit
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, later, law
 from lemmacheck.checkers.kernel import analysis, rules
+from lemmacheck.checkers.symbolic.breakpoints import breaks, periodic_zeros
 from lemmacheck.claims.core.calculus import derivative
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import (

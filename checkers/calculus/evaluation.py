@@ -6,18 +6,18 @@ from typing import Final
 
 from lemmacheck.checkers.asymptotics.branches import Rewriting
 from lemmacheck.checkers.asymptotics.values import settle
-from lemmacheck.checkers.asymptotics.zeros import coefficients
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.derived import rewriting
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.notions import is_opaque, is_tractable, literals, notions
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, law, specialised
-from lemmacheck.checkers.engine.shapes import has_sign, replaced
+from lemmacheck.checkers.engine.shapes import has_sign, replaced, solved
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, fits
 from lemmacheck.claims.core.terms import (
     TRUE,
+    ZERO,
     Term,
     and_,
     disjuncts,
@@ -117,16 +117,9 @@ def _is_chosen(doubt: Term, goal: Term) -> bool:
 
 
 def _solved(vanishing: Term) -> tuple[Term, Term] | None:
-    for atom in polynomial(vanishing).atoms:
-        line = coefficients(vanishing, atom) if atom.op == "var" else None
-        if (
-            line
-            and len(line) == 2
-            and line[1].op == "num"
-            and fits((value := normal(-line[0] / line[1])).sort, atom.sort)
-        ):
-            return atom, value
-    return None
+    p = polynomial(vanishing)
+    values = ((atom, solved(p, atom, ZERO)) for atom in p.atoms if atom.op == "var")
+    return next(((atom, value) for atom, value in values if value and fits(value.sort, atom.sort)), None)
 
 
 def _evaluated(context: Context, goal: Term) -> Proof:

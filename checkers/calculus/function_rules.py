@@ -19,7 +19,7 @@ from lemmacheck.checkers.calculus import (
 )
 from lemmacheck.checkers.calculus.abstraction import as_concrete, by_arithmetic, congruences, first_of
 from lemmacheck.checkers.calculus.decay import learn_decay
-from lemmacheck.checkers.calculus.instances import focus, matches, sites
+from lemmacheck.checkers.calculus.instances import focus
 from lemmacheck.checkers.calculus.witnesses import exhibited
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.frames import Rules
@@ -31,7 +31,6 @@ from lemmacheck.checkers.engine.shapes import abstracted
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.rules.backward_chaining import backwards
 from lemmacheck.checkers.rules.logic import by_case
-from lemmacheck.claims.core.signature import FUNCTION
 from lemmacheck.claims.core.terms import Term, eq, le, maximum, or_, subterms
 
 _OF_TOTALS: Final = ("measurable", "almost_all", "integrable", "converges", "differentiable")
@@ -68,19 +67,6 @@ def _by_congruence(context: Context, claim: Term) -> None:
     if not laws:
         raise Stuck
     by_arithmetic(context, claim, laws, share=0.3)
-
-
-def _by_small_step(context: Context, claim: Term) -> None:
-    """What holds near a point tells, for a convex function, how it goes on towards another."""
-    for shape in context.about("convex", "concave"):
-        points = matches(shape.args[2], sites(claim))
-        for radius in limit_laws.positives(context) if len(points) == 2 and shape.args[2].sort == FUNCTION else ():
-            for a, b in (points, points[::-1]):
-                with suppress(Stuck), context.tentatively():
-                    t = context.choose(context.apply("small_step", d=b - a, r=radius))[0]
-                    by_arithmetic(context, claim, [context.specialise(shape, b, a, t)], share=0.3)
-                    return
-    raise Stuck
 
 
 def _by_order_of_ends(context: Context, claim: Term) -> None:
@@ -215,7 +201,6 @@ _register(by_arithmetic, 10, when=_about("numbers", "calls"))
 _register(limit_laws.in_the_limit, 11, when=_about("numbers"))
 _register(_by_calculus, 11, when=_about("calls"))
 _register(_by_congruence, 12, when=_about("calls"))
-_register(_by_small_step, 13, when=_about("calls"))
 _register(derivatives.by_slope, 14, when=_about("calls"))
 _register(_by_order_of_ends, 10, when=_about("totals"))
 _register(_known_totals, 11, when=_about("totals"))

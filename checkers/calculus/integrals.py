@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from lemmacheck.checkers.asymptotics.antiderivatives import antiderivative, has_table_entry
 from lemmacheck.checkers.asymptotics.germs import Germs, T, with_germs
 from lemmacheck.checkers.asymptotics.limits import Way
 from lemmacheck.checkers.asymptotics.sequence_witnesses import ways
@@ -16,6 +15,7 @@ from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclus
 from lemmacheck.checkers.kernel.analysis import continuous_where
 from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.notation import describe
+from lemmacheck.checkers.symbolic.antiderivatives import antiderivative, from_table
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import (
@@ -153,7 +153,7 @@ class _Integration:
         with suppress(Stuck):
             return self._proper(tree, ordered)
         with suppress(Stuck):
-            if not has_table_entry(tree.formula, self._x):
+            if not from_table(tree.formula, self._x):
                 value, fact = classical.integral(self._context, self._f, tree, self._x)
                 return self._concluded(whole, value, fact)
         return self._improper(tree, ordered)

@@ -4,13 +4,13 @@ from contextlib import suppress
 from fractions import Fraction
 
 from lemmacheck.checkers.asymptotics.values import by_fact
-from lemmacheck.checkers.asymptotics.zeros import breaks
 from lemmacheck.checkers.calculus.pieces import hull
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, later, remarked, specialised
 from lemmacheck.checkers.engine.shapes import replaced
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.symbolic.breakpoints import breaks
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import (

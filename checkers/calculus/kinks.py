@@ -6,7 +6,6 @@ from lemmacheck.checkers.asymptotics import limits, sequence_witnesses
 from lemmacheck.checkers.asymptotics.germs import T, with_germs
 from lemmacheck.checkers.asymptotics.limits import Way
 from lemmacheck.checkers.asymptotics.values import Valued
-from lemmacheck.checkers.asymptotics.zeros import breaks, periodic_zeros
 from lemmacheck.checkers.calculus.continuity import accumulation
 from lemmacheck.checkers.calculus.integrals import limit_of
 from lemmacheck.checkers.engine.context import Context
@@ -15,6 +14,7 @@ from lemmacheck.checkers.engine.notions import is_limit
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, later, law, specialised
 from lemmacheck.checkers.kernel import analysis, library, rules
 from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.symbolic.breakpoints import breaks, periodic_zeros
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.calculus import derivative
 from lemmacheck.claims.core.signature import REAL

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from lemmacheck.checkers.asymptotics.zeros import breaks, whole_points
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, later
 from lemmacheck.checkers.engine.shapes import replaced
 from lemmacheck.checkers.kernel import analysis, rules
+from lemmacheck.checkers.symbolic.breakpoints import breaks, whole_points
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import INT, REAL
 from lemmacheck.claims.core.terms import (

@@ -7,13 +7,14 @@ from typing import Final, NamedTuple
 from lemmacheck.checkers.asymptotics.branches import Rewriting
 from lemmacheck.checkers.asymptotics.limits import Way
 from lemmacheck.checkers.asymptotics.values import settle
-from lemmacheck.checkers.asymptotics.zeros import approximately, breaks, periodic_zeros, zeros
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.notions import notions
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, instance, later
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.symbolic.breakpoints import approximately, breaks, periodic_zeros
+from lemmacheck.checkers.symbolic.solving import roots
 from lemmacheck.claims.core.terms import (
     FALSE,
     TRUE,
@@ -139,7 +140,7 @@ def branch_on(context: Context, term: Term, x: Term, span: Span) -> tuple[Rewrit
             rewriting.replace(notion, *settle(within, notion))
         except Stuck:
             doubts = [doubt for doubt in context.search.doubts[known:] if x in doubt.free and doubt.free <= notion.free]
-            _look_for_cut(context, span, [zero for doubt in doubts for zero in zeros(doubt, x)])
+            _look_for_cut(context, span, [zero for doubt in doubts for zero in roots(doubt, x)])
             raise
     while True:
         rewriting.choose_branches(x, oracle)

@@ -7,7 +7,6 @@ from lemmacheck.checkers.asymptotics.branches import Rewriting
 from lemmacheck.checkers.asymptotics.germs import with_germs
 from lemmacheck.checkers.asymptotics.sums import telescoped, term_at_t
 from lemmacheck.checkers.asymptotics.values import Valued, by_fact
-from lemmacheck.checkers.asymptotics.zeros import whole_points
 from lemmacheck.checkers.calculus import classical
 from lemmacheck.checkers.calculus.integrals import limit_of, summable_above, unsummable_below
 from lemmacheck.checkers.engine.context import Context
@@ -18,6 +17,7 @@ from lemmacheck.checkers.engine.shapes import replaced
 from lemmacheck.checkers.explaining import saying
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.symbolic.breakpoints import whole_points
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import (
     ONE,

@@ -5,7 +5,6 @@ from functools import reduce
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.asymptotics.values import by_fact
-from lemmacheck.checkers.asymptotics.zeros import breaks
 from lemmacheck.checkers.calculus.continuity import has_derivative
 from lemmacheck.checkers.calculus.pieces import hull
 from lemmacheck.checkers.engine.context import Context
@@ -13,6 +12,7 @@ from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclus
 from lemmacheck.checkers.explaining import saying
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.symbolic.breakpoints import breaks
 from lemmacheck.claims.core.calculus import derivative
 from lemmacheck.claims.core.signature import INT, REAL
 from lemmacheck.claims.core.terms import (

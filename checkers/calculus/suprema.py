@@ -8,7 +8,6 @@ from typing import Final, NamedTuple
 from lemmacheck.checkers.asymptotics import sequence_witnesses
 from lemmacheck.checkers.asymptotics.germs import T, extended, with_germs
 from lemmacheck.checkers.asymptotics.values import Valued
-from lemmacheck.checkers.asymptotics.zeros import approximately, breaks, crests
 from lemmacheck.checkers.calculus.integrals import limit_of
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, later, remarked, specialised
@@ -16,6 +15,7 @@ from lemmacheck.checkers.explaining import saying
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.symbolic.breakpoints import approximately, breaks, crests
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.calculus import derivative
 from lemmacheck.claims.core.signature import INT, REAL, SET

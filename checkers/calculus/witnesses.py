@@ -18,8 +18,9 @@ from lemmacheck.checkers.engine.shapes import solved
 from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial
+from lemmacheck.checkers.rules.witnesses import alike
 from lemmacheck.claims.core.signature import INT, REAL, SET, fits
-from lemmacheck.claims.core.terms import ZERO, Term, conjuncts, disjuncts, fresh, lam, not_, or_, substitute
+from lemmacheck.claims.core.terms import ZERO, Term, conjuncts, disjuncts, fresh, lam, make, not_, or_, substitute
 
 _MAX_WITNESSES: Final = 8
 
@@ -91,6 +92,10 @@ def _bounds(context: Context, existential: Term) -> Iterator[Term]:
         yield from (sizes.bound(edge) + 1, -sizes.bound(edge) - 1)
 
 
+def _of_like_statements(context: Context, existential: Term) -> Iterator[Term]:
+    return (make("choice", known.args[0]) for known in alike(existential, context.known)[:1])
+
+
 def _named(context: Context, existential: Term) -> Iterator[Term]:
     """The values that are known to be there but that the claim does not mention, the earliest first."""
     sort, own = existential.args[0].data, set(parts(existential))
@@ -99,7 +104,7 @@ def _named(context: Context, existential: Term) -> Iterator[Term]:
 
 
 def exhibited(context: Context, existential: Term) -> None:
-    sources = (_crossings, _limits, _extremes, _bounds, sizes_in_sight, _named)
+    sources = (_of_like_statements, _crossings, _limits, _extremes, _bounds, sizes_in_sight, _named)
     values = (value for source in sources for value in source(context, existential))
     tried = set()
     for value in islice(values, _MAX_WITNESSES):

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from lemmacheck.checkers.elementary.factoring import roots
 from lemmacheck.checkers.elementary.recognising import crossing, exact_zero
 from lemmacheck.checkers.elementary.regions import Region, solved_for
 from lemmacheck.checkers.elementary.rewriting import numerator_of
 from lemmacheck.checkers.elementary.sampling import fraction, sign
-from lemmacheck.checkers.elementary.steps import by_size, rewrite
+from lemmacheck.checkers.elementary.steps import rewrite
 from lemmacheck.checkers.engine.derived import conflict, trichotomy
 from lemmacheck.checkers.engine.proofs import Stuck
-from lemmacheck.checkers.engine.shapes import replaced, variables
+from lemmacheck.checkers.engine.shapes import by_size, replaced, variables
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.taylor import margin
+from lemmacheck.checkers.symbolic.solving import roots
 from lemmacheck.claims.core.terms import (
     FALSE,
     ZERO,

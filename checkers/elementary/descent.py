@@ -6,7 +6,6 @@ from itertools import combinations
 from typing import Final
 
 from lemmacheck.checkers.elementary.cases import by_sign_of
-from lemmacheck.checkers.elementary.factoring import factors, roots
 from lemmacheck.checkers.elementary.mean_value import ascend, divided, everywhere_before
 from lemmacheck.checkers.elementary.regions import Region
 from lemmacheck.checkers.elementary.rewriting import numerator_of
@@ -19,6 +18,8 @@ from lemmacheck.checkers.explaining import remark, saying
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.taylor import margin
+from lemmacheck.checkers.symbolic.factoring import factors
+from lemmacheck.checkers.symbolic.solving import roots
 from lemmacheck.claims.core.calculus import derivative
 from lemmacheck.claims.core.terms import FALSE, ONE, ZERO, Term, and_, fresh, le, lt, not_, substitute
 

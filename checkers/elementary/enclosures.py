@@ -9,11 +9,10 @@ from typing import Final
 
 from lemmacheck.checkers import work
 from lemmacheck.checkers.budget import Budget
-from lemmacheck.checkers.elementary.factoring import roots
 from lemmacheck.checkers.elementary.regions import Region, constant_value
+from lemmacheck.checkers.elementary.rewriting import factored
 from lemmacheck.checkers.elementary.sampling import fraction, simplest_between
 from lemmacheck.checkers.elementary.steps import is_elementary, merged, rewrite
-from lemmacheck.checkers.elementary.taming import tamed
 from lemmacheck.checkers.engine.proofs import Stuck, force, specialised
 from lemmacheck.checkers.engine.shapes import replaced
 from lemmacheck.checkers.explaining import remark
@@ -22,6 +21,7 @@ from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.intervals import Interval
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.taylor import margin
+from lemmacheck.checkers.symbolic.solving import roots
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import (
     ONE,
@@ -68,12 +68,11 @@ def enclosed(quantity: Term, tolerance: float, line: Region) -> Theorem | None:
             if theorem := method(extent, lam([x], form), tolerance, line.budget):
                 return _explained(theorem)
     with suppress(Rejected, Stuck):
-        ends = (extent, None) if quantity.op == "series" else quadrature.interval_of(extent)
-        sides = [side for side, end in zip((-1, 1), ends, strict=True) if end is None]
-        tame, same = tamed(line, body, x, sides)
-        if sides and (theorem := method(extent, lam([x], tame), tolerance, line.budget)):
+        # Over a common denominator, a decay that cancellation hid shows, as that of 1 - tanh(x) does.
+        product, same = factored(line, body)
+        if theorem := method(extent, lam([x], product.term()), tolerance, line.budget):
             point = index if quantity.op == "series" else x
-            old, new = (lam([point], substitute(f, {x: point})) for f in (tame, body))
+            old, new = (lam([point], substitute(f, {x: point})) for f in (product.term(), body))
             everywhere = force(line.context.for_all(point, eq(old(point), new(point)), specialised(same, [x], [point])))
             reasons = [_explained(theorem), everywhere, rewrite(theorem.formula, old, new)]
             return rules.tautology(replaced(theorem.formula, {old: new}), reasons)

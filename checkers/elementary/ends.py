@@ -11,7 +11,7 @@ from flint import arb
 from lemmacheck.checkers.elementary.mean_value import ascend, ascend_from_limit, divided
 from lemmacheck.checkers.elementary.regions import Region, constant_value
 from lemmacheck.checkers.elementary.sampling import Points, ball, sign
-from lemmacheck.checkers.elementary.steps import as_function, beyond, isolating_divisors, log_of, merged
+from lemmacheck.checkers.elementary.steps import as_function, beyond, isolating_divisors, merged
 from lemmacheck.checkers.engine.proofs import Stuck
 from lemmacheck.checkers.engine.shapes import order, replaced, size
 from lemmacheck.checkers.explaining import remark, saying
@@ -20,6 +20,7 @@ from lemmacheck.checkers.kernel.envelopes import Approach
 from lemmacheck.checkers.kernel.normal import polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
 from lemmacheck.checkers.kernel.taylor import margin, working_precision
+from lemmacheck.checkers.symbolic.solving import log_of
 from lemmacheck.claims.core.calculus import derivative
 from lemmacheck.claims.core.terms import ONE, ZERO, Term, add, fresh, log, mul, num, substitute, subterms
 

@@ -5,9 +5,9 @@ from fractions import Fraction
 from itertools import product
 from typing import Final
 
-from lemmacheck.checkers.elementary.factoring import roots
 from lemmacheck.checkers.elementary.regions import constant_value
 from lemmacheck.checkers.elementary.sampling import Points, ball, fraction, sign, simplest_between, vanishes
+from lemmacheck.checkers.symbolic.solving import roots
 from lemmacheck.claims.core.calculus import derivative
 from lemmacheck.claims.core.terms import PI, Term, exp, log, num, sqrt, substitute
 

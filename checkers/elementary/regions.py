@@ -15,12 +15,12 @@ from flint import arb
 from lemmacheck.checkers import work
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.elementary.sampling import Points, ball, draw, grid
-from lemmacheck.checkers.elementary.steps import beyond, linear_in
+from lemmacheck.checkers.elementary.steps import beyond
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.derived import conflict
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.proofs import Proof, Stuck
-from lemmacheck.checkers.engine.shapes import order, variables
+from lemmacheck.checkers.engine.shapes import linear_in, order, variables
 from lemmacheck.checkers.kernel import Rejected, Theorem, inequalities
 from lemmacheck.checkers.kernel.intervals import to_fraction
 from lemmacheck.checkers.kernel.normal import normal, polynomial

@@ -10,13 +10,13 @@ from lemmacheck.checkers.elementary.line import by_middle_as_written, on_line
 from lemmacheck.checkers.elementary.regions import Region
 from lemmacheck.checkers.elementary.rewriting import equation
 from lemmacheck.checkers.elementary.sampling import vanishes
-from lemmacheck.checkers.elementary.steps import by_size, is_curved, is_transcendental, reflexivity
+from lemmacheck.checkers.elementary.steps import is_curved, is_transcendental, reflexivity
 from lemmacheck.checkers.engine.derived import trichotomy
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.proofs import Stuck
 from lemmacheck.checkers.engine.registry import ANY, Kind, closing, register
-from lemmacheck.checkers.engine.shapes import COMPARISONS
+from lemmacheck.checkers.engine.shapes import COMPARISONS, by_size
 from lemmacheck.checkers.kernel import Rejected, Theorem, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree

@@ -1,12 +1,10 @@
 """Small derived rules, and ways to take terms apart."""
 
-import math
-from collections.abc import Collection, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Collection, Mapping
 from typing import Final
 
 from lemmacheck.checkers import facts
-from lemmacheck.checkers.engine.shapes import order, replaced, size
+from lemmacheck.checkers.engine.shapes import linear_in, order, replaced
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial
 from lemmacheck.checkers.kernel.taylor import ELEMENTARY
@@ -36,10 +34,6 @@ def beyond(a: Term, b: Term, direction: int, strict: bool = True) -> Term:
     return order(a, b, strict) if direction > 0 else order(b, a, strict)
 
 
-def by_size(term: Term) -> tuple[int, int]:
-    return size(term), term.digest
-
-
 def is_transcendental(atom: Term) -> bool:
     return atom.op in TRANSCENDENTAL or (atom.op == "pow" and atom.args[1].op != "num")
 
@@ -56,16 +50,6 @@ def is_elementary(part: Term) -> bool:
     return part.op in ELEMENTARY or part.op in ("num", "var", "ite", "le", "lt", "eq", "and", "or", "not")
 
 
-def common_step(numbers: Sequence[Fraction]) -> Fraction:
-    """The greatest rational of which all are whole multiples."""
-    return Fraction(math.gcd(*(x.numerator for x in numbers)) or 1, math.lcm(*(x.denominator for x in numbers)))
-
-
-def log_of(atom: Term) -> Term:
-    """The logarithm of a positive atom."""
-    return atom.args[0] if atom.op == "exp" else atom.args[1] * log(atom.args[0]) if atom.op == "pow" else log(atom)
-
-
 def as_function(term: Term, part: Term) -> Term:
     return lam(
         [hole := fresh(Arrow(part.sort.source, REAL) if isinstance(part.sort, Arrow) else REAL)],
@@ -76,14 +60,6 @@ def as_function(term: Term, part: Term) -> Term:
 def rewrite(formula: Term, old: Term, new: Term) -> Theorem:
     """old = new implies that the formula says the same with `new` for `old`."""
     return rules.congruence(as_function(formula, old), old, new)
-
-
-def linear_in(p: Polynomial, atom: Term) -> tuple[Polynomial, Polynomial] | None:
-    """a and b with p = a * atom + b, where a is not zero. The atom may still stand inside other atoms."""
-    if {dict(factors).get(atom, 0) for factors, _ in p} - {0} != {1}:
-        return None
-    slope = Polynomial((tuple(f for f in factors if f[0] is not atom), c) for factors, c in p if atom in dict(factors))
-    return slope, Polynomial((factors, c) for factors, c in p if atom not in dict(factors))
 
 
 def reflexivity(a: Term, b: Term) -> list[Theorem]:

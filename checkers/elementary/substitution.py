@@ -6,19 +6,19 @@ from itertools import islice, permutations
 from typing import Final
 
 from lemmacheck.checkers import facts
-from lemmacheck.checkers.elementary.factoring import roots
 from lemmacheck.checkers.elementary.products import splits
 from lemmacheck.checkers.elementary.regions import Region
 from lemmacheck.checkers.elementary.rewriting import equation, factored
 from lemmacheck.checkers.elementary.sampling import Points, sign, vanishes
-from lemmacheck.checkers.elementary.steps import is_transcendental, linear_in
+from lemmacheck.checkers.elementary.steps import is_transcendental
 from lemmacheck.checkers.engine.proofs import Stuck
-from lemmacheck.checkers.engine.shapes import is_reciprocal, order, replaced, variables
+from lemmacheck.checkers.engine.shapes import is_reciprocal, linear_in, order, replaced, variables
 from lemmacheck.checkers.explaining import remark, saying
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
 from lemmacheck.checkers.kernel.taylor import margin
+from lemmacheck.checkers.symbolic.solving import roots
 from lemmacheck.claims.core.terms import (
     ONE,
     Term,

@@ -7,13 +7,14 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.elementary.products import with_margin
 from lemmacheck.checkers.elementary.regions import Region
 from lemmacheck.checkers.elementary.rewriting import Equal, Quotient
-from lemmacheck.checkers.elementary.steps import common_step, linear_in, rewrite
-from lemmacheck.checkers.engine.shapes import order, replaced, variables
+from lemmacheck.checkers.elementary.steps import rewrite
+from lemmacheck.checkers.engine.shapes import linear_in, order, replaced, variables
 from lemmacheck.checkers.explaining import remark, saying
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
 from lemmacheck.checkers.kernel.taylor import margin
+from lemmacheck.checkers.symbolic.factoring import common_step
 from lemmacheck.claims.core.terms import ONE, PI, Term, floor, fresh, le, lt, make, not_, substitute, subterms
 
 _MAX_MULTIPLE: Final = 16

@@ -105,11 +105,9 @@ def by_powers(p: Polynomial, atom: Term) -> dict[int | Fraction, Polynomial]:
 @cache
 def solved(p: Polynomial, variable: Term, value: Term) -> Term | None:
     """The value of the variable at which p equals the given one, if p is that variable times a number, plus a rest."""
-    powers = by_powers(p, variable)
-    rest = powers.get(0, Polynomial())
-    if not powers.keys() <= {0, 1} or 1 not in powers or not powers[1].is_constant or variable in subterms(rest.term()):
+    if not (line := linear_in(p, variable)) or not line[0].is_constant or variable in subterms(line[1].term()):
         return None
-    return (polynomial(value) - rest).scaled(1 / powers[1].constant).term()
+    return (polynomial(value) - line[1]).scaled(1 / line[0].constant).term()
 
 
 @cache
@@ -208,3 +206,21 @@ def _split_fraction(factors: Monomial, reciprocal: Term) -> tuple[Monomial, Term
         if c and (apart := polynomial(other.args[0]).scaled(a) - below.scaled(c)).is_constant and apart:
             return ((other, 1), (reciprocal, 1)), (a * reciprocal - c * other) / apart.constant
     return None
+
+
+def by_size(term: Term) -> tuple[int, int]:
+    return size(term), term.digest
+
+
+def linear_in(p: Polynomial, atom: Term) -> tuple[Polynomial, Polynomial] | None:
+    """a and b with p = a * atom + b, where a is not zero. The atom may still stand inside other atoms."""
+    powers = by_powers(p, atom)
+    return (powers[1], powers.get(0, Polynomial())) if powers.keys() - {0} == {1} else None
+
+
+def coefficients(term: Term, x: Term) -> list[Term] | None:
+    """Those of a polynomial in the atom x, from the constant up."""
+    powers = {degree: part.term() for degree, part in by_powers(polynomial(term), x).items()}
+    if any(degree < 0 or degree % 1 or part.free & x.free for degree, part in powers.items()):
+        return None
+    return [powers.get(degree, ZERO) for degree in range(int(max(powers, default=0)) + 1)]

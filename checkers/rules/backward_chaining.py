@@ -22,11 +22,20 @@ _ARRAYS: Final = frozenset({*TOTALS, "det", "rank"})
 
 
 def _settled(ground: Ground, scheme: Scheme, values: Assignment) -> Iterator[Assignment]:
-    """Values for the unknowns that the conclusion lacks: from a hypothesis of a guard's shape, or else by guessing."""
-    for guard, hypothesis in product(scheme.guards, ground.goal.hypotheses):
-        if not guard.free & scheme.unknowns <= values.keys() and len(guard.free & scheme.unknowns) > 2:
-            values = next(matches(guard, hypothesis, scheme.unknowns, values), values)
-    return completed(ground, scheme, values)
+    """Values for the unknowns that the conclusion lacks: from what is known in a guard's shape, or else by guessing."""
+    context, unset = ground.goal.context, scheme.unknowns - values.keys()
+    known = [*context.hypotheses, *reversed(context.search.knowledge.get(context, {}))]
+    telling = (guard for guard in scheme.guards if guard.free & unset and len(guard.free & scheme.unknowns) > 2)
+    found = (
+        more for guard, formula in product(telling, known) for more in matches(guard, formula, scheme.unknowns, values)
+    )
+    if more := next((more for more in found if len(more) > len(values)), None):
+        yield from _settled(ground, scheme, more)
+        return
+    # Samples cannot judge a radius that was chosen on the way.
+    radii = [formula.args[1] for formula in known if formula.op == "lt" and formula.args[1].op == "choice"]
+    yield from ({**values, x: radius} for x in unset if len(unset) == 1 for radius in radii if radius.sort == x.sort)
+    yield from completed(ground, scheme, values)
 
 
 def backwards(goal: Goal, uses: Iterable[Use]) -> Iterator[Step]:

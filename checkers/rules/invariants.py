@@ -8,20 +8,19 @@ import numpy as np
 
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.registry import algorithm, applied
-from lemmacheck.checkers.engine.shapes import abstracted, closed_parts, measure_of
+from lemmacheck.checkers.engine.shapes import abstracted, closed_parts, measure_of, replaced
 from lemmacheck.checkers.engine.views import factors
 from lemmacheck.checkers.explaining import remark, saying
 from lemmacheck.checkers.kernel import Theorem
-from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.rules.conditions import has_totals, is_guided, is_outermost
 from lemmacheck.checkers.rules.induction import induction, is_recurrence
+from lemmacheck.checkers.symbolic.antiderivatives import from_table
 from lemmacheck.claims.core.binders import is_recursive_call, opened
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import (
-    ONE,
     TRUE,
-    ZERO,
     Term,
     add,
     and_,
@@ -31,38 +30,23 @@ from lemmacheck.claims.core.terms import (
     implies,
     lam,
     le,
-    log,
     mul,
-    num,
-    substitute,
     subterms,
 )
+from lemmacheck.claims.theories.operations import written_out
 
 _MAX_DEGREE: Final = 2
 _MAX_DENOMINATOR: Final = 720
-
-
-def _antiderivative(entry: Term, index: Term) -> Term | None:
-    """For a constant times a power of a linear term."""
-    varying = [factor for factor in factors(entry) if index in factor.free]
-    if len(varying) != 1 or any(part.op in ("apply", "sum") for part in subterms(*varying)):
-        return None
-    base, exponent = varying[0], ONE
-    while base.op == "pow" and index not in base.args[1].free:
-        base, exponent = base.args[0], normal(exponent * base.args[1])
-    slope = normal(substitute(base, {index: index + 1}) - base)
-    if index in slope.free or slope is ZERO:
-        return None
-    scale = mul(*(factor for factor in factors(entry) if factor not in varying)) / slope
-    return scale * (log(base) if exponent is num(-1) else base ** (exponent + 1) / (exponent + 1))
 
 
 def _integrals(total: Term) -> Iterator[Term]:
     """A sum of monotone terms lies between two integrals. Its first term may have to stay out of them."""
     low, high, body = total.args
     index, entry = opened(body)
-    if (primitive := _antiderivative(entry, index)) is not None:
-        area = lam([index], primitive)
+    if len(polynomial(entry)) == 1 and (primitive := from_table(entry, index)):
+        area = lam(
+            [index], replaced(primitive, {part: part.args[0] for part in subterms(primitive) if part.op == "abs"})
+        )
         yield from (body(low) + area(high) - area(low), area(high) - area(low - 1), area(high + 1) - area(low))
 
 
@@ -80,7 +64,7 @@ def _closed_form(goal: Goal, total: Term) -> Term | None:
         return None
     weight = mul(*(factor for factor in factors(entry) if calls[0] not in subterms(factor)))
     shapes = [lam([index], weight * calls[0] ** degree) for degree in range(_MAX_DEGREE + 1)]
-    differences = [shape(high) - shape(low - 1) for shape in shapes]
+    differences = [shape(high) - written_out(shape(low - 1)) for shape in shapes]
     samples = Samples.of(goal.hypotheses, [total], count=64)
     table = np.array([samples.values(term) for term in (total, *differences)]).T
     table = table[np.isfinite(table).all(axis=1)]

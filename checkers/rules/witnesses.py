@@ -1,6 +1,6 @@
 """Proves an `exists` by guessing its witness: one that was suggested, one that solves a comparison, or one in sight."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import combinations
 from typing import Final
@@ -15,8 +15,9 @@ from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.rules.saturation.ground import Ground
 from lemmacheck.checkers.rules.saturation.loop import saturation
 from lemmacheck.checkers.rules.saturation.quantifiers import guesses
+from lemmacheck.checkers.symbolic.solving import roots
 from lemmacheck.claims.core.binders import integer_range, opened
-from lemmacheck.claims.core.signature import INT, REAL, SEQUENCE, fits
+from lemmacheck.claims.core.signature import INT, REAL, SEQUENCE, Sort, fits
 from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
@@ -24,16 +25,14 @@ from lemmacheck.claims.core.terms import (
     absolute,
     add,
     ceil,
-    exp,
+    conjuncts,
     floor,
     fresh,
     lam,
-    log,
     loose_indices,
     make,
     maximum,
     minimum,
-    mul,
     not_,
     plain,
     subterms,
@@ -42,39 +41,13 @@ from lemmacheck.claims.core.terms import (
 _MAX_GUESSES: Final = 80
 
 
-def _inverted(term: Term, value: Term, variable: Term) -> Term | None:
-    """The value of the variable that gives the term that value, if it occurs once. A guess: it ignores signs."""
-    if term is variable:
-        return value
-    holding = [arg for arg in term.args if variable in arg.free]
-    if len(holding) != 1:
-        return None
-    others = [arg for arg in term.args if variable not in arg.free]
-    match term.op:
-        case "add":
-            return _inverted(holding[0], value - add(*others), variable)
-        case "mul":
-            return _inverted(holding[0], value / mul(*others), variable)
-        case "exp":
-            return _inverted(holding[0], log(value), variable)
-        case "log":
-            return _inverted(holding[0], exp(value), variable)
-        case "pow" if holding[0] is term.args[0]:
-            return _inverted(holding[0], value ** (1 / others[0]), variable)
-        case "pow":
-            return _inverted(holding[0], log(value) / log(others[0]), variable)
-        case "abs" | "floor":
-            return _inverted(holding[0], value, variable)
-    return None
-
-
 def _thresholds(variable: Term, body: Term) -> list[Term]:
     """Where the comparisons of the body turn, those under further quantifiers included."""
     comparisons = [
         part for part in subterms(body) if part.op in COMPARISONS and variable in part.free and not part.loose
     ]
-    found = (_inverted(part.args[0] - part.args[1], ZERO, variable) for part in reversed(comparisons))
-    return [value for value in dict.fromkeys(found) if value is not None]
+    found = (value for part in reversed(comparisons) for value in roots(part.args[0] - part.args[1], variable))
+    return list(dict.fromkeys(found))
 
 
 def _scales(goal: Goal) -> Iterator[Term]:
@@ -115,10 +88,32 @@ def _arrays(unknown: Term, body: Term) -> Iterator[Term]:
         if part.op in ("abs", "pow", *COMPARISONS) and unknown in part.free and loose_indices(part) == {0}:
             margin = part.args[0] - part.args[1] if part.op in COMPARISONS else part.args[0]
             at_index = abstracted(make("lam", margin, data=INT)(index), unknown(index))
-            value = _inverted(at_index(entry), ZERO, entry)
-            if value is not None and unknown not in value.free:
+            for value in (value for value in roots(at_index(entry), entry)[:1] if unknown not in value.free):
                 rounded = (floor(value + Fraction(1, 2)), floor(value), ceil(value), floor(value) + 1)
                 yield from (lam([index], v) for v in (value, *rounded))
+
+
+def _prefix(formula: Term) -> list[Sort]:
+    """The sorts of the `exists` with which it begins, each of which may have a range."""
+    if formula.op != "exists":
+        return []
+    variable, body = opened(formula.args[0])
+    return [variable.sort, *(sort for part in conjuncts(body)[-1:] for sort in _prefix(part))]
+
+
+def alike(claim: Term, known: Iterable[Term]) -> list[Term]:
+    """The known `exists` that offer values of all the sorts that the claim asks for, the latest first."""
+    return [formula for formula in known if formula.op == "exists" and _prefix(formula) == _prefix(claim)][::-1]
+
+
+@rule(None, on=["exists"], sooner=dict.fromkeys([0.9, 11.5], lambda goal: alike(goal.claim, goal.hypotheses)), tries=2)
+def same_witness(goal: Goal) -> Iterator[Step]:
+    """What serves an earlier step often serves the conclusion."""
+    for existential in alike(goal.claim, goal.hypotheses):
+        predicate, name = existential.args[0], goal.variable(existential.args[0].data)
+        witnessed, chosen = goal.without(existential).assuming(predicate(name)), make("choice", predicate)
+        reasons = [later(rules.choice, existential), later(rules.instance, not_(goal.claim), chosen)]
+        yield Step([witnessed.showing(goal.claim.args[0](name)).at({name: chosen})], reasons)
 
 
 def _compares_all(goal: Goal) -> bool:

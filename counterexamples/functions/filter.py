@@ -14,7 +14,6 @@ from typing import Final
 import numpy as np
 
 from lemmacheck.checkers.asymptotics.values import settle
-from lemmacheck.checkers.asymptotics.zeros import breaks, zeros
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.calculus import formula_rules  # noqa: F401 (registers them)
 from lemmacheck.checkers.engine.context import Context
@@ -33,6 +32,8 @@ from lemmacheck.checkers.numeric.guesses import nested_quantifiers
 from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.numeric.shapes import examples, is_finite
 from lemmacheck.checkers.structures.alternation import approximation, best_fit
+from lemmacheck.checkers.symbolic.breakpoints import breaks
+from lemmacheck.checkers.symbolic.solving import roots
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, Arrow, fits
 from lemmacheck.claims.core.terms import (
@@ -408,4 +409,4 @@ def critical_values(formula: Term, variable: Term, allowed: Term, budget: Budget
             with suppress(Stuck, Rejected):
                 settle(context, notion)
     doubts = (doubt for doubt in context.search.doubts if doubt.free == {variable})
-    return list(dict.fromkeys(zero for doubt in doubts for zero in zeros(doubt, variable)))
+    return list(dict.fromkeys(zero for doubt in doubts for zero in roots(doubt, variable)))

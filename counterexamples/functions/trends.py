@@ -14,12 +14,12 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from lemmacheck.checkers.asymptotics.limits import compared
-from lemmacheck.checkers.asymptotics.zeros import breaks
 from lemmacheck.checkers.engine.notions import is_limit
 from lemmacheck.checkers.engine.proofs import Stuck
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, Array
 from lemmacheck.checkers.numeric.evaluator import RULES
 from lemmacheck.checkers.numeric.frames import Frame, Run, TooWide, opened_fully
+from lemmacheck.checkers.symbolic.breakpoints import breaks
 from lemmacheck.claims.core.calculus import derivative
 from lemmacheck.claims.core.signature import FUNCTION, INT, REAL, SEQUENCE, fits
 from lemmacheck.claims.core.terms import (

@@ -1,10 +1,7 @@
 """Facts that evaluate a finite sum or product, or relate it to one over another range."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import permutations
-from math import comb
-from typing import Final
 
 from lemmacheck.checkers.engine.proofs import known
 from lemmacheck.checkers.engine.shapes import throughout
@@ -13,13 +10,13 @@ from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import monomial_term
 from lemmacheck.checkers.rules.saturation.folds import written_sums
 from lemmacheck.checkers.rules.saturation.ground import Ground, Offer
+from lemmacheck.checkers.symbolic.antiderivatives import summed_by_parts
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,
-    add,
     eq,
     fresh,
     function,
@@ -31,8 +28,6 @@ from lemmacheck.claims.core.terms import (
     substitute,
     subterms,
 )
-
-_MAX_DEGREE: Final = 8
 
 
 def ranges(ground: Ground) -> Iterator[Offer]:
@@ -88,28 +83,16 @@ def telescopes(ground: Ground) -> Iterator[Offer]:
                 yield known("telescope", a=lam([index], make("add", *upper)), low=low, high=high), 0
 
 
-def _antidifference(degree: int, ratio: Fraction) -> list[Fraction]:
-    """The coefficients of q, where q(i) - q(i - 1)/ratio = i^degree."""
-    shift = int(ratio == 1)
-    q = [Fraction(0)] * (degree + 1 + shift)
-    for power in range(degree, -1, -1):
-        higher = sum(q[k] * comb(k, power) * (-1) ** (k - power) for k in range(power + 1 + shift, len(q)))
-        q[power + shift] = (int(power == degree) + higher / ratio) / (power + 1 if shift else 1 - 1 / ratio)
-    return q
-
-
 def closed_forms(ground: Ground) -> Iterator[Offer]:
     """A power of the index, times a power of a number, sums to a term of the same kind."""
     for total, age in ground.new_atoms("closed form", 1):
         if total.op == "sum" and not total.args[2].free:
-            low, high, body = total.args
-            index, entry = opened(body)
-            ((factors, _),) = polynomial(entry)
-            growth = monomial_term(tuple(factor for factor in factors if factor[0] is not index))
-            ratio, degree = normal(growth / substitute(growth, {index: index - 1})), dict(factors).get(index, 0)
-            if ratio.op == "num" and ratio.data > 0 and degree <= _MAX_DEGREE:
-                q = add(*(c * index**k for k, c in enumerate(_antidifference(int(degree), ratio.data))))
-                yield known("telescope", a=lam([index], q * growth), low=low, high=high), age + 1
+            (low, high, _), (index, entry) = total.args, opened(total.args[2])
+            if primitive := summed_by_parts(entry, index):
+                yield (
+                    known("telescope", a=lam([index], substitute(primitive, {index: index + 1})), low=low, high=high),
+                    age + 1,
+                )
 
 
 def _ratio(entry: Term, index: Term, direction: int) -> Term | None:

@@ -11,10 +11,10 @@ from types import FrameType
 from typing import Any, Final
 
 from lemmacheck.checkers import work
-from lemmacheck.checkers.asymptotics.zeros import coefficients
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.shapes import coefficients
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
 from lemmacheck.claims.core.signature import INT
@@ -147,8 +147,9 @@ def _table(degree: int, others: Monomial, x: Term) -> Term | None:
     return (log(absolute(base)) if normal(exponent) is num(-1) else base ** (exponent + 1) / (exponent + 1)) / line[1]
 
 
-def has_table_entry(term: Term, x: Term) -> bool:
-    return all(_table(degree, others, x) for _, degree, others in _separated(term, x))
+def from_table(term: Term, x: Term) -> Term | None:
+    parts = [(weight, _table(degree, others, x)) for weight, degree, others in _separated(term, x)]
+    return add(*(weight * part for weight, part in parts if part)) if all(part for _, part in parts) else None
 
 
 def antiderivative(context: Context, term: Term, x: Term, positive: bool) -> Term:
@@ -194,16 +195,23 @@ def _by_parts(degree: int, ratio: Term, k: Term) -> Term:
     return normal((k**degree - ratio * add(*lower)) / (ratio - 1))
 
 
+def summed_by_parts(term: Term, k: Term) -> Term | None:
+    """The antidifference of polynomials times geometric sequences."""
+    parts = [(weight, degree, others, common_ratio(others, k)) for weight, degree, others in _separated(term, k)]
+    if not all(ratio and degree <= _MAX_DEGREE for _, degree, _, ratio in parts):
+        return None
+    return add(*(w * _by_parts(degree, r, k) * monomial_term(others) for w, degree, others, r in parts if r))
+
+
 def antidifference(context: Context, term: Term, k: Term, thorough: bool) -> Term:
     """A term G in k with G(k + 1) - G(k) equal to the given one. SymPy is asked only if `thorough`."""
     summands = [Polynomial([summand]).term() for summand in polynomial(term)]
     earlier = add(*(part for part in summands if normal(-substitute(part, {k: k + 1})) in summands))
     if normal(earlier - substitute(earlier, {k: k + 1})) is term:
         return -earlier
-    parts = [(weight, degree, others, common_ratio(others, k)) for weight, degree, others in _separated(term, k)]
-    if all(ratio and degree <= _MAX_DEGREE for _, degree, _, ratio in parts):
-        return add(*(w * _by_parts(degree, r, k) * monomial_term(others) for w, degree, others, r in parts if r))
-    varying = (atom for _, _, others, _ in parts for atom, _ in others if not common_ratio(((atom, 1),), k))
+    if found := summed_by_parts(term, k):
+        return found
+    varying = (atom for _, _, others in _separated(term, k) for atom, _ in others if not common_ratio(((atom, 1),), k))
     if not thorough or not all(atom.op == "gamma" or atom.args[-1] is num(-1) for atom in varying):
         raise Stuck
     from sympy.concrete.gosper import gosper_term
