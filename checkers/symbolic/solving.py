@@ -8,21 +8,19 @@ from lemmacheck.checkers.engine.shapes import by_powers, by_size, is_reciprocal,
 from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Polynomial, is_unit
 from lemmacheck.checkers.symbolic.factoring import factors
-from lemmacheck.claims.core.terms import PI, ZERO, Term, add, exp, log, make, mul, num, sqrt, subterms
+from lemmacheck.claims.core.terms import PI, ZERO, Term, add, exp, log, make, mul, num, sqrt
 
 _MAX_WEIGHT: Final = 40
 
 
 def roots(term: Term, x: Term, depth: int = 4) -> list[Term]:
     """Values of x, in the other variables, at which the term may vanish or have a pole."""
-    found = {normal(root) for factor in factors(term).powers if x in factor.free for root in _roots(factor, x, depth)}
-    return sorted(
-        (root for root in found if x not in root.free and not any(map(_is_unreal, subterms(root)))), key=by_size
-    )
+    found = [root for factor in factors(term).powers if x in factor.free for root in _roots(factor, x, depth)]
+    return sorted({normal(root) for root in found if x not in root.free}, key=by_size)
 
 
-def _is_unreal(part: Term) -> bool:
-    return (part.op == "log" or bool(root_degree(part))) and part.args[0].op == "num" and part.args[0].data <= 0
+def _is_negative(term: Term) -> bool:
+    return (p := polynomial(term)).is_constant and p.constant < 0
 
 
 def _roots(factor: Term, x: Term, depth: int) -> Iterator[Term]:
@@ -64,11 +62,14 @@ def _values_of(p: Polynomial, atom: Term) -> list[Term]:
     powers = {exponent: part.term() for exponent, part in by_powers(p, atom).items()}
     if len(powers) == 2:
         low, high = sorted(powers)
-        size = (-powers[low] / powers[high]) ** (1 / Fraction(high - low))
+        power = -powers[low] / powers[high]
+        size = (-power if _is_negative(power) else power) ** (1 / Fraction(high - low))
+        if _is_negative(power):
+            return [-size] if (high - low) % 2 == 1 else []
         return [size] if is_unit(atom) else [size, -size]
     if powers.keys() == {0, 1, 2}:
         middle, product = -powers[1] / (2 * powers[2]), powers[0] / powers[2]
-        return [middle + side * sqrt(middle**2 - product) for side in (1, -1)]
+        return [middle + side * sqrt(middle**2 - product) for side in (1, -1) if not _is_negative(middle**2 - product)]
     return []
 
 
@@ -76,6 +77,8 @@ def _inverted(atom: Term, value: Term, x: Term, depth: int) -> list[Term]:
     if atom is x or not depth:
         return [value] if atom is x else []
     inner, vanishes = atom.args[0], normal(value) is ZERO
+    if _is_negative(value) and (atom.op in ("exp", "abs") or root_degree(atom)):
+        return []
     match atom.op:
         case "exp" if not vanishes:
             values = [log(value)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from lemmacheck.checkers import proving  # noqa: F401 (registers the rules)
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import Lemma
 from lemmacheck.checkers.engine.frames import Rules

@@ -36,6 +36,16 @@ CASES = {
     "even power": ("m in nat; x in real", "x^(2^(m + 1)) >= 0", "x^(2^m) >= 0"),
     "integrality": ("m in nat; x in real", "(x^(3^m + m))^2 >= 0", "x^(3^m + m) >= 0"),
     "rewriting by a fact": ("n in size; x in (0, inf)^n", "diag(x) is invertible", "diag(x - 1) is invertible"),
+    "the witness of a hypothesis": (
+        "f in real -> real; assume exists k in size, t in real: f(t)^2 + k <= 2 * f(t)",
+        "exists k in size, t in real: k * f(t) = 1",
+        "exists k in size, t in real: k * f(t) = 1/2",
+    ),
+    "a closure fact": (
+        "f in real -> real; x, y in real; r in (0, 1); assume f is convex and forall z in [x - r, x + r]: f(x) <= f(z)",
+        "f(x) <= f(y)",
+        "f(x) < f(y)",
+    ),
     "keeping one term": (
         "n in size; x in real^n; k in 1..n",
         "softmax(x)[k] <= exp(x[k] - x[1])",
