@@ -1,4 +1,8 @@
 import os
+import signal
 
 # An exception in a rule must fail the test, here and in workers, and not pass for a lack of proof.
 os.environ["LEMMACHECK_RAISE"] = "1"
+
+# A shell starts a background job with Ctrl-C ignored, and the commands that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
