@@ -119,7 +119,7 @@ class _Translation:
         for symbol in self._free:
             facts = {**symbol.assumptions0, **({"integer": True, "positive": True} if symbol in self._sizes else {})}
             yield syntax.Given((Binding(self._names[symbol], _domain(symbol.name, facts)),))
-        for array, rank in self._arrays.items():
+        for array, rank in sorted(self._arrays.items(), key=lambda item: item[0].name):
             domain = _domain(array.name, array.assumptions0 if isinstance(array, sympy.IndexedBase) else {})
             if array.shape:
                 domain = syntax.Power(domain, tuple(map(self.term, array.shape)))
@@ -159,7 +159,7 @@ class _Translation:
             case sympy.Add():
                 return reduce(_plus, map(self.term, node.as_ordered_terms()))
             case sympy.Mul() | sympy.Pow():
-                return self._product(sympy.Mul.make_args(node))
+                return self._product(sorted(sympy.Mul.make_args(node), key=sympy.default_sort_key))
             case sympy.And() | sympy.Or():
                 # SymPy forgets their order, so those that always have a value go first, to guard the others.
                 parts = sorted(node.args, key=_partial_operations)

@@ -136,8 +136,8 @@ def test_matrix_symbols_and_indexed_bases():
     a, b = sp.MatrixSymbol("A", d, d), sp.MatrixSymbol("B", d, 2)
     assert clauses(sp.Trace(2 * b.T * a**3 * b + sp.Identity(2)) >= b[0, 1] * sp.Determinant(a.I)) == [
         "given d in size",
-        "given B in real^(d, 2)",
         "given A in real^(d, d)",
+        "given B in real^(d, 2)",
         "show trace(2 * (transpose(B) @ matrix_power(A, 3) @ B) + eye(2)) >= det(inv(A)) * B[1, 2]",
     ]
     v, w = sp.IndexedBase("v", shape=(n,), positive=True), sp.IndexedBase("w")

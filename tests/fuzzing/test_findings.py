@@ -11,8 +11,6 @@ from lemmacheck.counterexamples.functions.trends import RISES, _Curve, _Way
 X = var("x")
 
 
-
-
 def test_a_trend_is_read_through_the_spare_axis_of_a_binder():
     condition = statement("show (t => t^2) is integrable on [-1, 1]^2").conclusion
     with quietly():
