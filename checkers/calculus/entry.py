@@ -1,4 +1,4 @@
-"""The ways in. They look for the notions of analysis in a goal, and load the rules for them only if there are some."""
+"""Registers the theories of formulas and of unknown functions. Their rules load once a goal has a notion in it."""
 
 from functools import cache
 

@@ -1,4 +1,4 @@
-"""No continuous function stays close to a step: where it is half way up, it is far from both levels."""
+"""Witnesses by the intermediate value theorem: a continuous function half way up a step is far from both levels."""
 
 from contextlib import suppress
 from fractions import Fraction

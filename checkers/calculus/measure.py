@@ -27,7 +27,7 @@ from lemmacheck.claims.core.terms import (
 
 
 def measurable(context: Context, claim: Term) -> Proof:
-    """Parts that are not elementary are left to the general prover."""
+    """Parts that are not elementary are left to the general rules."""
     closure = analysis.measurability(claim)
     if closure.formula is claim:
         return lambda: closure

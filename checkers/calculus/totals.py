@@ -161,7 +161,7 @@ class Space(ABC):
         self.combine(summands)
 
     def _by_bounded_factor(self, term: Term, concrete: bool = False) -> None:
-        """A written-out cofactor comes last: the general prover may spend long on one whose total diverges."""
+        """A written-out cofactor comes last: the general rules may spend long on one whose total diverges."""
         if len(p := polynomial(term)) != 1:
             raise Stuck
         ((factors, _),) = p

@@ -1,4 +1,4 @@
-"""The way in. It declines at once where there is nothing transcendental and no box, and loads the search only then."""
+"""Registers the theory of elementary functions, whose rules load once a goal has one of them, or a box."""
 
 from functools import cache
 from typing import Final

@@ -1,4 +1,4 @@
-"""The way in: inequalities between polynomials, quotients and roots, or integers."""
+"""Registers nonlinear arithmetic: inequalities between polynomials, quotients and roots, or integers."""
 
 from functools import cache
 from typing import Final

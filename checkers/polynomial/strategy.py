@@ -1,4 +1,4 @@
-"""Proves an algebraic sequent: as it stands, after ordering its variables, or with its roots bounded by tangents."""
+"""Proves an algebraic goal: as it stands, after ordering its variables, or with its roots bounded by tangents."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,42 +22,42 @@ from lemmacheck.claims.core.terms import Term, le, num, substitute, subterms
 _MAX_PERMUTED: Final = 5
 
 
-def prove_inequality(sequent: Goal, budget: Budget) -> Theorem | None:
-    """A sequent that comes back with more effort does not begin again with the plain try."""
-    seen = sequent.context.kept(prove_inequality, set[Term])
-    attempts = [] if sequent.claim in seen and budget.effort else [(directly, 0)]
-    seen.add(sequent.claim)
+def prove_inequality(goal: Goal, budget: Budget) -> Theorem | None:
+    """A goal that comes back with more effort does not begin again with the plain try."""
+    seen = goal.context.kept(prove_inequality, set[Term])
+    attempts = [] if goal.claim in seen and budget.effort else [(directly, 0)]
+    seen.add(goal.claim)
     for effort in range(1, budget.effort + 1):
         attempts += [(by_tangents, effort), (by_symmetry, effort), (directly, effort)]
     for method, effort in attempts:
         with suppress(OutOfTime):
-            if proof := method(sequent, budget.share(0.9 if effort or not budget.effort else 0.3, effort)):
+            if proof := method(goal, budget.share(0.9 if effort or not budget.effort else 0.3, effort)):
                 return proof
         budget.check()
     return None
 
 
-def _conflicts(sequent: Goal) -> Conflicts:
+def _conflicts(goal: Goal) -> Conflicts:
     """One table serves the whole search."""
-    return sequent.under(()).context.kept(Conflicts, Conflicts)
+    return goal.under(()).context.kept(Conflicts, Conflicts)
 
 
-def directly(sequent: Goal, budget: Budget) -> Theorem | None:
-    definitions = list(_definitions(normal(sequent.formula)))
-    return prove_by_cases(sequent.formula, definitions, partial(_conflicts(sequent).find, trusting=True), budget)
+def directly(goal: Goal, budget: Budget) -> Theorem | None:
+    definitions = list(_definitions(normal(goal.formula)))
+    return prove_by_cases(goal.formula, definitions, partial(_conflicts(goal).find, trusting=True), budget)
 
 
-def by_tangents(sequent: Goal, budget: Budget) -> Theorem | None:
-    for claim, conditions, steps, account in reductions(sequent):
-        if not all(sequent.is_plausible(part) for part in [*conditions, claim]):
+def by_tangents(goal: Goal, budget: Budget) -> Theorem | None:
+    for claim, conditions, steps, account in reductions(goal):
+        if not all(goal.is_plausible(part) for part in [*conditions, claim]):
             continue
-        if not (main := prove_inequality(sequent.showing(claim), budget)):
+        if not (main := prove_inequality(goal.showing(claim), budget)):
             continue
-        proofs: list[Theorem | None] = [main, *(directly(sequent.showing(part), budget) for part in conditions)]
+        proofs: list[Theorem | None] = [main, *(directly(goal.showing(part), budget) for part in conditions)]
         for step, values in steps:
             generic = directly(step, budget)
             proofs.append(generic and rules.substitution(generic, list(values), list(values.values())))
-        if whole := prove_by_cases(sequent.formula, list(filter(None, proofs)), _conflicts(sequent).find, budget):
+        if whole := prove_by_cases(goal.formula, list(filter(None, proofs)), _conflicts(goal).find, budget):
             return remark(whole, account)
     return None
 
@@ -70,15 +70,15 @@ def _definitions(formula: Term) -> Iterator[Theorem]:
             yield facts.instance("root", x=atom.args[0], q=degree)
 
 
-def by_symmetry(sequent: Goal, budget: Budget) -> Theorem | None:
+def by_symmetry(goal: Goal, budget: Budget) -> Theorem | None:
     """Each variable in turn is taken as the least of those to which the remaining symmetries can move it."""
-    names = sorted((v for v in sequent.claim.free if v.sort == REAL), key=lambda variable: variable.data)
+    names = sorted((v for v in goal.claim.free if v.sort == REAL), key=lambda variable: variable.data)
     if len(names) > _MAX_PERMUTED:
         return None
-    meaning, symmetries = normal(sequent.formula), []
+    meaning, symmetries = normal(goal.formula), []
     for images in permutations(names):
         budget.check()
-        if normal(substitute(sequent.formula, dict(zip(names, images, strict=True)))) is meaning:
+        if normal(substitute(goal.formula, dict(zip(names, images, strict=True)))) is meaning:
             symmetries.append(images)
     order, fixing = [], symmetries
     for position, name in enumerate(names):
@@ -86,8 +86,8 @@ def by_symmetry(sequent: Goal, budget: Budget) -> Theorem | None:
             le(name, other) for other in dict.fromkeys(images[position] for images in fixing) if other is not name
         ]
         fixing = [images for images in fixing if images[position] is name]
-    if not order or not (proof := directly(sequent.assuming(*order), budget)):
+    if not order or not (proof := directly(goal.assuming(*order), budget)):
         return None
     cases = [rules.substitution(proof, names, images) for images in symmetries]
-    whole = prove_by_cases(sequent.formula, cases, _conflicts(sequent).find, Budget.of(budget.seconds_left + 1))
+    whole = prove_by_cases(goal.formula, cases, _conflicts(goal).find, Budget.of(budget.seconds_left + 1))
     return whole and remark(whole, f"By symmetry, {' and '.join(map(describe, order))}.")

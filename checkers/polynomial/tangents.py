@@ -27,9 +27,9 @@ _Bounding: TypeAlias = Callable[[Term, Term], tuple[Term, Callable[[Term, Term],
 
 
 class Step(NamedTuple):
-    """A sequent about fresh variables, and the values for which it is needed."""
+    """A goal about fresh variables, and the values for which it is needed."""
 
-    sequent: Goal
+    goal: Goal
     values: dict[Term, Term]
 
 
@@ -42,20 +42,20 @@ class Reduction(NamedTuple):
     account: str
 
 
-def reductions(sequent: Goal) -> Iterator[Reduction]:
-    if sequent.claim.op not in ("le", "lt") or any(variable.sort != REAL for variable in sequent.formula.free):
+def reductions(goal: Goal) -> Iterator[Reduction]:
+    if goal.claim.op not in ("le", "lt") or any(variable.sort != REAL for variable in goal.formula.free):
         return
-    terms = [num(coefficient) * monomial_term(factors) for factors, coefficient in rules.margin(sequent.claim)]
+    terms = [num(coefficient) * monomial_term(factors) for factors, coefficient in rules.margin(goal.claim)]
     if not any(map(_roots, terms)):
         return
-    yield from _by_jensen(sequent, terms)
+    yield from _by_jensen(goal, terms)
     try:
-        yield from _at_a_point(sequent, terms)
+        yield from _at_a_point(goal, terms)
     except (Rejected, ValueError, OverflowError):
         return
 
 
-def _by_jensen(sequent: Goal, terms: list[Term]) -> Iterator[Reduction]:
+def _by_jensen(goal: Goal, terms: list[Term]) -> Iterator[Reduction]:
     """For a weighted sum of like roots, or of their reciprocals. All get one guess, which would give equality."""
     rooted = [term for term in terms if _roots(term)]
     degrees = [root_degree(root) or 1 for term in rooted for root in _roots(term)]
@@ -72,16 +72,16 @@ def _by_jensen(sequent: Goal, terms: list[Term]) -> Iterator[Reduction]:
     else:
         return
     account = f"By Jensen's inequality: each root is bounded by its tangent where it equals {describe(guess)}."
-    yield _reduction(sequent, terms, lambda _term, _root: (guess, bound), account)
+    yield _reduction(goal, terms, lambda _term, _root: (guess, bound), account)
 
 
-def _at_a_point(sequent: Goal, terms: list[Term]) -> Iterator[Reduction]:
+def _at_a_point(goal: Goal, terms: list[Term]) -> Iterator[Reduction]:
     """Where the inequality is tightest among some points of the diagonal. The guesses are constants, then tangents."""
-    values = [v for v in _DIAGONAL if decide(substitute(and_(*sequent.hypotheses), _diagonal(sequent, v)))]
+    values = [v for v in _DIAGONAL if decide(substitute(and_(*goal.hypotheses), _diagonal(goal, v)))]
     if not values:
         return
-    value = min(values, key=lambda v: round(_value(add(*terms), _diagonal(sequent, v)), 9))
-    point = _diagonal(sequent, value)
+    value = min(values, key=lambda v: round(_value(add(*terms), _diagonal(goal, v)), 9))
+    point = _diagonal(goal, value)
 
     def bounding(sloped: bool, term: Term, root: Term) -> tuple[Term, Callable[[Term, Term], Term]]:
         effect = substitute(derivative(_replaced(term, root, s := fresh()), s).value, {s: root})
@@ -90,7 +90,7 @@ def _at_a_point(sequent: Goal, terms: list[Term]) -> Iterator[Reduction]:
         return guess, partial(_above if _value(effect, point) < 0 else _below, root_degree(root) or 1)
 
     account = f"Each root is bounded by a quotient that touches it where every variable is {value}."
-    yield from (_reduction(sequent, terms, partial(bounding, sloped), account) for sloped in (False, True))
+    yield from (_reduction(goal, terms, partial(bounding, sloped), account) for sloped in (False, True))
 
 
 def _above(degree: int, radicand: Term, guess: Term) -> Term:
@@ -106,7 +106,7 @@ def _inverted_tangent(degree: int, radicand: Term, guess: Term) -> Term:
     return degree * guess ** (degree + 1) / ((degree + 1) * guess**degree - radicand)
 
 
-def _reduction(sequent: Goal, terms: list[Term], bounding: _Bounding, account: str) -> Reduction:
+def _reduction(goal: Goal, terms: list[Term], bounding: _Bounding, account: str) -> Reduction:
     bounded, conditions, steps = [], list[Term](), list[Step]()
     for term in terms:
         for root in _roots(term):
@@ -115,11 +115,11 @@ def _reduction(sequent: Goal, terms: list[Term], bounding: _Bounding, account: s
             generic, values = _replaced(term, root, s), {s: root, p: root.args[0], level: guess}
             known = (lt(0, s), lt(0, level), eq(s ** (root_degree(root) or 1), p))
             lower = substitute(generic, {s: bound(p, level)})
-            steps.append(Step(sequent.showing(le(lower, generic)).assuming(*known), values))
+            steps.append(Step(goal.showing(le(lower, generic)).assuming(*known), values))
             conditions += [substitute(condition, values) for condition in known]
             term = substitute(lower, values)
         bounded.append(term)
-    return Reduction(make(sequent.claim.op, ZERO, add(*bounded)), list(dict.fromkeys(conditions)), steps, account)
+    return Reduction(make(goal.claim.op, ZERO, add(*bounded)), list(dict.fromkeys(conditions)), steps, account)
 
 
 @cache
@@ -136,8 +136,8 @@ def _replaced(term: Term, root: Term, value: Term) -> Term:
     return rebuild(term, [_replaced(part, root, value) for part in term.args]) if root in _roots(term) else term
 
 
-def _diagonal(sequent: Goal, value: Fraction) -> _Point:
-    return dict.fromkeys(sequent.formula.free, num(value))
+def _diagonal(goal: Goal, value: Fraction) -> _Point:
+    return dict.fromkeys(goal.formula.free, num(value))
 
 
 def _value(term: Term, point: _Point) -> float:

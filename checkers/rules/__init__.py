@@ -1,1 +1,1 @@
-"""The general rules: ways to trade one goal for others. proving.py lists the modules that register some."""
+"""The general rules: ways to trade one goal for others. Every module here is loaded, and registers its own."""

@@ -1,4 +1,4 @@
-"""The workhorse of information theory: `log t <= t - 1`, where t is a quotient of two of the goal's own terms."""
+"""The tangent bound `log t <= t - 1`, where t is a quotient of two of the goal's own terms."""
 
 from collections.abc import Iterator
 from typing import Final

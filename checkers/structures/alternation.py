@@ -100,18 +100,18 @@ def approximation(universal: Term) -> Approximation | None:
     return Approximation(universal, (low.data, high.data), inside, error, not_(parts[2]).op, tolerance, target, family)
 
 
-def by_alternation(sequent: Goal, budget: Budget) -> Theorem | None:
-    for formula in (not_(sequent.claim), *sequent.hypotheses):
-        if (problem := approximation(formula)) and (lemma := _lower_bound(sequent, problem, budget)):
+def by_alternation(goal: Goal, budget: Budget) -> Theorem | None:
+    for formula in (not_(goal.claim), *goal.hypotheses):
+        if (problem := approximation(formula)) and (lemma := _lower_bound(goal, problem, budget)):
             if not problem.tolerance.free:
-                return sequent.by(lemma)
-            others = sequent.under(tuple(h for h in sequent.hypotheses if h is not formula))
-            if formula in sequent.hypotheses and (proof := others.assuming(disjuncts(lemma.formula)[-1]).prove(budget)):
-                return sequent.by(proof, lemma)
+                return goal.by(lemma)
+            others = goal.under(tuple(h for h in goal.hypotheses if h is not formula))
+            if formula in goal.hypotheses and (proof := others.assuming(disjuncts(lemma.formula)[-1]).prove(budget)):
+                return goal.by(proof, lemma)
     return None
 
 
-def _lower_bound(sequent: Goal, problem: Approximation, budget: Budget) -> Theorem | None:
+def _lower_bound(goal: Goal, problem: Approximation, budget: Budget) -> Theorem | None:
     """That the universal fails, or for a variable tolerance, that it bounds the tolerance from below."""
     if (fit := best_fit(problem)) is None:
         return None
@@ -125,7 +125,7 @@ def _lower_bound(sequent: Goal, problem: Approximation, budget: Budget) -> Theor
         if problem.tolerance.free:
             levels = [num(Fraction(fit.error).limit_denominator(2**16)), num(Fraction(fit.error * (1 - 1e-4)))]
         for level in levels:
-            if proof := _proof(sequent, problem, points, weights, level, budget):
+            if proof := _proof(goal, problem, points, weights, level, budget):
                 return remark(proof, f"The error is largest near {', '.join(map(describe, points))}.")
     return None
 
@@ -135,7 +135,7 @@ def _weighted(function: Term, points: Sequence[Term], weights: Sequence[Fraction
 
 
 def _proof(
-    sequent: Goal, problem: Approximation, points: list[Term], weights: list[Fraction], level: Term, budget: Budget
+    goal: Goal, problem: Approximation, points: list[Term], weights: list[Fraction], level: Term, budget: Budget
 ) -> Theorem | None:
     """The weights' sizes add up to 1, so the weighted errors add up to no more than the tolerance."""
     is_open, total = bool(problem.tolerance.free), _weighted(problem.target, points, weights)
@@ -148,7 +148,7 @@ def _proof(
     premises, t = [rules.evaluation(computed)], var("t")
     for weight, point in zip(weights, points, strict=True):
         error, sign = problem.error(point), 1 if weight > 0 else -1
-        if not (below := sequent.alone(le(sign * t, absolute(t))).prove(budget)):
+        if not (below := goal.alone(le(sign * t, absolute(t))).prove(budget)):
             return None
         premises += [rules.substitution(below, [t], [error]), rules.instance(problem.universal, point)]
         comparisons = premises[-2].formula, make(problem.relation, absolute(error), problem.tolerance)

@@ -1,4 +1,4 @@
-"""Goals about groups and graphs: runs through the finite cases, and leaves what is left of each to the general prover.
+"""Goals about groups and graphs: runs through the finite cases, and leaves what is left of each to the general rules.
 
 A variable over groups is an integer, its position in the list, so it is split like any other bounded integer.
 """

@@ -1,4 +1,4 @@
-"""The two ways in: one for whole statements, and one for the goals that stand inside them."""
+"""Registers the theory of finite structures: for whole statements, and for the goals that stand inside them."""
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.engine.frames import LOGICAL

@@ -13,7 +13,7 @@ from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import Term, not_, num, substitute
 
-#: With fewer, the general prover does as well by eliminating one variable after another.
+#: With fewer, the general rules do as well by eliminating one variable after another.
 _MANY_EQUATIONS: Final = 24
 
 
@@ -26,10 +26,10 @@ def witnessed(goal: Term, values: list[Term]) -> Theorem:
     return rules.tautology(goal, [*steps, rules.evaluation(rest)])
 
 
-def by_solving(sequent: Goal, budget: Budget) -> Theorem | None:
-    """One unknown is left to the general prover, whose guesses read better."""
-    variables, body = [], sequent.claim
-    while body.op == "exists" and body.args[0].data == REAL and not sequent.claim.free:
+def by_solving(goal: Goal, budget: Budget) -> Theorem | None:
+    """One unknown is left to the general rules, whose guesses read better."""
+    variables, body = [], goal.claim
+    while body.op == "exists" and body.args[0].data == REAL and not goal.claim.free:
         variable, body = opened(body.args[0])
         variables.append(variable)
     if len(variables) < 2:
@@ -40,12 +40,12 @@ def by_solving(sequent: Goal, budget: Budget) -> Theorem | None:
     values = [num(answer.model.get(variable, 0)) for variable in variables]
     if answer.status != "sat" or not decide(substitute(body, dict(zip(variables, values, strict=True)))):
         return None
-    return remark(sequent.by(witnessed(sequent.claim, values)), f"Take {', '.join(map(describe, values))}.")
+    return remark(goal.by(witnessed(goal.claim, values)), f"Take {', '.join(map(describe, values))}.")
 
 
-def by_farkas(sequent: Goal, budget: Budget) -> Theorem | None:
+def by_farkas(goal: Goal, budget: Budget) -> Theorem | None:
     """Products count as variables."""
-    if sum(hypothesis.op == "eq" for hypothesis in sequent.hypotheses) < _MANY_EQUATIONS:
+    if sum(hypothesis.op == "eq" for hypothesis in goal.hypotheses) < _MANY_EQUATIONS:
         return None
-    proof = prove_by_cases(sequent.formula, [], lambda *_: None, budget)
+    proof = prove_by_cases(goal.formula, [], lambda *_: None, budget)
     return proof and remark(proof, "A linear combination of the equations gives a contradiction.")

@@ -1,4 +1,4 @@
-"""Bounds on networks and their equality: piecewise-linear goals with too many kinks for the general prover."""
+"""Bounds on networks and their equality: piecewise-linear goals with too many kinks for the general rules."""
 
 from functools import cache
 from itertools import product
@@ -25,7 +25,7 @@ _OPERATORS: Final = frozenset(
 )
 _MAX_SYSTEMS: Final = 256
 _MAX_COPIES: Final = 100_000
-#: By effort: the fewest units that are worth taking from the general prover.
+#: By effort: the fewest units that are worth taking from the general rules.
 _LEAST_UNITS: Final = (12, 4, 4)
 _MAX_UNBOUNDED_INPUTS: Final = 4
 
@@ -70,25 +70,25 @@ def has_few_inputs(circuit: Circuit) -> bool:
     return len(circuit.inputs) <= (piecewise.MAX_CELL_INPUTS if is_boxed else _MAX_UNBOUNDED_INPUTS)
 
 
-def by_kinks(sequent: Goal, budget: Budget) -> Theorem | None:
-    if not is_a_network(sequent.formula, budget.effort):
+def by_kinks(goal: Goal, budget: Budget) -> Theorem | None:
+    if not is_a_network(goal.formula, budget.effort):
         return None
     proofs = []
-    for system in failures(sequent.formula):
-        if not (proof := _refutation(sequent, system, budget)):
+    for system in failures(goal.formula):
+        if not (proof := _refutation(goal, system, budget)):
             return None
         proofs.append(proof)
-    if written_out(sequent.formula) is sequent.formula:
-        return sequent.by(*proofs)
-    return sequent.by(rules.tautology(written_out(sequent.formula), proofs), structures.writing_out(sequent.formula))
+    if written_out(goal.formula) is goal.formula:
+        return goal.by(*proofs)
+    return goal.by(rules.tautology(written_out(goal.formula), proofs), structures.writing_out(goal.formula))
 
 
-def _refutation(sequent: Goal, system: System, budget: Budget) -> Theorem | None:
+def _refutation(goal: Goal, system: System, budget: Budget) -> Theorem | None:
     from lemmacheck.checkers.structures.relaxations import net_of, tree_of
 
     circuit = circuit_of(system)
     if not circuit.units:
-        return sequent.under(system[:-1]).showing(not_(system[-1])).prove(budget)
+        return goal.under(system[:-1]).showing(not_(system[-1])).prove(budget)
     if (net := net_of(circuit)).is_boxed and net.margins and not net.inequations:
         (tree := tree_of(circuit)).advance(budget)
         if tree.is_complete:

@@ -18,8 +18,8 @@ from lemmacheck.claims.core.terms import Term, add, subterms
 _MAX_UNKNOWNS: Final = 900
 
 
-def by_ranks(sequent: Goal, budget: Budget) -> Theorem | None:
-    comparisons = [part for part in subterms(sequent.formula) if part.op in ("le", "lt", "eq") and not part.loose]
+def by_ranks(goal: Goal, budget: Budget) -> Theorem | None:
+    comparisons = [part for part in subterms(goal.formula) if part.op in ("le", "lt", "eq") and not part.loose]
     found = [side for part in comparisons for side in part.args if side.op == "rank" and side.free]
     lemmas: list[Theorem] = []
     for rank in dict.fromkeys(found):
@@ -27,8 +27,8 @@ def by_ranks(sequent: Goal, budget: Budget) -> Theorem | None:
         with suppress(Rejected):
             for new in _lemmas(rank, levels, budget):
                 lemmas += new
-                if proof := sequent.assuming(*(lemma.formula for lemma in lemmas)).prove(budget):
-                    return sequent.by(proof, *lemmas)
+                if proof := goal.assuming(*(lemma.formula for lemma in lemmas)).prove(budget):
+                    return goal.by(proof, *lemmas)
     return None
 
 

@@ -312,7 +312,7 @@ class Screen:
         if is_limit(formula) and formula.data == "eventually at inf" and _has_values_at(formula, _LATE):
             return True
         if formula.data == "uniformly_continuous" and hunch(formula, {}):
-            return True  # The general prover may find a modulus where the methods for it do not.
+            return True  # The general rules may find a modulus where the methods for it do not.
         if formula.op == "exists":
             if self._settles(formula, True, budget):
                 return True

@@ -58,7 +58,7 @@ def unifiers(ground: Ground, variable: Term, body: Term, max_age: int) -> dict[T
                         found.setdefault(value, age)
     if of_functions:
         return found
-    # Any absolute value matches any other, so only the values that the sequent has as they are count as new.
+    # Any absolute value matches any other, so only the values that the goal has as they are count as new.
     ranked = {value: age + (value not in ground.atoms) for value, age in found.items()}
     return {
         value: age for value, age in sorted(ranked.items(), key=lambda item: item[1])[:_MAX_GUESSES] if age <= max_age
@@ -126,7 +126,7 @@ def _steps_between(universal: Term, values: Iterable[Term]) -> dict[Term, int]:
 
 
 def instances(ground: Ground) -> Iterator[Offer]:
-    """A name for whatever exists, and each `forall` at the sequent's own arguments, or at all of a few values."""
+    """A name for whatever exists, and each `forall` at the goal's own arguments, or at all of a few values."""
     for leaf, age in list(ground.leaves.items()):
         if leaf.op == "exists" and age <= 2 + ground.goal.frame.depth and ground.first("choice", leaf):
             yield [rules.choice(leaf)], age
