@@ -236,8 +236,8 @@ class Scene:
         return Reading(term, exact) if exact else self._rounded(term, estimate)
 
     def _composed(self, term: Expr, depth: int = 2) -> Reading | None:
-        """From the values of the sums, suprema and integrals in it, or in the definitions that it calls."""
-        if (opened := rewrite(term, self._opened)) != term and depth:
+        """From the values of the sums, suprema and integrals in it, or in the definitions and `let`s that it uses."""
+        if (opened := rewrite(self._without_lets(term), self._opened)) != term and depth:
             reading = self.value(opened) if isinstance(opened, syntax.Binder) else self._composed(opened, depth - 1)
             return reading and replace(reading, term=term)
         found = {binder: self.value(binder) for binder in outermost_binders(term)}
@@ -250,6 +250,18 @@ class Scene:
         estimates = {binder: repr(self._estimate(binder)[0]) for binder in found if binder not in texts}
         estimate = self._number(_with_numbers(term, {**texts, **estimates}))
         return None if estimate is None else self._rounded(term, estimate)
+
+    def _without_lets(self, term: Expr) -> Expr:
+        """Those that stand for a sum, a supremum or an integral are written out, unless a name would be captured."""
+        bound = set[str]().union(*(names for _, names in walk_scoped(term)))
+        values = {
+            clause.name: clause.value
+            for clause in self.clauses
+            if isinstance(clause, syntax.Let)
+            and closed_binders(clause.value)
+            and bound.isdisjoint({clause.name, *free_names(clause.value)})
+        }
+        return rewrite(term, lambda node: values.get(node.name, node) if isinstance(node, Name) else node)
 
     def _opened(self, node: Node) -> Node:
         match node:

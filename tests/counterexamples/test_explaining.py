@@ -44,6 +44,7 @@ ON_THE_LINE = "given f in real -> real\n"
         ("show 1 > 0 and not (exists k in 1..4: k^2 = 9)", {}, ["at k = 3"]),
         ("given a in size -> real\nshow a is bounded", {"a": "k => log(k)"}, ["abs(a(x)) -> inf as x -> inf"]),
         ("given x in real\nshow x^2 > 1 iff x > 1", {"x": "-2"}, ["x^2 > 1", "not x > 1"]),
+        ("let B = sup(x^2 for x in [0, 2])\nshow B - 1 < 3", {}, ["B = 4", "B - 1 = 3"]),
         ("show low(99/100)", {}, ["at s = 1"]),
         ("show 1/2 * sup(1 - abs(y) for y in [0, 1]) = 1", {}, ["sup(1 - abs(y) for y in [0, 1]) = 1"]),
         ("show integral(exp(-x^2) for x in [0, 1]) >= 1", {}, ["integral(exp(-x^2) for x in [0, 1]) ~ 0.747"]),
