@@ -3,7 +3,7 @@
 from importlib import import_module
 from pkgutil import walk_packages
 
-from lemmacheck.checkers import rules
+from lemmacheck.checkers import networks, probability, rules, spaces, spectra
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.search import Search
@@ -11,8 +11,9 @@ from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.claims.core.terms import Term
 
 #: Importing a module registers its rules. A theory has a light way in, which loads the rest when it is needed.
-for _module in walk_packages(rules.__path__, f"{rules.__name__}."):
-    import_module(_module.name)
+for _package in (rules, spaces, spectra, networks, probability):
+    for _module in walk_packages(_package.__path__, f"{_package.__name__}."):
+        import_module(_module.name)
 for _theory in ("calculus", "elementary", "polynomial", "structures"):
     import_module(f"{__package__}.{_theory}.entry")
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.budget import Budget, OutOfTime
@@ -14,6 +16,7 @@ from lemmacheck.claims.lowering import sets
 from lemmacheck.claims.lowering.statement import Statement
 from lemmacheck.claims.lowering.values import Array
 from lemmacheck.claims.syntax.printing import show
+from lemmacheck.counterexamples import subjects
 from lemmacheck.counterexamples.functions.search import FamilySearch
 from lemmacheck.counterexamples.numeric.objective import is_table
 from lemmacheck.counterexamples.numeric.parametrisations import semidefinite, steepest
@@ -39,6 +42,7 @@ _PROOF_SECONDS: Final = (0.25, 1.0, 3.0)
 _LITERAL_SIZES: Final = (2, 6, 15)
 _REPHRASING_SECONDS: Final = 1.5
 _LINE: Final = 80
+_SUBJECTS: Final = [import_module(module.name) for module in iter_modules(subjects.__path__, f"{subjects.__name__}.")]
 
 
 class _Proposal(NamedTuple):
@@ -60,7 +64,7 @@ class Search:
     """Looks for an input at which a claim is false or has no value. Whatever it returns, the kernel has certified."""
 
     def __init__(self, problem: syntax.Problem, statement: Statement) -> None:
-        self._problem, self._statement = problem, statement
+        self.problem, self._statement = problem, statement
         self._structures = Structures(statement)
         self._catalogue = FamilySearch(problem, statement, self.among)
         self._families: dict[str, _Family | None] = {}
@@ -127,14 +131,21 @@ class Search:
                     return counterexample
         return None
 
+    def at(self, witness: Mapping[str, str], budget: Budget) -> Counterexample | None:
+        """Tries to confirm one witness, unless it has had this much effort before."""
+        return self._first_confirmed([_Proposal(witness, None)], budget, worth_telling=False)
+
     def _attempts(self, budget: Budget) -> Iterator[Counterexample | None]:
-        if self._problem.claim.witness:
+        if self.problem.claim.witness:
             yield self._check_clause(budget)
         # With nothing to choose, there is no other search to leave time for.
         share, most = (0.3, 0.0) if self._statement.variables else (1, budget.seconds_left)
         for proposal in self._undecided[:2]:
             if isinstance(result := self._confirm(proposal, budget.share(share), most), Counterexample):
                 yield result
+        for subject in _SUBJECTS:
+            with suppress(OutOfTime):
+                yield from subject.attempts(self, self._statement, budget.share(0.7))
         if budget.effort:
             self.look_for_example(budget.share(0.15))
         if self._statement.unsupported or self._statement.lowering.has_grids:
@@ -144,8 +155,7 @@ class Search:
                 return
         for values, share in self._structures.suggestions(budget):
             if values.keys() == self._statement.givens.keys():
-                witness = {name: values[name] for name in self._statement.givens}
-                yield self._first_confirmed([_Proposal(witness, None)], budget, worth_telling=False)
+                yield self.at({name: values[name] for name in self._statement.givens}, budget)
             else:
                 yield self.among({name: Template(text) for name, text in values.items()}, budget, share)
         if self._structures.covers_everything:
@@ -169,9 +179,7 @@ class Search:
             with quietly():
                 inputs = [instance.witness(found) for instance, hunt in families[:8] for found in hunt.tally.examples()]
             plainest = sorted({str(values): values for values in inputs}.items(), key=lambda item: len(item[0]))[:3]
-            self._has_example = any(
-                meets_hypotheses(self._problem, values, budget.share(0.5)) for _, values in plainest
-            )
+            self._has_example = any(meets_hypotheses(self.problem, values, budget.share(0.5)) for _, values in plainest)
         return self.assumptions_met
 
     def _plain_families(self, effort: int) -> list[tuple[dict[str, Template], float]]:
@@ -200,7 +208,7 @@ class Search:
         """A larger witness that follows a formula is easier to check than a long list."""
         long = [name for name, text in found.witness.items() if len(text) > _LINE]
         with suppress(OutOfTime):
-            for templates in formula_templates(self._statement, long) if not self._problem.claim.witness else ():
+            for templates in formula_templates(self._statement, long) if not self.problem.claim.witness else ():
                 other = self.among(templates, budget, 0.7)
                 if other and len(str(other.witness)) < len(str(found.witness)):
                     return other
@@ -209,7 +217,7 @@ class Search:
     def _family(self, templates: Mapping[str, Template]) -> _Family | None:
         if (key := repr(templates)) not in self._families:
             try:
-                self._families[key] = _Family(self._problem, templates)
+                self._families[key] = _Family(self.problem, templates)
             except InputError:
                 self._families[key] = None
         return self._families[key]
@@ -222,7 +230,7 @@ class Search:
         if self._tried.get(key := tuple(proposal.witness.values()), -1) >= budget.effort:
             return None
         seconds = min(most or _PROOF_SECONDS[budget.effort], budget.seconds_left)
-        result = confirm(self._problem, proposal.witness, Budget.of(seconds, budget.effort), proposal.verdict)
+        result = confirm(self.problem, proposal.witness, Budget.of(seconds, budget.effort), proposal.verdict)
         self._tried[key] = 3 if isinstance(result, Miss) and result.final else budget.effort
         self._limit = self._limit or (result.limit if isinstance(result, Miss) else "")
         return result
@@ -244,7 +252,7 @@ class Search:
     # The `witness` clause
 
     def _check_clause(self, budget: Budget) -> Counterexample | None:
-        values = {**self._implied_sizes(), **{let.name: show(let.value) for let in self._problem.claim.witness}}
+        values = {**self._implied_sizes(), **{let.name: show(let.value) for let in self.problem.claim.witness}}
         missing = [name for name in self._statement.givens if name not in values]
         if not missing:
             witness = {name: values[name] for name in self._statement.givens}
@@ -261,7 +269,7 @@ class Search:
             if counterexample := self.among(templates, budget, 0.3):
                 self._note(counterexample)
                 return counterexample
-        partial = confirm(self._problem, values, Budget.of(min(_PROOF_SECONDS[0], budget.seconds_left), 0))
+        partial = confirm(self.problem, values, Budget.of(min(_PROOF_SECONDS[0], budget.seconds_left), 0))
         if isinstance(partial, Miss) and not partial.final and not set(missing) <= self._statement.moving:
             partial = Miss(f"no values of {', '.join(missing)} were found that complete it")
         self._note(partial)
@@ -275,7 +283,7 @@ class Search:
     def _implied_sizes(self) -> dict[str, str]:
         """The sizes that the arrays of a witness give away."""
         lowering, sizes = self._statement.lowering, {}
-        for let in self._problem.claim.witness:
+        for let in self.problem.claim.witness:
             domain = sets.unrestricted(self._statement.givens[let.name].domain)
             if isinstance(domain, sets.Arrays):
                 with suppress(InputError), lowering.captured():

@@ -12,6 +12,7 @@ from lemmacheck.cli.grammar import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+PAGES |= {f"reference/{path.name}": path.read_text(encoding="utf-8") for path in ROOT.glob("docs/reference/*.md")}
 #: Every other claim of the manual is proved.
 VERDICTS = {
     "close": "refuted",
@@ -52,7 +53,7 @@ def test_a_command_prints_what_is_shown(example, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", sorted(PAGES))
 def test_links_lead_somewhere(page):
-    folder = ROOT if page == "README.md" else ROOT / "docs"
+    folder = ROOT if page == "README.md" else (ROOT / "docs" / page).parent
     prose = re.sub(r"```.*?```|`[^`]*`", "", PAGES[page], flags=re.DOTALL)
     targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", prose)
     assert [target for target in targets if not (folder / target).exists()] == []

@@ -13,6 +13,7 @@ from lemmacheck.checkers.kernel.intervals import Interval
 from lemmacheck.checkers.kernel.reals import Undecided
 from lemmacheck.checkers.kernel.theorem import Rejected
 from lemmacheck.claims.core.binders import integer_range
+from lemmacheck.claims.core.constants import DEFINED, meaning
 from lemmacheck.claims.core.signature import BOOL, INT, REAL
 from lemmacheck.claims.core.terms import (
     ZERO,
@@ -305,8 +306,8 @@ def _recursive(fixed: Term, step: Callable[[Any], Any]) -> Any:
 
 def _compute(term: Term, frame: _Frame) -> Any:
     match term.op, term.args:
-        case "named", (meaning, *_):
-            return _value(meaning, frame)
+        case "named", (labelled, *_):
+            return _value(labelled, frame)
         case "lam", (body,):
             return cache(lambda x: _value(body, _Frame(x, frame)))
         case "ite", (condition, then, otherwise):
@@ -327,6 +328,8 @@ def _compute(term: Term, frame: _Frame) -> Any:
             if found := list(_members(members.args[0], _Frame(None, frame), 0)):
                 return _extreme(found)
             raise Undecided("an empty set has no supremum")
+        case op, _ if op in DEFINED:
+            return _value(meaning(term), frame)
         case "theory", _:
             try:
                 result = compute(term, lambda argument: _value(argument, frame))

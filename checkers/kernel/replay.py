@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any, Final, Literal
 
+from lemmacheck.checkers import kernel
 from lemmacheck.checkers.kernel import library, records, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.smt import Abstraction
@@ -19,6 +22,10 @@ from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
 from lemmacheck.claims.theories import files
 
 FORMAT: Final = 1
+
+# Importing a module declares its rules.
+for _module in iter_modules(kernel.__path__, f"{kernel.__name__}."):
+    import_module(_module.name)
 
 #: Says whether z3 finds an SMT-LIB problem unsatisfiable.
 Oracle = Callable[[str], bool]

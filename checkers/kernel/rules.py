@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from lemmacheck.checkers.kernel import analysis, inequalities, library, piecewise, quadrature, ranks, structures  # noqa: F401 (for replay)
+from lemmacheck.checkers.kernel import library
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial
 from lemmacheck.checkers.kernel.propositional import contradictory
 from lemmacheck.checkers.kernel.theorem import Rejected, Theorem, need, rule
 from lemmacheck.claims.core.binders import unfold_recursion
+from lemmacheck.claims.core.constants import DEFINED, meaning
 from lemmacheck.claims.core.signature import BOOL, Arrow
 from lemmacheck.claims.core.signs import NONNEGATIVE, POSITIVE, signs
 from lemmacheck.claims.core.terms import (
@@ -87,13 +88,13 @@ def congruence(context: Term, left: Term, right: Term) -> Term:
 
 @rule
 def unfolding(term: Term) -> Term:
-    """What an absolute value, a choice between two numbers, or a call of a recursive function is."""
+    """What an absolute value, a choice between two numbers, a defined operator or a recursive call is."""
     match term.op, term.args:
         case "abs", (x,):
             return and_(implies(le(0, x), eq(term, x)), implies(lt(x, 0), eq(term, -x)))
         case "ite", (condition, then, otherwise):
             return and_(implies(condition, eq(term, then)), or_(condition, eq(term, otherwise)))
-    return equal(term, unfold_recursion(term))
+    return equal(term, meaning(term) if term.op in DEFINED else unfold_recursion(term))
 
 
 # Arithmetic

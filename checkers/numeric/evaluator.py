@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any, Final
 
 import numpy as np
 
-from lemmacheck.checkers.numeric import guesses, matrices, operators
+from lemmacheck.checkers.numeric import constants, guesses, matrices, operators
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, Array
 from lemmacheck.checkers.numeric.frames import Frame, Rule, Run, TooWide
 from lemmacheck.claims.core.terms import Term
@@ -22,6 +24,8 @@ def _named(frame: Frame, term: Term) -> Any:
 
 
 RULES: Final[dict[str, Rule]] = {**operators.OPERATORS, **matrices.OPERATORS, **guesses.OPERATORS, "named": _named}
+for _module in iter_modules(constants.__path__, f"{constants.__name__}."):
+    RULES.update(import_module(_module.name).OPERATORS)
 
 
 @contextmanager

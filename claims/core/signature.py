@@ -47,7 +47,7 @@ def fits(sort: Sort, expected: Sort) -> bool:
     return sort == expected or (sort, expected) == (INT, REAL)
 
 
-#: The operators with a fixed list of arguments.
+#: The operators with a fixed list of arguments. constants.py adds those that are defined by others.
 FIXED: Final[dict[str, tuple[tuple[Sort, ...], Sort]]] = {
     "pi": ((), REAL),
     # x^0 = 1. Otherwise 0^y = 0, and x^y = 0 for x < 0 unless y is an integer. So 1/0 = 0 and sqrt(-1) = 0.

@@ -40,6 +40,7 @@ from lemmacheck.claims.lowering.values import (
     Function,
     Mismatch,
     Numeric,
+    Object,
     Row,
     Shape,
     Value,
@@ -243,7 +244,7 @@ class Context(ABC):
             Term: "indicator(P) is 1 where P holds and 0 elsewhere",
             Function: "apply it, as in f(x)",
             Row: "transpose it back",
-        }.get(type(value), "pass it to a built-in that takes one")
+        }.get(type(value), value.hint if isinstance(value, Object) else Object.hint)
         raise Mismatch(f"expected a number or an array, but this is {describe(value)}", hint)
 
     def finite(self, value: Extended, fault: Term = FALSE) -> Term:

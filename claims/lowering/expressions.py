@@ -1,6 +1,5 @@
 """Lowers each form of expression and domain. This is the type checker too: what lowers is well typed."""
 
-import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -25,7 +24,7 @@ from lemmacheck.claims.core.terms import (
     or_,
 )
 from lemmacheck.claims.errors import Doubt, InputError
-from lemmacheck.claims.lowering import comprehensions, operators, sets
+from lemmacheck.claims.lowering import comprehensions, laws, operators, pointwise, set_values, sets
 from lemmacheck.claims.lowering.context import IN_WITNESS, Condition, Context, Deferred, Movable, Scope, Use, fault_of
 from lemmacheck.claims.lowering.indexing import indexed
 from lemmacheck.claims.lowering.limits import limit
@@ -45,9 +44,11 @@ from lemmacheck.claims.lowering.values import (
     WrongCount,
     along_rows,
     describe,
+    overload,
     shape_of,
 )
 from lemmacheck.claims.syntax import builtins
+from lemmacheck.claims.syntax.grammar import DRAWING_BINDERS, SET_ARGUMENTS
 from lemmacheck.claims.syntax.traversal import free_names, walk
 
 _IVERSON: Final = "An indicator does not guard the factors beside it: write `if P then t else 0`."
@@ -108,11 +109,14 @@ class Lowering(Context):
                 return not_(self.proposition(operand, scope))
             case syntax.Unary(_, operand):
                 negated = self.lower(operand, scope)
-                return (
-                    MINUS_INFINITY
-                    if negated == INFINITY
-                    else along_rows(partial(self.entrywise, operator.neg), negated)
-                )
+                return MINUS_INFINITY if negated == INFINITY else operators.negated(self, negated)
+            case syntax.SetOf(domain):
+                return self.domain(domain, scope)
+            case syntax.Rate():
+                raise Mismatch(f"`{node.relation}` cannot stand here", "make it a whole assume, have or show clause")
+            case syntax.Binary("∘", outer, inner):
+                first, second = (self.function(self.lower(part, scope)) for part in (outer, inner))
+                return pointwise.composed(lambda value: self._called(first, [value]), second)
             case syntax.Binary("and" | "or" | "implies" | "iff"):
                 return self._connective(node, scope)
             case syntax.Binary("+" | "-"):
@@ -128,7 +132,9 @@ class Lowering(Context):
                     return and_(member.finite, container.contains(member.term))
                 return container.contains(member)
             case syntax.Property(subject, name, arguments, on):
-                value_, parameters = self.lower(subject, scope), self._all(arguments, scope)
+                is_set = name in SET_ARGUMENTS and isinstance(syntax.as_domain(subject), syntax.Interval | syntax.Power)
+                value_ = self.domain(syntax.as_domain(subject), scope) if is_set else self.lower(subject, scope)
+                parameters = self._all(arguments, scope)
                 return builtins.has_property(self, value_, name, parameters, self.domain(on, scope) if on else None)
             case syntax.Call():
                 return self._apply(node, scope)
@@ -140,6 +146,9 @@ class Lowering(Context):
                 return comprehensions.vector(self, self._all(items, scope))
             case syntax.Comprehension():
                 return comprehensions.comprehension(self, node, scope)
+            case syntax.Binder(kind) if kind in DRAWING_BINDERS:
+                with self._untested():
+                    return laws.binder(self, node, scope)
             case syntax.Binder():
                 with self._untested():
                     return comprehensions.binder(self, node, scope)
@@ -227,9 +236,10 @@ class Lowering(Context):
             node = node.left
         return operators.total(self, ((sign, self.lower(part, scope)) for sign, part in [("+", node), *signed[::-1]]))
 
-    def _is_indicator(self, node: syntax.Expr, scope: Scope) -> bool:
-        is_call = isinstance(node, syntax.Call) and node.function == syntax.Name("indicator")
-        return is_call and "indicator" not in scope and "indicator" not in self._definitions
+    def _built_in(self, node: syntax.Expr, scope: Scope) -> str:
+        """The name of the built-in that is called there, if one is."""
+        name = node.function.name if isinstance(node, syntax.Call) and isinstance(node.function, syntax.Name) else ""
+        return "" if name in scope or name in self._definitions else name
 
     @contextmanager
     def _switched_off(self, node: syntax.Expr, scope: Scope) -> Iterator[None]:
@@ -239,7 +249,7 @@ class Lowering(Context):
         while len(self.conditions) > first and isinstance(node, syntax.Binary) and node.operator in "*/":
             factors += [node.left, node.right] if node.operator == "*" else [node.left]
             node = node.left
-        for factor in (factor for factor in factors if self._is_indicator(factor, scope)):
+        for factor in (factor for factor in factors if self._built_in(factor, scope) == "indicator"):
             with self.captured() as own:
                 switch = self.lower(factor, scope)
             for k, condition in enumerate(self.conditions[first:], first):
@@ -272,9 +282,16 @@ class Lowering(Context):
 
     def _apply(self, node: syntax.Call, scope: Scope) -> Value:
         function, first = self.function(self.lower(node.function, scope)), len(self.readings.compared)
-        arguments = self._all(node.arguments, scope)
-        if self._is_indicator(node, scope) and (entrywise := decided_by(self, self.readings.compared[first:])):
+        name = self._built_in(node, scope)
+        arguments = [
+            self.domain(syntax.as_domain(x), scope) if k in SET_ARGUMENTS.get(name, ()) else self.lower(x, scope)
+            for k, x in enumerate(node.arguments)
+        ]
+        if name == "indicator" and (entrywise := decided_by(self, self.readings.compared[first:])):
             return entrywise
+        return self._called(function, arguments)
+
+    def _called(self, function: Function, arguments: Sequence[Value]) -> Value:
         takes_number = function.domain and function.domain.sort in (INT, REAL)
         if takes_number and len(arguments) == 1 and isinstance(arguments[0], Array):
             return mapped(self, function.call, arguments)
@@ -308,6 +325,8 @@ class Lowering(Context):
             if then.domain is not otherwise.domain:
                 self.unknown("a choice between functions with different domains")
             return Function(call, then.domain)
+        if special := overload("if", (then, otherwise)):
+            return special(self, condition, then, otherwise)
         if isinstance(then, Extended) or isinstance(otherwise, Extended):
             a, b = (x if isinstance(x, Extended) else Extended(self.scalar(x)) for x in (then, otherwise))
             return Extended(
@@ -327,16 +346,19 @@ class Lowering(Context):
         match node:
             case syntax.NamedDomain(name, arguments):
                 return builtins.domain(self, name, self._all(arguments, scope))
-            case syntax.Interval() | syntax.Range():
+            case syntax.Members(term):
+                return sets.as_set(self.lower(term, scope))
+            case syntax.Interval():
+                start, end = self._all((node.low, node.high), scope)
+                return sets.interval(self, start, end, node.low_closed, node.high_closed)
+            case syntax.Range():
                 low, high = self._end(node.low, scope, MINUS_INFINITY), self._end(node.high, scope, INFINITY)
-                if isinstance(node, syntax.Range):
-                    return sets.Range(self, low and ceil(low), high and floor(high))
-                holds_inf = (low is None and node.low_closed) or (high is None and node.high_closed)
-                self.has_infinite_inputs |= holds_inf
-                kind = sets.ExtendedInterval if holds_inf else sets.Interval
-                return kind(self, low, high, node.low_closed, node.high_closed)
+                return sets.Range(self, low and ceil(low), high and floor(high))
             case syntax.FiniteSet(items):
-                return sets.Finite(self, [self.scalar(item) for item in self._all(items, scope)])
+                return set_values.listing(self, self._all(items, scope))
+            case syntax.Image():
+                with self._untested():
+                    return set_values.image(self, node, scope)
             case syntax.Subset(binding, condition):
                 base = self.domain(binding.domain, scope)
                 generic = base.element()

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from functools import partial
 
 from lemmacheck.claims.core.signature import BOOL, INT
-from lemmacheck.claims.core.signs import nonnegative, nonzero
+from lemmacheck.claims.core.signs import nonnegative, nonzero, positive
 from lemmacheck.claims.core.terms import ONE, Term, add, and_, eq, exp, ite, le, lt, not_, num, or_
 from lemmacheck.claims.errors import Doubt
+from lemmacheck.claims.lowering import pointwise
 from lemmacheck.claims.lowering.arrays import matmul, matrix_times
 from lemmacheck.claims.lowering.context import Context, Excuse
 from lemmacheck.claims.lowering.products import matrix_power
@@ -16,15 +17,19 @@ from lemmacheck.claims.lowering.scalars import power_defined, raised
 from lemmacheck.claims.lowering.values import (
     Array,
     Extended,
+    Function,
+    Magnitude,
     Mismatch,
     Numeric,
     Row,
     Value,
     along_rows,
+    overload,
     shape_of,
     stack,
 )
 
+_SCALED = "The language multiplies inf only by a positive number: state the finite case by itself."
 _ODD_ROOT = "A negative number has only whole powers here: write its odd root as `sign(x) * abs(x)^(1/3)`."
 
 
@@ -37,12 +42,46 @@ def total(context: Context, signed: Iterable[tuple[str, Value]]) -> Value:
                 or_(and_(x.above, part.above), and_(x.below, part.below)) for x in parts if isinstance(x, Extended)
             )
             part = context.finite(part, fault=or_(*alike))
-        parts.append(part if sign == "+" else along_rows(partial(context.entrywise, operator.neg), part))
+        parts.append(part if sign == "+" else negated(context, part))
+    return _added(context, *parts)
+
+
+def _added(context: Context, *parts: Value) -> Value:
+    if special := overload("+", parts):
+        return special(context, *parts)
+    if all(isinstance(part, Function) for part in parts):
+        return pointwise.combined(partial(_added, context), parts)
+    if infinite := [part.above for part in parts if isinstance(part, Magnitude)]:
+        finite = (part.term if isinstance(part, Magnitude) else context.scalar(part) for part in parts)
+        return Magnitude(add(*finite), or_(*infinite))
     return along_rows(partial(context.entrywise, add), *parts)
+
+
+def negated(context: Context, value: Value) -> Value:
+    if special := overload("neg", [value]):
+        return special(context, value)
+    if isinstance(value, Function):
+        return pointwise.combined(partial(negated, context), [value])
+    return along_rows(partial(context.entrywise, operator.neg), value)
+
+
+def _scaled(context: Context, op: str, size: Magnitude, by: Term) -> Value:
+    """A positive factor, divisor or exponent leaves inf as it is."""
+    context.require(or_(size.finite, positive(by)), _SCALED)
+    with context.under(size.finite):
+        return Magnitude(context.scalar(product(context, op, size.term, by)), size.above)
 
 
 def product(context: Context, op: str, first: Value, second: Value) -> Value:
     """`op` is one of `* · × / @ ^`."""
+    if special := overload(op, (first, second)):
+        return special(context, first, second)
+    if isinstance(first, Term) and isinstance(second, Function | Magnitude) and op in "*·×":
+        first, second = second, first
+    if isinstance(first, Function) and isinstance(second, Term) and op in "*·×/":
+        return pointwise.combined(partial(product, context, op), [first, context.scalar(second)])
+    if isinstance(first, Magnitude) and isinstance(second, Term) and op != "@":
+        return _scaled(context, op, first, second)
     if op == "@" or (op == "·" and isinstance(first, Row) and isinstance(second, Array)):
         return matrix_times(context, first, second)
     if isinstance(first, Row) or isinstance(second, Row):
@@ -97,6 +136,10 @@ def relate(context: Context, relation: str, left: Value, right: Value) -> Term:
         return not_(relate(context, "=", left, right))
     if relation in (">", ">="):
         return relate(context, relation.replace(">", "<"), right, left)
+    if special := overload(relation, (left, right)):
+        return context.truth(special(context, left, right))
+    if relation == "=" and isinstance(left, Function) and isinstance(right, Function):
+        return pointwise.equal(context, partial(relate, context, "="), left, right)
     if any(isinstance(side, Term) and side.sort == BOOL for side in (left, right)):
         raise Mismatch("propositions are not compared", "join them with iff, implies or and")
     arrays = [side for side in (left, right) if isinstance(side, Array)]

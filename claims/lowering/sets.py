@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress, product
-from typing import Final, NamedTuple
+from typing import ClassVar, Final, NamedTuple
 
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, Sort, arrow
 from lemmacheck.claims.core.terms import (
@@ -36,15 +36,19 @@ from lemmacheck.claims.core.terms import (
 )
 from lemmacheck.claims.lowering.context import Context, all_of, fault_of
 from lemmacheck.claims.lowering.values import (
+    INFINITY,
+    MINUS_INFINITY,
     UNROLL,
     Array,
     Extended,
     Function,
     Mismatch,
     Numeric,
+    Object,
     Shape,
     Value,
     WrongCount,
+    describe,
     each,
     everywhere,
     in_shape,
@@ -67,7 +71,11 @@ class Element(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Set(ABC):
+class Set(Object, ABC):
+    description = "a set"
+    hint = "a vector is written [a, b], a group with parentheses, and decimals with a point"
+    overloads: ClassVar[dict[str, Callable[..., Value]]] = {}
+
     context: Context
 
     @property
@@ -333,6 +341,24 @@ class Restricted(Set):
     def listed(self) -> list[Element] | None:
         members = self.base.listed()
         return members and [Element((), value, and_(guard, self.condition(value))) for _, value, guard in members]
+
+
+def as_set(value: Value) -> Set:
+    if isinstance(value, Set):
+        return value
+    hint = (
+        "a name for [a, b] is a vector: write interval(a, b)"
+        if isinstance(value, Array)
+        else "check how it is declared"
+    )
+    raise Mismatch(f"expected a set, but this is {describe(value)}", hint)
+
+
+def interval(context: Context, low: Value, high: Value, low_closed: bool = True, high_closed: bool = True) -> Set:
+    start, end = (None if x == far else context.scalar(x) for x, far in ((low, MINUS_INFINITY), (high, INFINITY)))
+    holds_inf = (start is None and low_closed) or (end is None and high_closed)
+    context.has_infinite_inputs |= holds_inf
+    return (ExtendedInterval if holds_inf else Interval)(context, start, end, low_closed, high_closed)
 
 
 def unrestricted(domain: Set) -> Set:

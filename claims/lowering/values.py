@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
-from typing import TYPE_CHECKING, Final, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, Final, TypeAlias
 
 from lemmacheck.claims.core.signature import BOOL, INT
 from lemmacheck.claims.core.terms import (
@@ -70,6 +70,10 @@ class Extended:
         return all(part.op in ("var", "and", "or", "not") for part in subterms(self.above, self.below))
 
 
+class Magnitude(Extended):
+    """A number that may be inf but not -inf, such as a norm or a measure. It adds and scales without being finite."""
+
+
 INFINITY: Final = Extended(ZERO, above=TRUE)
 MINUS_INFINITY: Final = Extended(ZERO, below=TRUE)
 
@@ -114,8 +118,22 @@ class Language:
     accepting: frozenset[int]
 
 
+class Object:
+    """A kind of value with meanings of its own for some operators, built-ins and properties."""
+
+    description: ClassVar[str]
+    #: The way out for one who used it as a number.
+    hint: ClassVar[str] = "pass it to a built-in that takes one"
+    #: By the name or the sign. Each takes the context and the operands, of which at least one is of this kind.
+    overloads: ClassVar[dict[str, Callable[..., Value]]]
+
+
+def overload(name: str, operands: Iterable[Value]) -> Callable[..., Value] | None:
+    return next((x.overloads[name] for x in operands if isinstance(x, Object) and name in x.overloads), None)
+
+
 #: A bare Term is a finite number or a proposition, by its sort.
-Value: TypeAlias = Term | Extended | Array | Row | Function | Language | str
+Value: TypeAlias = Term | Extended | Array | Row | Function | Object | Language | str
 Numeric: TypeAlias = Term | Array
 
 
@@ -127,7 +145,11 @@ def describe(value: Value) -> str:
             return ARRAYS[len(value.shape)]
         case Row():
             return "a row (the transpose of a vector)"
-    return {Extended: "a number", Function: "a function", Language: "a language", str: "a string"}[type(value)]
+        case Extended():
+            return "a number"
+        case Object():
+            return value.description
+    return {Function: "a function", Language: "a language", str: "a string"}[type(value)]
 
 
 def along_rows(operation: Callable[..., Value], *values: Value) -> Value:

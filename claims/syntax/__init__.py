@@ -83,6 +83,29 @@ class Arrow(Domain):
 
 
 @dataclass(frozen=True)
+class Image(Domain):
+    """`{body for x in D for y in E if guard}`."""
+
+    body: Expr
+    bindings: tuple[Binding, ...]
+    guard: Expr | None = None
+
+
+@dataclass(frozen=True)
+class Members(Domain):
+    """A term whose value is a set, such as `S` or `cube(d)`."""
+
+    set: Expr
+
+
+@dataclass(frozen=True)
+class Draw(Domain):
+    """What follows the `~` of `for x ~ law`."""
+
+    law: Expr
+
+
+@dataclass(frozen=True)
 class Binding(Node):
     """`x in D`. The reader turns `x, y in D` into two bindings with equal domains, where D may mention neither name."""
 
@@ -112,6 +135,13 @@ class Name(Expr):
 
 
 @dataclass(frozen=True)
+class SetOf(Expr):
+    """A domain as a value. One that reads as a term, such as `real^n`, is left a term."""
+
+    domain: Domain
+
+
+@dataclass(frozen=True)
 class Unary(Expr):
     operator: Literal["-", "not"]
     operand: Expr
@@ -119,7 +149,7 @@ class Unary(Expr):
 
 @dataclass(frozen=True)
 class Binary(Expr):
-    """`operator` is one of `+ - * / @ ^ and or implies iff`.
+    """`operator` is one of `+ - * / @ ∘ ^ and or implies iff`.
 
     `sign` is `·` or `×` for a `*` that was written so, which matters between two vectors.
     """
@@ -136,6 +166,16 @@ class Comparison(Expr):
 
     operands: tuple[Expr, ...]
     relations: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Rate(Expr):
+    """`left ≲[d, K] right`, or `≳`. The hidden constant may depend on the names in `depends`."""
+
+    left: Expr
+    relation: Literal["≲", "≳"]
+    right: Expr
+    depends: tuple[Name, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -194,7 +234,7 @@ class Comprehension(Expr):
 
 @dataclass(frozen=True)
 class Binder(Expr):
-    """`kind(body for i in D for j in E if guard)`, for `sum prod max min count sup inf integral matrix_product`."""
+    """`kind(body for i in D for j in E if guard)`, for the kinds of `grammar.BINDERS`."""
 
     kind: str
     body: Expr
@@ -232,6 +272,18 @@ class Limit(Expr):
     variable: str
     point: Expr
     side: Literal["", "+", "-"] = ""
+
+
+def as_domain(term: Expr) -> Domain:
+    """A term in a place that takes a set. There `[a, b]` is an interval, and no vector."""
+    match term:
+        case SetOf(domain):
+            return domain
+        case Vector((low, high)):
+            return Interval(low, high, True, True, place=term.place)
+        case Binary("^", base, size):
+            return Power(as_domain(base), (size,), place=term.place)
+    return Members(term, place=term.place)
 
 
 # Clauses. A clause's place is that of its keyword.

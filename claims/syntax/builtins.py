@@ -7,7 +7,19 @@ from typing import Final, TypeVar
 
 from lemmacheck.claims import theories
 from lemmacheck.claims.core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, eq, exp, implies, ite, lt, named, ne
-from lemmacheck.claims.lowering import arrays, blocks, derivatives, properties
+from lemmacheck.claims.lowering import (
+    arrays,
+    blocks,
+    complex_numbers,
+    derivatives,
+    function_spaces,
+    laws,
+    network_classes,
+    polynomials,
+    properties,
+    set_values,
+    spectra,
+)
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.products import matrix_power
 from lemmacheck.claims.lowering.scalars import SCALARS, binomial
@@ -19,9 +31,12 @@ from lemmacheck.claims.lowering.values import (
     Value,
     WrongCount,
     along_rows,
+    describe,
     everywhere,
     fold_array,
+    overload,
 )
+from lemmacheck.claims.syntax.grammar import BINDERS
 
 _Result = TypeVar("_Result")
 
@@ -72,6 +87,12 @@ _FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
     **arrays.FUNCTIONS,
     **blocks.FUNCTIONS,
     **derivatives.FUNCTIONS,
+    **set_values.FUNCTIONS,
+    **function_spaces.FUNCTIONS,
+    **network_classes.FUNCTIONS,
+    **laws.FUNCTIONS,
+    **complex_numbers.FUNCTIONS,
+    **spectra.FUNCTIONS,
     **theories.FUNCTIONS,
 }
 _DOMAINS: Final[dict[str, Callable[..., Set]]] = {
@@ -83,6 +104,18 @@ _DOMAINS: Final[dict[str, Callable[..., Set]]] = {
     "simplex": _simplex,
     "permutations": _permutations,
     **theories.DOMAINS,
+}
+#: The values that are made in a context.
+_MADE: Final[dict[str, Callable[..., Value]]] = {
+    **{name: _DOMAINS[name] for name in ("real", "int", "nat", "size", "bool")},
+    **laws.CONSTANTS,
+    **complex_numbers.CONSTANTS,
+}
+_FUNCTION_PROPERTIES: Final[dict[str, Callable[..., Value]]] = {
+    **properties.PROPERTIES,
+    **function_spaces.PROPERTIES,
+    **polynomials.PROPERTIES,
+    **laws.PROPERTIES,
 }
 _OBJECT_PROPERTIES: Final[dict[str, Callable[..., Value]]] = {**arrays.PROPERTIES, **theories.PROPERTIES}
 #: These take a row as they take a vector.
@@ -103,11 +136,10 @@ _ALONG_ROWS: Final = frozenset(
         "argmin",
     ]
 )
-_ONLY_BINDERS: Final = ("count", "sup", "integral", "matrix_product")
 
-NAMES: Final = frozenset([*_CONSTANTS, *_FUNCTIONS, *_ONLY_BINDERS])
+NAMES: Final = frozenset([*_CONSTANTS, *_MADE, *_FUNCTIONS, *_DOMAINS, *BINDERS])
 DOMAINS: Final = frozenset(_DOMAINS)
-PROPERTIES: Final = frozenset([*properties.PROPERTIES, *_OBJECT_PROPERTIES])
+PROPERTIES: Final = frozenset([*_FUNCTION_PROPERTIES, *_OBJECT_PROPERTIES, *set_values.PROPERTIES])
 
 
 @cache
@@ -128,11 +160,19 @@ def _call(name: str, implementation: Callable[..., _Result], *arguments: object)
 def value(context: Context, name: str) -> Value:
     if name in _CONSTANTS:
         return _CONSTANTS[name]
-    if name not in _FUNCTIONS:
-        hint = f"write {name}(t for i in D)" if name in _ONLY_BINDERS else "declare it earlier"
+    if name in _MADE:
+        return _MADE[name](context)
+    if not (implementation := _FUNCTIONS.get(name) or _DOMAINS.get(name)):
+        hint = f"write {name}(t for i in D)" if name in BINDERS else "declare it earlier"
         raise Mismatch(f"{name} has no value here", hint)
-    call = partial(_call, name, _FUNCTIONS[name], context)
-    return Function(partial(along_rows, call) if name in _ALONG_ROWS else call)
+
+    def call(*arguments: Value) -> Value:
+        if special := overload(name, arguments):
+            return _call(name, special, context, *arguments)
+        plain = partial(_call, name, implementation, context)
+        return along_rows(plain, *arguments) if name in _ALONG_ROWS else plain(*arguments)
+
+    return Function(call)
 
 
 def domain(context: Context, name: str, arguments: list[Value]) -> Set:
@@ -140,9 +180,11 @@ def domain(context: Context, name: str, arguments: list[Value]) -> Set:
 
 
 def has_property(context: Context, subject: Value, name: str, arguments: list[Value], on: Set | None) -> Value:
-    if name in _OBJECT_PROPERTIES:
+    if of_object := overload(name, [subject]) or _OBJECT_PROPERTIES.get(name):
         if on is not None:
             raise Mismatch(f"{name} is not a property of functions", "leave out the on")
-        return _call(name, _OBJECT_PROPERTIES[name], context, subject, *arguments)
+        return _call(name, of_object, context, subject, *arguments)
+    if name not in _FUNCTION_PROPERTIES:
+        raise Mismatch(f"{name} is a property of sets, but this is {describe(subject)}", "check how it is declared")
     with properties.restricted(context, context.function(subject), name, on) as restriction:
-        return _call(name, properties.PROPERTIES[name], restriction, *arguments)
+        return _call(name, _FUNCTION_PROPERTIES[name], restriction, *arguments)

@@ -16,7 +16,19 @@ BINARY_LEVELS = {
     "*": PRODUCT,
     "/": PRODUCT,
     "@": PRODUCT,
+    "∘": PRODUCT,
     "^": POWER,
+}
+
+DRAWING_BINDERS = ("expectation", "prob", "variance", "law")
+BINDERS = ("sum", "prod", "max", "min", "count", "sup", "inf", "integral", "matrix_product", *DRAWING_BINDERS)
+
+#: For each built-in and property that takes sets, their positions. A property's subject is at 0.
+SET_ARGUMENTS = {
+    **dict.fromkeys(("subsets", "measure", "covering", "laws", "finite", "compact", "convex", "measurable"), (0,)),
+    **dict.fromkeys(("union", "intersection", "networks"), (0, 1)),
+    **dict.fromkeys(("lp_norm", "modulus"), (2,)),
+    "sup_norm": (1,),
 }
 
 MAX_NESTING = 200

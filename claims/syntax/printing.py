@@ -95,8 +95,8 @@ def _bindings(bindings: Iterable[Binding]) -> str:
     for domain, run in groupby(bindings, key=lambda binding: binding.domain):
         names = [binding.name for binding in run]
         shared = len(names) == 1 or free_names(domain).isdisjoint(names)
-        text = _domain(domain)
-        parts += [f"{group} in {text}" for group in ([", ".join(names)] if shared else names)]
+        text = f"{'~' if isinstance(domain, syntax.Draw) else 'in'} {_domain(domain)}"
+        parts += [f"{group} {text}" for group in ([", ".join(names)] if shared else names)]
     return ", ".join(parts)
 
 
@@ -112,6 +112,10 @@ def _domain(domain: Domain) -> str:
             return "{" + ", ".join([_term(item, SUM) for item in items]) + "}"
         case syntax.Subset(binding, condition):
             return f"{{{_bindings([binding])}: {_term(condition)}}}"
+        case syntax.Image(body, bindings, guard):
+            return f"{{{_looped(body, bindings, guard)}}}"
+        case syntax.Members(term) | syntax.Draw(term):
+            return _term(term, SUM)
         case syntax.Power(base, shape):
             text = (
                 f"({_domain(base)})" if isinstance(base, syntax.Range | syntax.Arrow | syntax.Power) else _domain(base)
@@ -123,6 +127,11 @@ def _domain(domain: Domain) -> str:
             text = f"({_domain(source)})" if isinstance(source, syntax.Arrow) else _domain(source)
             return f"{text} -> {_domain(target)}"
     raise TypeError(f"not a domain: {domain!r}")
+
+
+def _looped(body: Expr, bindings: Iterable[Binding], guard: Expr | None) -> str:
+    loops = " ".join([f"for {_bindings([binding])}" for binding in bindings])
+    return f"{_term(body)} {loops}{f' if {_term(guard)}' if guard else ''}"
 
 
 def _applied(name: str, arguments: tuple[Expr, ...]) -> str:
@@ -149,7 +158,7 @@ def _level(term: Expr) -> int:
             return BINARY_LEVELS[operator]
         case syntax.Unary(operator):
             return NOT if operator == "not" else NEGATION
-        case syntax.Comparison() | syntax.Member() | syntax.Property():
+        case syntax.Comparison() | syntax.Rate() | syntax.Member() | syntax.Property():
             return RELATION
         case syntax.Limit():
             return LIMIT
@@ -188,6 +197,10 @@ def _bare(term: Expr, last: bool) -> str:
         case syntax.Comparison(operands, relations):
             rest = [f"{sign} {_term(side, SUM)}" for sign, side in zip(relations, operands[1:], strict=True)]
             return " ".join([_term(operands[0], SUM), *rest])
+        case syntax.Rate(left, relation, right, depends):
+            return f"{_term(left, SUM)} {relation}{f'[{_terms(depends)}]' if depends else ''} {_term(right, SUM)}"
+        case syntax.SetOf(domain):
+            return _domain(domain)
         case syntax.Member(element, domain):
             return f"{_term(element, SUM)} in {_domain(domain)}"
         case syntax.Property(subject, name, arguments, where):
@@ -207,8 +220,7 @@ def _bare(term: Expr, last: bool) -> str:
         case syntax.Comprehension(body, binding):
             return f"[{_term(body)} for {_bindings([binding])}]"
         case syntax.Binder(kind, body, bindings, guard):
-            loops = " ".join([f"for {_bindings([binding])}" for binding in bindings])
-            return f"{kind}({_term(body)} {loops}{f' if {_term(guard)}' if guard else ''})"
+            return f"{kind}({_looped(body, bindings, guard)})"
         case syntax.Quantifier(kind, bindings, body):
             return f"{kind} {_bindings(bindings)}: {_term(body)}"
         case syntax.Conditional(condition, then, otherwise):

@@ -17,7 +17,7 @@ _CONTENT_FIELDS = {
     if isinstance(kind, type) and issubclass(kind, Node)
 }
 _BINDING_KINDS = frozenset(
-    {syntax.Subset, syntax.Comprehension, syntax.Binder, syntax.Quantifier, syntax.Given, syntax.Obtain}
+    {syntax.Subset, syntax.Image, syntax.Comprehension, syntax.Binder, syntax.Quantifier, syntax.Given, syntax.Obtain}
 )
 
 

@@ -4,6 +4,7 @@ import json
 import sys
 from dataclasses import replace
 
+from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.engine import index
 from lemmacheck.checkers.kernel import Rejected, library
 from lemmacheck.checkers.verifying import verify_fact
@@ -12,7 +13,7 @@ from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.formats.files import write_atomically
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.run.steps import derive_steps
-from lemmacheck.workers.decision import decide
+from lemmacheck.workers.decision import decide_within, proof
 from lemmacheck.workers.jobs import Job, Premise
 
 _SECONDS = 12.0
@@ -28,16 +29,23 @@ def is_certified(name: str) -> bool:
     return True
 
 
+def _decided(job: Job) -> Outcome:
+    """On the work clock, so that the library does not depend on the machine. Most steps need no search against them."""
+    if job.is_step and (outcome := proof(job.premises, job.problem, Budget.of(_SECONDS / 10, 0))):
+        return outcome
+    *_, outcome = decide_within(job, Budget.of(_SECONDS))
+    return outcome
+
+
 def _prove(problem: Problem) -> Outcome:
     """The facts that it `uses` are applied by matching, and the others as the prover sees fit."""
     premises = [Premise(library.problems()[use.name], None, is_fact=True) for use in problem.claim.uses]
     for step in derive_steps(problem):
-        *_, outcome = decide(Job(step.problem, tuple(premises), _SECONDS, is_step=True))
+        outcome = _decided(Job(step.problem, tuple(premises), _SECONDS, is_step=True))
         if outcome.verdict != "proved":
             return replace(outcome, reason=f"its step {step.problem.claim.name} is {outcome.verdict}. {outcome.reason}")
         premises.append(Premise(step.problem, outcome.certificate, is_step=True))
-    *_, outcome = decide(Job(problem, tuple(premises), _SECONDS))
-    return outcome
+    return _decided(Job(problem, tuple(premises), _SECONDS))
 
 
 def main(names: list[str]) -> int:

@@ -20,6 +20,7 @@ from lemmacheck.claims.syntax.grammar import (
     POWER,
     PRODUCT,
     RELATION,
+    SET_ARGUMENTS,
     SUM,
 )
 from lemmacheck.reports.typesetting.boxes import (
@@ -52,10 +53,17 @@ _CONSTANTS: dict[str, Box] = {"inf": Symbol("∞"), "true": Words("true"), "fals
 _FENCES = {"abs": "||", "norm": "‖‖", "floor": "⌊⌋", "ceil": "⌈⌉", "dot": "⟨⟩"}
 _BINDERS = {"sum": "∑", "prod": "∏", "matrix_product": "∏", "max": "max", "min": "min", "sup": "sup", "inf": "inf"}
 _RENAMED = {"asin": "arcsin", "acos": "arccos", "atan": "arctan", "gamma": "Γ", "trace": "tr", "sign": "sgn"}
-_SUPERSCRIPTS: dict[str, Row] = {"transpose": (Symbol("⊤"),), "inv": (Symbol("−"), Letters("1"))}
+_RENAMED |= {"re": "Re", "im": "Im", "spectral_radius": "ρ", "eigenvalues": "λ", "singular_values": "σ"}
+_DRAWING = {"expectation": "E", "prob": "Pr", "variance": "Var", "law": "Law"}
+_SUPERSCRIPTS: dict[str, Row] = {
+    "transpose": (Symbol("⊤"),),
+    "inv": (Symbol("−"), Letters("1")),
+    "adjoint": (Symbol("†"),),
+}
 _NORMS: dict[str, Row] = {"frobenius": (Letters("F"),), "opnorm": (Letters("op"),)}
 _NUMBER_SETS: dict[str, Box] = {
     "real": Symbol("ℝ"),
+    "complex": Symbol("ℂ"),
     "int": Symbol("ℤ"),
     "nat": Scripts(Symbol("ℕ"), (Letters("0"),)),
     "size": Scripts(Symbol("ℕ"), (Symbol("+"),)),
@@ -63,12 +71,13 @@ _NUMBER_SETS: dict[str, Box] = {
 _PROPERTIES = {
     "psd": "positive semidefinite",
     "lipschitz": "Lipschitz",
+    "borel": "Borel",
     "star_free": "star-free",
     "r_trivial": "R-trivial",
     "increasing": "non-decreasing",
     "decreasing": "non-increasing",
 }
-_EQUALS, _IN, _TO, _COLON = (Symbol(text, "relation") for text in "=∈→:")
+_EQUALS, _IN, _TO, _COLON, _DRAWN = (Symbol(text, "relation") for text in "=∈→:∼")
 _DOTS: Row = (Symbol("…"),)
 
 
@@ -128,8 +137,8 @@ class _Notation:
             case syntax.Text(value):
                 return _Piece((Words(f"“{printable(value)}”"),))
             case Name(name):
-                is_constant = name in _CONSTANTS and name not in self.names
-                return _Piece((_CONSTANTS[name] if is_constant else self.names.box(name),))
+                built_in = None if name in self.names else _CONSTANTS.get(name) or _NUMBER_SETS.get(name)
+                return _Piece((built_in or self.names.box(name),))
             case Unary("-", operand):
                 inner = self.piece(operand)
                 row = _parenthesised(inner.row) if _is_negative(inner.row) else inner.at(PRODUCT)
@@ -143,6 +152,12 @@ class _Notation:
                 for relation, operand in zip(relations, operands[1:], strict=True):
                     row += (Symbol(_RELATIONS[relation], "relation"), *self.term(operand, SUM))
                 return _Piece(row, RELATION)
+            case syntax.Rate(left, relation, right, depends):
+                mark = Symbol(relation, "relation")
+                marked = Scripts(mark, self.small.terms(depends)) if depends else mark
+                return _Piece((*self.term(left, SUM), marked, *self.term(right, SUM)), RELATION)
+            case syntax.SetOf(domain):
+                return _Piece(self.domain(domain), LOOSEST if isinstance(domain, syntax.Arrow) else ATOM)
             case syntax.Member(element, domain):
                 return _Piece((*self.term(element, SUM), *self._membership(domain)), RELATION)
             case syntax.Property():
@@ -190,6 +205,8 @@ class _Notation:
                 sign = Symbol(term.sign.replace("·", "⋅"), "binary")
                 row = (*first, sign, *right.at(POWER)) if term.sign else _product(first, right.at(POWER))
                 return _Piece(row, PRODUCT, right.open and right.level >= POWER)
+            case "∘":
+                return _Piece((*left.closed_at(POWER), Symbol("∘", "binary"), *right.closed_at(POWER)), PRODUCT)
             case "+" | "-":
                 first = left.at(SUM) if right.open else left.closed_at(SUM)
                 second = _parenthesised(right.row) if _is_negative(right.row) else right.at(PRODUCT)
@@ -204,6 +221,9 @@ class _Notation:
         return _Piece((*left.at(tighter), arrow, *right.at(tighter)), level)
 
     def _call(self, function: Expr, arguments: tuple[Expr, ...]) -> _Piece:
+        if isinstance(function, Name) and function.name not in self.names:
+            sets = SET_ARGUMENTS.get(function.name, ())
+            arguments = tuple(syntax.SetOf(syntax.as_domain(x)) if k in sets else x for k, x in enumerate(arguments))
         if not isinstance(function, Name):
             head = self.term(function, ATOM)
         elif function.name in self.names:
@@ -228,9 +248,19 @@ class _Notation:
             case "opnorm", (matrix, order):
                 side = self.small.term(order)
                 return _Piece((Scripts(self._fenced("norm", (matrix,)), (*side, _TO, *side)),))
+            case "interval", (low, high):
+                return self.piece(syntax.SetOf(syntax.Interval(low, high, True, True)))
+            case "union" | "intersection", (_, _):
+                sides = [self.term(side, ATOM) for side in arguments]
+                return _Piece(joined(sides, Symbol("∪" if name == "union" else "∩", "binary")), SUM)
+            case ("lp_norm", (f, _, where)) | ("sup_norm", (f, where)):
+                exponent = arguments[1] if name == "lp_norm" else Name("inf")
+                raised = self.small.term(exponent)
+                space = (Scripts(Letters("L", italic=True), (), raised), *_parenthesised(self.small.term(where)))
+                return _Piece((Scripts(self._fenced("norm", (f,)), space),))
             case "sqrt", (x,):
                 return _Piece((Root(self.term(x)),), POWER)
-            case "transpose" | "inv", (x,):
+            case "transpose" | "inv" | "adjoint", (x,):
                 return _Piece((_raised(self.piece(x), _SUPERSCRIPTS[name]),), POWER)
             case "matrix_power", (matrix, exponent):
                 return self.piece(Binary("^", matrix, exponent))
@@ -295,6 +325,9 @@ class _Notation:
             conditions = Binary("and", term.guard, term.body) if term.guard else term.body
             members = (*self.bindings(term.bindings), _COLON, *self.term(conditions))
             return _Piece((Symbol("#"), Fenced("{", members, "}")))
+        if term.kind in _DRAWING:
+            draws = Scripts(Letters(_DRAWING[term.kind]), self.small.bindings(term.bindings))
+            return _Piece((draws, Fenced("[", self.term(term.body), "]")))
         body = self.piece(term.body)
         if term.kind == "integral":
             return _Piece(self._integral(term, body), POWER, open=True)
@@ -346,6 +379,10 @@ class _Notation:
                 predicate = (Words("is in"), WIDE, Scripts(Letters("L", italic=True), (), small.term(p)))
             case "lipschitz", (constant,):
                 predicate = (Words("is"), WIDE, *small.term(constant, ATOM), Words("-Lipschitz"))
+            case "holder", (_, _):
+                predicate = (Words("is"), WIDE, *_parenthesised(small.terms(term.arguments)), Words("-Hölder"))
+            case "polynomial", (degree,):
+                predicate = (Words("is a polynomial of degree at most"), WIDE, *small.term(degree))
             case "differentiable", (order,):
                 predicate = (Words("is"), WIDE, *small.term(order, ATOM), WIDE, Words("times differentiable"))
             case _, arguments:
@@ -361,7 +398,7 @@ class _Notation:
         return joined(groups, COMMA, WIDE)
 
     def _membership(self, domain: Domain) -> Row:
-        return (_COLON if isinstance(domain, syntax.Arrow) else _IN, *self.domain(domain))
+        return ({syntax.Arrow: _COLON, syntax.Draw: _DRAWN}.get(type(domain), _IN), *self.domain(domain))
 
     def domain(self, domain: Domain) -> Row:
         small = self.small
@@ -379,6 +416,11 @@ class _Notation:
                 return (Fenced("{", small.terms(items), "}"),)
             case syntax.Subset(binding, condition):
                 return (Fenced("{", (*small.bindings([binding]), _COLON, *small.term(condition)), "}"),)
+            case syntax.Image(body, bindings, guard):
+                conditions = (*small.bindings(bindings), *((COMMA, *small.term(guard)) if guard else ()))
+                return (Fenced("{", (*small.term(body), _COLON, *conditions), "}"),)
+            case syntax.Members(term) | syntax.Draw(term):
+                return small.term(term, SUM)
             case syntax.Power(base, shape):
                 sizes = [small.term(size, PRODUCT if len(shape) > 1 else LOOSEST) for size in shape]
                 return (_raised(_Piece(self._operand(base)), joined(sizes, Symbol("×", "binary"))),)

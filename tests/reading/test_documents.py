@@ -297,7 +297,9 @@ def test_the_examples_of_the_reference_are_read(example):
 
 
 def test_the_reference_names_every_built_in():
-    words = set(re.findall(r"\w+", " ".join(re.findall("`([^`\n]+)`", REFERENCE))))
+    subjects = (Path(__file__).parents[2] / "docs" / "reference").glob("*.md")
+    text = REFERENCE + "".join(path.read_text(encoding="utf-8") for path in subjects)
+    words = set(re.findall(r"\w+", " ".join(re.findall("`([^`\n]+)`", text))))
     assert not (builtins.NAMES | builtins.PROPERTIES | builtins.DOMAINS) - words
 
 

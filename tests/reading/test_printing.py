@@ -44,6 +44,8 @@ class Trees:
             lambda: self.range(d),
             lambda: s.FiniteSet(self.some(term, d)),
             lambda: s.Subset(self.bindings(d)[0], term(d)),
+            lambda: s.Image(s.Call(s.Name("f"), (term(d),)), self.bindings(d), pick([None, term(d)])),
+            lambda: s.Members(s.Call(s.Name("cube"), (term(d),))),
             lambda: s.Power(self.domain(d), self.some(term, d)),
             lambda: s.Arrow(self.domain(d), self.domain(d)),
         ]
@@ -100,6 +102,10 @@ def test_printed_trees_read_back_equal(random):
         "2 * x · (y × z)",
         "A[:, j] + A[1..2, :][s]",
         "f in (1..3)^k -> real^(n + 1)",
+        "f ∘ g in networks(real^(m, n), real, relu, w, L)",
+        "len({f(x) for x in S if x > 0}) + measure((0, 1]^d) + len((1..n)^d) + len(1..n)",
+        "exists w in size: w ≲[d, K] n and n ≳ 1",
+        "expectation(x * y for x ~ mu for y ~ normal(x, 1) for i in 1..n)",
     ],
 )
 def test_plain_text_prints_as_itself(text):

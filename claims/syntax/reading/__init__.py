@@ -93,7 +93,7 @@ def parse_problem(text: str) -> Problem:
 
 def parse_expression(text: str) -> Expr:
     """A term or proposition, whose names are not looked up. Raises `InputError`."""
-    return _parse(text, Parser.term)
+    return _parse(text, Parser.value)
 
 
 def parse_domain(text: str) -> Domain:

@@ -2,11 +2,22 @@
 
 import unicodedata
 from collections.abc import Collection
+from functools import cached_property
+from typing import NamedTuple
 
 from lemmacheck.claims.errors import Doubt, InputError, Place
 from lemmacheck.claims.syntax.grammar import MAX_NESTING
 from lemmacheck.claims.syntax.reading import hints
 from lemmacheck.claims.syntax.reading.lexer import KEYWORDS, MAX_TOKENS, OPENING_WORDS, Passage, Token, tokenize
+
+OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
+
+
+class Group(NamedTuple):
+    """What a bracket encloses. `end` is the position of its closer, or of the `end` token."""
+
+    end: int
+    has_comma: bool
 
 
 class Cursor:
@@ -16,6 +27,21 @@ class Cursor:
         self.position = 0
         self.token = self.tokens[0]
         self.nesting = 0
+
+    @cached_property
+    def groups(self) -> dict[int, Group]:
+        """By the position of the opening bracket. Any closer fits it, as in `[0, 1)`."""
+        found, unclosed = dict[int, Group](), list[int]()
+        for position, token in enumerate(self.tokens):
+            if token.kind in OPENERS:
+                unclosed.append(position)
+                found[position] = Group(len(self.tokens) - 1, False)
+            elif unclosed and token.kind == ",":
+                found[unclosed[-1]] = found[unclosed[-1]]._replace(has_comma=True)
+            elif unclosed and token.kind in CLOSERS:
+                opener = unclosed.pop()
+                found[opener] = found[opener]._replace(end=position)
+        return found
 
     def peek(self, offset: int) -> Token:
         """A token ahead or behind. Outside the passage it is the `end` token."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from lemmacheck.claims import syntax
@@ -10,6 +12,7 @@ from lemmacheck.claims.syntax import Binding, Domain, Expr
 from lemmacheck.claims.syntax.builtins import DOMAINS
 from lemmacheck.claims.syntax.grammar import MAX_NESTING, SUM
 from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.reading.cursor import CLOSERS, OPENERS
 from lemmacheck.claims.syntax.traversal import free_names
 
 if TYPE_CHECKING:
@@ -17,28 +20,39 @@ if TYPE_CHECKING:
 
 MAX_BINDINGS = 1000
 
-_ARITHMETIC = frozenset({"name", "number", "string", "superscript", "+", "-", "*", "/", "@", "^", "|", "‖"})
-_OPENERS = frozenset("([{")
-_CLOSERS = frozenset(")]}")
+_ARITHMETIC = frozenset({"name", "number", "string", "superscript", "+", "-", "*", "/", "@", "∘", "^", "|", "‖"})
+_ENDS = frozenset({",", "end", *CLOSERS})
 _EXAMPLES = "a domain is for instance `real`, `[0, 1]`, `1..n`, `{-1, 1}` or `real^n`"
 
 
-def bindings(parser: Parser) -> tuple[Binding, ...]:
-    """`x, y in D, z in E`."""
+def bindings(parser: Parser, may_draw: bool = False) -> tuple[Binding, ...]:
+    """`x, y in D, z in E`, and perhaps `x, y ~ law`."""
     found: list[Binding] = []
     while not found or parser.accept(","):
         names = [parser.name()]
         while parser.accept(","):
             names.append(parser.name())
-        if not parser.accept(":"):
-            parser.expect("in", f"give `{names[-1].value}` a domain, as in `{names[-1].value} in real`")
-        shared = domain(parser)
+        shared: Domain
+        if may_draw and parser.token.kind == "~":
+            shared = syntax.Draw(place=parser.place(parser.advance()), law=parser.term(SUM))
+        else:
+            if not parser.accept(":"):
+                parser.expect("in", f"give `{names[-1].value}` a domain, as in `{names[-1].value} in real`")
+            shared = domain(parser)
         mentioned = free_names(shared) if len(names) > 1 else frozenset()
         for name in names:
             if name.value in mentioned:
                 message = f"`{name.value}` is declared here, and the domain that it shares mentions `{name.value}` too"
                 raise parser.error(name, message, "rename it, or give each name a domain of its own")
             found.append(Binding(name.value, shared, place=parser.place(name)))
+    return distinct(found)
+
+
+def loops(parser: Parser, may_draw: bool = False) -> tuple[Binding, ...]:
+    """`for x in D for y in E`."""
+    found: list[Binding] = []
+    while parser.accept("for"):
+        found += bindings(parser, may_draw)
     return distinct(found)
 
 
@@ -71,50 +85,86 @@ def domain(parser: Parser) -> Domain:
     return result
 
 
+def _outermost(parser: Parser, position: int) -> Iterator[int]:
+    """The positions from there on, without what brackets enclose."""
+    while position < len(parser.tokens):
+        yield position
+        position = (parser.groups[position].end if parser.tokens[position].kind in OPENERS else position) + 1
+
+
 def _range_ahead(parser: Parser) -> bool:
     """Whether a term and `..` follow. `(a + 1)..b`, `(a, b)` and `(a..b)` all start alike."""
-    offset = 0
-    while (kind := parser.peek(offset).kind) in _ARITHMETIC or kind in _OPENERS:
-        offset = (_skip(parser, offset, _CLOSERS) if kind in _OPENERS else offset) + 1
+    kinds = (parser.tokens[position].kind for position in _outermost(parser, parser.position))
+    kind = next((kind for kind in kinds if kind not in _ARITHMETIC and kind not in OPENERS), "end")
     return kind == ".." or (kind == "stray" and parser.token.kind == "number")
 
 
-def _skip(parser: Parser, opener: int, stops: frozenset[str]) -> int:
-    """The offset of the first of `stops` that belongs to the bracket at offset `opener`, or else of the end."""
-    depth = 0
-    for index in range(parser.position + opener + 1, len(parser.tokens)):
-        kind = parser.tokens[index].kind
-        if depth == 0 and kind in stops:
-            return index - parser.position
-        depth += (kind in _OPENERS) - (kind in _CLOSERS)
-        if depth > MAX_NESTING:
-            break
-    return len(parser.tokens) - parser.position
+def _is_pair(parser: Parser, opener: int) -> bool:
+    """Whether an interval or a shape opens there, and no vector."""
+    tokens, (end, has_comma) = parser.tokens, parser.groups[opener]
+    if not has_comma or tokens[opener].kind + tokens[end].kind not in ("()", "(]", "[)"):
+        return False
+    inside = takewhile(lambda position: position < end, _outermost(parser, opener + 1))
+    is_quantified = any(tokens[position].kind in ("forall", "exists") for position in inside)
+    return not is_quantified and tokens[end + 1].kind in (*_ENDS, "^", "superscript")
+
+
+def is_ahead(parser: Parser) -> bool:
+    """Whether what follows, up to the next comma or closer, is written as a domain and cannot be a term."""
+    tokens, start = parser.tokens, parser.position
+    while start - parser.position < MAX_NESTING:
+        is_domain = False
+        for position in _outermost(parser, start):
+            if (kind := tokens[position].kind) in _ENDS:
+                break
+            if kind in ("..", "->"):
+                is_domain = True
+            elif kind in OPENERS:
+                is_domain |= (position == start or tokens[position - 1].kind == "^") and _is_pair(parser, position)
+            elif kind not in _ARITHMETIC:
+                return False
+        if is_domain or tokens[start].kind != "(" or parser.groups[start].has_comma:
+            return is_domain
+        start += 1
+    return False
+
+
+def braced(parser: Parser) -> Domain:
+    """`{a, b}`, `{x in D: P}` or `{t for x in D}`."""
+    opener = parser.advance()
+    place = parser.place(opener)
+    result: Domain
+    if parser.token.kind == "name" and parser.peek(1).kind == "in":
+        name = parser.advance()
+        parser.advance()
+        binding = Binding(name.value, domain(parser), place=parser.place(name))
+        parser.expect(":", "write a subset as `{x in D: P}`")
+        result = syntax.Subset(binding, parser.term(), place=place)
+    elif len(items := parser.terms()) == 1 and parser.token.kind == "for":
+        result = syntax.Image(items[0], loops(parser), parser.term() if parser.accept("if") else None, place=place)
+    else:
+        result = syntax.FiniteSet(items, place=place)
+    parser.close(opener, "}")
+    return result
 
 
 def _simple(parser: Parser) -> Domain:
     first = parser.token
     place = parser.place(first)
+    if first.kind == "name" and first.value.lower() in DOMAINS:
+        return syntax.NamedDomain(parser.advance().value.lower(), parser.optional_arguments(), place=place)
     if first.kind == "name":
-        return syntax.NamedDomain(parser.one_of(DOMAINS, "a domain"), parser.optional_arguments(), place=place)
-    if first.kind not in _OPENERS:
+        return syntax.Members(parser.applied(), place=place)
+    if first.kind == "{":
+        return braced(parser)
+    if first.kind not in OPENERS:
         raise parser.unexpected("a domain", _EXAMPLES)
-    grouping = first.kind == "(" and parser.peek(_skip(parser, 0, _CLOSERS | {","})).kind != ","
+    grouping = first.kind == "(" and not parser.groups[parser.position].has_comma
     parser.advance()
     result: Domain
     if grouping:
         result = domain(parser)
         parser.close(first, ")")
-    elif first.kind == "{":
-        if parser.token.kind == "name" and parser.peek(1).kind == "in":
-            name = parser.advance()
-            parser.advance()
-            binding = Binding(name.value, domain(parser), place=parser.place(name))
-            parser.expect(":", "write a subset as `{x in D: P}`")
-            result = syntax.Subset(binding, parser.term(), place=place)
-        else:
-            result = syntax.FiniteSet(parser.terms(), place=place)
-        parser.close(first, "}")
     else:
         low = parser.term()
         parser.expect(",", "an interval has two ends, as in `[0, 1]`; a range of integers has no brackets: `1..n`")

@@ -26,9 +26,9 @@ FOR_SYMBOL = {
     "'": 'a prime is part of a name; write `transpose(A)`, `deriv(f, x)`, or a string in "double quotes"',
     "=>": "`=>` makes a function, as in `x => x^2`; between statements write `implies`",
     "..": "a range stands after `in` or `on`, or inside an index",
-    "for": "`for` stands inside `[…]`, or in `sum`, `prod`, `max`, `min`, `count`, `sup`, `inf` or `integral`",
+    "for": "`for` stands inside `[…]` or `{…}`, or in a binder such as `sum`, `max`, `integral` or `expectation`",
     "if": "write `if P then a else b`, or `P implies Q`",
-    "{": "braces make a set, after `in`; group a term with parentheses",
+    "~": "`x ~ law` follows the `for` of `expectation`, `prob`, `variance` or `law`",
 }
 
 FOR_UNDECLARED = dict.fromkeys(

@@ -44,11 +44,14 @@ _SPELLINGS = {
     "^": "**",
     "|": "∣",
     "‖": "∥",
+    "≲": "<~",
+    "≳": ">~",
+    "~": "∼",
 }
-_SYMBOLS = {symbol: symbol for symbol in [*"+-*/@^()[]{},:<>=|‖∉", "<=", ">=", "!=", "->", "=>", ".."]} | {
+_SYMBOLS = {symbol: symbol for symbol in [*"+-*/@^()[]{},:<>=|‖∉≲≳~∘", "<=", ">=", "!=", "->", "=>", ".."]} | {
     spelling: plain for plain, spellings in _SPELLINGS.items() for spelling in spellings.split()
 }
-_NAMES = {"π": "pi", "∞": "inf", "ℝ": "real", "ℤ": "int", "ℕ": "nat"}
+_NAMES = {"π": "pi", "∞": "inf", "ℝ": "real", "ℤ": "int", "ℕ": "nat", "ℂ": "complex"}
 _NAME_CHARACTERS = str.maketrans({"′": "'", "’": "'", "″": "''", "‴": "'''", "µ": "μ"})
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ"
 _LOWERED = str.maketrans(_RAISED + "⁺⁻", "0123456789n+-")

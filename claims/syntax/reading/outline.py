@@ -127,7 +127,7 @@ def _definition(parser: Parser) -> Definition:
     name = parser.name()
     parameters = parser.parameters() if parser.token.kind == "(" else None
     parser.expect("=", "write `def name(a, b) = term` or `def name = term`")
-    return Definition(name.value, parameters, parser.term(), _written(parser), place=parser.place(name))
+    return Definition(name.value, parameters, parser.value(), _written(parser), place=parser.place(name))
 
 
 def _string(parser: Parser) -> str:
@@ -244,7 +244,7 @@ def _logical_clause(parser: Parser) -> Clause:
     if word == "induct":
         return syntax.Induct(name, place=place)
     parser.expect("=", f"write `{word} {name} = term`, or `{word} {name} = x => term` for a function")
-    return (syntax.Let if word == "let" else syntax.Take)(name, parser.term(), place=place)
+    return (syntax.Let if word == "let" else syntax.Take)(name, parser.value(), place=place)
 
 
 def _separated(parser: Parser, read: Callable[[Parser], _Item]) -> list[_Item]:
@@ -263,7 +263,7 @@ def _reference(parser: Parser) -> Name:
 def _witness_entry(parser: Parser) -> syntax.Let:
     name = parser.name()
     parser.expect("=", "write `witness x = term, y = term`")
-    return _low_enough(parser, syntax.Let(name.value, parser.term(), place=parser.place(name)))
+    return _low_enough(parser, syntax.Let(name.value, parser.value(), place=parser.place(name)))
 
 
 def _choice(parser: Parser, choices: tuple[str, ...]) -> str:

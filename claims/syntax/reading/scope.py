@@ -8,7 +8,7 @@ from itertools import pairwise
 from lemmacheck.claims import syntax
 from lemmacheck.claims.errors import Doubt, InputError, Place
 from lemmacheck.claims.syntax import Claim, Clause, Definition, Name, Node
-from lemmacheck.claims.syntax.builtins import NAMES, PROPERTIES
+from lemmacheck.claims.syntax.builtins import DOMAINS, NAMES, PROPERTIES
 from lemmacheck.claims.syntax.reading import hints
 from lemmacheck.claims.syntax.traversal import NodeT, declared_names, free_names, rewrite, walk, walk_scoped
 
@@ -18,6 +18,7 @@ _OTHER_SPELLINGS = {"ln": "log", "ᵀ": "transpose"} | {
 _MAY_RESPELL = re.compile("|".join(_OTHER_SPELLINGS))
 _MAY_TRANSPOSE = re.compile(r"\bT\b|ᵀ")
 _MOST_COMPARED = 500
+_SET_VALUED = ("complex", "interval", "intersection", "laws", "networks", "spectrum", "subsets", "union")
 _CONSTANTS = {"e": "Euler's number", "pi": "the constant 3.14…"}
 #: Nobody writes `1e-3` for a product, so only other mantissas are in doubt.
 _SCIENTIFIC = re.compile(r"(?!1[eE])([0-9.]+)([eE](?:[0-9]+)?)([-+][0-9]+)?")
@@ -155,7 +156,11 @@ class Scope:
         """Look up every free name of `node`, and return those that clauses declare."""
         found = []
         for part, bound in walk_scoped(node):
-            if isinstance(part, Name) and part.name not in bound:
+            if isinstance(part, syntax.Members):
+                self._require_declared_domain(part.set, bound)
+            elif isinstance(part, syntax.Let | Definition | syntax.Binding):
+                _refuse_hidden_domain(part)
+            elif isinstance(part, Name) and part.name not in bound:
                 if part.name in self.locals:
                     found.append(part)
                 elif part.name in self.later_givens:
@@ -181,6 +186,14 @@ class Scope:
                     raise InputError(part.point.place, message, "declare the point with a `given` of its own")
                 self.limits.append(part)
         return found
+
+    def _require_declared_domain(self, term: syntax.Expr, bound: frozenset[str]) -> None:
+        head = term.function if isinstance(term, syntax.Call) else term
+        if isinstance(head, Name) and not (self._is_declared(head.name) or head.name in {*bound, *self.later_givens}):
+            known = [*DOMAINS, *_SET_VALUED]
+            if head.name not in known:
+                hint = hints.did_you_mean(head.name, known, f"write {hints.listed(sorted(known))}, or define it")
+                raise InputError(head.place, f"`{hints.shortened(head.name)}` is not a domain", hint)
 
     def _is_declared(self, name: str) -> bool:
         return name in self.locals or name in self.definitions
@@ -259,6 +272,27 @@ class Scope:
         else:
             hint = declare
         return InputError(name.place, f"`{word}` is not declared", hint)
+
+
+def _is_set(term: syntax.Expr) -> bool:
+    match term:
+        case syntax.Call(inner) | syntax.Binary("^", inner):
+            return _is_set(inner) and (inner != Name("complex") or isinstance(term, syntax.Binary))
+    return isinstance(term, syntax.SetOf) or (isinstance(term, Name) and term.name in (*_SET_VALUED, "real"))
+
+
+def _refuse_hidden_domain(declaration: syntax.Let | Definition | syntax.Binding) -> None:
+    """After `in`, these names are built in whatever else is declared, since a number may well be called `size`."""
+    if declaration.name.lower() in DOMAINS:
+        match declaration:
+            case syntax.Let(_, value) | Definition(_, _, value) if _is_set(value):
+                pass
+            case syntax.Binding(_, syntax.Members(syntax.Call(Name("subsets")))):
+                pass
+            case _:
+                return
+        message = f"after `in`, `{declaration.name}` would still mean the built-in domain"
+        raise InputError(declaration.place, message, "give this set another name")
 
 
 def _links(hypothesis: syntax.Expr) -> Iterator[syntax.Expr]:

@@ -10,6 +10,8 @@ from lemmacheck.claims.syntax.builtins import PROPERTIES
 from lemmacheck.claims.syntax.grammar import (
     AND,
     BINARY_LEVELS,
+    BINDERS,
+    DRAWING_BINDERS,
     IFF,
     IMPLIES,
     LIMIT,
@@ -30,10 +32,9 @@ from lemmacheck.claims.syntax.reading.lexer import Passage, Token
 _RELATIONS = frozenset({"=", "!=", "<", "<=", ">", ">="})
 _LEVELS = (
     {operator: level for operator, level in BINARY_LEVELS.items() if operator != "^"}
-    | dict.fromkeys([*_RELATIONS, "in", "∉", "not", "is"], RELATION)
+    | dict.fromkeys([*_RELATIONS, "≲", "≳", "in", "∉", "not", "is"], RELATION)
     | dict.fromkeys(["->", "as"], LIMIT)
 )
-_BINDERS = frozenset({"sum", "prod", "max", "min", "count", "sup", "inf", "integral", "matrix_product"})
 _GROWTH: dict[str, Literal["O", "o", "Omega", "Theta"]] = {
     "O": "O",
     "o": "o",
@@ -66,6 +67,12 @@ class Parser(Cursor):
             connected = connected or found < NOT
             left = self._relation(left, start) if found == RELATION else self._chain(left, found, start)
         return left
+
+    def value(self) -> Expr:
+        """All of an argument, or of what a name is given: a term, or a domain that cannot be read as one."""
+        if not domains.is_ahead(self):
+            return self.term()
+        return syntax.SetOf(place=self.place(self.token), domain=domains.domain(self))
 
     def terms(self) -> tuple[Expr, ...]:
         return self._rest_of_list(self.term())
@@ -151,6 +158,8 @@ class Parser(Cursor):
                 operand_start = self.position
                 operands.append(self.term(SUM))
             result = syntax.Comparison(tuple(operands), tuple(relations), place=place)
+        elif self.token.kind in ("≲", "≳"):
+            result = self._rate(left)
         elif self.accept("is"):
             negated = self.accept("not")
             place = self.place(self.token)
@@ -166,6 +175,17 @@ class Parser(Cursor):
             hint = "join two statements with `and`, and put a shape such as `real^(n + 1)` in parentheses"
             raise self.unexpected("the end of this statement", hint)
         return syntax.Unary("not", result, place=place) if negated else result
+
+    def _rate(self, left: Expr) -> Expr:
+        sign, depends = self.advance(), list[syntax.Name]()
+        if self.token.kind == "[" and self.token.start == sign.end:
+            opener = self.advance()
+            while not depends or self.accept(","):
+                name = self.name("list the `given` names on which the constant may depend")
+                depends.append(syntax.Name(name.value, place=self.place(name)))
+            self.close(opener, "]")
+        relation: Literal["≲", "≳"] = "≲" if sign.kind == "≲" else "≳"
+        return syntax.Rate(left, relation, self.term(SUM), tuple(depends), place=self.place(sign))
 
     def _limit(self, left: Expr, connected: bool) -> Expr:
         """The rest of a limit. `connected` says that `left` has a connective outside all brackets."""
@@ -227,7 +247,7 @@ class Parser(Cursor):
         elif level == LOOSEST and self._lambda_ahead():
             parameters = self.parameters() if kind == "(" else (self.advance().value,)
             self.advance()
-            result = syntax.Lambda(parameters, self.term(), place=self.place(token))
+            result = syntax.Lambda(parameters, self.value(), place=self.place(token))
         else:
             result = self._power(self.applied(), start)
         self.nesting -= 1
@@ -284,22 +304,30 @@ class Parser(Cursor):
         return result
 
     def _call(self, function: Expr) -> Expr:
-        if not isinstance(function, syntax.Name | syntax.Call | syntax.Index | syntax.Lambda | syntax.Conditional):
+        may_be_function = syntax.Name | syntax.Call | syntax.Index | syntax.Lambda | syntax.Conditional
+        if not isinstance(function, may_be_function) and not (
+            isinstance(function, Binary) and function.operator in "+-*/∘"
+        ):
             raise self.error(self.token, "what stands before this `(` is not a function", "write `*` for a product")
         opener = self.advance()
-        first = self.term()
+        arguments = [self.value()]
         result: Expr
-        if self.token.kind == "for" and isinstance(function, syntax.Name) and function.name.lower() in _BINDERS:
-            bindings: list[syntax.Binding] = []
-            while self.accept("for"):
-                bindings += domains.bindings(self)
-            guard = self.term() if self.accept("if") else None
-            kind = function.name.lower()
-            result = syntax.Binder(kind, first, domains.distinct(bindings), guard, place=function.place)
+        if self.token.kind == "for" and isinstance(function, syntax.Name) and function.name.lower() in BINDERS:
+            result = self._binder(function.name.lower(), arguments[0], function.place)
         else:
-            result = syntax.Call(function, self._rest_of_list(first), place=function.place)
+            while self.accept(","):
+                arguments.append(self.value())
+            result = syntax.Call(function, tuple(arguments), place=function.place)
         self.close(opener, ")")
         return result
+
+    def _binder(self, kind: str, body: Expr, place: Place) -> Expr:
+        bindings = domains.loops(self, may_draw=kind in DRAWING_BINDERS)
+        if self.token.kind == "if" and kind in DRAWING_BINDERS:
+            message = f"an `if` in `{kind}` can be read two ways: it restricts, or it conditions"
+            hint = "multiply by `indicator(P)`; to condition, also divide by `prob(P for …)`"
+            raise self.error(self.token, message, hint)
+        return syntax.Binder(kind, body, bindings, self.term() if self.accept("if") else None, place=place)
 
     def _index(self, array: Expr) -> Expr:
         opener = self.advance()
@@ -324,6 +352,8 @@ class Parser(Cursor):
             return _number(self.advance().value, place)
         if kind == "string":
             return syntax.Text(self.advance().value, place=place)
+        if kind == "{":
+            return syntax.SetOf(domains.braced(self), place=place)
         if kind not in ("(", "[", "|", "‖"):
             raise self.unexpected("a term", "write a number, a name or a term in parentheses here")
         self.advance()

@@ -1,0 +1,1 @@
+"""Expectations and laws. Every module here is loaded, and registers its rules."""

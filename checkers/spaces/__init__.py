@@ -1,0 +1,1 @@
+"""Sets, measures, norms of functions and covers. Every module here is loaded, and registers its rules."""
