@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, cmp_to_key, reduce
 from typing import Any, Final, TypeAlias
 
-from lemmacheck.checkers.kernel import reals
-from lemmacheck.checkers.kernel.intervals import Interval
+from lemmacheck.checkers.kernel import reals, spectra
+from lemmacheck.checkers.kernel.intervals import Interval, precision
+from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.kernel.reals import Undecided
 from lemmacheck.checkers.kernel.theorem import Rejected
 from lemmacheck.claims.core.binders import integer_range
@@ -33,6 +34,7 @@ from lemmacheck.claims.theories.operations import Uncomputable, compute
 Number: TypeAlias = int | Fraction | Term
 _MAX_RANGE: Final = 2_000_000
 _MAX_FACTORIAL: Final = 20_000
+_ROOT_BITS: Final = 256
 
 
 def decide(formula: Term) -> bool | None:
@@ -64,9 +66,17 @@ def _term(x: Number) -> Term:
     return x if isinstance(x, Term) else num(x)
 
 
+def _number(x: Term) -> Number:
+    return x.data if x.op == "num" else x
+
+
+def _rational(x: Number) -> Number:
+    """Where the normal form shows that it is one, as for the softmax of logarithms."""
+    return form.constant if (form := polynomial(_term(x))).is_constant else x
+
+
 def _applied(op: str, *operands: Number) -> Number:
-    result = make(op, *map(_term, operands))
-    return result.data if result.op == "num" else result
+    return _number(make(op, *map(_term, operands)))
 
 
 def _add(parts: list[Number]) -> Number:
@@ -159,13 +169,29 @@ def _semidefinite(rows: list[list[Number]]) -> bool:
 def _spectral_norm(rows: list[list[Number]]) -> Number:
     rational = [[Fraction(x) for x in row if not isinstance(x, Term)] for row in rows]
     if all(len(row) == len(rows[0]) for row in rational) and (radical := reals.spectral_radical(rational)):
-        return radical.data if radical.op == "num" else radical
+        return _number(radical)
+    return make("opnorm", num(len(rows)), num(len(rows[0])), _table(rows))
 
+
+def _table(rows: list[list[Number]]) -> Term:
     def select(index: Term, items: list[Term]) -> Term:
         return reduce(lambda rest, item: ite(eq(index, item[0]), item[1], rest), enumerate(items, 1), ZERO)
 
-    table = function([INT, INT], lambda i, j: select(i, [select(j, list(map(_term, row))) for row in rows]))
-    return make("opnorm", num(len(rows)), num(len(rows[0])), table)
+    return function([INT, INT], lambda i, j: select(i, [select(j, list(map(_term, row))) for row in rows]))
+
+
+@cache
+def _root(size: int, entries: Callable[[int], Any], position: int) -> tuple[Number, Number]:
+    """The parts of an eigenvalue: radicals if all near it are, and else terms that it shares with its conjugate."""
+    table = _table([[_rational(x) for x in row] for row in _rows(size, size, entries)])
+    with precision(_ROOT_BITS):
+        near = spectra.cluster(num(size), table, num(position), lambda entry: reals.enclosure(entry, _ROOT_BITS))
+        side = near.im.sign
+    if len(exact := [root.exact for root in near.roots if root.exact]) == len(near.roots):
+        exact.sort(key=cmp_to_key(lambda a, b: _compare(b[0], a[0]) or _compare(b[1], a[1])))
+        return _number(exact[near.place][0]), _number(exact[near.place][1])
+    re, im = (make(op, num(size), table, num(position - (side == -1))) for op in ("root_re", "root_im"))
+    return re, im if side is None else _mul([side, im])
 
 
 # Terms
@@ -328,7 +354,7 @@ def _compute(term: Term, frame: _Frame) -> Any:
             if found := list(_members(members.args[0], _Frame(None, frame), 0)):
                 return _extreme(found)
             raise Undecided("an empty set has no supremum")
-        case op, _ if op in DEFINED:
+        case op, _ if op in DEFINED and op not in spectra.OPERATORS:
             return _value(meaning(term), frame)
         case "theory", _:
             try:
@@ -382,4 +408,8 @@ def _strict(term: Term, values: list[Any]) -> Any:
             return _row_reduced(_rows(height, width, table), _floor(width))[1]
         case "opnorm", (height, width, table):
             return _spectral_norm(_rows(height, width, table))
+        case "root_re" | "root_im", (size, table, k) if _floor(k) in _range(1, size):
+            return _root(_floor(size), table, _floor(k))[term.op == "root_im"]
+        case "matrix_exp", (size, table, i, j) if all(_floor(k) in _range(1, size) for k in (i, j)):
+            return make(term.op, num(_floor(size)), _table(_rows(size, size, table)), num(_floor(i)), num(_floor(j)))
     raise Undecided(f"{term.op} cannot be evaluated")

@@ -7,6 +7,7 @@ from typing import Any, Final
 
 from flint import arb, fmpq, fmpq_mat, fmpq_poly
 
+from lemmacheck.checkers.kernel import spectra
 from lemmacheck.checkers.kernel.cyclotomy import cancels
 from lemmacheck.checkers.kernel.intervals import EVERYTHING, INFINITY, Interval, precision, to_fraction
 from lemmacheck.checkers.kernel.normal import multiply, polynomial, root_degree
@@ -46,6 +47,8 @@ def enclosure(term: Term, bits: int) -> Interval:
             return Interval.of(term.data)
         if term.op == "opnorm" and term.args[0].op == term.args[1].op == "num":
             return _spectral_enclosure(term, bits)
+        if term.op in spectra.OPERATORS:
+            return spectra.enclosure(term, lambda entry: enclosure(entry, bits))
         return elementary(term.op, [enclosure(arg, bits) for arg in term.args])
 
 

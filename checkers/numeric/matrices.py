@@ -8,12 +8,13 @@ import numpy as np
 
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, Array, Estimate
 from lemmacheck.checkers.numeric.frames import Frame, Rule, along, opened_fully
+from lemmacheck.claims.core.constants import DEFINED
 from lemmacheck.claims.core.terms import Term, subterms
 
 _LARGEST_SIDE: Final = 128
 
 
-class _Matrices(NamedTuple):
+class Matrices(NamedTuple):
     """Matrices on the last two axes, padded to one shape. `error` bounds that of their entries, and is nan where
     they are not known."""
 
@@ -25,7 +26,7 @@ class _Matrices(NamedTuple):
         return np.where(self.inside, self.entries, np.eye(self.entries.shape[-1]))
 
 
-def _tabulate(frame: Frame, rows: Term, columns: Term, matrix: Term) -> _Matrices:
+def tabulate(frame: Frame, rows: Term, columns: Term, matrix: Term) -> Matrices:
     arithmetic, (indices, entry) = frame.run.arithmetic, opened_fully(matrix)
     sizes = [frame.floats(rows), frame.floats(columns)]
     limit = min(frame.run.longest, _LARGEST_SIDE)
@@ -40,46 +41,52 @@ def _tabulate(frame: Frame, rows: Term, columns: Term, matrix: Term) -> _Matrice
     frame.run.meter.charge(16, entries.size + 10 * entries.size // (height * width))
     error = (errors + abs(entries) * FLOATS.tolerance).sum((-2, -1))
     known = (error < 1e100) & (sizes[0] <= limit) & (sizes[1] <= limit)
-    return _Matrices(np.where(known[..., None, None], entries, 0), inside, np.where(known, error, math.nan))
+    return Matrices(np.where(known[..., None, None], entries, 0), inside, np.where(known, error, math.nan))
 
 
-def _result(frame: Frame, values: Array, errors: Array) -> Estimate:
+def estimate(frame: Frame, values: Array, errors: Array) -> Estimate:
     return frame.run.arithmetic.rough(np.where(np.isnan(errors), math.nan, values), errors)
+
+
+def picked(frame: Frame, arrays: Array, *indices: Term) -> Array:
+    """The entries at these indices on the last axes."""
+    batch, sides = arrays.shape[: -len(indices)], arrays.shape[-len(indices) :]
+    places = (np.clip(frame.floats(i).astype(np.intp), 1, side) - 1 for i, side in zip(indices, sides, strict=True))
+    return np.asarray(arrays[(*np.indices(batch, sparse=True), *places)])
 
 
 def _determinant(frame: Frame, term: Term) -> Estimate:
     size, matrix = term.args
-    matrices = _tabulate(frame, size, size, matrix)
+    matrices = tabulate(frame, size, size, matrix)
     lengths = np.linalg.norm(padded := matrices.padded(), axis=-1)
     cofactors = np.sort(lengths, axis=-1)[..., 1:].prod(-1)
-    return _result(frame, np.linalg.det(padded), matrices.error * cofactors * lengths.shape[-1])
+    return estimate(frame, np.linalg.det(padded), matrices.error * cofactors * lengths.shape[-1])
 
 
 def _inverse(frame: Frame, term: Term) -> Estimate:
     size, matrix, row, column = term.args
-    matrices = _tabulate(frame, size, size, matrix)
+    matrices = tabulate(frame, size, size, matrix)
     padded, side = matrices.padded(), matrices.entries.shape[-1]
     regular = np.linalg.svd(padded, compute_uv=False)[..., -1] > matrices.error
     inverse = np.linalg.inv(np.where(regular[..., None, None], padded, np.eye(side)))
     error = np.where(regular, matrices.error * (inverse**2).sum((-2, -1)), math.nan)
-    i, j = (np.clip(frame.floats(index).astype(np.intp), 1, side) - 1 for index in (row, column))
-    return _result(frame, inverse[(*np.indices(inverse.shape[:-2], sparse=True), i, j)], error)
+    return estimate(frame, picked(frame, inverse, row, column), error)
 
 
 def _spectral(frame: Frame, term: Term) -> Estimate:
-    matrices = _tabulate(frame, *term.args)
+    matrices = tabulate(frame, *term.args)
     singular = np.linalg.svd(matrices.entries, compute_uv=False)
     if term.op == "opnorm":
-        return _result(frame, singular[..., 0], matrices.error)
+        return estimate(frame, singular[..., 0], matrices.error)
     error = matrices.error[..., None]
     # A singular value not far above the noise may or may not be zero.
     doubtful = ((singular > error) & (singular < error * 1e4)).sum(-1)
-    return _result(frame, (singular > error).sum(-1).astype(float), doubtful + matrices.error * 0)
+    return estimate(frame, (singular > error).sum(-1).astype(float), doubtful + matrices.error * 0)
 
 
 def positive_semidefinite(frame: Frame, term: Term) -> Any:
     _, size, matrix = term.args
-    entries, inside, error = _tabulate(frame, size, size, matrix)
+    entries, inside, error = tabulate(frame, size, size, matrix)
     mirrored, scale = entries.swapaxes(-2, -1), abs(entries).sum((-2, -1))
     padding = np.eye(entries.shape[-1]) * scale[..., None, None]
     least = np.linalg.eigvalsh(np.where(inside, (entries + mirrored) / 2, padding))[..., 0]
@@ -93,5 +100,5 @@ OPERATORS: Final[dict[str, Rule]] = {"det": _determinant, "inverse": _inverse, "
 
 @cache
 def needs_floats(term: Term) -> bool:
-    """Whether it has one of these operators, so that more precision would show nothing new."""
-    return any(part.op in OPERATORS for part in subterms(term))
+    """Whether it has one of these operators or a defined one, so that more precision would show nothing new."""
+    return any(part.op in OPERATORS or part.op in DEFINED for part in subterms(term))

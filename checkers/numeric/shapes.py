@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.numeric.frames import opened_fully
+from lemmacheck.claims.core.constants import DEFINED
 from lemmacheck.claims.core.signature import INT, MEASURE
 from lemmacheck.claims.core.terms import (
     ONE,
@@ -145,6 +146,9 @@ def degree(term: Term, block: frozenset[Term]) -> Fraction | None:
             return inner * Fraction(exponent.data)
         case "sum" | "largest" | "opnorm", (first, second, body) if block.isdisjoint(first.free | second.free):
             return degree(body, block)
+        case "eigenvalue" | "singular_value" | "spectral_radius", parts:
+            matrix, *integers = sorted(parts, key=lambda part: part.sort == INT)
+            return degree(matrix, block) if all(block.isdisjoint(part.free) for part in integers) else None
     return None
 
 
@@ -169,6 +173,8 @@ def _counters(term: Term) -> frozenset[Term]:
             own = first.free | second.free
         case "det" | "inverse", (size, *_):
             own = size.free
+        case op, arguments if op in DEFINED:
+            own = frozenset[Term]().union(*(argument.free for argument in arguments if argument.sort == INT))
         case "apply", (head, *arguments) if head.op == "fix":
             own = arguments[head.data].free.union(*(argument.free for argument in arguments if argument.sort == INT))
         case "apply", (_, *arguments):
