@@ -12,7 +12,7 @@ from lemmacheck.claims.lowering.values import Array, Mismatch, Numeric, Shape, V
 class Region:
     """A domain with a generic `point`, in terms of which functions on it are written."""
 
-    def __init__(self, domain: Set) -> None:
+    def __init__(self, domain: Set, by_volume: bool = False) -> None:
         self._context = domain.context
         hull = unrestricted(domain)
         line = unrestricted(hull.entries) if isinstance(hull, Arrays) else hull
@@ -25,7 +25,8 @@ class Region:
         if shape:
             self.point = Array(shape, self.variable if self._shape else lambda *_: self.variable)
         self._guard = domain.contains(self.point)
-        if shape and any(part.op == "eq" and self.variable in part.free for part in conjuncts(self._guard)):
+        is_thin = any(part.op == "eq" and self.variable in part.free for part in conjuncts(self._guard))
+        if shape and is_thin and not by_volume:
             message = "this set can be measured two ways: by its area, or by its volume, which is 0"
             raise Mismatch(message, "run over coordinates for it, such as all the weights of a simplex but the last")
 

@@ -114,7 +114,7 @@ def _continuous(uniformly: bool, f: Restriction) -> Term:
     )
 
 
-def _lipschitz(f: Restriction, constant: Value | None = None) -> Term:
+def lipschitz(f: Restriction, constant: Value | None = None) -> Term:
     slope = fresh() if constant is None else f.context.scalar(constant)
     p, q = f.pair()
     meaning = p.always(q.always(le(f.distance(p.y, q.y), slope * f.distance(p.x, q.x))))
@@ -210,7 +210,7 @@ PROPERTIES: Final[dict[str, Callable[..., Term]]] = {
     "uniformly_continuous": partial(_continuous, True),
     "differentiable": _differentiable,
     "differentiable_at": _differentiable_at,
-    "lipschitz": _lipschitz,
+    "lipschitz": lipschitz,
     "bounded": _bounded,
     **{notion: partial(_convex, notion) for notion in ("convex", "concave")},
     **{

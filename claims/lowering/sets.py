@@ -111,6 +111,10 @@ class Set(Object, ABC):
         """Each member once, without variables, if they are few."""
         return None
 
+    def parametrised(self) -> Element:
+        """A generic member. That of an image set is its term, in the variables of its `for`s."""
+        return self.element()
+
 
 class Truths(Set):
     @property
@@ -337,6 +341,15 @@ class Restricted(Set):
 
     def generic(self, name: str | None = None) -> tuple[tuple[Term, ...], Value]:
         return self.base.generic(name)
+
+    def _narrowed(self, member: Element) -> Element:
+        return member._replace(guard=and_(member.guard, self.condition(self.base.adopt(member.value))))
+
+    def element(self, name: str | None = None) -> Element:
+        return self._narrowed(self.base.element(name))
+
+    def parametrised(self) -> Element:
+        return self._narrowed(self.base.parametrised())
 
     def listed(self) -> list[Element] | None:
         members = self.base.listed()
