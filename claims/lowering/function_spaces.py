@@ -74,7 +74,9 @@ def _lp_norm(context: Context, value: Value, order: Value, where: Value) -> Valu
     f, p, region = context.function(value), context.scalar(order), Region(finite_part(as_set(where)))
     context.require(le(1, p), _QUASINORM, not_(lt(0, p)))
     values = region.almost_everywhere(lambda x: context.numeric(f.call(x)))
-    context.require_existence(everywhere(shape_of(values), lambda *at: region.notion("measurable", entry_of(values, at))))
+    context.require_existence(
+        everywhere(shape_of(values), lambda *at: region.notion("measurable", entry_of(values, at)))
+    )
     integrand = fold_array("sum", each(lambda y: magnitude(y) ** p, values))
     norm = named("lp_norm", region.notion("integral", integrand)) ** (1 / p)
     return Magnitude(norm, not_(region.notion("integrable", integrand)))

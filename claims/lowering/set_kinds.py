@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Final
 
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, Sort, arrow
 from lemmacheck.claims.core.terms import (
@@ -35,6 +36,8 @@ from lemmacheck.claims.lowering.sets import (
     unrestricted,
 )
 from lemmacheck.claims.lowering.values import Array, Function, Value, entry_of, in_shape, shape_of
+
+_AS_TERM: Final = "a function from or to a family of functions or of sets"
 
 
 def is_numeric(value: Value) -> bool:
@@ -106,10 +109,13 @@ class Family(Set):
         return value
 
     def encode(self, value: Value) -> list[Term]:
-        return [self.context.unknown("a function on a set of functions or of sets")]
+        return [self.context.unknown(_AS_TERM)]
+
+    def decode(self, term: Term) -> Value:
+        return self.generic()[1]
 
     def generic(self, name: str | None = None) -> tuple[tuple[Term, ...], Value]:
-        return (self.context.unknown("a function on a set of functions or of sets"),), self.cases()[0].value
+        return (self.context.unknown(_AS_TERM),), self.cases()[0].value
 
     def element(self, name: str | None = None) -> Element:
         first, *others = self.cases()
@@ -155,7 +161,9 @@ class Subsets(Set):
         with self.context.captured():
             value = self.context.numeric(self.context.function(member).call(point))
         shape = shape_of(value)
-        entries = function([INT] * len(shape), lambda *at: ite(and_(guard, in_shape(shape, at)), entry_of(value, at), 0))
+        entries = function(
+            [INT] * len(shape), lambda *at: ite(and_(guard, in_shape(shape, at)), entry_of(value, at), 0)
+        )
         return [lam(variables, entries)]
 
     @property
@@ -163,7 +171,7 @@ class Subsets(Set):
         if not isinstance(hull := unrestricted(self.base), Functions):
             return arrow(argument_sorts(self.base), BOOL)
         axes = shape_of(self.context.numeric(hull.target.generic()[1]))
-        return arrow([arrow([*argument_sorts(hull.source), *[INT] * len(axes)], REAL)], BOOL)
+        return arrow([arrow([*(x.sort for x in hull.source.element().variables), *[INT] * len(axes)], REAL)], BOOL)
 
     def decode(self, term: Term) -> Value:
         if finite_part(self.base) is not self.base:

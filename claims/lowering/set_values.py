@@ -60,6 +60,9 @@ def _is_abstract(value: Value) -> bool:
 
 def _space(context: Context, members: Sequence[Element]) -> Set:
     """The one space of all these numbers or arrays."""
+    for value in (member.value for member in members if not is_numeric(member.value)):
+        what = "inf" if isinstance(value, Extended) else describe(value)
+        raise Mismatch(f"this needs a set of numbers or of arrays, but a member may be {what}", "check the set")
     shapes = [shape_of(context.numeric(member.value)) for member in members]
     for member, shape in zip(members, shapes, strict=True):
         context.match_shapes(shapes[0], shape, "the members of a set must have one shape")
@@ -88,7 +91,8 @@ def _values(context: Context, node: syntax.Image, scope: Scope, unroll: bool, de
         return
     binding = node.bindings[depth]
     domain = context.domain(binding.domain, scope)
-    for variables, point, guard in (unroll and domain.listed()) or [domain.parametrised()]:
+    listed = domain.listed() if unroll else None
+    for variables, point, guard in listed if listed and len(listed) <= UNROLL else [domain.parametrised()]:
         with context.under(guard, variables):
             inner = list(_values(context, node, {**scope, binding.name: point}, unroll, depth + 1))
         yield from (Element(variables + e.variables, e.value, and_(guard, e.guard)) for e in inner)
@@ -116,7 +120,7 @@ def _common_hull(first: Set, second: Set) -> Set | None:
     """The hull of the first set, if that of the second is evidently the same."""
     hulls = unrestricted(first), unrestricted(second)
     point = hulls[0].generic()[1]
-    return hulls[0] if hulls[0].contains(point) is hulls[1].contains(point) else None
+    return hulls[0] if hulls[0].sort == hulls[1].sort and hulls[0].contains(point) is hulls[1].contains(point) else None
 
 
 def _union(context: Context, left: Value, right: Value, *more: Value) -> Set:
@@ -135,7 +139,8 @@ def _intersection(context: Context, left: Value, right: Value, *more: Value) -> 
     first, second = as_set(left), _intersection(context, right, *more) if more else as_set(right)
     if first.listed() is None and second.listed() is not None:
         first, second = second, first
-    second.contains(first.parametrised().value if first.listed() is None else members_of(first)[0].value)
+    with context.captured():  # Only to check the types.
+        second.contains(members_of(first)[0].value)
     return Restricted(context, first, second.contains)
 
 
@@ -154,11 +159,7 @@ def _equal(context: Context, left: Value, right: Value) -> Term:
 def _in_space(value: Value) -> Restricted:
     """The set as a part of the real numbers, or of the real arrays of its shape."""
     domain = as_set(value)
-    member = members_of(domain)[0].value
-    if not is_numeric(member):
-        what = "inf" if isinstance(member, Extended) else describe(member)
-        raise Mismatch(f"this needs a set of numbers or of arrays, but a member here is {what}", "check the set")
-    return Restricted(domain.context, space_of(domain.context, member), domain.contains)
+    return Restricted(domain.context, _space(domain.context, members_of(domain)), domain.contains)
 
 
 def _measurable(context: Context, value: Value) -> Term:
