@@ -1,8 +1,142 @@
-"""Polynomial and piecewise linear functions."""
+"""Polynomial and piecewise linear functions.
+
+A point of a domain is a sequence, of which the first `dimension` entries count. A number is one entry.
+"""
 
 from collections.abc import Callable
 from typing import Final
 
-from lemmacheck.claims.lowering.values import Value
+from lemmacheck.claims.core.constants import constant
+from lemmacheck.claims.core.signature import BOOL, INT, MATRIX, REAL, SEQUENCE, Arrow, arrow
+from lemmacheck.claims.core.terms import (
+    ONE,
+    Term,
+    and_,
+    between,
+    eq,
+    exists,
+    forall,
+    fresh,
+    function,
+    implies,
+    ite,
+    lam,
+    le,
+    lt,
+    make,
+    mul,
+    not_,
+    or_,
+)
+from lemmacheck.claims.lowering.properties import Restriction
+from lemmacheck.claims.lowering.sets import Arrays, Interval
+from lemmacheck.claims.lowering.values import Mismatch, Shape, Value, build, entry_of, everywhere, shape_of
 
-PROPERTIES: Final[dict[str, Callable[..., Value]]] = {}
+#: A dimension, a set of points, and a function on it.
+_ON_POINTS: Final = (INT, Arrow(SEQUENCE, BOOL), Arrow(SEQUENCE, REAL))
+
+
+def _for_each(count: Term, claim: Callable[[Term], Term]) -> Term:
+    return forall([i := fresh(INT)], implies(between(1, i, count), claim(i)))
+
+
+def _fold(op: str, count: Term, entry: Callable[[Term], Term]) -> Term:
+    return make(op, ONE, count, function([INT], entry))
+
+
+@constant([*_ON_POINTS, INT], BOOL)
+def polynomial_on(dimension: Term, domain: Term, f: Term, degree: Term) -> Term:
+    """A combination of monomials, each with natural exponents that add up to at most the degree."""
+    count, weights, exponents, x = fresh(INT), fresh(SEQUENCE), fresh(arrow([INT, INT], INT)), fresh(SEQUENCE)
+    are_natural = _for_each(count, lambda i: _for_each(dimension, lambda j: le(0, exponents(i, j))))
+    are_low = _for_each(count, lambda i: le(_fold("sum", dimension, exponents(i)), degree))
+    value = _fold("sum", count, lambda i: weights(i) * _fold("prod", dimension, lambda j: x(j) ** exponents(i, j)))
+    agrees = forall([x], implies(domain(x), eq(f(x), value)))
+    return exists([count], and_(le(0, count), exists([weights, exponents], and_(are_natural, are_low, agrees))))
+
+
+@constant(_ON_POINTS, BOOL)
+def piecewise_linear_on(dimension: Term, domain: Term, f: Term) -> Term:
+    """Polyhedron i has the walls normals(i, j) . x <= levels(i, j), and on it f is slopes(i) . x + heights(i)."""
+    count, walls, x, k = fresh(INT), fresh(INT), fresh(SEQUENCE), fresh(INT)
+    normals, levels, slopes, heights = fresh(Arrow(INT, MATRIX)), fresh(MATRIX), fresh(MATRIX), fresh(SEQUENCE)
+
+    def times_x(row: Term) -> Term:
+        return _fold("sum", dimension, lambda j: row(j) * x(j))
+
+    def is_inside(i: Term) -> Term:
+        return _for_each(walls, lambda j: le(times_x(normals(i, j)), levels(i, j)))
+
+    covered = forall([x], implies(domain(x), exists([k], and_(between(1, k, count), is_inside(k)))))
+    agrees = _for_each(count, lambda i: implies(is_inside(i), eq(f(x), times_x(slopes(i)) + heights(i))))
+    polyhedra = exists([normals, levels, slopes, heights], and_(covered, forall([x], implies(domain(x), agrees))))
+    return exists([count], and_(le(1, count), exists([walls], and_(le(1, walls), polyhedra))))
+
+
+@constant([INT, Arrow(REAL, SEQUENCE), REAL, REAL, INT], BOOL)
+def broken_line(outputs: Term, f: Term, low: Term, high: Term, count: Term) -> Term:
+    """Knots cut [low, high] into so many closed intervals, on each of which the first outputs of f are all affine."""
+    knots, heights, slopes, x = fresh(SEQUENCE), fresh(SEQUENCE), fresh(SEQUENCE), fresh()
+
+    def is_piece(start: Term, end: Term) -> Term:
+        on_line = _for_each(outputs, lambda j: eq(f(x, j), heights(j) + x * slopes(j)))
+        is_affine = exists([heights, slopes], forall([x], implies(between(start, x, end), on_line)))
+        return and_(le(low, start), le(start, end), le(end, high), is_affine)
+
+    pieces = _for_each(count, lambda i: is_piece(knots(i - 1), knots(i)))
+    return and_(
+        le(1, count), or_(lt(high, low), exists([knots], and_(eq(knots(0), low), eq(knots(count), high), pieces)))
+    )
+
+
+def _entrywise(f: Restriction, notion: Callable[..., Term], *parameters: Term) -> Term:
+    """That each entry of the values has the property."""
+    shape, x = shape_of(f.sample().x), fresh(SEQUENCE)
+    dimension = mul(*shape)
+
+    # Zero outside the shape, as an array is when it is passed to a function. So facts about all functions apply.
+    def entry(*at: Term) -> Term:
+        place = at[0] if at else ONE
+        for size, index in zip(shape[1:], at[1:], strict=True):
+            place = (place - 1) * size + index
+        return ite(between(1, place, dimension), x(place), 0)
+
+    point = build(shape, entry)
+    with f.context.captured():
+        domain, values = lam([x], f.domain.contains(point)), f.inside(f.context.numeric(f.domain.adopt(point)))
+    return everywhere(
+        shape_of(values), lambda *at: notion(dimension, domain, lam([x], entry_of(values, at)), *parameters)
+    )
+
+
+def _polynomial(f: Restriction, degree: Value) -> Term:
+    f.context.require(le(0, most := f.context.integer(degree)))
+    return _entrywise(f, polynomial_on, most)
+
+
+def _line(f: Restriction) -> tuple[Interval, Shape] | None:
+    """The interval that the domain is, and the shape of its points."""
+    line, shape = (f.domain.entries, f.domain.shape) if isinstance(f.domain, Arrays) else (f.domain, ())
+    return (line, shape) if type(line) is Interval and all(size is ONE for size in shape) else None
+
+
+def _piecewise_linear(f: Restriction, most: Value | None = None) -> Term:
+    """On an interval the polyhedra are intervals, which can be put in order and counted."""
+    outputs = shape_of(f.sample().y)
+    if not (found := _line(f)) or len(outputs) > 1:
+        if most is not None:
+            message = "pieces are counted on an interval, for a function whose values are numbers or vectors"
+            raise Mismatch(message, "leave out the number")
+        return _entrywise(f, piecewise_linear_on)
+    (line, shape), x, a, b = found, fresh(), fresh(), fresh()
+    count = fresh(INT) if most is None else f.context.integer(most)
+    values = f.inside(build(shape, lambda *_: x))
+    curve = (mul(*outputs), lam([x], function([INT], lambda j: entry_of(values, [j]))))
+    if line.low and line.high and line.low_closed and line.high_closed:
+        holds = broken_line(*curve, line.low, line.high, count)
+    else:
+        holds = forall([a, b], or_(not_(line.contains(a)), not_(line.contains(b)), broken_line(*curve, a, b, count)))
+    return exists([count], holds) if most is None else holds
+
+
+PROPERTIES: Final[dict[str, Callable[..., Value]]] = {"polynomial": _polynomial, "piecewise_linear": _piecewise_linear}
