@@ -98,7 +98,7 @@ def length(value: Numeric) -> Term:
     return magnitude(fold_array("sum", value))
 
 
-def _at_any_order(context: Context, norm: Callable[[Value], Term], order: Extended) -> Term:
+def at_any_order(context: Context, norm: Callable[[Value], Term], order: Extended) -> Term:
     with context.under(not_(order.above)):
         finite = norm(context.finite(replace(order, above=FALSE)))
     return ite(order.above, norm(INFINITY), finite)
@@ -111,7 +111,7 @@ def _norm(context: Context, value: Value, order: Value = num(2)) -> Term:  # noq
     if order == INFINITY:
         return fold_array("largest", each(magnitude, x))
     if isinstance(order, Extended) and order.is_input:
-        return _at_any_order(context, partial(_norm, context, x), order)
+        return at_any_order(context, partial(_norm, context, x), order)
     p = context.scalar(order)
     context.require(le(1, p), _QUASINORM, not_(le(0, p)))
     return length(x) if p is num(2) else fold_array("sum", each(lambda t: magnitude(t) ** p, x)) ** (1 / p)
@@ -217,7 +217,7 @@ def _opnorm(context: Context, value: Value, order: Value = num(2)) -> Term:  # n
     if order is num(2):
         return length(matrix) if ONE in matrix.shape else make("opnorm", *matrix.shape, matrix.as_term())
     if isinstance(order, Extended) and order.is_input and order != INFINITY:
-        return _at_any_order(context, partial(_opnorm, context, matrix), order)
+        return at_any_order(context, partial(_opnorm, context, matrix), order)
     if order not in (ONE, INFINITY):
         variables, x, _ = Arrays(context, Interval(context), matrix.shape[1:]).element()
         in_ball, stretched = le(_norm(context, x, order), 1), _norm(context, matmul(context, matrix, x), order)

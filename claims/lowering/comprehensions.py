@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial, reduce
 from typing import Final, NamedTuple
 
 from lemmacheck.claims import syntax
@@ -37,7 +38,9 @@ from lemmacheck.claims.core.terms import (
     substitute,
     subterms,
 )
+from lemmacheck.claims.lowering import complex_arrays
 from lemmacheck.claims.lowering.arrays import identity
+from lemmacheck.claims.lowering.complex_numbers import Pair, running_product, scalar_parts, times
 from lemmacheck.claims.lowering.context import Context, Scope, guarded
 from lemmacheck.claims.lowering.evident import slope
 from lemmacheck.claims.lowering.grids import Grid, grid
@@ -47,13 +50,16 @@ from lemmacheck.claims.lowering.products import ordered_product
 from lemmacheck.claims.lowering.sets import Element, Interval, Range, Set, unrestricted
 from lemmacheck.claims.lowering.values import (
     Array,
+    Complex,
     Extended,
     Mismatch,
     Numeric,
     Value,
     build,
+    by_parts,
     each,
     entry_of,
+    parts_of,
     replaced,
     shape_of,
     stack,
@@ -113,7 +119,7 @@ def _independent(value: Numeric, index: Term) -> Numeric:
     return value
 
 
-def comprehension(context: Context, node: syntax.Comprehension, scope: Scope) -> Array:
+def comprehension(context: Context, node: syntax.Comprehension, scope: Scope) -> Value:
     domain = context.domain(node.binding.domain, scope)
     if not isinstance(domain, Range) or domain.low is None or domain.high is None:
         raise Mismatch("an array is built over a finite range", "write [t for i in 1..n]")
@@ -121,19 +127,23 @@ def comprehension(context: Context, node: syntax.Comprehension, scope: Scope) ->
     return tabulated(context, domain, size, lambda index: context.lower(node.body, {**scope, node.binding.name: index}))
 
 
-def tabulated(context: Context, domain: Range, size: Term, item: Callable[[Value], Value]) -> Array:
+def tabulated(context: Context, domain: Range, size: Term, item: Callable[[Value], Value]) -> Value:
     """The array with an entry or a row for each member of a range that is not empty."""
     low, items = domain.low or ONE, []
     with _elements(context, domain) as elements:
         for variables, value, guard in elements:
             with context.under(guard, variables):
-                items.append(context.numeric(item(value)))
-    listed = vector(context, items)
-    if not elements[0].variables:
-        return listed
-    (index,) = elements[0].variables
-    body = _independent(items[0], index)
-    return Array((size, *shape_of(body)), lambda i, *rest: entry_of(replaced(body, index, i + (low - 1)), rest))
+                items.append(by_parts(context.numeric, item(value)))
+
+    def table(*parts: Value) -> Array:
+        listed = vector(context, parts)
+        if not elements[0].variables:
+            return listed
+        (index,) = elements[0].variables
+        body = _independent(context.numeric(parts[0]), index)
+        return Array((size, *shape_of(body)), lambda i, *rest: entry_of(replaced(body, index, i + (low - 1)), rest))
+
+    return by_parts(table, *items)
 
 
 def binder(context: Context, node: syntax.Binder, scope: Scope) -> Value:
@@ -154,19 +164,59 @@ def _masked(guard: Term, value: Numeric, unit: Term) -> Numeric:
 
 def _accumulation(context: Context, node: syntax.Binder, scope: Scope) -> Value:
     """A sum, a product or a count."""
-    op, unit, combine = ("prod", ONE, mul) if node.kind == "prod" else ("sum", ZERO, add)
     if not node.bindings:
         with context.under(guard := _guard(context, node, scope)):
             body = context.lower(node.body, scope)
-            entry = ite(context.truth(body), 1, 0) if node.kind == "count" else context.numeric(body)
-        return _masked(guard, context.scalar(entry) if op == "prod" else entry, unit)
+            entry = ite(context.truth(body), 1, 0) if node.kind == "count" else by_parts(context.numeric, body)
+        if node.kind == "prod":
+            return by_parts(lambda x, unit: ite(guard, context.scalar(x), context.scalar(unit)), entry, ONE)
+        return by_parts(lambda x: _masked(guard, context.numeric(x), ZERO), entry)
 
     first, rest = node.bindings[0], replace(node, bindings=node.bindings[1:])
     domain, parts = context.domain(first.domain, scope), []
     with _elements(context, domain) as elements:
         for variables, value, guard in elements:
             with context.under(guard, variables):
-                parts.append(context.numeric(_accumulation(context, rest, {**scope, first.name: value})))
+                parts.append(by_parts(context.numeric, _accumulation(context, rest, {**scope, first.name: value})))
+    if not any(isinstance(part, Complex) for part in parts):
+        return _accumulated(context, node, domain, elements, *parts)
+    if node.kind == "prod":
+        return _complex_product(context, node, domain, elements, [scalar_parts(context, part) for part in parts])
+    return by_parts(partial(_accumulated, context, node, domain, elements, is_part=True), *parts)
+
+
+def _complex_product(
+    context: Context, node: syntax.Binder, domain: Set, elements: Sequence[Element], factors: Sequence[Pair]
+) -> Value:
+    variables, hull = elements[0].variables, unrestricted(domain)
+    masked = [(ite(e.guard, a, 1), ite(e.guard, b, 0)) for e, (a, b) in zip(elements, factors, strict=True)]
+    if not variables:
+        return Complex(*reduce(times, masked))
+
+    def at(point: Sequence[Term]) -> Pair:
+        values, (a, b) = dict(zip(variables, point, strict=True)), factors[0] if domain is hull else masked[0]
+        return substitute(a, values), substitute(b, values)
+
+    if (points := grid(domain)) and points.is_whole == (domain is hull):
+        context.has_grids = True
+        return Complex(*running_product(points.last + 1, lambda m: at(points.point(m - 1))))
+    if ends := _ends(hull):
+        return Complex(*running_product(ends[1] - (ends[0] - 1), lambda m: at([m + (ends[0] - 1)])))
+    _accumulated(context, node, domain, elements, factors[0][0])  # For its errors.
+    return Complex(*(context.unknown("a prod over such a domain") for _ in range(2)))
+
+
+def _accumulated(
+    context: Context,
+    node: syntax.Binder,
+    domain: Set,
+    elements: Sequence[Element],
+    *terms: Value,
+    is_part: bool = False,
+) -> Value:
+    """Of real terms, one for each element. `is_part` says that they are parts of complex ones."""
+    op, unit, combine = ("prod", ONE, mul) if node.kind == "prod" else ("sum", ZERO, add)
+    parts = [context.numeric(term) for term in terms]
     if not elements[0].variables:
         for part in parts:
             context.match_shapes(shape_of(parts[0]), shape_of(part))
@@ -182,6 +232,9 @@ def _accumulation(context: Context, node: syntax.Binder, scope: Scope) -> Value:
         return each(lambda _: stand_in, parts[0])
     (index,), low, high = elements[0].variables, hull.low, hull.high
     summand = _independent(parts[0] if domain is hull else _masked(elements[0].guard, parts[0], unit), index)
+    if high is None and is_part:
+        context.require_existence(convergence(low, sequence := lam([index], context.scalar(summand))))
+        return make("series", low, sequence)
     if high is None:
         return _series(context, low, lam([index], context.scalar(summand)))
 
@@ -211,7 +264,7 @@ def _over_grid(context: Context, op: str, points: Grid, generic: Element, summan
     return build(shape_of(summand), total)
 
 
-def _matrix_product(context: Context, node: syntax.Binder, scope: Scope) -> Array:
+def _matrix_product(context: Context, node: syntax.Binder, scope: Scope) -> Value:
     first, *others = node.bindings
     domain = context.domain(first.domain, scope)
     if others or not isinstance(domain, Range) or domain.low is None or domain.high is None:
@@ -219,12 +272,18 @@ def _matrix_product(context: Context, node: syntax.Binder, scope: Scope) -> Arra
     (index,), _, in_range = domain.element()
     inner = {**scope, first.name: index}
     with context.under(in_range, [index]), context.under(guard := _guard(context, node, inner)):
-        body = context.square(_independent(context.numeric(context.lower(node.body, inner)), index))
-    size, before = body.shape[0], domain.low - 1
-    factor = Array(body.shape, lambda i, j: ite(guard, body.entry(i, j), identity(size).entry(i, j)))
-    return ordered_product(
-        context, size, domain.high - before, lambda m: context.array(replaced(factor, index, m + before))
-    )
+        body = by_parts(
+            lambda x: context.square(_independent(context.numeric(x), index)), context.lower(node.body, inner)
+        )
+    size, before = context.square(parts_of(body)[0]).shape[0], domain.low - 1
+    masked = by_parts(partial(context.entrywise, partial(ite, guard)), body, identity(size))
+
+    def factor(m: Term) -> Value:
+        return by_parts(lambda part: replaced(context.numeric(part), index, m + before), masked)
+
+    if isinstance(body, Complex):
+        return complex_arrays.ordered_product(context, size, domain.high - before, factor)
+    return ordered_product(context, size, domain.high - before, lambda m: context.array(factor(m)))
 
 
 def convergence(low: Term, terms: Term) -> Term:

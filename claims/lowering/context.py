@@ -36,6 +36,7 @@ from lemmacheck.claims.lowering.readings import Readings
 from lemmacheck.claims.lowering.values import (
     ARRAYS,
     Array,
+    Complex,
     Extended,
     Function,
     Mismatch,
@@ -240,6 +241,8 @@ class Context(ABC):
             return self.finite(value)
         if isinstance(value, Array) or (isinstance(value, Term) and value.sort != BOOL):
             return value
+        if isinstance(value, Complex):
+            raise Mismatch(f"expected a real value, but this is {describe(value)}", value.hint)
         hint = {
             Term: "indicator(P) is 1 where P holds and 0 elsewhere",
             Function: "apply it, as in f(x)",
@@ -277,6 +280,7 @@ class Context(ABC):
     def array(self, value: Value, dimensions: int | None = None) -> Array:
         if not isinstance(value, Array) or len(value.shape) not in ([dimensions] if dimensions else [1, 2]):
             wanted = ARRAYS[dimensions] if dimensions else "a vector or a matrix"
+            wanted = wanted.replace("a ", "a real ", 1) if isinstance(value, Complex) else wanted
             raise Mismatch(f"expected {wanted}, but this is {describe(value)}", "check how it is declared")
         return value
 

@@ -24,7 +24,7 @@ from lemmacheck.claims.core.terms import (
     or_,
 )
 from lemmacheck.claims.errors import Doubt, InputError
-from lemmacheck.claims.lowering import comprehensions, laws, operators, pointwise, set_values, sets
+from lemmacheck.claims.lowering import complex_sets, comprehensions, laws, operators, pointwise, set_values, sets
 from lemmacheck.claims.lowering.context import IN_WITNESS, Condition, Context, Deferred, Movable, Scope, Use, fault_of
 from lemmacheck.claims.lowering.indexing import indexed
 from lemmacheck.claims.lowering.limits import limit
@@ -36,6 +36,7 @@ from lemmacheck.claims.lowering.values import (
     INFINITY,
     MINUS_INFINITY,
     Array,
+    Complex,
     Extended,
     Function,
     Mismatch,
@@ -43,8 +44,12 @@ from lemmacheck.claims.lowering.values import (
     Value,
     WrongCount,
     along_rows,
+    axes_of,
+    by_parts,
     describe,
+    is_array,
     overload,
+    parts_of,
     shape_of,
 )
 from lemmacheck.claims.syntax import builtins
@@ -130,6 +135,8 @@ class Lowering(Context):
                 member, container = self.lower(element, scope), self.domain(domain, scope)
                 if isinstance(member, Extended) and sets.finite_part(container) is container:
                     return and_(member.finite, container.contains(member.term))
+                if isinstance(member, Complex):
+                    return complex_sets.contains(self, container, member)
                 return container.contains(member)
             case syntax.Property(subject, name, arguments, on):
                 is_set = name in SET_ARGUMENTS and isinstance(syntax.as_domain(subject), syntax.Interval | syntax.Power)
@@ -141,9 +148,10 @@ class Lowering(Context):
             case syntax.Bars(name, operand):
                 return self._bars(name, self.lower(operand, scope))
             case syntax.Index(array, indices):
-                return along_rows(lambda value: indexed(self, value, indices, scope), self.lower(array, scope))
+                entries = partial(along_rows, lambda value: indexed(self, value, indices, scope))
+                return by_parts(entries, self.lower(array, scope))
             case syntax.Vector(items):
-                return comprehensions.vector(self, self._all(items, scope))
+                return by_parts(lambda *parts: comprehensions.vector(self, parts), *self._all(items, scope))
             case syntax.Comprehension():
                 return comprehensions.comprehension(self, node, scope)
             case syntax.Binder(kind) if kind in DRAWING_BINDERS:
@@ -225,7 +233,7 @@ class Lowering(Context):
         values = self._all(node.operands, scope)
         first = len(compared := self.readings.compared)
         holds = and_(*map(partial(operators.relate, self), node.relations, values, values[1:]))
-        arrays = tuple(x.place for x, value in zip(node.operands, values, strict=True) if isinstance(value, Array))
+        arrays = tuple(x.place for x, value in zip(node.operands, values, strict=True) if is_array(value))
         compared[first:] = [test._replace(arrays=arrays) for test in compared[first:]]
         return holds
 
@@ -259,19 +267,23 @@ class Lowering(Context):
 
     def _product(self, node: syntax.Binary, scope: Scope) -> Value:
         left = self.lower(node.left, scope)
-        if node.operator == "^" and node.right == syntax.Name("T") and isinstance(left, Array | Row):
+        if node.operator == "^" and node.right == syntax.Name("T") and isinstance(parts_of(left)[0], Array | Row):
             message = "`^T` can be read two ways, since T is declared: as `transpose`, or as a power of each entry"
             raise Mismatch(
                 message, "write the first as `Aᵀ` or `transpose(A)`, or the second as `x^(1*T)`", Doubt("^T")
             )
+        if node.operator == "^" and isinstance(left, sets.Set) and complex_sets.real_parts(left):
+            return complex_sets.power(left, (self.size(self.lower(node.right, scope)),))
         op = node.sign if node.sign and node.operator == "*" else node.operator
         return operators.product(self, op, left, self.lower(node.right, scope))
 
     def _bars(self, name: str, operand: Value) -> Value:
         if name == "abs" and isinstance(operand, Row):
             return along_rows(partial(self._bars, name), operand)
-        if name == "abs" and isinstance(operand, Array):
-            other = "norm(x)" if len(operand.shape) == 1 else "det(x)"
+        if name == "abs" and isinstance(operand, Complex) and isinstance(operand.re, Row):
+            return self._bars(name, operand.overloads["abs"](self, operand))
+        if name == "abs" and is_array(operand):
+            other = "norm(x)" if len(axes_of(operand)) == 1 else "det(x)"
             message = f"`|x|` of {describe(operand)} can be read two ways: `{other}` or `abs(x)`, entry by entry"
             self.readings.refusals.setdefault(
                 "bars", InputError(self.node.place, message, "write the one that you mean", Doubt("bars"))
@@ -281,8 +293,9 @@ class Lowering(Context):
         return self.function(builtins.value(self, name)).call(operand)
 
     def _apply(self, node: syntax.Call, scope: Scope) -> Value:
-        function, first = self.function(self.lower(node.function, scope)), len(self.readings.compared)
         name = self._built_in(node, scope)
+        called = builtins.complex_function(self) if name == "complex" else self.lower(node.function, scope)
+        function, first = self.function(called), len(self.readings.compared)
         arguments = [
             self.domain(syntax.as_domain(x), scope) if k in SET_ARGUMENTS.get(name, ()) else self.lower(x, scope)
             for k, x in enumerate(node.arguments)
@@ -292,8 +305,8 @@ class Lowering(Context):
         return self._called(function, arguments)
 
     def _called(self, function: Function, arguments: Sequence[Value]) -> Value:
-        takes_number = function.domain and function.domain.sort in (INT, REAL)
-        if takes_number and len(arguments) == 1 and isinstance(arguments[0], Array):
+        domain = function.domain and (complex_sets.real_parts(function.domain) or function.domain)
+        if domain and domain.sort in (INT, REAL) and len(arguments) == 1 and is_array(arguments[0]):
             return mapped(self, function.call, arguments)
         return function.call(*arguments)
 
@@ -309,7 +322,7 @@ class Lowering(Context):
                 if branch is node.otherwise and not branches:
                     raise
         if entrywise:
-            return self.entrywise(add, entrywise, *branches)
+            return by_parts(partial(self.entrywise, add), entrywise, *branches)
         return along_rows(partial(self._choose, condition), branches[0], branches[-1])
 
     def _choose(self, condition: Term, then: Value, otherwise: Value) -> Value:
@@ -325,6 +338,9 @@ class Lowering(Context):
             if then.domain is not otherwise.domain:
                 self.unknown("a choice between functions with different domains")
             return Function(call, then.domain)
+        if isinstance(then, Complex) or isinstance(otherwise, Complex):
+            finite = (self.finite(x) if isinstance(x, Extended) else x for x in (then, otherwise))
+            return by_parts(partial(along_rows, partial(self._choose, condition)), *finite)
         if special := overload("if", (then, otherwise)):
             return special(self, condition, then, otherwise)
         if isinstance(then, Extended) or isinstance(otherwise, Extended):
@@ -355,7 +371,9 @@ class Lowering(Context):
                 low, high = self._end(node.low, scope, MINUS_INFINITY), self._end(node.high, scope, INFINITY)
                 return sets.Range(self, low and ceil(low), high and floor(high))
             case syntax.FiniteSet(items):
-                return set_values.listing(self, self._all(items, scope))
+                members = self._all(items, scope)
+                is_complex = any(isinstance(member, Complex) for member in members)
+                return (complex_sets.listing if is_complex else set_values.listing)(self, members)
             case syntax.Image():
                 with self._untested():
                     return set_values.image(self, node, scope)
@@ -373,9 +391,10 @@ class Lowering(Context):
 
                 return sets.Restricted(self, base, holds)
             case syntax.Power(base_, sizes):
-                return sets.power(self.domain(base_, scope), tuple(self.size(size) for size in self._all(sizes, scope)))
+                return complex_sets.power(self.domain(base_, scope), tuple(map(self.size, self._all(sizes, scope))))
             case syntax.Arrow(source, target):
-                return sets.Functions(self, sets.finite_part(self.domain(source, scope)), self.domain(target, scope))
+                arguments_ = sets.finite_part(self.domain(source, scope))
+                return complex_sets.functions(self, arguments_, self.domain(target, scope))
         raise AssertionError(node)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from lemmacheck.claims.core.signature import BOOL
 from lemmacheck.claims.core.terms import ONE, Term
@@ -10,36 +11,47 @@ from lemmacheck.claims.lowering.comprehensions import tabulated
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.readings import ArrayTest
 from lemmacheck.claims.lowering.sets import Range
-from lemmacheck.claims.lowering.values import Array, Mismatch, Numeric, Value, build, entry_of
+from lemmacheck.claims.lowering.values import (
+    Array,
+    Complex,
+    Mismatch,
+    Value,
+    axes_of,
+    build,
+    by_parts,
+    entry_of,
+    is_array,
+    parts_of,
+)
 
 
-def mapped(context: Context, call: Callable[..., Value], arguments: Sequence[Value]) -> Numeric:
+def mapped(context: Context, call: Callable[..., Value], arguments: Sequence[Value]) -> Value:
     """The function at each entry of the arguments that are arrays."""
-    shapes = [argument.shape for argument in arguments if isinstance(argument, Array)]
+    shapes = [axes_of(argument) for argument in arguments if is_array(argument)]
     if not shapes:
-        return context.scalar(call(*arguments))
+        return by_parts(context.scalar, call(*arguments))
     for shape in shapes[1:]:
         context.match_shapes(shapes[0], shape)
 
-    def row(argument: Value, index: Term) -> Value:
+    def row(index: Term, argument: Value) -> Value:
         if not isinstance(argument, Array):
             return argument
         return build(argument.shape[1:], lambda *rest: entry_of(argument, (index, *rest)))
 
+    def item(index: Value) -> Value:
+        return mapped(context, call, [by_parts(partial(row, context.scalar(index)), x) for x in arguments])
+
     size = shapes[0][0]
-    rows = Range(context, ONE, size)
-    return tabulated(
-        context, rows, size, lambda i: mapped(context, call, [row(x, context.scalar(i)) for x in arguments])
-    )
+    return tabulated(context, Range(context, ONE, size), size, item)
 
 
 def _takes_numbers(context: Context, call: Callable[..., Value], arguments: Sequence[Value]) -> bool:
     """Whether the function gives a number for numbers, and tests no other array."""
     readings = context.readings
-    numbers = [readings.stand_in() if isinstance(argument, Array) else argument for argument in arguments]
+    numbers = [by_parts(lambda _: readings.stand_in(), x) if is_array(x) else x for x in arguments]
     before = len(readings.deciding)
     with suppress(InputError, Mismatch), context.captured():
-        result = call(*numbers)
+        result, _ = parts_of(call(*numbers))
         return isinstance(result, Term) and result.sort != BOOL and len(readings.deciding) == before
     return False
 
@@ -47,7 +59,7 @@ def _takes_numbers(context: Context, call: Callable[..., Value], arguments: Sequ
 def applied(context: Context, call: Callable[..., Value], arguments: Sequence[Value]) -> Value:
     """A call of a function that the user wrote. One of numbers that would test a whole array goes entry by entry."""
     readings = context.readings
-    if not any(isinstance(argument, Array) for argument in arguments):
+    if not any(map(is_array, arguments)):
         return call(*arguments)
     before, refusals = len(readings.deciding), dict(readings.refusals)
     whole: Value | InputError
@@ -60,7 +72,7 @@ def applied(context: Context, call: Callable[..., Value], arguments: Sequence[Va
         del readings.deciding[before:]
         readings.refusals = refusals
         # `if x = 0 then 0 else 1` is as likely a function of vectors as one of numbers.
-        if isinstance(whole, Term) and not any(test.is_order for test in tests):
+        if isinstance(whole, Term | Complex) and not is_array(whole) and not any(test.is_order for test in tests):
             message = "this call can be read two ways: on the whole array, or on each entry"
             hint = "test `x = zeros(len(x))` for the first, or call it as `[f(x[i]) for i in 1..n]`"
             doubt = Doubt("test", tests[0].arrays)

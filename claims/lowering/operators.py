@@ -127,7 +127,7 @@ def _power(context: Context, base: Numeric, exponent: Numeric) -> Numeric:
 
 
 def relate(context: Context, relation: str, left: Value, right: Value) -> Term:
-    if isinstance(left, Row) or isinstance(right, Row):
+    if (isinstance(left, Row) or isinstance(right, Row)) and not overload("=", (left, right)):
         first = len(compared := context.readings.compared)
         holds = context.truth(along_rows(partial(relate, context, relation), left, right))
         compared[first:] = [test._replace(is_row=True) for test in compared[first:]]

@@ -25,14 +25,20 @@ def ordered_product(context: Context, size: Term, count: Term, factor: Callable[
     return Array((size, size), partial(make("fix", step, data=0), count))
 
 
-def matrix_power(context: Context, base: Value, exponent: Value) -> Array:
-    matrix, number = context.square(base), context.scalar(exponent)
+def whole_exponent(context: Context, exponent: Value) -> Term:
+    """Of a matrix. Its power is then built with what the guards say of its sign."""
+    number = context.scalar(exponent)
     if number.op == "num" and number.sort != INT:
         raise Mismatch("a matrix has only whole powers", "for a root, give a matrix B and assume B^2 = A")
     context.require(is_integer(number), _WHOLE_POWERS)
-    size, k = matrix.shape[0], floor(number)
+    context.reliances += number.op != "num"
+    return floor(number)
+
+
+def matrix_power(context: Context, base: Value, exponent: Value) -> Array:
+    matrix = context.square(base)
+    size, k = matrix.shape[0], whole_exponent(context, exponent)
     power = ordered_product(context, size, k, lambda _: matrix)
-    context.reliances += k.op != "num"
     if not is_nonnegative(k, [*context.hypotheses, *context.guards]):
         with context.under(is_negative := lt(k, 0)):
             inverted = inverse(context, matrix)

@@ -33,6 +33,7 @@ from lemmacheck.claims.lowering.context import Condition, Context, all_of, fault
 from lemmacheck.claims.lowering.evident import fails, slope
 from lemmacheck.claims.lowering.values import (
     Array,
+    Complex,
     Extended,
     Function,
     Mismatch,
@@ -41,7 +42,9 @@ from lemmacheck.claims.lowering.values import (
     WrongCount,
     build,
     entry_of,
+    parts_of,
     shape_of,
+    stack,
 )
 from lemmacheck.claims.syntax.traversal import free_names, walk_scoped
 
@@ -56,6 +59,21 @@ _SMALL: Final = 24
 
 class ShapeNotYetKnown(Exception):
     """Raised by a recursive call while the result's shape is sought. An `if` then answers with its other branch."""
+
+
+class _TurnsComplex(Exception):
+    """The body of a recursion that was taken to be real is complex."""
+
+
+def _packed(context: Context, value: Value) -> Array:
+    """A complex value as a real array with one more axis, along which its two parts lie."""
+    return stack([context.numeric(part) for part in parts_of(value)])
+
+
+def _unpacked(value: Value) -> Value:
+    if not isinstance(value, Array):
+        return value
+    return Complex(*(build(value.shape[1:], partial(value.entry, num(k))) for k in (1, 2)))
 
 
 class _Counter(NamedTuple):
@@ -86,8 +104,11 @@ class _Call(NamedTuple):
 
 
 class _Recursion:
-    def __init__(self, context: Context, definition: syntax.Definition, arguments: Sequence[Value]) -> None:
+    def __init__(
+        self, context: Context, definition: syntax.Definition, arguments: Sequence[Value], is_complex: bool
+    ) -> None:
         self._context, self._definition, self._arguments = context, definition, arguments
+        self._is_complex = is_complex
         self._changed = changed = set[int]().union(*termination.changed_positions(definition))
         self._variables: dict[int, Term] = {}
         self._generic = list(arguments)
@@ -97,14 +118,23 @@ class _Recursion:
             if isinstance(value, Array) and k in changed:
                 self._variables[k] = fresh(arrow([INT] * len(value.shape), REAL))
                 self._generic[k] = Array(value.shape, self._variables[k])
+            elif isinstance(value, Complex) and k in changed:
+                shape = _packed(context, value).shape
+                self._variables[k] = fresh(arrow([INT] * len(shape), REAL))
+                self._generic[k] = _unpacked(Array(shape, self._variables[k]))
             # An integer that no call changes may be a size, and must then go on matching the arrays' shapes.
             elif isinstance(value, Term) and (k in changed or value.sort == REAL):
                 self._generic[k] = self._variables[k] = fresh(BOOL if value.sort == BOOL else REAL)
 
     def _body(self, inner_call: Callable[..., Value]) -> Numeric:
-        scope: dict[str, Value] = {self._definition.name: Function(inner_call)}
+        itself = (lambda *arguments: _unpacked(inner_call(*arguments))) if self._is_complex else inner_call
+        scope: dict[str, Value] = {self._definition.name: Function(itself)}
         scope.update(zip(self._definition.parameters or (), self._generic, strict=True))
         result = self._context.lower(self._definition.body, scope)
+        if self._is_complex:
+            return _packed(self._context, result)
+        if isinstance(result, Complex):
+            raise _TurnsComplex
         return result if isinstance(result, Term) else self._context.numeric(result)
 
     def _encode(self, arguments: Sequence[Value], fixed: Sequence[Value]) -> list[Term]:
@@ -115,6 +145,11 @@ class _Recursion:
             if k not in self._variables:
                 if new is not old:
                     self._context.unknown("a recursion that changes a function")
+            elif isinstance(old, Complex):
+                before, after = _packed(self._context, old), _packed(self._context, new)
+                problem = "a recursive call must keep each array's shape"
+                self._context.match_shapes(before.shape[1:], after.shape[1:], problem)
+                passed.append(after.as_term())
             elif isinstance(old, Array):
                 array = self._context.array(new)
                 self._context.match_shapes(old.shape, array.shape, "a recursive call must keep each array's shape")
@@ -236,9 +271,12 @@ def _steps_below_zero(call: Term, counter: _Counter) -> bool:
     return is_low and all(fails(head(*arguments[: head.data], k, *arguments[head.data + 1 :])) for k in examples)
 
 
-def _lowered(context: Context, definition: syntax.Definition, arguments: Sequence[Value], measures: list[int]) -> _Call:
+def _lowered(
+    context: Context, definition: syntax.Definition, arguments: Sequence[Value], measures: list[int], is_complex: bool
+) -> _Call:
     """Recursion on an argument as it stands is what stored proofs are about. Others serve where that falls short."""
-    recursion, starts = _Recursion(context, definition, arguments), [context.scalar(arguments[k]) for k in measures]
+    recursion = _Recursion(context, definition, arguments, is_complex)
+    starts = [context.scalar(arguments[k]) for k in measures]
     counter = next(filter(None, map(recursion.counter, measures)), None)
     is_alone = len(measures) == 1
     ends_at_naturals = counter and counter.direction < 0 and all(r.op == "num" and r.data >= 0 for r in counter.roots)
@@ -261,6 +299,11 @@ def recursive_call(context: Context, definition: syntax.Definition, values: Sequ
     if not (measures := termination.measures(definition, numbers)):
         hint = "let one number count towards a base case at every call, and test it with if"
         raise Mismatch(f"no argument of {definition.name} can decrease at every call", hint)
-    value, (formula, _, limit, blame) = _lowered(context, definition, arguments, measures)
+    value: Value
+    try:
+        value, (formula, _, limit, blame) = _lowered(context, definition, arguments, measures, is_complex=False)
+    except _TurnsComplex:
+        packed, (formula, _, limit, blame) = _lowered(context, definition, arguments, measures, is_complex=True)
+        value = _unpacked(packed)
     context.require(formula, limit, blame)
     return value

@@ -128,6 +128,18 @@ class Object:
     overloads: ClassVar[dict[str, Callable[..., Value]]]
 
 
+@dataclass(frozen=True, eq=False)
+class Complex(Object):
+    """A complex number, array or row. Its parts are real ones, finite and of one shape."""
+
+    description = "a complex number"
+    hint = "take its re, im or abs"
+    overloads: ClassVar[dict[str, Callable[..., Value]]] = {}
+
+    re: Value
+    im: Value
+
+
 def overload(name: str, operands: Iterable[Value]) -> Callable[..., Value] | None:
     return next((x.overloads[name] for x in operands if isinstance(x, Object) and name in x.overloads), None)
 
@@ -147,6 +159,8 @@ def describe(value: Value) -> str:
             return "a row (the transpose of a vector)"
         case Extended():
             return "a number"
+        case Complex():
+            return describe(value.re).replace("a ", "a complex ", 1)
         case Object():
             return value.description
     return {Function: "a function", Language: "a language", str: "a string"}[type(value)]
@@ -154,12 +168,40 @@ def describe(value: Value) -> str:
 
 def along_rows(operation: Callable[..., Value], *values: Value) -> Value:
     """An operation on vectors, which may also be given rows in place of them all, and then gives a row for a vector."""
-    if not any(isinstance(value, Row) for value in values):
+    if not any(isinstance(value, Row) for value in values) or any(isinstance(value, Complex) for value in values):
         return operation(*values)
     if other := next((value for value in values if isinstance(value, Array)), None):
         raise Mismatch(f"a row does not combine with {describe(other)} here", "transpose one, or multiply with @")
     result = operation(*(value.vector if isinstance(value, Row) else value for value in values))
     return Row(result) if isinstance(result, Array) and len(result.shape) == 1 else result
+
+
+def parts_of(value: Value) -> tuple[Value, Value]:
+    """The real and the imaginary part."""
+    match value:
+        case Complex():
+            return value.re, value.im
+        case Row():
+            return value, Row(Array(value.vector.shape, lambda _: ZERO))
+    return value, Array(value.shape, lambda *_: ZERO) if isinstance(value, Array) else ZERO
+
+
+def by_parts(operation: Callable[..., Value], *values: Value) -> Value:
+    """A linear operation on real values, which may also be given complex ones."""
+    if not any(isinstance(value, Complex) for value in values):
+        return operation(*values)
+    return Complex(*(operation(*parts) for parts in zip(*map(parts_of, values), strict=True)))
+
+
+def axes_of(value: Value) -> Shape:
+    """The shape of a real or complex array or row. Nothing else has axes."""
+    real = value.re if isinstance(value, Complex) else value
+    return real.vector.shape if isinstance(real, Row) else real.shape if isinstance(real, Array) else ()
+
+
+def is_array(value: Value) -> bool:
+    """Real or complex."""
+    return isinstance(value.re if isinstance(value, Complex) else value, Array)
 
 
 def shape_of(value: Numeric) -> Shape:

@@ -10,7 +10,9 @@ from lemmacheck.claims.core.terms import FALSE, ONE, PI, TRUE, ZERO, Term, eq, e
 from lemmacheck.claims.lowering import (
     arrays,
     blocks,
+    complex_arrays,
     complex_numbers,
+    complex_sets,
     derivatives,
     function_spaces,
     laws,
@@ -92,6 +94,7 @@ _FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
     **network_classes.FUNCTIONS,
     **laws.FUNCTIONS,
     **complex_numbers.FUNCTIONS,
+    **complex_arrays.FUNCTIONS,
     **spectra.FUNCTIONS,
     **theories.FUNCTIONS,
 }
@@ -109,7 +112,7 @@ _DOMAINS: Final[dict[str, Callable[..., Set]]] = {
 _MADE: Final[dict[str, Callable[..., Value]]] = {
     **{name: _DOMAINS[name] for name in ("real", "int", "nat", "size", "bool")},
     **laws.CONSTANTS,
-    **complex_numbers.CONSTANTS,
+    **complex_sets.CONSTANTS,
 }
 _FUNCTION_PROPERTIES: Final[dict[str, Callable[..., Value]]] = {
     **properties.PROPERTIES,
@@ -173,6 +176,11 @@ def value(context: Context, name: str) -> Value:
         return along_rows(plain, *arguments) if name in _ALONG_ROWS else plain(*arguments)
 
     return Function(call)
+
+
+def complex_function(context: Context) -> Value:
+    """What `complex` stands for before a bracket. Elsewhere it is a domain."""
+    return Function(partial(_call, "complex", complex_numbers.from_parts, context))
 
 
 def domain(context: Context, name: str, arguments: list[Value]) -> Set:

@@ -17,7 +17,8 @@ from lemmacheck.checkers.numeric.space import Axis, Space
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import ONE, Term, between, conjuncts, disjuncts, forall, implies, not_, or_, subterms
 from lemmacheck.claims.lowering import sets
-from lemmacheck.claims.lowering.statement import Statement
+from lemmacheck.claims.lowering.complex_sets import real_parts
+from lemmacheck.claims.lowering.statement import Given, Statement
 
 #: Scores order points by how near they come to a target. Below 0 is a hit; then come the points that meet the
 #: hypotheses, those among them that say nothing, and from INFEASIBLE on the others.
@@ -53,9 +54,17 @@ def extents(domain: sets.Set) -> list[Extent]:
     return []
 
 
+def tables(given: Given) -> list[tuple[tuple[Term, ...], sets.Set]]:
+    """The variables and the domain of a real input, or of each part of a complex one."""
+    if not (parts := real_parts(given.domain)):
+        return [(given.variables, given.domain)]
+    half = len(given.variables) // 2
+    return [(given.variables[:half], parts), (given.variables[half:], parts)]
+
+
 def is_table(domain: sets.Set) -> bool:
     """Whether a point can hold the members of the domain. Other functions need templates."""
-    if isinstance(hull := sets.unrestricted(domain), sets.Functions):
+    if isinstance(hull := sets.unrestricted(real_parts(domain) or domain), sets.Functions):
         return isinstance(sets.unrestricted(hull.source), sets.Range) and is_table(hull.target)
     if isinstance(hull, sets.ExtendedInterval):
         return False
@@ -104,16 +113,17 @@ class Landscape:
         #: Which checks are only guessed at.
         self.guessed = np.array([not is_finite(check) for check in self.checks], bool)
         self._dear = set(filter(_is_dear, self.formulas(self.hypotheses)))
+        inputs = [table for given in statement.givens.values() for table in tables(given)]
         self.extents = {
-            given.variables[0]: extents(given.domain)
-            for given in statement.givens.values()
-            if len(given.variables) == 1 and not isinstance(given.variables[0].sort, str)
+            variables[0]: extents(domain)
+            for variables, domain in inputs
+            if len(variables) == 1 and not isinstance(variables[0].sort, str)
         }
         self.sequences = [variable for variable, table in self.extents.items() if table and table[0].high is None]
         self._arrays = [
-            (given.variables, tuple(int(high.data) for _, high in extents(given.domain) if high is not None))
-            for given in statement.givens.values()
-            if len(given.variables) > 1
+            (variables, tuple(int(high.data) for _, high in extents(domain) if high is not None))
+            for variables, domain in inputs
+            if len(variables) > 1
         ]
         ends = [end for table in self.extents.values() for extent in table for end in extent if end is not None]
         costly = counters(self.checks).union(*(end.free for end in ends))

@@ -7,6 +7,7 @@ from typing import Final
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.lowering import sets
+from lemmacheck.claims.lowering.complex_sets import Complexes, real_parts
 from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.syntax.printing import show
 from lemmacheck.claims.syntax.reading import parse_domain, parse_expression
@@ -127,12 +128,16 @@ def _tidied(node: syntax.Node) -> syntax.Node:
 def _elementary(domain: sets.Set, body: str, depth: int = 0) -> str | None:
     """A member whose numbers are all `body`, a term in `{x}`, which stands for the first argument."""
     match domain := sets.unrestricted(domain):
+        case Complexes():
+            return _elementary(domain.parts, f"complex(c, d) * ({body})")
         case sets.Functions():
             name = ("x", "y", "z")[depth % 3]
             source = sets.unrestricted(domain.source)
             if isinstance(source, sets.Functions | sets.Truths):
                 return None
-            argument = f"{name}[{', '.join('1' * len(source.shape))}]" if isinstance(source, sets.Arrays) else name
+            shape = source.shape if isinstance(source, sets.Arrays | Complexes) else ()
+            argument = f"{name}[{', '.join('1' * len(shape))}]" if shape else name
+            argument = f"re({argument})" if isinstance(source, Complexes) and not real_parts(domain) else argument
             value = _elementary(domain.target, body.format(x=argument), depth + 1)
             return value and f"{name} => {value}"
         case sets.Arrays():
@@ -207,4 +212,5 @@ def elementary_templates(statement: Statement) -> Iterator[dict[str, Template]]:
     ):
         texts = {name: text for name, body in bodies.items() if (text := _elementary(functions[name], body))}
         if texts and len(texts) == len(bodies):
-            yield {name: Template(text, {"a": "real", "b": "real"}) for name, text in texts.items()}
+            parameters = {name: "abcd" if real_parts(functions[name]) else "ab" for name in texts}
+            yield {name: Template(text, dict.fromkeys(parameters[name], "real")) for name, text in texts.items()}

@@ -7,7 +7,7 @@ from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.claims.core.terms import Term
 from lemmacheck.claims.lowering import sets
 from lemmacheck.claims.lowering.statement import Statement, lower
-from lemmacheck.claims.lowering.values import Array
+from lemmacheck.claims.lowering.values import Array, parts_of
 from lemmacheck.claims.syntax import Problem
 from lemmacheck.claims.syntax.reading import parse_expression
 
@@ -36,7 +36,8 @@ class Witness:
                 continue
             # At the witness every size is literal, but the original may have one variable for the whole array.
             value, is_table = given.value, not isinstance(variables[0].sort, str)
-            terms = [value.as_term()] if is_table and isinstance(value, Array) else given.domain.encode(value)
+            parts = [part.as_term() for part in parts_of(value) if is_table and isinstance(part, Array)]
+            terms = parts or given.domain.encode(value)
             found |= {variable: term for variable, term in zip(variables, terms, strict=False) if not term.free}
         return found
 

@@ -21,7 +21,7 @@ from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.context import all_of
 from lemmacheck.claims.lowering.stages import Stage
 from lemmacheck.claims.lowering.statement import Statement
-from lemmacheck.claims.lowering.values import Array, Extended
+from lemmacheck.claims.lowering.values import Array, Complex, Extended, Value, axes_of, entry_of, parts_of
 from lemmacheck.claims.syntax.chains import links
 from lemmacheck.claims.syntax.traversal import children, free_names, walk_scoped
 from lemmacheck.counterexamples.witness.evaluations import Evaluation, Reading
@@ -57,11 +57,18 @@ def _number(term: Term, digits: int) -> tuple[str, bool]:
     raise Rejected("the value cannot be shown")
 
 
-def _array(array: Array, digits: int) -> tuple[str, bool] | None:
-    sizes = [int(evaluate(size).data) for size in array.shape]
+def _entry(value: Value, at: Sequence[Term], digits: int) -> tuple[str, bool]:
+    parts = (entry_of(part, at) for part in parts_of(value) if isinstance(part, Term | Array))
+    (real, is_exact), (imaginary, is_exact_too) = (_number(part, digits) for part in parts)
+    return real if imaginary == "0" else f"complex({real}, {imaginary})", is_exact and is_exact_too
+
+
+def _array(array: Value, digits: int) -> tuple[str, bool] | None:
+    """Real or complex. A complex number is an array with no axes."""
+    sizes = [int(evaluate(size).data) for size in axes_of(array)]
     if math.prod(sizes) > _MOST_ENTRIES:
         return None
-    entries = [_number(array.entry(*map(num, at)), digits) for at in product(*(range(1, n + 1) for n in sizes))]
+    entries = [_entry(array, [*map(num, at)], digits) for at in product(*(range(1, n + 1) for n in sizes))]
     texts = [text for text, _ in entries]
     for size in reversed(sizes):
         texts = [f"[{', '.join(texts[k : k + size])}]" for k in range(0, len(texts), size)]
@@ -77,7 +84,8 @@ def reading_of(statement: Statement, stage: Stage, term: syntax.Expr, digits: in
         if isinstance(value, Extended):
             value = value.term if decide(value.finite) else ""
         shown = None
-        if decide(all_of(conditions)) and isinstance(value, Array):
+        is_complex = isinstance(value, Complex) and isinstance(value.re, Term | Array)
+        if decide(all_of(conditions)) and (is_complex or isinstance(value, Array)):
             shown = _array(value, digits)
         elif decide(all_of(conditions)) and isinstance(value, Term) and value.sort != BOOL:
             shown = _number(value, digits)

@@ -10,8 +10,10 @@ import numpy as np
 from lemmacheck.checkers.numeric import numbers
 from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.checkers.numeric.space import Space
+from lemmacheck.claims.core.terms import Term
 from lemmacheck.claims.lowering import sets
-from lemmacheck.counterexamples.numeric.objective import Landscape, extents
+from lemmacheck.claims.lowering.complex_sets import real_parts
+from lemmacheck.counterexamples.numeric.objective import Landscape, extents, tables
 from lemmacheck.counterexamples.witness import patterns
 
 _MOST_CASES: Final = 4
@@ -38,6 +40,8 @@ def _cases(texts: Sequence[str], index: str, first: int) -> str:
 
 def _formula(values: Array, index: str, first: int) -> str | None:
     """Entry number `index`, if the values follow a pattern."""
+    if np.iscomplexobj(values):
+        return None
     following = patterns.followed(values[:, None], np.ones((len(values), 1), bool))[:, 0]
     if values[0] == 0 or not following.any():
         return None
@@ -51,8 +55,10 @@ class _Writer:
     def __init__(self, exact: Mapping[float, str]) -> None:
         self._exact = exact
 
-    def number(self, value: float) -> str:
-        return self._exact.get(value) or numbers.write(value)
+    def number(self, value: complex) -> str:
+        if value.imag:
+            return f"complex({self.number(value.real)}, {self.number(value.imag)})"
+        return self._exact.get(value.real) or numbers.write(value.real)
 
     def vector(self, values: Array) -> str:
         texts = [self.number(x) for x in values.tolist()]
@@ -66,7 +72,7 @@ class _Writer:
 
     def matrix(self, values: Array) -> str:
         height, width = values.shape
-        rows, corner = [self.vector(row) for row in values], self.number(float(values[0, 0]))
+        rows, corner = [self.vector(row) for row in values], self.number(complex(values[0, 0]))
         options = [f"[{', '.join(rows)}]", f"[{_cases(rows, 'r', 1)} for r in 1..{height}]"]
         if height == width > 1 and np.array_equal(values, np.diag(diagonal := np.diag(values))):
             is_scalar = corner != "0" and (diagonal == diagonal[0]).all()
@@ -89,23 +95,29 @@ class _Writer:
                 return (
                     f"{index} => {(is_long and _formula(table, index, firsts[0])) or _cases(texts, index, firsts[0])}"
                 )
-        return self.number(float(table))
+        return self.number(complex(table))
 
 
 def spell(landscape: Landscape, space: Space, point: Array, exact: Mapping[float, str] | None = None) -> dict[str, str]:
     """The givens that have variables. `exact` has terms for floats that are not to be taken for simple numbers."""
     ranges, writer, witness = landscape.ranges(space, point[:, None]), _Writer(exact or {}), {}
-    for name, (variables, _, domain) in landscape.statement.givens.items():
-        if variables and variables[0] in ranges:
-            block = space.blocks[variables[0]]
-            table, firsts = point[block.rows].reshape(block.shape), []
-            for axis, ((low,), (high,)) in enumerate(ranges[variables[0]]):
-                indices = np.arange(int(low), max(min(int(high), int(low) + space.longest), int(low)) + 1)
-                table = table.take(indices - block.axes[axis].first, axis, mode="clip")
-                firsts.append(int(low))
-            witness[name] = writer.member(domain, table, firsts)
-        elif variables:
+
+    def read(variables: Sequence[Term], domain: sets.Set) -> tuple[Array, list[int]]:
+        if variables[0] not in ranges:
             values = np.array([point[space.blocks[variable].rows.start] for variable in variables])
-            shape = [int(high.data) for _, high in extents(domain) if high is not None]
-            witness[name] = writer.member(domain, values.reshape(shape))
+            return values.reshape([int(high.data) for _, high in extents(domain) if high is not None]), []
+        block = space.blocks[variables[0]]
+        table, firsts = point[block.rows].reshape(block.shape), []
+        for axis, ((low,), (high,)) in enumerate(ranges[variables[0]]):
+            indices = np.arange(int(low), max(min(int(high), int(low) + space.longest), int(low)) + 1)
+            table = table.take(indices - block.axes[axis].first, axis, mode="clip")
+            firsts.append(int(low))
+        return table, firsts
+
+    for name, given in landscape.statement.givens.items():
+        if given.variables:
+            (table, firsts), *imaginary = (read(*part) for part in tables(given))
+            if imaginary and imaginary[0][0].any():
+                table = table + 1j * imaginary[0][0]
+            witness[name] = writer.member(real_parts(given.domain) or given.domain, table, firsts)
     return witness
