@@ -1,0 +1,110 @@
+"""A typed view of `f in networks(…)`, and what follows from its definition alone."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Final, NamedTuple
+
+from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.claims.core.binders import decreases
+from lemmacheck.claims.core.constants import meaning
+from lemmacheck.claims.core.signature import BOOL, INT, REAL, arrow
+from lemmacheck.claims.core.terms import (
+    FALSE,
+    ZERO,
+    Term,
+    forall,
+    fresh,
+    function,
+    iff,
+    implies,
+    ite,
+    lam,
+    le,
+    make,
+    maximum,
+    not_,
+    or_,
+)
+from lemmacheck.claims.lowering.network_classes import MAP, bounded_network, network, on_vectors
+
+MEMBERSHIPS: Final = ("network", "bounded_network")
+RELU: Final = function([REAL], lambda t: maximum(t, ZERO))
+
+
+class Member(NamedTuple):
+    """That a map from vectors to vectors is in a class. `bound` is None where the weights may be any."""
+
+    inputs: Term
+    outputs: Term
+    act: Term
+    width: Term
+    depth: Term
+    bound: Term | None
+    map: Term
+
+    @staticmethod
+    def of(atom: Term) -> "Member":
+        inputs, outputs, act, width, depth, *bound, f = atom.args
+        return Member(inputs, outputs, act, width, depth, bound[0] if bound else None, f)
+
+    @property
+    def formula(self) -> Term:
+        return bounded_network(*self) if self.bound else network(*self[:5], self.map)
+
+    @property
+    def as_given(self) -> "Member":
+        """As the library's facts have it, whose functions read only the entries in range."""
+        return self._replace(map=on_vectors(self.inputs, self.map))
+
+    @property
+    def is_relu(self) -> bool:
+        return normal(self.act) is normal(RELU)
+
+    def sizes(self) -> dict[str, Term]:
+        """By the names that the facts use."""
+        named = {"d": self.inputs, "m": self.outputs, "act": self.act, "w": self.width, "L": self.depth}
+        return {**named, "B": self.bound} if self.bound else named
+
+    def same_as_given(self) -> list[Theorem]:
+        """Why it holds just if `as_given` does."""
+        atoms = self.formula, self.as_given.formula
+        return [] if normal(atoms[0]) is normal(atoms[1]) else list(map(rules.unfolding, atoms))
+
+    def with_bound(self) -> tuple["Member", list[Theorem]]:
+        """With some bound that its weights have, and why."""
+        existential = meaning(self.formula)
+        bounded = self._replace(bound=make("choice", existential.args[0]))
+        return bounded, [rules.unfolding(self.formula), rules.choice(existential), *bounded.same_as_given()]
+
+    def without_bound(self) -> list[Theorem]:
+        """Why it holds without its bound."""
+        assert self.bound
+        free = self._replace(bound=None).formula
+        return [*self.same_as_given(), rules.unfolding(free), rules.instance(not_(meaning(free)), self.bound)]
+
+
+def members(formulas: Iterable[Term]) -> list[Member]:
+    return [Member.of(formula) for formula in formulas if formula.op in MEMBERSHIPS]
+
+
+@cache
+def mentions_networks(term: Term) -> bool:
+    return term.op in MEMBERSHIPS or (term.op != "named" and any(map(mentions_networks, term.args)))
+
+
+def recursion_equation(member: Member) -> list[Theorem]:
+    """The definition of a class with a bound, in which the recursive call is a membership again."""
+    call = meaning(member.formula)
+    fixed, depth, *others = call.args
+    k, g, hole = fresh(INT), fresh(MAP), fresh(arrow([INT, MAP], BOOL))
+    shallower = member._replace(outputs=k, depth=depth - 1, map=g).formula
+    inner = ite(decreases(depth - 1, depth), meaning(shallower), FALSE)
+    same, is_affine = iff(inner, shallower), le(depth, 0)
+    theorem = rules.tautology(implies(not_(is_affine), same), [rules.unfolding(shallower)])
+    for variable in (g, k):
+        theorem = rules.generalisation(theorem, same := forall([variable], same), variable)
+    context = lam([hole], fixed.args[0](lam([fresh(INT)], hole), depth, *others))
+    folding = rules.congruence(context, lam([k, g], inner), lam([k, g], shallower))
+    unfoldings = [rules.unfolding(member.formula), rules.unfolding(call)]
+    return [rules.tautology(or_(is_affine, same), [theorem]), folding, *unfoldings]
