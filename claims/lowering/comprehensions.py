@@ -48,6 +48,7 @@ from lemmacheck.claims.lowering.measure import Region
 from lemmacheck.claims.lowering.partiality import exact, sought
 from lemmacheck.claims.lowering.products import ordered_product
 from lemmacheck.claims.lowering.sets import Element, Interval, Range, Set, unrestricted
+from lemmacheck.claims.lowering.spectrum import Spectrum
 from lemmacheck.claims.lowering.values import (
     Array,
     Complex,
@@ -72,12 +73,17 @@ _IMPROPER: Final = (
 _NO_TERMS: Final = "The language has no supremum or infimum of the empty set: state that case by itself."
 
 
+def _generic(domain: Set) -> Element:
+    """An eigenvalue goes by its index, so that evaluation can run through them all."""
+    return domain.parametrised() if isinstance(domain, Spectrum) else domain.element()
+
+
 @contextmanager
 def _elements(context: Context, domain: Set) -> Iterator[list[Element]]:
     """The members one by one if they are few, and else a generic one."""
     listed = domain.listed()
     too_many = isinstance(unrestricted(domain), Range) and context.copies * len(listed or ()) > context.max_copies
-    elements = listed if listed and not too_many else [domain.element()]
+    elements = listed if listed and not too_many else [_generic(domain)]
     context.copies *= len(elements)
     try:
         yield elements
@@ -372,6 +378,8 @@ def _cases(context: Context, node: syntax.Binder, scope: Scope) -> list[_Case]:
 
 
 def _ends(domain: Set) -> tuple[Term, Term] | None:
+    if isinstance(domain, Spectrum):
+        return (ONE, domain.matrix.shape[0]) if domain.is_whole else None
     return (domain.low, domain.high) if isinstance(domain, Range) and domain.low and domain.high else None
 
 

@@ -102,24 +102,33 @@ def _corners(matrix: Array) -> list[Term]:
     return [matrix.entry(i, j) for i in (ONE, _TWO) for j in (ONE, _TWO)]
 
 
+def discriminant(matrix: Array) -> Term:
+    """Of the characteristic polynomial of a 2 by 2 matrix."""
+    a, b, c, d = _corners(matrix)
+    return (a - d) ** 2 + 4 * b * c
+
+
 def _plus_then_minus(k: Term, middle: Term, offset: Term) -> Term:
     return ite(le(k, 1), middle + offset, middle - offset)
 
 
-def _root(matrix: Array, k: Term) -> tuple[Term, Term]:
+def root(matrix: Array, k: Term) -> tuple[Term, Term]:
     if (n := matrix.shape[0]) is ONE:
         return matrix.entry(ONE, ONE), ZERO
     if n is not _TWO:
         return root_re(n, matrix.as_term(), k), root_im(n, matrix.as_term(), k)
-    a, b, c, d = _corners(matrix)
-    discriminant = (a - d) ** 2 + 4 * b * c
-    real, imaginary = (sqrt(maximum(sign * discriminant, ZERO)) / 2 for sign in (1, -1))
+    a, _, _, d = _corners(matrix)
+    real, imaginary = (sqrt(maximum(sign * discriminant(matrix), ZERO)) / 2 for sign in (1, -1))
     return _plus_then_minus(k, (a + d) / 2, real), _plus_then_minus(k, ZERO, imaginary)
 
 
 def _eigenvalues(context: Context, value: Value) -> Array:
     matrix = context.square(value)
     context.require(context.compare(eq, matrix, matrix.transposed()))
+    return of_symmetric(matrix)
+
+
+def of_symmetric(matrix: Array) -> Array:
     if (n := matrix.shape[0]) is ONE:
         return matrix.row(ONE)
     if n is not _TWO:
@@ -128,11 +137,16 @@ def _eigenvalues(context: Context, value: Value) -> Array:
     return Array((n,), lambda k: _plus_then_minus(k, (a + d) / 2, sqrt((a - d) ** 2 + 4 * b**2) / 2))
 
 
+def shorter(m: Term, n: Term) -> Term:
+    """Of two sizes."""
+    return ONE if ONE in (m, n) else n if m is n else minimum(m, n)
+
+
 def _singular_values(context: Context, value: Value) -> Array:
     m, n = (matrix := context.array(value, 2)).shape
     if ONE in (m, n):
         return Array((ONE,), lambda _: length(matrix))
-    return Array((n if m is n else minimum(m, n),), partial(singular_value, m, n, matrix.as_term()))
+    return Array((shorter(m, n),), partial(singular_value, m, n, matrix.as_term()))
 
 
 def _spectral_radius(context: Context, value: Value) -> Term:
@@ -141,8 +155,7 @@ def _spectral_radius(context: Context, value: Value) -> Term:
     if n is not _TWO:
         return spectral_radius(n, matrix.as_term())
     a, b, c, d = _corners(matrix)
-    discriminant = (a - d) ** 2 + 4 * b * c
-    return ite(le(discriminant, 0), sqrt(a * d - b * c), (absolute(a + d) + sqrt(discriminant)) / 2)
+    return ite(le(discriminant(matrix), 0), sqrt(a * d - b * c), (absolute(a + d) + sqrt(discriminant(matrix))) / 2)
 
 
 def _matrix_exp(context: Context, value: Value) -> Array:

@@ -21,6 +21,7 @@ from lemmacheck.claims.lowering import (
     properties,
     set_values,
     spectra,
+    spectrum,
 )
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.products import matrix_power
@@ -106,6 +107,7 @@ _DOMAINS: Final[dict[str, Callable[..., Set]]] = {
     "bool": lambda context: Truths(context),
     "simplex": _simplex,
     "permutations": _permutations,
+    **spectrum.DOMAINS,
     **theories.DOMAINS,
 }
 #: The values that are made in a context.
