@@ -142,7 +142,10 @@ class Lowering(Context):
                 is_set = name in SET_ARGUMENTS and isinstance(syntax.as_domain(subject), syntax.Interval | syntax.Power)
                 value_ = self.domain(syntax.as_domain(subject), scope) if is_set else self.lower(subject, scope)
                 parameters = self._all(arguments, scope)
-                return builtins.has_property(self, value_, name, parameters, self.domain(on, scope) if on else None)
+                where = self.lower(on.set, scope) if isinstance(on, syntax.Members) else on and self.domain(on, scope)
+                if isinstance(where, laws.Law):
+                    return laws.property_under(self, value_, name, parameters, where)
+                return builtins.has_property(self, value_, name, parameters, sets.as_set(where) if where else None)
             case syntax.Call():
                 return self._apply(node, scope)
             case syntax.Bars(name, operand):
@@ -154,7 +157,7 @@ class Lowering(Context):
                 return by_parts(lambda *parts: comprehensions.vector(self, parts), *self._all(items, scope))
             case syntax.Comprehension():
                 return comprehensions.comprehension(self, node, scope)
-            case syntax.Binder(kind) if kind in DRAWING_BINDERS:
+            case syntax.Binder(kind) if kind in (*DRAWING_BINDERS, "independent"):
                 with self._untested():
                     return laws.binder(self, node, scope)
             case syntax.Binder():

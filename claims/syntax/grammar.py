@@ -21,7 +21,19 @@ BINARY_LEVELS = {
 }
 
 DRAWING_BINDERS = ("expectation", "prob", "variance", "law")
-BINDERS = ("sum", "prod", "max", "min", "count", "sup", "inf", "integral", "matrix_product", *DRAWING_BINDERS)
+BINDERS = (
+    "sum",
+    "prod",
+    "max",
+    "min",
+    "count",
+    "sup",
+    "inf",
+    "integral",
+    "matrix_product",
+    "independent",
+    *DRAWING_BINDERS,
+)
 
 #: For each built-in and property that takes sets, their positions. A property's subject is at 0.
 SET_ARGUMENTS = {

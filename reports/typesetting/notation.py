@@ -51,7 +51,7 @@ MOST_ENTRIES, MOST_DIGITS = 16, 40
 _RELATIONS = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _CONSTANTS: dict[str, Box] = {"inf": Symbol("∞"), "true": Words("true"), "false": Words("false")}
 _FENCES = {"abs": "||", "norm": "‖‖", "floor": "⌊⌋", "ceil": "⌈⌉", "dot": "⟨⟩"}
-_BINDERS = {"sum": "∑", "prod": "∏", "matrix_product": "∏", "max": "max", "min": "min", "sup": "sup", "inf": "inf"}
+_BINDERS = {"sum": "∑", "prod": "∏", "matrix_product": "∏", "independent": "⨂"}
 _RENAMED = {"asin": "arcsin", "acos": "arccos", "atan": "arctan", "gamma": "Γ", "trace": "tr", "sign": "sgn"}
 _RENAMED |= {"re": "Re", "im": "Im", "spectral_radius": "ρ", "eigenvalues": "λ", "singular_values": "σ"}
 _DRAWING = {"expectation": "E", "prob": "Pr", "variance": "Var", "law": "Law"}
@@ -333,7 +333,7 @@ class _Notation:
             return _Piece(self._integral(term, body), POWER, open=True)
         # A guard may mention every index, so it stands under the last sign.
         guards = [*(None for _ in term.bindings[1:]), term.guard]
-        sign = Symbol(_BINDERS[term.kind], "large")
+        sign = Symbol(_BINDERS.get(term.kind, term.kind), "large")
         signs = (Scripts(sign, *self._limits(b, guard)) for b, guard in zip(term.bindings, guards, strict=True))
         return _Piece(
             (*signs, *(_parenthesised(body.row) if _is_negative(body.row) else body.at(PRODUCT))), POWER, True
