@@ -9,7 +9,7 @@ from lemmacheck.checkers.kernel.theorem import steps
 from lemmacheck.checkers.verifying import verify
 from lemmacheck.claims.core.terms import Term
 from lemmacheck.claims.syntax import Problem, Verdict
-from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.printing import show_witness
 from lemmacheck.claims.syntax.reading import parse_problem
 from lemmacheck.claims.theories import files
 
@@ -49,7 +49,7 @@ def refuted_text(problem: Problem) -> str:
     """The statement, with its `witness` clause if that alone needs some definition: unneeded ones are not read back."""
     if not problem.claim.witness or parse_problem(problem.text).definitions.keys() == problem.definitions.keys():
         return problem.text
-    return f"{problem.text}  witness {', '.join(f'{let.name} = {show(let.value)}' for let in problem.claim.witness)}\n"
+    return f"{problem.text}  witness {show_witness(problem.claim)}\n"
 
 
 def certify(

@@ -136,7 +136,7 @@ class Search:
         return self._first_confirmed([_Proposal(witness, None)], budget, worth_telling=False)
 
     def _attempts(self, budget: Budget) -> Iterator[Counterexample | None]:
-        if self.problem.claim.witness:
+        if self.problem.claim.witness and not self.problem.claim.family:
             yield self._check_clause(budget)
         # With nothing to choose, there is no other search to leave time for.
         share, most = (0.3, 0.0) if self._statement.variables else (1, budget.seconds_left)

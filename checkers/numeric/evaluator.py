@@ -10,12 +10,17 @@ import numpy as np
 
 from lemmacheck.checkers.numeric import constants, guesses, matrices, operators
 from lemmacheck.checkers.numeric.arithmetic import FLOATS, Array
-from lemmacheck.checkers.numeric.frames import Frame, Rule, Run, TooWide
+from lemmacheck.checkers.numeric.frames import UNKNOWN_TRUTH, Frame, Rule, Run, TooWide
 from lemmacheck.claims.core.terms import Term
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 
 #: Rules for labelled notions, by label. Any other is evaluated by its meaning.
-NOTIONS: Final[dict[str, Rule]] = {**operators.STABLE_FORMS, "psd": matrices.positive_semidefinite, **guesses.NOTIONS}
+NOTIONS: Final[dict[str, Rule]] = {
+    **operators.STABLE_FORMS,
+    "psd": matrices.positive_semidefinite,
+    "rate": lambda *_: UNKNOWN_TRUTH,
+    **guesses.NOTIONS,
+}
 
 
 def _named(frame: Frame, term: Term) -> Any:

@@ -9,16 +9,17 @@ from typing import NamedTuple
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import INT
-from lemmacheck.claims.core.terms import FALSE, TRUE, Term, and_, conjuncts, disjuncts, implies, not_, or_
+from lemmacheck.claims.core.terms import FALSE, TRUE, Term, and_, conjuncts, disjuncts, implies, not_, or_, var
 from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.lowering import rates
 from lemmacheck.claims.lowering.context import IN_WITNESS, Deferred, Movable, Position, Stricter, Use, all_of
 from lemmacheck.claims.lowering.expressions import Lowering
 from lemmacheck.claims.lowering.readings import Kind
-from lemmacheck.claims.lowering.sets import Set, finite_part
+from lemmacheck.claims.lowering.sets import Interval, Set, finite_part, unrestricted
 from lemmacheck.claims.lowering.stages import Role, Stage, settled
 from lemmacheck.claims.lowering.values import ROLLED_UP, Function, Mismatch, Value
 from lemmacheck.claims.syntax.reading.problems import in_statement
-from lemmacheck.claims.syntax.traversal import free_names, walk
+from lemmacheck.claims.syntax.traversal import free_names, walk, walk_scoped
 from lemmacheck.claims.theories import numbering
 
 
@@ -32,12 +33,16 @@ class Given(NamedTuple):
 
 @dataclass(frozen=True)
 class Statement:
-    """`moving` are the given names that a limit binds. `lowering` can lower more expressions in a stage's scope."""
+    """`moving` are the given names that a limit binds. `lowering` can lower more expressions in a stage's scope.
+
+    `rates` spells out the formulas of the stages that show a rate, by their positions.
+    """
 
     stages: tuple[Stage, ...]
     givens: Mapping[str, Given]
     moving: frozenset[str]
     lowering: Lowering
+    rates: Mapping[int, rates.Uniform]
 
     @property
     def unsupported(self) -> tuple[str, ...]:
@@ -126,8 +131,8 @@ def _limits_in(node: syntax.Node) -> set[str]:
 class _Reader:
     def __init__(self, problem: syntax.Problem, values: Mapping[str, syntax.Expr], other: Kind | None = None) -> None:
         self._clauses = list(compress(problem.claim.clauses, in_statement(problem.claim.clauses)))
-        self._values = values
-        self._lowering = Lowering(problem.definitions, other)
+        self._problem, self._values = problem, values
+        self._lowering = rates.RateLowering(problem.definitions, other)
         self.readings = self._lowering.readings
         self._uses: list[list[Use]] = []
         self._scope: dict[str, Value | Deferred | Movable] = {}
@@ -139,16 +144,73 @@ class _Reader:
         self._has_limit: set[str] = set()
         #: For each moving name, the others with which it shares an assumption.
         self._tied_to: dict[str, set[str]] = {}
+        #: By position, the stages that have rates: their constants, and what they say with those.
+        self._rates: dict[int, tuple[list[rates.Constant], Term]] = {}
         self._lowering.is_blind_to_numbering = cache(partial(is_blind_to_numbering, problem))
 
     def read(self) -> Statement:
+        stages = self._read_stages()
+        shown = {k: self._uniform(stages, k) for k in self._rates if stages[k].role == "show"}
+        stages = [replace(stage, formula=shown[k].formula) if k in shown else stage for k, stage in enumerate(stages)]
+        return Statement(tuple(stages), self._givens, self._moving, self._lowering, shown)
+
+    def _read_stages(self) -> list[Stage]:
         for clause in self._clauses:
             try:
                 self._clause(clause)
             except RecursionError:
                 hint = "is a function applied to itself? If not, nest fewer definitions"
                 raise InputError(clause.place, "this clause unfolds too deeply", hint) from None
-        return Statement(tuple(settled(self._stages, self._uses)), self._givens, self._moving, self._lowering)
+        return list(settled(self._stages, self._uses))
+
+    def _uniform(self, stages: Sequence[Stage], position: int) -> rates.Uniform:
+        """Of a witness, only the values of the names that the constant may depend on are kept."""
+        listed = rates.nested(self._rates[position][0])[0].listed
+        kept, generic = {name: value for name, value in self._values.items() if name in listed}, self
+        for value in kept.values():
+            if moving := (free_names(value) & stages[position].scope.keys()) - listed:
+                message = f"the constant may depend on this value, so it cannot vary with `{min(moving)}`"
+                raise InputError(value.place, message, "write it out")
+        if len(kept) < len(self._values):
+            generic = _Reader(self._problem, kept, self.readings.other)
+            stages = generic._read_stages()
+            self._lowering.unknowns |= generic._lowering.unknowns
+        before = [k for k in range(position) if stages[k].role != "show"]
+        assumed = [generic._rates[k] for k in before if k in generic._rates]
+        inputs = (and_(stages[k].defined, stages[k].formula) for k in before)
+        hypothesis = and_(*inputs, *(formula for _, formula in assumed), stages[position].defined)
+        givens = {name: given.variables for name, given in generic._givens.items()}
+        shown, claim = generic._rates[position]
+        return rates.uniform(givens, [c for constants, _ in assumed for c in constants], shown, hypothesis, claim)
+
+    def _proposition(self, clause: syntax.Assume | syntax.Show) -> Term:
+        lowering, found = self._lowering, list(rates.rates_in(clause.proposition, isinstance(clause, syntax.Show)))
+        if found:
+            for rate, bound in walk_scoped(clause):
+                if isinstance(rate, syntax.Rate):
+                    self._check_rate(rate, bound)
+            count = sum(len(constants) for constants, _ in self._rates.values())
+            constants = [rates.Constant(var(f"constant {k}"), rate) for k, rate in enumerate(found, count + 1)]
+            lowering.constants = {id(rate): variable for variable, rate in constants}
+            with lowering.captured():  # No condition may speak of a constant, or one could be chosen to fail it.
+                self._rates[len(self._stages)] = constants, lowering.proposition(clause.proposition, self._scope)
+        lowering.constants = dict.fromkeys(map(id, found))
+        return lowering.proposition(clause.proposition, self._scope)
+
+    def _check_rate(self, rate: syntax.Rate, hidden: frozenset[str]) -> None:
+        if self._moving:
+            raise InputError(rate.place, "a claim cannot have both a rate and a limit", "state them in two claims")
+        listed = {name.name for name in rate.depends}
+        for name in rate.depends:
+            if name.name not in self._givens or name.name in hidden:
+                raise InputError(name.place, "a constant depends on `given` names only", "list those instead")
+            (binding,) = (
+                s.node for s in self._stages if isinstance(s.node, syntax.Binding) and s.node.name == name.name
+            )
+            others = (free_names(binding) & self._scope.keys()) - listed
+            if others and not isinstance(unrestricted(self._givens[name.name].domain), Interval):
+                message = f"the domain of `{name.name}` depends on `{min(others)}`, on which the constant may not"
+                raise InputError(name.place, message, "list the names of that domain too")
 
     def _clause(self, clause: syntax.Clause) -> None:
         match clause:
@@ -160,7 +222,7 @@ class _Reader:
             case syntax.Assume():
                 self._assume(clause)
             case syntax.Show():
-                self._add("show", clause, self._lowering.proposition(clause.proposition, self._scope))
+                self._add("show", clause, self._proposition(clause))
 
     def _add(self, role: Role, node: syntax.Binding | syntax.Let | syntax.Assume | syntax.Show, formula: Term) -> None:
         lowering = self._lowering
@@ -216,7 +278,7 @@ class _Reader:
 
     def _assume(self, clause: syntax.Assume) -> None:
         self._lowering.is_assuming = True
-        formula = self._lowering.proposition(clause.proposition, self._scope)
+        formula = self._proposition(clause)
         self._lowering.is_assuming = False
         self._add("assume", clause, formula)
         if not self._holds_limit(clause.proposition):

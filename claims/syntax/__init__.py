@@ -357,6 +357,8 @@ class Claim(Node):
     uses: tuple[Name, ...] = ()
     repairs: tuple[Name, ...] = ()
     witness: tuple[Let, ...] = ()
+    #: From `witness … for m in size`: the index of a family of inputs, against a rate.
+    family: Binding | None = None
     expect: Verdict | None = None
     at: str = ""
     quotes: tuple[str, ...] = ()

@@ -60,12 +60,17 @@ def show_claim(claim: Claim) -> str:
     lists = {
         "uses only" if claim.uses_only else "uses": [used.name for used in (*claim.uses, *claim.facts)],
         "repairs": [repaired.name for repaired in claim.repairs],
-        "witness": [f"{entry.name} = {show(entry.value)}" for entry in claim.witness],
+        "witness": [show_witness(claim)] if claim.witness else [],
     }
     lines += [f"{word} {', '.join(items)}" for word, items in lists.items() if items]
     lines += [f"expect {claim.expect}"] if claim.expect else []
     title = f" {_quoted(claim.title)}" if claim.title else ""
     return "\n  ".join([f"{claim.kind} {claim.name}{title}", *lines])
+
+
+def show_witness(claim: Claim) -> str:
+    values = ", ".join(f"{entry.name} = {show(entry.value)}" for entry in claim.witness)
+    return f"{values} for {show(claim.family)}" if claim.family else values
 
 
 def _quoted(text: str) -> str:

@@ -99,7 +99,7 @@ def free_names(node: Node) -> frozenset[str]:
         )
     free: set[str] = set()
     declared: set[str] = set()
-    for clause in (*node.clauses, *node.witness):
+    for clause in (*node.clauses, *([syntax.Given((node.family,))] if node.family else ()), *node.witness):
         free |= free_names(clause) - declared
         declared.update(declared_names(clause))
     return frozenset(free)

@@ -193,7 +193,8 @@ class _Decision:
     def _routine(self, budget: Budget) -> Outcome | None:
         """Most claims are easy, and a few samples show that it is worth trying to prove one before all else."""
         statement = self._statement
-        if statement.unsupported or self._problem.claim.witness or len(list(subterms(statement.proved()))) > _SMALL:
+        is_large = len(list(subterms(statement.proved()))) > _SMALL
+        if statement.unsupported or statement.rates or self._problem.claim.witness or is_large:
             return None
         samples = Samples.of([statement.hypothesis], [statement.conclusion], count=64)
         if (

@@ -9,11 +9,15 @@ from lemmacheck.checkers.certifying import Lemma
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.search import Hints, Search
+from lemmacheck.checkers.engine.shapes import replaced
 from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.rates import prefixes
+from lemmacheck.checkers.rates.proving import Known, solve
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, fits
-from lemmacheck.claims.core.terms import Term, conjuncts, fresh, implies, lam, make
+from lemmacheck.claims.core.terms import TRUE, Term, conjuncts, fresh, implies, lam, make, substitute
 from lemmacheck.claims.errors import InputError
+from lemmacheck.claims.lowering.rates import Uniform
 from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.lowering.values import Array, Function, Mismatch, literal_indices
 from lemmacheck.workers.jobs import Job
@@ -24,36 +28,79 @@ class Proof:
 
     def __init__(self, job: Job, statement: Statement) -> None:
         self.lemmas: list[Lemma] = []
-        hints, steps = Hints(assumptions=conjuncts(statement.hypothesis)), []
+        hints, steps, said = Hints(assumptions=conjuncts(statement.hypothesis)), [], []
+        self._rates, self._known = list(statement.rates.values()), list[Known]()
+        #: For each rate that is assumed or was shown before, its constant.
+        self._constants = {rate: variable for uniform in self._rates for variable, rate in uniform.assumed}
+        self._proved_rates: dict[Term, Theorem] = {}
         for premise in job.premises:
             if premise.is_fact:
                 hints.lemmas.append(rules.fact(premise.problem.claim.name))
             elif (lowered := _usable(premise.problem)) is not None:
                 self.lemmas.append(Lemma(premise.problem, lowered.as_lemma, premise.certificate))
-                (hints.steps if premise.is_step else hints.lemmas).append(rules.premise(lowered.as_lemma))
+                theorem, conclusion = rules.premise(lowered.as_lemma), lowered.conclusion
+                for uniform in lowered.rates.values():
+                    self._known.append(self._opened(uniform, rules.premise(lowered.as_lemma)))
+                    theorem, conclusion = self._known[-1].theorem, conjuncts(self._known[-1].claim)[-1]
+                (hints.steps if premise.is_step else hints.lemmas).append(theorem)
                 steps += [lowered] if premise.is_step else []
+                said += [conclusion] if premise.is_step else []
                 if not premise.is_step and lowered.conclusion in conjuncts(statement.conclusion):
-                    hints.steps.append(hints.lemmas[-1])
+                    hints.steps.append(theorem)
         for clause in job.problem.claim.clauses:
             if isinstance(clause, syntax.Induct):
                 hints.induct = next(iter(statement.givens[clause.name].variables), None)
         hints.witnesses = [witness for step in reversed(steps) for witness in _taken(step)]
         if hints.steps:
             hints.abbreviations = list(_abbreviations(statement))
-        self._obtained = dict(_obtained(statement, steps))
+        self._obtained = dict(_obtained(statement, steps, said))
         self.search = Search(hints)
 
     def find(self, goal: Term, budget: Budget, routinely: bool = False) -> Theorem | None:
-        """Each obtained name is assumed to be a witness if there is one, and in the end is replaced by a `choice`."""
-        naming = [implies(claim, claim.args[0](name)) for name, claim in self._obtained.items()]
-        whole = Goal(self.search.context(naming), goal, Rules.ROUTINE if routinely else Rules.GENERAL)
+        for uniform in self._rates:
+            if uniform.formula not in self._proved_rates:
+                if routinely or not (theorem := self._find_rate(uniform, budget)):
+                    return None
+                self._proved_rates[uniform.formula] = theorem
+        rest = replaced(goal, dict.fromkeys(self._proved_rates, TRUE)) if self._rates else goal
+        whole = Goal(self.search.context(self._naming), rest, Rules.ROUTINE if routinely else Rules.GENERAL)
         if not (theorem := self.search.run(whole, budget)):
             return None
+        theorem = self._without_names(rest, theorem)
+        return rules.tautology(goal, [theorem, *self._proved_rates.values()]) if self._rates else theorem
+
+    @property
+    def _naming(self) -> list[Term]:
+        """Each obtained name is assumed to be a witness if there is one, and in the end is replaced by a `choice`."""
+        return [implies(claim, claim.args[0](name)) for name, claim in self._obtained.items()]
+
+    def _without_names(self, goal: Term, theorem: Theorem) -> Theorem:
+        naming = self._naming
         for name, claim in reversed(self._obtained.items()):
             naming.pop()
             chosen = rules.substitution(theorem, [name], [make("choice", claim.args[0])])
-            theorem = whole.under(naming).by(chosen, rules.choice(claim))
+            theorem = self.search.context(naming).by(goal, chosen, rules.choice(claim))
         return theorem
+
+    def _opened(self, uniform: Uniform, stated: Theorem) -> Known:
+        """A rate that was shown before, at the constants which its assumptions have here."""
+        ours = {variable: self._constants[rate] for variable, rate in uniform.assumed if rate in self._constants}
+        values, reason = prefixes.opened(uniform, ours)
+        for variable, rate in uniform.shown:
+            self._constants[rate] = values.get(variable, variable)
+        hypothesis, claim = (substitute(part, values) for part in (uniform.hypothesis, uniform.claim))
+        return Known(conjuncts(hypothesis), claim, rules.tautology(implies(hypothesis, claim), [stated, reason]))
+
+    def _find_rate(self, uniform: Uniform, budget: Budget) -> Theorem | None:
+        self.search.start(budget, Rules.GENERAL)
+        goal = Goal(self.search.context([*self._naming, uniform.hypothesis]), uniform.claim)
+        allowed = {variable: prefixes.allowed_in(uniform, variable) for variable, _ in uniform.shown}
+        offered = {variable: self._constants[rate] for variable, rate in uniform.shown if rate in self._constants}
+        if not (solution := solve(goal, allowed, self._known, offered)):
+            return None
+        body = implies(uniform.hypothesis, substitute(uniform.claim, solution.values))
+        proof = self._without_names(body, solution.proof)
+        return prefixes.closed(self.search.context(), uniform, solution.values, proof, holds=True)
 
 
 def _usable(problem: syntax.Problem) -> Statement | None:
@@ -91,13 +138,13 @@ def _abbreviations(statement: Statement) -> Iterator[Term]:
         yield from (term for term in terms if term.args and term.sort != BOOL)
 
 
-def _obtained(statement: Statement, steps: list[Statement]) -> Iterator[tuple[Term, Term]]:
+def _obtained(statement: Statement, steps: list[Statement], said: list[Term]) -> Iterator[tuple[Term, Term]]:
     """The variables that the steps have and the statement lacks, each with the earlier `exists` that names it."""
     known, claims = set(statement.variables), list[Term]()
-    for step in steps:
+    for step, conclusion in zip(steps, said, strict=True):
         for name in (variable for variable in step.variables if variable not in known):
             known.add(name)
             if claims and fits(claims[0].args[0].data, name.sort):
                 yield name, claims[0]
                 claims = [part for part in conjuncts(claims[0].args[0](name)) if part.op == "exists"]
-        claims = [step.conclusion] if step.conclusion.op == "exists" else []
+        claims = [conclusion] if conclusion.op == "exists" else []

@@ -45,7 +45,7 @@ class Work(ABC, Generic[Result]):
             self.job.is_step,
             self.job.is_traced,
             repr(problem.claim.clauses),
-            repr(problem.claim.witness),
+            repr((problem.claim.witness, problem.claim.family)),
             [(premise.problem.text, premise.certificate, premise.is_step, premise.is_fact) for premise in premises],
         ]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar, cast, get_args
 
@@ -143,6 +144,7 @@ class _Parts:
     clauses: list[Clause] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
     witness: list[syntax.Let] = field(default_factory=list)
+    family: syntax.Binding | None = None
     references: dict[str, list[Name]] = field(default_factory=lambda: {"uses": [], "repairs": []})
     strings: dict[str, list[str]] = field(default_factory=lambda: {"at": [], "quote": [], "note": []})
     choices: dict[str, str] = field(default_factory=dict)
@@ -177,6 +179,7 @@ def _read_claim(outline: Outline, head: Passage, body: list[Passage]) -> None:
         uses=tuple(dict.fromkeys(parts.references["uses"])),
         repairs=tuple(dict.fromkeys(parts.references["repairs"])),
         witness=tuple(parts.witness),
+        family=parts.family,
         expect=cast("syntax.Verdict | None", parts.choices.get("expect")),
         at="; ".join(parts.strings["at"]),
         quotes=tuple(parts.strings["quote"]),
@@ -209,7 +212,7 @@ def _read_clause(parts: _Parts, parser: Parser) -> None:
             parts.choices["only"] = parser.advance().value
         parts.references[word] += _separated(parser, _reference)
     elif word == "witness":
-        parts.witness += _separated(parser, _witness_entry)
+        parts.witness += _separated(parser, partial(_witness_entry, parts))
     elif word in parts.choices:
         raise parser.error(opening, f"this claim has a second `{word}`", "keep one; is a claim's first line missing?")
     else:
@@ -260,10 +263,16 @@ def _reference(parser: Parser) -> Name:
     return Name(name.value, place=parser.place(name))
 
 
-def _witness_entry(parser: Parser) -> syntax.Let:
+def _witness_entry(parts: _Parts, parser: Parser) -> syntax.Let:
     name = parser.name()
     parser.expect("=", "write `witness x = term, y = term`")
-    return _low_enough(parser, syntax.Let(name.value, parser.value(), place=parser.place(name)))
+    entry = _low_enough(parser, syntax.Let(name.value, parser.value(), place=parser.place(name)))
+    if (loop := parser.token).kind == "for":
+        index, *others = domains.loops(parser)
+        if others or parts.family:
+            raise parser.error(loop, "a family has one index", "write `witness d = m, n = m^2 for m in size`")
+        parts.family = index
+    return entry
 
 
 def _choice(parser: Parser, choices: tuple[str, ...]) -> str:

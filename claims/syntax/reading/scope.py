@@ -129,7 +129,9 @@ class Scope:
             if isinstance(clause, syntax.Induct):
                 self._require_given(clause.name, clause.place, "`induct`")
         _check_takes(claim.clauses)
-        self._check_witness(claim.witness)
+        if claim.family:
+            self._check_clause(syntax.Given((claim.family,), place=claim.family.place))
+        self._check_witness(claim.witness, claim.family)
         self._check_fixed_domains(givens)
 
     def _check_clause(self, clause: Clause) -> None:
@@ -223,8 +225,8 @@ class Scope:
             hint = hints.did_you_mean(name, givens, f"declare it in the claim with `given {name} in D`")
             raise InputError(place, f"{user} needs a `given` name, and `{name}` is not one", hint)
 
-    def _check_witness(self, witness: tuple[syntax.Let, ...]) -> None:
-        valued: set[str] = set()
+    def _check_witness(self, witness: tuple[syntax.Let, ...], family: syntax.Binding | None) -> None:
+        valued = {family.name} if family else set()
         for entry in witness:
             self._require_given(entry.name, entry.place, "a witness")
             if entry.name in valued:

@@ -1,0 +1,1 @@
+"""Rates: finding the constant that `≲` hides, and proving that none serves."""
