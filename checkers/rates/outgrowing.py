@@ -63,7 +63,7 @@ def outgrown(
                 bound, failure = _fails(
                     along.showing(claim), constant, growth.at(index), frozenset(c for c, _ in uniform.shown)
                 )
-                far = dict(p=num(growth.power), q=num(growth.logarithms), y=bound * constant, start=num(start))
+                far = {"p": num(growth.power), "q": num(growth.logarithms), "y": bound * constant, "start": num(start)}
                 (existential,) = proofs.conclusions("growth_is_unbounded", **far)
                 chosen = {index: make("choice", existential.args[0])}
                 reasons = [rules.substitution(theorem, [index], [chosen[index]]) for theorem in (met.proof, failure)]

@@ -81,7 +81,7 @@ def product(context: Context, op: str, first: Value, second: Value) -> Value:
     if isinstance(first, Function) and isinstance(second, Term) and op in "*·×/":
         return pointwise.combined(partial(product, context, op), [first, context.scalar(second)])
     if isinstance(first, Magnitude) and isinstance(second, Term) and op != "@":
-        return _scaled(context, op, first, second)
+        return _scaled(context, op, first, context.scalar(second))
     if op == "@" or (op == "·" and isinstance(first, Row) and isinstance(second, Array)):
         return matrix_times(context, first, second)
     if isinstance(first, Row) or isinstance(second, Row):

@@ -1,7 +1,8 @@
-"""Orders of growth by finite differences on a log-log scale, for `O(…)` and for `exists C: forall n: … <= C * …`."""
+"""Orders of growth by finite differences on a log-log scale, for `O(…)`, `≲` and `exists C: forall n: … <= C * …`."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Final, NamedTuple
 
@@ -13,7 +14,7 @@ from lemmacheck.claims import syntax
 from lemmacheck.claims.core.terms import Term
 from lemmacheck.claims.lowering.statement import Statement
 from lemmacheck.claims.syntax import Clause, Comparison, Expr, Let, Limit, Name, Quantifier, Show
-from lemmacheck.claims.syntax.traversal import free_names
+from lemmacheck.claims.syntax.traversal import free_names, walk
 from lemmacheck.counterexamples.repairs.clouds import clouds_of
 from lemmacheck.counterexamples.repairs.variants import (
     INFINITY,
@@ -57,6 +58,10 @@ def rate_of(clauses: tuple[Clause, ...]) -> Rate | None:
         case Show(Limit(subject, "O" | "o" | "Omega" | "Theta" as kind, bound, name, point)):
             if point == INFINITY or signed_literal(point) == 0:
                 return Rate(tuple(setting), subject, kind, bound, {name: 1 if point == INFINITY else -1})
+        case Show(syntax.Rate(subject, relation, bound, depends)) if not any(map(has_rate, setting)):
+            domains = Variant(clauses).domains().items()
+            moves = {name: way for name, domain in domains if Name(name) not in depends and (way := _open_end(domain))}
+            return Rate(tuple(setting), subject, "O" if relation == "≲" else "Omega", bound, moves) if moves else None
         case Show(Quantifier("exists", (syntax.Binding(constant),), Quantifier("forall", bindings) as body)):
             *setting, last = opened((*setting, Let(constant, ONE), Show(body)))
             match last:
@@ -65,6 +70,26 @@ def rate_of(clauses: tuple[Clause, ...]) -> Rate | None:
                     if moves and (Name(constant), 1) in factors(right) and constant not in free_names(left):
                         return Rate(tuple(setting), left, _UPPER[relation], right, moves)
     return None
+
+
+def has_rate(clause: Clause) -> bool:
+    return any(isinstance(part, syntax.Rate) for part in walk(clause))
+
+
+def dependences(base: Variant) -> Iterator[Variant]:
+    """With one more name on which the constant of a shown rate may depend."""
+    for position, clause in enumerate(base.clauses):
+        for path in paths(clause) if isinstance(clause, Show) else ():
+            if isinstance(rate := path[-1], syntax.Rate):
+                for name in (Name(name) for name in base.domains(position) if Name(name) not in rate.depends):
+                    # A constant that depends on a name of the bound itself says nothing of the rate in it.
+                    if name.name not in free_names(rate.right) or _is_exponent(name, rate.right):
+                        yield base.edited(position, path, Edit(replace(rate, depends=(*rate.depends, name)), 0.75))
+
+
+def _is_exponent(name: Name, bound: Expr) -> bool:
+    powers = (part for part in walk(bound) if isinstance(part, syntax.Binary) and part.operator == "^")
+    return any(name in walk(power.right) for power in powers)
 
 
 def _open_end(domain: syntax.Domain) -> int:

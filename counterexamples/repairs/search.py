@@ -11,12 +11,13 @@ from typing import Final, Generic, NamedTuple, TypeVar
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.numeric.evaluator import quietly
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.syntax import Assume, Claim, Clause, Induct, Let, Name, Problem, Property
+from lemmacheck.claims.syntax import Assume, Claim, Clause, Induct, Let, Name, Problem, Property, Show
 from lemmacheck.claims.syntax.reading import make_problem, parse_expression
 from lemmacheck.claims.syntax.reading.problems import in_statement
 from lemmacheck.claims.syntax.traversal import free_names
 from lemmacheck.counterexamples.repairs.changes import MOST_OFFERED, SPREAD, UNPROVED, Change
 from lemmacheck.counterexamples.repairs.paper import Paper
+from lemmacheck.counterexamples.repairs.rates import dependences, has_rate
 from lemmacheck.counterexamples.repairs.restrictions import guards, restrictions
 from lemmacheck.counterexamples.repairs.sieve import Sieve
 from lemmacheck.counterexamples.repairs.slips import slips, thresholds
@@ -103,6 +104,8 @@ class RepairSearch(Generic[Proof]):
         """The closest first. To find a constant takes as long as many other tests."""
         original = self._original
         variants = [*slips(original), *thresholds(original), *restrictions(original, self._paper)]
+        if self._is_refuted and any(isinstance(clause, Show) and has_rate(clause) for clause in original.clauses):
+            variants = list(dependences(original))  # Floats see nothing of any other edit.
         variants += [] if self._is_refuted else guards(original)
         if self._paper.is_step:
             is_own = [variant.clauses[:-1] == original.clauses[:-1] for variant in variants]

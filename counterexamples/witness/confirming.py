@@ -9,13 +9,14 @@ from typing import Literal, NamedTuple
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import Certified, certify
 from lemmacheck.checkers.engine.notions import notions
+from lemmacheck.checkers.engine.shapes import replaced
 from lemmacheck.checkers.kernel import Rejected, Theorem, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.polynomial.lifting import lift
 from lemmacheck.checkers.proving import prove
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import BOOL
-from lemmacheck.claims.core.terms import Term, and_, conjuncts, fresh, implies, not_, rebuild, subterms
+from lemmacheck.claims.core.terms import TRUE, Term, and_, conjuncts, fresh, implies, not_, rebuild, subterms
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.stages import Stage
 from lemmacheck.claims.lowering.statement import Statement, lower
@@ -147,6 +148,9 @@ def confirm(
     if isinstance(prospects := _prospects(statement), Miss):
         return prospects
     goals = {stage: statement.refuted() if stage is None else statement.ill_defined(stage) for stage in prospects}
+    # One input says nothing against a rate.
+    rates = dict.fromkeys((uniform.formula for uniform in statement.rates.values()), TRUE)
+    goals = {stage: replaced(goal, rates) for stage, goal in goals.items()} if rates else goals
     truths = {stage: decide(goal) for stage, goal in goals.items()}
     hoped = [k for k in goals if truths[k] is None and verdict in (None, "refuted" if k is None else "ill-defined")]
     for stage in [k for k in goals if truths[k]] or hoped:

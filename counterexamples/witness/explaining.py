@@ -75,6 +75,8 @@ def _scenes(problem: Problem, witness: Mapping[str, str], allowance: Allowance) 
 
 def _explain(evaluation: Evaluation, scene: Scene) -> Evaluation:
     clause = evaluation.clause
+    if evaluation.culprit is None and any(isinstance(part, syntax.Rate) for part in walk(clause)):
+        return evaluation
     if evaluation.culprit is not None:
         bound = next((names for node, names in walk_scoped(clause) if node == evaluation.culprit), None)
         operands = [part for part in children(evaluation.culprit) if isinstance(part, Expr)]
