@@ -132,8 +132,8 @@ class Exponents:
     def _bounds(self, term: Term) -> Iterator[tuple[Term, Term, Proof]]:
         """Inequalities that have the term as a side."""
         for guesses in self._guesses(term):
-            proved = ((*claim.args, proof) for claim in guesses if claim.op == "le" and (proof := self.holds(claim)))
-            yield from ((x, y, proof) for x, y, proof in islice(proved, 1))
+            proved = ((claim, proof) for claim in guesses if claim.op == "le" and (proof := self.holds(claim)))
+            yield from ((claim.args[0], claim.args[1], proof) for claim, proof in islice(proved, 1))
         if term.op in ("var", "add", "log"):
             return
         facts = (*self._goal.hints.lemmas, *tagged("rate"))

@@ -33,7 +33,7 @@ class Growth(NamedTuple):
 class Family(NamedTuple):
     """Values for the inputs, in an integer index from `start` on. Against `constant`."""
 
-    index: Term
+    variable: Term
     start: int
     values: Mapping[Term, Term]
     constant: Term

@@ -116,7 +116,7 @@ def growths(uniform: Uniform, family: Family) -> list[Growth]:
         return [Growth(Fraction(1), Fraction(0)), Growth(Fraction(1, 2), Fraction(0)), slowest]
     both = [substitute(side, family.values) for side in sides(rate, family.constant)]
     rungs = _SHORT_RUNGS if counters(both) else _RUNGS
-    heights = _log_ratios(both, [family.index], rungs[None])
+    heights = _log_ratios(both, [family.variable], rungs[None])
     if not np.isfinite(heights).all():
         return [Growth(Fraction(1), Fraction(0)), slowest]
 

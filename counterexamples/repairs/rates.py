@@ -58,10 +58,10 @@ def rate_of(clauses: tuple[Clause, ...]) -> Rate | None:
         case Show(Limit(subject, "O" | "o" | "Omega" | "Theta" as kind, bound, name, point)):
             if point == INFINITY or signed_literal(point) == 0:
                 return Rate(tuple(setting), subject, kind, bound, {name: 1 if point == INFINITY else -1})
-        case Show(syntax.Rate(subject, relation, bound, depends)) if not any(map(has_rate, setting)):
+        case Show(syntax.Rate(subject, sign, bound, depends)) if not any(map(has_rate, setting)):
             domains = Variant(clauses).domains().items()
             moves = {name: way for name, domain in domains if Name(name) not in depends and (way := _open_end(domain))}
-            return Rate(tuple(setting), subject, "O" if relation == "≲" else "Omega", bound, moves) if moves else None
+            return Rate(tuple(setting), subject, "O" if sign == "≲" else "Omega", bound, moves) if moves else None
         case Show(Quantifier("exists", (syntax.Binding(constant),), Quantifier("forall", bindings) as body)):
             *setting, last = opened((*setting, Let(constant, ONE), Show(body)))
             match last:

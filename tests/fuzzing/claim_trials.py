@@ -144,7 +144,7 @@ def _point(general, at_witness):
     point = {}
     for name, (variables, _, domain) in general.givens.items():
         value = at_witness.givens[name].value
-        if at_witness.givens[name].variables or isinstance(unrestricted(domain), Groups):
+        if at_witness.givens[name].variables or isinstance(unrestricted(domain), Groups) or general.rates:
             break
         if isinstance(value, Function):
             with at_witness.lowering.captured():

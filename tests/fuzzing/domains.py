@@ -35,6 +35,20 @@ def negation(truth):
     return None if truth is None else not truth
 
 
+def are_equal(x, y):
+    """Of sets and of functions, only where they have few points."""
+    if isinstance(x, Domain):
+        if None in (members := (x.listed(), y.listed())):
+            raise Unclear
+        return all(map(y.contains, members[0])) and all(map(x.contains, members[1]))
+    if callable(x):
+        declared = [f.domain for f in (x, y) if isinstance(f, Declared)]
+        if not declared or (points := declared[0].listed()) is None:
+            raise Unclear
+        return all(are_equal(x(point), y(point)) for point in points)
+    return library.same(x, y) if isinstance(x, list) else not order(x, y)
+
+
 class Domain:
     def listed(self):
         return None
@@ -57,6 +71,8 @@ class Line(Domain):
     extended: bool = field(default=False, compare=False)
 
     def contains(self, x):
+        if isinstance(x, numbers.Complex):
+            return not numbers.sign(x.im) and self.contains(x.re)
         if (is_infinite(x) and not self.extended) or (self.whole and not numbers.is_integer(x)):
             return False
         return order(self.low, x) < self.closed[0] and order(x, self.high) < self.closed[1]
@@ -85,12 +101,14 @@ class Listed(Domain):
     members: list
 
     def contains(self, x):
-        return any(not order(x, member) for member in self.members)
+        return any(are_equal(x, member) for member in self.members)
 
     def listed(self):
         return [x for k, x in enumerate(self.members) if not Listed(self.members[:k]).contains(x)]
 
     def propose(self, random):
+        if not self.members:
+            raise Unclear
         return random.choice(self.members)
 
 
@@ -176,6 +194,12 @@ class Groups(Domain):
         return library.FUNCTIONS["dihedral"](self.elements // 2)
 
 
+def takes_numbers(domain):
+    return isinstance(domain, Line) or (
+        isinstance(domain, Listed) and not any(isinstance(x, list) for x in domain.members)
+    )
+
+
 @dataclass
 class Declared:
     """A function with the domain that it was given."""
@@ -185,7 +209,7 @@ class Declared:
     text: str | None = None
 
     def __call__(self, x):
-        if isinstance(x, list) and isinstance(self.domain, Line | Listed):
+        if isinstance(x, list) and takes_numbers(self.domain):
             return list(map(self, x))
         if (inside := self.domain.contains(x)) is None:
             raise Unclear
@@ -212,6 +236,9 @@ class Functions(Domain):
         if isinstance(self.target, Functions):
             inner = self.target.draw(random)
             return Declared(self.source, lambda _: inner)
+        if isinstance(self.source, Vectors) and self.target == Line():
+            text = random.choice(list(_TOTAL))
+            return Declared(self.source, lambda x: _TOTAL[text](sum(library.flat(x))))
         if not isinstance(self.source, Line | Listed):
             raise Unclear
         if self.target == Line():

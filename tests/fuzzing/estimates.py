@@ -9,7 +9,7 @@ from itertools import combinations, pairwise
 from fuzzing import library
 from fuzzing.domains import Line
 from fuzzing.library import entrywise, finite, norm
-from fuzzing.numbers import NoValue, Rough, Unclear, divide, is_infinite, middle, mp, order, require, sign
+from fuzzing.numbers import NoValue, Rough, Unclear, divide, is_infinite, middle, mp, order, power, require, sign
 
 _SERIES_TERMS = 60
 
@@ -139,6 +139,17 @@ def grows_like(kind, values, scales):
 _ORDERS = {"increasing": (-1, 0), "decreasing": (0, 1), "strictly_increasing": (-1,), "strictly_decreasing": (1,)}
 
 
+def _has_high_difference(f, steps, domain, x, y):
+    """A finite difference along a segment, of an order above the degree."""
+    points = [entrywise(lambda a, b, k=k: a + (b - a) * Fraction(k, steps), x, y) for k in range(steps + 1)]
+    if not all(map(domain.contains, points)):
+        return False
+    values = list(map(f, points))
+    for _ in range(steps):
+        values = [entrywise(operator.sub, b, a) for a, b in pairwise(values)]
+    return any(map(sign, library.flat(values[0])))
+
+
 def _fails_at(name, arguments, f, domain, x, y):
     def distance(a, b):
         return norm(entrywise(operator.sub, a, b))
@@ -155,12 +166,16 @@ def _fails_at(name, arguments, f, domain, x, y):
         return not library.same(x, y) and library.same(f(x), f(y))
     if name == "lipschitz" and arguments:
         return order(distance(f(x), f(y)), finite(arguments[0]) * distance(x, y)) > 0
+    if name == "holder":
+        return order(distance(f(x), f(y)), arguments[1] * power(distance(x, y), arguments[0])) > 0
+    if name == "polynomial":
+        return _has_high_difference(f, library.natural(arguments[0], limit=6) + 1, domain, x, y)
     if isinstance(x, list):
         return False
     if name == "differentiable" and arguments != [0]:
         slopes = _slopes(f, x, domain) if not isinstance(f(x), list) else []
         return slopes and all(s.error < 1e-5 for s in slopes) and abs(slopes[0].value - slopes[-1].value) > 1e-3
-    if name in ("continuous", "uniformly_continuous", "lipschitz"):
+    if name in ("continuous", "uniformly_continuous", "lipschitz", "piecewise_linear"):
         sides = [side for side in (1, -1) if domain.contains(x + side * _steps(x)[0])]
         jumps = [[middle(distance(f(x + side * h), f(x))) for h in _steps(x)] for side in sides]
         return any(near > 1e-3 and abs(far - near) < 1e-6 * near for far, near in jumps)
@@ -169,7 +184,15 @@ def _fails_at(name, arguments, f, domain, x, y):
 
 def has_property(name, arguments, f, domain, random):
     """False, or None: samples never show that a property holds."""
-    if name in ("measurable", "integrable", "lp", "essentially_bounded", "true_almost_everywhere", "differentiable_at"):
+    if name in (
+        "borel",
+        "measurable",
+        "integrable",
+        "lp",
+        "essentially_bounded",
+        "true_almost_everywhere",
+        "differentiable_at",
+    ):
         return None
     points = [domain.draw(random) for _ in range(5)]
     for x in points:

@@ -37,6 +37,19 @@ LEAVES = {
         fourier_opnorm(cyclic(#), <V>) | fourier_power(cyclic(#), <V>) | pieces(<F>, <S>, <S>) | <M> in groups(<I>)
         <F> is differentiable_at(<S>) | <F> is <Q> on <I>..<I> | <F> is <Q> on {<S>, <S>} | <F> is <Q> on <D>^#
     """),
+    "Z": _table("complex(<S>, <S>) | complex(<K>, <K>) | complex(0, 1) | cis(<K>) | cis(2 * pi * <I> / <N>) | <S>"),
+    "C": _table("complex(<V>, <V>) | cis(<V>) | [<Z:i> for i in 1..#]"),
+    "H": _table("complex(<M>, <M>) | <M> | [[<Z:ij> for j in 1..#] for i in 1..#] | outer(<C>, conj(<C>))"),
+    "T": _table("{<K>, <S>} | {<K>, <K>, <K>} | (<I>..<I>) | {<S:i> for i in 1..<N>} | {i in 0..4: <P:i>}"),
+    "U": _table("""
+        interval(<K>, <K>) | {t in <B>: <P:t>} | union(<B>, <B>) | intersection(<B>, <D>) | interval(0, <K>)^2 | <T>
+        {w in [0, 1]^2: w[1] <R> <K> * w[2]} | {<S:t> for t in <B>}
+    """),
+    "W": _table("""
+        rademacher | bernoulli(<K>) | bernoulli(1/3) | discrete([<S>, <K>], [1/4, 3/4]) | categorical([1/2, 0, 1/2])
+        normal(<K>, <K>) | normal(0, 1) | uniform(<K>, <K>) | uniform(0, 1) | law(<S:s> for s ~ rademacher)
+    """),
+    "Y": _table("n | n | eps | 1/eps | log(n) | log(1/eps) | d | <K> | n^d | eps^(-d) | 2^n | sqrt(n)"),
     "E": ["a", "b", "a*", "(ab)+", "(a|b)", "b?", "(aa)*", "(a|bb)*"],
 }
 
@@ -63,6 +76,21 @@ RATIONAL = {
         exists j in <I>..<I>: <P:j> | forall s in <D>: <P:s> | exists t in <D>: <P:t> | if <P> then <P> else <P>
         forall s in <D>: exists t in <D>: <P:st> | exists k in nat: <P:k> | forall s in {t in <D>: <P:t>}: <P:s>
     """),
+}
+RATIONAL |= {
+    "Z": _table("""
+        <Z> + <Z> | <Z> - <Z> | <Z> * <Z> | <Z> / <Z> | <Z>^<I> | conj(<Z>) | exp(<Z>) | dot(<C>, <C>) | det(<H>) | sum(<C>)
+        prod(<C>) | trace(<H>) | <C>[<I>] | sum(<Z:i> for i in <I>..<I>) | prod(<Z:j> for j in <I>..<I>)
+        if <P> then <Z> else <Z>
+    """),
+    "C": _table("<C> + <C> | <Z> * <C> | <C> * <C> | conj(<C>) | <H> @ <C> | <C>^<I> | diag(<H>)"),
+    "H": _table(
+        "<H> @ <H> | adjoint(<H>) | transpose(<H>) | inv(<H>) | matrix_power(<H>, <I>) | <H> + <H> | <Z> * <H>"
+    ),
+    "T": _table("union(<T>, <T>) | intersection(<T>, <T>) | intersection(<D>, <T>) | {<S:s> for s in <T> if <P:s>}"),
+    "Y": _table(
+        "<Y> + <Y> | <Y> * <Y> | <Y> * <Y> | <Y> / <Y> | <Y>^<K> | ceil(<Y>) | max(<Y>, <Y>) | <Y> - <Y> | log(<Y>)"
+    ),
 }
 _SPECIAL = """sqrt sqrt exp exp log log log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh atanh erf erfc gamma
     sigmoid softplus silu gelu elu normal_cdf normal_pdf"""
@@ -206,3 +234,58 @@ PROOFS = _table("""
     obtain k in nat: k > <S1>; have k <R> <S1>; show <S1> <R> <K> | take t = <S1>; show exists t in <D>: t <R> <S1>
     obtain t in real: t * <S1> = 1; show <S1> != 0 | have <S1>^2 >= 0; take t = <S1>^2 + 1; show exists t in <D>: <P:t>
 """)
+COMPLEX_TERMS = _table("""
+    re(<Z>) | im(<Z>) | abs(<Z>) | re(<Z>) - im(<Z>) | norm(<C>) | norm(<C>, 1) | frobenius(<H>) | rank(<H>) | opnorm(<H>)
+""")
+COMPLEX_LAWS = _table("""
+    abs(<Z1> * <Z2>) <R> abs(<Z1>) * abs(<Z2>) | <Z1> * conj(<Z1>) = abs(<Z1>)^2 | <Z> = <Z> | <Z1> / <Z1> = 1 | <Z> in real
+    <Z1>^(<I1> + <I2>) = <Z1>^<I1> * <Z1>^<I2> | abs(<Z1>^<I1>) <R> abs(<Z1>)^<I1> | dot(<C1>, <C1>) = norm(<C1>)^2
+    sum(cis(2 * pi * j * <I1> / #) for j in 1..#) = 0 | adjoint(<H1> @ <H2>) = adjoint(<H1>) @ adjoint(<H2>)
+    (1 - <Z1>) * sum(<Z1>^k for k in 0..<I1>) = 1 - <Z1>^(<I1> + 1) | abs(<Z1> + <Z2>) <R> abs(<Z1>) + abs(<Z2>)
+""")
+SPECTRAL_TERMS = _table("""
+    eigenvalues(<M1> + transpose(<M1>))[<I>] | eigenvalues(<M>)[1] | singular_values(<M>)[#] | spectral_radius(<M>)
+    sum(singular_values(<H>)) | eigenvalues(<H1> + adjoint(<H1>))[#] | spectral_radius(<H>) | trace(matrix_exp(<M>))
+    matrix_exp(<M>)[1, #] | abs(matrix_exp(<H>)[#, 1]) | len(spectrum(<M>))
+""")
+SPECTRAL_LAWS = _table("""
+    spectral_radius(<M1>) <R> opnorm(<M1>) | singular_values(<M1>)[1] <R> frobenius(<M1>) | <Z> in spectrum(<H>)
+    sum(eigenvalues(<M1>)) <R> trace(<M1>) | eigenvalues(transpose(<M1>) @ <M1>)[#] <R> 0 | matrix_exp(<M1>) is invertible
+    eigenvalues(<M1> + <M2>)[1] <R> eigenvalues(<M1>)[1] + eigenvalues(<M2>)[<I>]
+    forall c in spectrum(<M1>): abs(c) <R> opnorm(<M1>, inf) | dot(<V1>, <M1> @ <V1>) <R> eigenvalues(<M1>)[1]
+""")
+SET_TERMS = _table("""
+    len(<T>) | len(<T>) | len(subsets(<T>)) | len(<U>) | measure(<U>) | covering(<T>, <K>, 2) | sup_norm(<F>, <T>)
+    covering(<T>^2, <K>, inf) | modulus(<F>, <K>, <T>) | lp_norm(<F>, <K>, <B>) | lp_norm(<F> - <F>, 2, <B>)
+    sum(<S:s> for s in <T>) | sup_norm(<F> ∘ <F>, <T>) | len({[i, <S:i>] for i in <T>}) | len({<T>, <T>})
+""")
+SET_LAWS = _table("""
+    len(union(<T1>, <T2>)) <R> len(<T1>) + len(<T2>) | measure(union(<U1>, <U2>)) <R> measure(<U1>) + measure(<U2>)
+    <T> = <T> | <S> in <U> | <T> in subsets(<U>) | <U> is compact | <U> is convex | <U> is finite | <U> is measurable
+    sup_norm(<F1> + <F2>, <U1>) <R> sup_norm(<F1>, <U1>) + sup_norm(<F2>, <U1>) | <F> is holder(1/2, <K>) on <D>
+    covering(<U1>, <K>, 2) <R> len(<U1>) | lp_norm(<F1>, 1, <B1>) <R> sup_norm(<F1>, <B1>) | <F> is polynomial(<I>) on <D>
+    <F> is piecewise_linear on <D> | forall s in <T>: <P:s> | exists E in subsets(<T>): len(E) = <I>
+""")
+NETWORK_CLASSES = _table("networks(real, real, <F>, <N>, <I>) | networks(real, real, relu, <N>, <I>, <K>)")
+NETWORK_LAWS = _table("""
+    f is <Q> | f is polynomial(<I>) | f is piecewise_linear | abs(f(<S>)) <R> <S> | f is increasing or f is decreasing
+    f + f in CLASS | f ∘ f in CLASS | <K> * f in CLASS | <F> in CLASS | pieces(f, -1, 1) <R> <N> | f in CLASS
+    exists g in CLASS: g(0) = <K> and g(1) = <K> and g(2) = <K>
+""")
+CHANCE_TERMS = _table("""
+    expectation(<S:s> for s ~ <W>) | expectation(s^2 * <S:s> for s ~ <W>) | variance(<S:s> for s ~ <W>)
+    prob(<P:s> for s ~ <W>) | expectation(s * t + <S:st> for s, t ~ <W>) | prob(<P:ij> for i in 1..3 for j in 1..i)
+    expectation(t^2 for s ~ <W> for t ~ normal(s, 1)) | expectation(sum(w)^2 for w ~ iid(<W>, 2))
+    variance(w[1] * w[2] for w ~ independent(bernoulli(1/i) for i in 1..2)) | expectation(w[1]^2 for w ~ uniform_sphere(2))
+    expectation(w[1] * w[2] for w ~ normal([<K>, 0], [[2, 1], [1, <K>]])) | expectation(<S:s> for s in <T>)
+    expectation(expectation(s * t for t ~ <W>)^2 for s ~ <W>) | re(expectation(cis(pi * s) for s ~ <W>))
+""")
+CHANCE_LAWS = _table("""
+    expectation(<S1:s> + <S2:s> for s ~ <W1>) = expectation(<S1:s> for s ~ <W1>) + expectation(<S2:s> for s ~ <W1>)
+    expectation(<S1:s> for s ~ <W1>)^2 <R> expectation(<S1:s>^2 for s ~ <W1>) | prob(<P:s> for s ~ <W>) <R> 1
+    prob(s >= <K1> for s ~ <W1>) <R> expectation(s for s ~ <W1>) / <K1> | law(<S:s> for s ~ <W>) = <W> | <W> in laws(<D>)
+    expectation(s * t for s, t ~ <W1>) <R> expectation(s * s for s ~ <W1>) | variance(<S:s> for s ~ <W>) <R> 0
+    variance(mean(w) for w ~ iid(<W1>, <N1>)) <R> variance(s for s ~ <W1>) / <N1>
+    prob(<P1:s> or <P2:s> for s ~ <W1>) <R> prob(<P1:s> for s ~ <W1>) + prob(<P2:s> for s ~ <W1>)
+""")
+RATES = _table("<Y> ≲ <Y> | <Y> ≲[d] <Y> | <Y> ≳[d] <Y> | <Y1> + <Y2> ≲ max(<Y1>, <Y2>) | <Y1> * <Y> ≲[d] <Y1>")

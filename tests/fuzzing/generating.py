@@ -2,7 +2,9 @@
 
 S is a number, K a constant, I an integer, N a small size, V a vector, M a square matrix, P a proposition, F a function
 of a number, Q a property of one, D an interval, B a bounded one, R a relation, G a group, A a graph, L a language, E a
-pattern and X an oddity. `<S1>` stands for one term wherever it recurs, `<S:i>` may mention the bound name i, and `#`
+pattern and X an oddity. Z, C and H are a complex number, vector and matrix, T a finite set, U any set, W a law and Y an
+order of growth.
+ `<S1>` stands for one term wherever it recurs, `<S:i>` may mention the bound name i, and `#`
 is the size of the claim's arrays.
 """
 
@@ -25,7 +27,7 @@ class Writer:
 
     def __init__(self, random, confusion):
         self.random, self.pick, self.confusion = random, random.choice, confusion
-        self.names = {kind: [] for kind in "SIVMPFGA"}
+        self.names = {kind: [] for kind in "SIVMPFGAZWT"}
         self.size = "2"
         self.lines, self.definitions = [], []
         #: Rational claims have exact values, and cvc5 can read them.
@@ -44,15 +46,15 @@ class Writer:
         return _PART.sub(part, form).replace("#", self.size)
 
     def term(self, kind, depth, bound=""):
-        if self.confusion and kind in "SKIVMPFGA" and self.random.random() < self.confusion:
-            kind = self.pick("SIVMPFGAXXXX")
+        if self.confusion and kind in "SKIVMPFGAZCTW" and self.random.random() < self.confusion:
+            kind = self.pick("SIVMPFGAZCHTUWXXXX")
         if depth <= 0 or kind not in self.forms:
             own = [name for name in bound if _BOUND_TYPES[name] in (kind, "I" if kind == "S" else kind)]
             names = own * 5 + self.names.get(kind, []) * 2 + (self.names["I"] if kind == "S" else [])
             if names and self.random.random() < 0.78:
                 return self.pick(names)
             text = self.fill(self.pick(forms.LEAVES[kind]), 0, bound)
-            return f"({text})" if kind in "SKIPFX" and not text.isalnum() else text
+            return f"({text})" if kind in "SKIPFXZY" and not text.isalnum() else text
         return f"({self.fill(self.pick(self.forms[kind]), depth - 1, bound)})"
 
     def give(self, name, kind, form):
@@ -195,6 +197,44 @@ def steps(writer):
     return writer.fill(writer.pick(forms.PROOFS), 1).split("; ")
 
 
+def _of_subject(writer, terms, laws, *givens):
+    writer.size = writer.pick(["1", "2", "2", "3"])
+    if writer.random.random() < 0.5:
+        return [f"show {writer.fitted(writer.fill(writer.pick(terms), writer.pick([0, 1])))}"]
+    for given in givens:
+        writer.give(*given)
+    return [f"show {writer.fill(writer.pick(laws), writer.pick([0, 1]))}"]
+
+
+def complex_numbers(writer):
+    return _of_subject(writer, forms.COMPLEX_TERMS, forms.COMPLEX_LAWS, ("z", "Z", "complex"), ("m", "I", "-3..20"))
+
+
+def spectra(writer):
+    return _of_subject(writer, forms.SPECTRAL_TERMS, forms.SPECTRAL_LAWS, ("W", "M", "real^(#, #)"))
+
+
+def sets(writer):
+    return _of_subject(writer, forms.SET_TERMS, forms.SET_LAWS, ("x", "S", "real"), ("J", "T", "subsets(1..3)"))
+
+
+def chance(writer):
+    return _of_subject(writer, forms.CHANCE_TERMS, forms.CHANCE_LAWS, ("mu", "W", "laws(<B>)"), ("x", "S", "<B>"))
+
+
+def networks(writer):
+    writer.give("f", "F", writer.pick(forms.NETWORK_CLASSES))
+    return [
+        f"show {writer.fill(writer.pick(forms.NETWORK_LAWS).replace('CLASS', writer.pick(forms.NETWORK_CLASSES)), 0)}"
+    ]
+
+
+def rates(writer):
+    writer.lines.append("given n in 2..inf, d in size, eps in (0, 1/2]")
+    assumed = [f"assume {writer.fill(writer.pick(forms.RATES), 0)}"] * (writer.random.random() < 0.3)
+    return [*assumed, f"show {writer.fill(writer.pick(forms.RATES), 2)}"]
+
+
 FAMILIES = {
     closed: 20,
     scalars: 28,
@@ -206,6 +246,12 @@ FAMILIES = {
     limits: 5,
     structures: 4,
     steps: 4,
+    complex_numbers: 6,
+    spectra: 4,
+    sets: 6,
+    chance: 6,
+    networks: 2,
+    rates: 2,
 }
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fuzzing.domains import Declared, Functions, Subset
 from fuzzing.interpreter import Interpreter, Lazy, Moving
-from fuzzing.numbers import NoValue, Unclear
+from fuzzing.numbers import Complex, NoValue, Unclear
 from lemmacheck.claims import syntax
 from lemmacheck.claims.syntax.reading import parse_expression
 from lemmacheck.claims.syntax.reading.problems import in_statement
@@ -70,6 +70,7 @@ class Run:
         if isinstance(part, syntax.Assume) and moves and not has_limit:
             for moving in (value for value in self.scope.values() if isinstance(value, Moving)):
                 moving.assumptions.append((expression, self.scope))
+        interpreter.is_assuming = isinstance(part, syntax.Assume)
         return interpreter.truth(expression, self.scope)
 
     def _given(self, binding):
@@ -129,6 +130,8 @@ def _declared(value, domain):
 def _text(value):
     if isinstance(value, Declared):
         return value.text
+    if isinstance(value, Complex):
+        return None if None in (parts := (_text(value.re), _text(value.im))) else f"complex({', '.join(parts)})"
     if isinstance(value, list):
         entries = list(map(_text, value))
         return None if None in entries else f"[{', '.join(entries)}]"

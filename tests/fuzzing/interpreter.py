@@ -4,21 +4,26 @@ A proposition is True, False, or None where the interpreter cannot tell. NoValue
 `doubt` is set when a term that was given a value may have none, as under a quantifier that was only sampled.
 """
 
+import math
 import operator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import pairwise
 
-from fuzzing import domains, estimates, library, numbers
+from fuzzing import domains, estimates, laws, library, numbers, spaces, spectra
 from fuzzing.domains import Declared, Line, every, negation
 from fuzzing.library import entrywise, flat
 from fuzzing.numbers import NoValue, Unclear, integer, is_infinite, order, require
+from fuzzing.spaces import sure
 from lemmacheck.claims import syntax
+from lemmacheck.claims.syntax.grammar import DRAWING_BINDERS, SET_ARGUMENTS
+from lemmacheck.claims.syntax.traversal import free_names
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": numbers.divide, "^": numbers.power}
 _ORDERS = {"=": (0,), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 _KINKED = {*library.PIECEWISE, "max", "min", "norm", "frobenius", "opnorm", "rank"}
+_SUBJECTS = {**spaces.NAMES, **spectra.NAMES, **laws.NAMES}
 _SAMPLES = 5
 _DEEPEST_CALL = 30
 
@@ -41,15 +46,13 @@ class Moving:
         self.value, self.domain, self.assumptions = value, domain, []
 
 
-def sure(truth):
-    if truth is None:
-        raise Unclear
-    return truth
-
-
 def _compare(relation, left, right):
     if relation == "!=":
         return negation(_compare("=", left, right))
+    if isinstance(left, laws.Law):
+        return left == right
+    if isinstance(left, domains.Domain) or callable(left):
+        return domains.are_equal(left, right)
     if isinstance(left, list) or isinstance(right, list):
         return every(_compare(relation, *entries) for entries in library.side_by_side(left, right))
     try:
@@ -58,10 +61,22 @@ def _compare(relation, left, right):
         return None
 
 
+def _pointwise(operation, *operands):
+    def function(x):
+        return operation(*(f(x) if callable(f) else f for f in operands))
+
+    return next((Declared(f.domain, function) for f in operands if isinstance(f, Declared)), function)
+
+
+def _may_be_magnitude(node):
+    """An infinite measure or size may be added and scaled, and an infinite sum may not."""
+    return not free_names(node).isdisjoint(("len", "measure"))
+
+
 class Interpreter:
     def __init__(self, definitions, random, fuel=6000):
         self.definitions, self.random, self.fuel = definitions, random, fuel
-        self.doubt = False
+        self.doubt = self.is_assuming = False
         self._kinks = 0
         self._array_tests = 0
 
@@ -123,7 +138,12 @@ class Interpreter:
             return partial(self._defined, definition)
         if name in library.CONSTANTS:
             return library.CONSTANTS[name]
+        if name in ("real", "int", "nat", "size", "bool"):
+            return self._nameddomain(syntax.NamedDomain(name), scope)
         self._kinks += name in _KINKED
+        if name in _SUBJECTS:
+            self.doubt |= name in ("measure", "lp_norm")
+            return _SUBJECTS[name]
         if name in library.FUNCTIONS:
             return library.FUNCTIONS[name]
         special = {
@@ -170,11 +190,21 @@ class Interpreter:
         if node.operator == "not":
             return negation(self.truth(node.operand, scope))
         operand = self.value(node.operand, scope)
+        if callable(operand):
+            return _pointwise(lambda y: entrywise(operator.neg, y), operand)
         return -operand if is_infinite(operand) else entrywise(operator.neg, operand)
 
     def _binary(self, node, scope):
+        if node.operator == "∘":
+            return _pointwise(*self._values((node.left, node.right), scope))
         if node.operator in _ARITHMETIC:
             left, right = self._values((node.left, node.right), scope)
+            if isinstance(left, domains.Domain):
+                return domains.Vectors(left, library.size(right))
+            if callable(left) or callable(right):
+                return _pointwise(partial(entrywise, _ARITHMETIC[node.operator]), left, right)
+            if math.inf in (left, right) and _may_be_magnitude(node):
+                raise Unclear
             if node.sign and isinstance(left, list) and isinstance(right, list):
                 return {"·": library.dot, "×": library.cross}[node.sign](left, right)
             if node.operator == "^" and isinstance(left, list) and isinstance(left[0], list):
@@ -198,12 +228,24 @@ class Interpreter:
         self._array_tests += any(isinstance(x, list) for x in operands)
         return every(_compare(relation, *pair) for relation, pair in zip(node.relations, pairs, strict=True))
 
+    def _rate(self, node, scope):
+        """One input can only show that no constant serves there."""
+        small, large = self._values((node.left, node.right) if node.relation == "≲" else (node.right, node.left), scope)
+        serves = order(large, 0) > 0 or order(small, 0) < 0 or order(small, 0) == order(large, 0) == 0
+        return serves and (True if self.is_assuming else None)
+
     def _member(self, node, scope):
         self._kinks += 1
         return self.value(node.domain, scope).contains(self.value(node.element, scope))
 
     def _property(self, node, scope):
-        subject, *arguments = self._values((node.subject, *node.arguments), scope)
+        is_set = node.name in SET_ARGUMENTS and isinstance(node.subject, syntax.Vector | syntax.Binary)
+        is_set = is_set and not isinstance(syntax.as_domain(node.subject), syntax.Members)
+        subject, *arguments = self._values(
+            (syntax.as_domain(node.subject) if is_set else node.subject, *node.arguments), scope
+        )
+        if isinstance(subject, domains.Domain):
+            return spaces.has_property(node.name, subject, self.random)
         if node.name in library.PROPERTIES:
             return library.PROPERTIES[node.name](subject)
         if not callable(subject):
@@ -220,7 +262,11 @@ class Interpreter:
 
     def _call(self, node, scope):
         function = self.value(node.function, scope)
-        return function(*self._values(node.arguments, scope))
+        name = getattr(node.function, "name", "")
+        sets = () if name in scope or name in self.definitions else SET_ARGUMENTS.get(name, ())
+        return function(
+            *self._values([syntax.as_domain(x) if k in sets else x for k, x in enumerate(node.arguments)], scope)
+        )
 
     def _bars(self, node, scope):
         self._kinks += 1
@@ -288,6 +334,8 @@ class Interpreter:
         def admitted(inner):
             return node.guard is None or sure(self.truth(node.guard, inner))
 
+        if node.kind in DRAWING_BINDERS:
+            return self._drawn(node, scope)
         if len(node.bindings) == 1 and node.kind in ("sum", "integral"):
             name, line = node.bindings[0].name, self.value(node.bindings[0].domain, scope)
 
@@ -306,6 +354,8 @@ class Interpreter:
         found = [self.value(node.body, inner) for inner in scopes if inner and admitted(inner)]
         if None in scopes or (node.kind == "sum" and not found and self._may_be_array(node.body)):
             raise Unclear
+        if node.kind == "independent":
+            return laws.independent(found)
         if node.kind == "matrix_product":
             return reduce(library.matmul, sure(found or None))
         if node.kind == "count":
@@ -314,6 +364,40 @@ class Interpreter:
             operation, unit = (operator.add, 0) if node.kind == "sum" else (operator.mul, 1)
             return reduce(partial(entrywise, operation), found, Fraction(unit))
         return (numbers.largest if node.kind in ("max", "sup") else numbers.least)(flat(found))
+
+    def _outcomes(self, bindings, scope, nodes):
+        """Scopes with their weights, and whether each comes from atoms alone."""
+        if not bindings:
+            yield scope, Fraction(1), True
+            return
+        (first, *rest), source = bindings, bindings[0].domain
+        law = self.value(source.law, scope) if isinstance(source, syntax.Draw) else None
+        law = law or laws.uniform_on(sure(self.value(source, scope).listed()))
+        for value, weight in law.atoms(nodes):
+            for inner, share, is_exact in self._outcomes(rest, {**scope, first.name: value}, nodes):
+                yield inner, weight * share, is_exact and law.is_exact
+
+    def _drawn(self, node, scope):
+        def result(outcomes):
+            values = [(self.value(node.body, inner), weight) for inner, weight, _ in outcomes]
+            if node.kind == "law":
+                return laws.Law(lambda _: values)
+            if node.kind == "prob":
+                values = [(Fraction(sure(truth)), weight) for truth, weight in values]
+            if any(is_infinite(value) for value, _ in values):
+                raise Unclear
+            return (laws.variance_of if node.kind == "variance" else laws.mean_of)(values)
+
+        coarse = list(self._outcomes(node.bindings, scope, laws.NODES[0]))
+        if all(is_exact for *_, is_exact in coarse):
+            return result(coarse)
+        if node.kind == "law":
+            raise Unclear
+        try:
+            with self._without_kinks():
+                return laws.agreed(result(coarse), result(self._outcomes(node.bindings, scope, laws.NODES[1])))
+        except NoValue:  # It needs a value only almost surely.
+            raise Unclear from None
 
     @staticmethod
     def _may_be_array(body):
@@ -376,7 +460,24 @@ class Interpreter:
         return Line(*self._values((node.low, node.high), scope), whole=True)
 
     def _finiteset(self, node, scope):
-        return domains.Listed(flat(self._values(node.items, scope)))
+        return domains.Listed([library.finite(x) for x in self._values(node.items, scope)])
+
+    def _setof(self, node, scope):
+        return self.value(node.domain, scope)
+
+    def _members(self, node, scope):
+        return self.value(node.set, scope)
+
+    def _image(self, node, scope):
+        def values():
+            scopes = list(self._scopes(node.bindings, scope))
+            kept = (inner for inner in scopes if inner and (node.guard is None or sure(self.truth(node.guard, inner))))
+            return [self.value(node.body, inner) for inner in kept], None not in scopes
+
+        found, is_whole = values()
+        return (
+            domains.Listed(found) if is_whole else spaces.Image(lambda: self.random.choice(sure(values()[0] or None)))
+        )
 
     def _subset(self, node, scope):
         def condition(x):

@@ -190,8 +190,20 @@ def _opnorm(a, p=2):
         return numbers.largest(norm(row, ONE) for row in (transpose(a) if p == 1 else a))
     if len(a) + len(a[0]) > 8:
         raise Unclear
-    top = max(mp.svd_r(mp.matrix(entrywise(numbers.middle, a)), compute_uv=False))
-    return Rough(top, sum(numbers.rough(x).error for x in flat(a)) + top * mp.mpf(10) ** -60)
+    return singular_values(a)[0]
+
+
+def in_floats(a):
+    """mpmath's matrix, and a bound on its error."""
+    parts = entrywise(numbers.as_complex, a)
+    error = sum(numbers.rough(part).error for z in flat(parts) for part in (z.re, z.im))
+    return mp.matrix(entrywise(lambda z: mp.mpc(numbers.middle(z.re), numbers.middle(z.im)), parts)), error
+
+
+def singular_values(a):
+    matrix, error = in_floats(a)
+    found = sorted(mp.svd_c(matrix, compute_uv=False), reverse=True)
+    return [Rough(value, error + found[0] * mp.mpf(10) ** -60) for value in found]
 
 
 def _diag(x):

@@ -37,10 +37,14 @@ class Rough:
         self.value, self.error = value, error + abs(value) * ROUNDING
 
     def __add__(self, other):
+        if isinstance(other, Complex):
+            return NotImplemented
         other = rough(other)
         return Rough(self.value + other.value, self.error + other.error)
 
     def __mul__(self, other):
+        if isinstance(other, Complex):
+            return NotImplemented
         if other == 0:
             return Fraction(0)
         other = rough(other)
@@ -62,6 +66,44 @@ class Rough:
         return -self + other
 
 
+class Complex:
+    def __init__(self, re, im=Fraction(0)):
+        self.re, self.im = re, im
+
+    def __add__(self, other):
+        other = as_complex(other)
+        return Complex(self.re + other.re, self.im + other.im)
+
+    def __mul__(self, other):
+        other = as_complex(other)
+        return Complex(self.re * other.re - self.im * other.im, self.re * other.im + self.im * other.re)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self):
+        return Complex(-self.re, -self.im)
+
+    def __abs__(self):
+        return sqrt(self.re * self.re + self.im * self.im)
+
+    def __sub__(self, other):
+        return self + -other
+
+    def __rsub__(self, other):
+        return -self + other
+
+    def conjugate(self):
+        return Complex(self.re, -self.im)
+
+
+def as_complex(x):
+    return x if isinstance(x, Complex) else Complex(x)
+
+
+def cis(angle):
+    return Complex(Fraction(1)) if angle == 0 else Complex(smooth(mp.cos, angle), smooth(mp.sin, angle))
+
+
 def rough(x):
     return x if isinstance(x, Rough) else Rough(mp.mpf(x.numerator) / x.denominator)
 
@@ -71,6 +113,9 @@ def middle(x):
 
 
 def sign(x):
+    """Of a complex number, only whether it is 0."""
+    if isinstance(x, Complex):
+        return sign(x.re * x.re + x.im * x.im)
     if isinstance(x, Rough):
         if abs(x.value) <= 4 * x.error:
             raise Unclear
@@ -98,6 +143,8 @@ def smooth(function, x):
 
 def divide(x, y):
     require(sign(y))
+    if isinstance(y, Complex):
+        return divide(x * y.conjugate(), y.re * y.re + y.im * y.im)
     if isinstance(y, Rough):
         return x * Rough(1 / y.value, 2 * y.error / y.value**2)
     return x * (1 / Fraction(y))
@@ -122,6 +169,8 @@ def integer(x):
 
 
 def exp(x):
+    if isinstance(x, Complex):
+        return exp(x.re) * cis(x.im)
     return Fraction(1) if x == 0 else smooth(mp.exp, x)
 
 
@@ -131,6 +180,10 @@ def log(x):
 
 
 def power(x, y):
+    if isinstance(x, Complex):
+        if abs(k := integer(y)) > 64:
+            raise Unclear
+        return math.prod([x if k >= 0 else divide(1, x)] * abs(k), start=Complex(Fraction(1)))
     if y == 0:
         return Fraction(1)
     if not isinstance(y, Rough) and y.denominator == 1 and isinstance(x, Rough) and 0 < y <= 8:
