@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from fuzzing import campaign
+from fuzzing import campaign, generating
 
 
 def main():
@@ -16,7 +16,10 @@ def main():
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--mutate", nargs="*", default=[], metavar="FOLDER", help="more files to start from")
     parser.add_argument("--log", type=Path, help="a row for each case; those already in it are skipped")
+    parser.add_argument("--families", nargs="+", default=[], metavar="NAME", help="draw only these kinds of claim")
     options = parser.parse_args()
+    for family in generating.FAMILIES if options.families else ():
+        generating.FAMILIES[family] *= family.__name__ in options.families
 
     rows = list(map(json.loads, options.log.read_text().splitlines())) if options.log and options.log.exists() else []
     numbers = sorted({*range(options.first, options.first + options.count)} - {row["number"] for row in rows})

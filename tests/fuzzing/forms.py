@@ -79,7 +79,8 @@ RATIONAL = {
 }
 RATIONAL |= {
     "Z": _table("""
-        <Z> + <Z> | <Z> - <Z> | <Z> * <Z> | <Z> / <Z> | <Z>^<I> | conj(<Z>) | exp(<Z>) | dot(<C>, <C>) | det(<H>) | sum(<C>)
+        <Z> + <Z> | <Z> - <Z> | <Z> * <Z> | <Z> / <Z> | <Z>^<I> | conj(<Z>) | exp(<Z>) | dot(<C>, <C>)
+        det(<H>) | sum(<C>)
         prod(<C>) | trace(<H>) | <C>[<I>] | sum(<Z:i> for i in <I>..<I>) | prod(<Z:j> for j in <I>..<I>)
         if <P> then <Z> else <Z>
     """),
@@ -235,10 +236,12 @@ PROOFS = _table("""
     obtain t in real: t * <S1> = 1; show <S1> != 0 | have <S1>^2 >= 0; take t = <S1>^2 + 1; show exists t in <D>: <P:t>
 """)
 COMPLEX_TERMS = _table("""
-    re(<Z>) | im(<Z>) | abs(<Z>) | re(<Z>) - im(<Z>) | norm(<C>) | norm(<C>, 1) | frobenius(<H>) | rank(<H>) | opnorm(<H>)
+    re(<Z>) | im(<Z>) | abs(<Z>) | re(<Z>) - im(<Z>) | norm(<C>) | norm(<C>, 1) | frobenius(<H>)
+    rank(<H>) | opnorm(<H>)
 """)
 COMPLEX_LAWS = _table("""
-    abs(<Z1> * <Z2>) <R> abs(<Z1>) * abs(<Z2>) | <Z1> * conj(<Z1>) = abs(<Z1>)^2 | <Z> = <Z> | <Z1> / <Z1> = 1 | <Z> in real
+    abs(<Z1> * <Z2>) <R> abs(<Z1>) * abs(<Z2>) | <Z1> * conj(<Z1>) = abs(<Z1>)^2 | <Z> = <Z>
+    <Z1> / <Z1> = 1 | <Z> in real
     <Z1>^(<I1> + <I2>) = <Z1>^<I1> * <Z1>^<I2> | abs(<Z1>^<I1>) <R> abs(<Z1>)^<I1> | dot(<C1>, <C1>) = norm(<C1>)^2
     sum(cis(2 * pi * j * <I1> / #) for j in 1..#) = 0 | adjoint(<H1> @ <H2>) = adjoint(<H1>) @ adjoint(<H2>)
     (1 - <Z1>) * sum(<Z1>^k for k in 0..<I1>) = 1 - <Z1>^(<I1> + 1) | abs(<Z1> + <Z2>) <R> abs(<Z1>) + abs(<Z2>)
@@ -250,7 +253,8 @@ SPECTRAL_TERMS = _table("""
 """)
 SPECTRAL_LAWS = _table("""
     spectral_radius(<M1>) <R> opnorm(<M1>) | singular_values(<M1>)[1] <R> frobenius(<M1>) | <Z> in spectrum(<H>)
-    sum(eigenvalues(<M1>)) <R> trace(<M1>) | eigenvalues(transpose(<M1>) @ <M1>)[#] <R> 0 | matrix_exp(<M1>) is invertible
+    sum(eigenvalues(<M1>)) <R> trace(<M1>) | eigenvalues(transpose(<M1>) @ <M1>)[#] <R> 0
+    matrix_exp(<M1>) is invertible
     eigenvalues(<M1> + <M2>)[1] <R> eigenvalues(<M1>)[1] + eigenvalues(<M2>)[<I>]
     forall c in spectrum(<M1>): abs(c) <R> opnorm(<M1>, inf) | dot(<V1>, <M1> @ <V1>) <R> eigenvalues(<M1>)[1]
 """)
@@ -263,7 +267,8 @@ SET_LAWS = _table("""
     len(union(<T1>, <T2>)) <R> len(<T1>) + len(<T2>) | measure(union(<U1>, <U2>)) <R> measure(<U1>) + measure(<U2>)
     <T> = <T> | <S> in <U> | <T> in subsets(<U>) | <U> is compact | <U> is convex | <U> is finite | <U> is measurable
     sup_norm(<F1> + <F2>, <U1>) <R> sup_norm(<F1>, <U1>) + sup_norm(<F2>, <U1>) | <F> is holder(1/2, <K>) on <D>
-    covering(<U1>, <K>, 2) <R> len(<U1>) | lp_norm(<F1>, 1, <B1>) <R> sup_norm(<F1>, <B1>) | <F> is polynomial(<I>) on <D>
+    covering(<U1>, <K>, 2) <R> len(<U1>) | lp_norm(<F1>, 1, <B1>) <R> sup_norm(<F1>, <B1>)
+    <F> is polynomial(<I>) on <D>
     <F> is piecewise_linear on <D> | forall s in <T>: <P:s> | exists E in subsets(<T>): len(E) = <I>
 """)
 NETWORK_CLASSES = _table("networks(real, real, <F>, <N>, <I>) | networks(real, real, relu, <N>, <I>, <K>)")
@@ -276,14 +281,16 @@ CHANCE_TERMS = _table("""
     expectation(<S:s> for s ~ <W>) | expectation(s^2 * <S:s> for s ~ <W>) | variance(<S:s> for s ~ <W>)
     prob(<P:s> for s ~ <W>) | expectation(s * t + <S:st> for s, t ~ <W>) | prob(<P:ij> for i in 1..3 for j in 1..i)
     expectation(t^2 for s ~ <W> for t ~ normal(s, 1)) | expectation(sum(w)^2 for w ~ iid(<W>, 2))
-    variance(w[1] * w[2] for w ~ independent(bernoulli(1/i) for i in 1..2)) | expectation(w[1]^2 for w ~ uniform_sphere(2))
+    variance(w[1] * w[2] for w ~ independent(bernoulli(1/i) for i in 1..2))
+    expectation(w[1]^2 for w ~ uniform_sphere(2))
     expectation(w[1] * w[2] for w ~ normal([<K>, 0], [[2, 1], [1, <K>]])) | expectation(<S:s> for s in <T>)
     expectation(expectation(s * t for t ~ <W>)^2 for s ~ <W>) | re(expectation(cis(pi * s) for s ~ <W>))
 """)
 CHANCE_LAWS = _table("""
     expectation(<S1:s> + <S2:s> for s ~ <W1>) = expectation(<S1:s> for s ~ <W1>) + expectation(<S2:s> for s ~ <W1>)
     expectation(<S1:s> for s ~ <W1>)^2 <R> expectation(<S1:s>^2 for s ~ <W1>) | prob(<P:s> for s ~ <W>) <R> 1
-    prob(s >= <K1> for s ~ <W1>) <R> expectation(s for s ~ <W1>) / <K1> | law(<S:s> for s ~ <W>) = <W> | <W> in laws(<D>)
+    prob(s >= <K1> for s ~ <W1>) <R> expectation(s for s ~ <W1>) / <K1> | law(<S:s> for s ~ <W>) = <W>
+    <W> in laws(<D>)
     expectation(s * t for s, t ~ <W1>) <R> expectation(s * s for s ~ <W1>) | variance(<S:s> for s ~ <W>) <R> 0
     variance(mean(w) for w ~ iid(<W1>, <N1>)) <R> variance(s for s ~ <W1>) / <N1>
     prob(<P1:s> or <P2:s> for s ~ <W1>) <R> prob(<P1:s> for s ~ <W1>) + prob(<P2:s> for s ~ <W1>)
