@@ -78,8 +78,8 @@ def _lp_norm(context: Context, value: Value, order: Value, where: Value) -> Valu
         everywhere(shape_of(values), lambda *at: region.notion("measurable", entry_of(values, at)))
     )
     integrand = fold_array("sum", each(lambda y: magnitude(y) ** p, values))
-    norm = named("lp_norm", region.notion("integral", integrand)) ** (1 / p)
-    return Magnitude(norm, not_(region.notion("integrable", integrand)))
+    total = region.notion("integral", integrand)
+    return Magnitude(named("lp_norm", total ** (1 / p), total, p), not_(region.notion("integrable", integrand)))
 
 
 def _modulus(context: Context, value: Value, radius: Value, where: Value) -> Value:
