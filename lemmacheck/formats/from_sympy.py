@@ -9,6 +9,8 @@ from typing import Any
 import sympy
 from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions.matexpr import MatrixElement
+from sympy.stats import Expectation, Probability, Variance
+from sympy.stats.rv import RandomSymbol, random_symbols
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.syntax import Binary, Binding, Comparison, Conditional, Expr, Name, Unary, builtins
@@ -29,6 +31,9 @@ _FUNCTIONS = {
     sympy.Min: "min",
     sympy.Trace: "trace",
     sympy.Determinant: "det",
+    sympy.re: "re",
+    sympy.im: "im",
+    sympy.conjugate: "conj",
 }
 _RELATIONS = {sympy.Eq: "=", sympy.Ne: "!=", sympy.Lt: "<", sympy.Le: "<=", sympy.Gt: ">", sympy.Ge: ">="}
 _BINDERS = {sympy.Sum: "sum", sympy.Product: "prod", sympy.Integral: "integral"}
@@ -40,8 +45,11 @@ _SIGNS = {
     "nonpositive": ("(-inf, 0]", "{t in int: t <= 0}"),
 }
 #: What a translation may write for a node that has another name, or none.
-_ALWAYS_NEEDED = frozenset({"pi", "inf", "true", "false", "exp", "sqrt", "mod", "binomial", *_BINDERS.values()})
-_FOR_MATRICES = frozenset({"inv", "transpose", "matrix_power", "hadamard", "eye", "zeros", "ones"})
+_ALWAYS_NEEDED = frozenset(
+    {"pi", "inf", "true", "false", "exp", "sqrt", "mod", "binomial", "complex", *_BINDERS.values()}
+)
+_FOR_MATRICES = frozenset({"inv", "transpose", "matrix_power", "hadamard", "eye", "zeros", "ones", "adjoint"})
+_FOR_DRAWS = frozenset({"expectation", "prob", "variance", "normal", "uniform", "bernoulli", "discrete"})
 
 
 class Untranslatable(Exception):
@@ -90,19 +98,25 @@ def _identifier(wish: str) -> str:
 
 class _Translation:
     def __init__(self, relations: Sequence[Any]) -> None:
+        draws = list(dict.fromkeys(draw for relation in relations for draw in _draws(relation)))
+        # A random symbol shows its own name as free, and hides those of its law.
+        relations = [*relations, *(part for draw in draws for part in draw.pspace.distribution.args)]
         nodes = [node for relation in relations for node in sympy.preorder_traversal(relation)]
+        self._drawn: set[Any] = set()
         #: Each indexed base and matrix symbol, with its number of indices.
         self._arrays = {node.base: node.rank for node in nodes if isinstance(node, sympy.Indexed)}
         self._arrays |= {node: 2 for node in nodes if isinstance(node, sympy.MatrixSymbol)}
         sizes = [size for array in self._arrays for size in array.shape or ()]
         labels = {array.args[0] for array in self._arrays}
         free = set().union(*(part.free_symbols for part in (*relations, *sizes))) - labels
+        free -= {draw.symbol for draw in draws}
         self._sizes = {size for size in sizes if isinstance(size, sympy.Symbol)}
         self._free = sorted((node for node in free if isinstance(node, sympy.Symbol)), key=sympy.default_sort_key)
         self._functions = list(dict.fromkeys(node.func for node in nodes if isinstance(node, AppliedUndef)))
         symbols = [node for node in nodes if isinstance(node, sympy.Symbol) and node not in labels]
         taken = {
             *(_FOR_MATRICES if self._arrays else ()),
+            *(_FOR_DRAWS if draws else ()),
             *_ALWAYS_NEEDED,
             *builtins.DOMAINS,
             *(_FUNCTIONS.get(type(node)) for node in nodes),
@@ -134,6 +148,14 @@ class _Translation:
         match node:
             case sympy.Symbol():
                 return Name(self._names[node])
+            case RandomSymbol():
+                if node not in self._drawn:
+                    raise Untranslatable(f"{node} is random", "put it in an Expectation, a Variance or a Probability")
+                return Name(self._names[node.symbol])
+            case Expectation() | Variance() | Probability() if len(node.args) == 1:
+                return self._averaged(node)
+            case sympy.S.ImaginaryUnit:
+                return self._call("complex", sympy.S.Zero, sympy.S.One)
             case sympy.Rational():
                 return _rational(Fraction(node.p, node.q))
             case sympy.Float():
@@ -196,6 +218,37 @@ class _Translation:
                 )
         raise Untranslatable(f"{node} ({type(node).__name__}) has no translation", "write this claim as text")
 
+    def _averaged(self, node: Any) -> Expr:
+        """Random symbols with different names are independent, and an inner average draws them anew."""
+        kind = {Expectation: "expectation", Variance: "variance", Probability: "prob"}[type(node)]
+        draws = sorted(_draws(node.args[0]), key=lambda draw: draw.symbol.name)
+        outer, self._drawn = self._drawn, {*self._drawn, *draws}
+        bindings = tuple(Binding(self._names[draw.symbol], syntax.Draw(self._law(draw))) for draw in draws)
+        body, self._drawn = self.term(node.args[0]), outer
+        if not bindings or len({binding.name for binding in bindings}) < len(bindings):
+            raise Untranslatable(f"{node} has no random symbol, or two of one name", "write this claim as text")
+        return syntax.Binder(kind, body, bindings)
+
+    def _law(self, draw: Any) -> Expr:
+        law = draw.pspace.distribution
+        match type(law).__name__, law.args:
+            case _ if any(map(random_symbols, law.args)):
+                pass
+            case "NormalDistribution", (mean, deviation):
+                return self._call("normal", mean, deviation**2)
+            case "UniformDistribution", (low, high):
+                return self._call("uniform", low, high)
+            case "BernoulliDistribution", (p, success, failure):
+                lists = (syntax.Vector(tuple(map(self.term, pair))) for pair in ((failure, success), (1 - p, p)))
+                return (
+                    self._call("bernoulli", p)
+                    if (success, failure) == (1, 0)
+                    else syntax.Call(Name("discrete"), tuple(lists))
+                )
+            case "RademacherDistribution", ():
+                return self._law(sympy.stats.Bernoulli(draw.symbol, sympy.S.Half, 1, -1))
+        raise Untranslatable(f"the law of {draw} has no translation", "write this claim as text")
+
     def _entry(self, array: Any, indices: Sequence[Any]) -> Expr:
         """SymPy counts from 0. A base without a shape takes every integer, and so needs no shift."""
         if not isinstance(array, sympy.IndexedBase):
@@ -217,6 +270,8 @@ class _Translation:
                 return product if factor == 1 else Binary("*", self.term(factor), product)
             case sympy.Inverse() | sympy.Transpose():
                 return self._call("inv" if isinstance(node, sympy.Inverse) else "transpose", node.arg)
+            case sympy.Adjoint():
+                return self._call("adjoint", node.arg)
             case sympy.MatPow():
                 return self._call("matrix_power", node.base, node.exp)
             case sympy.HadamardProduct():
@@ -271,9 +326,19 @@ class _Translation:
         return Conditional(Comparison((self.term(low), self.term(high + step)), ("<=",)), over(low, high), undone)
 
 
+def _draws(node: Any) -> list[Any]:
+    draws = list(node.atoms(RandomSymbol))
+    for draw in draws:
+        if not hasattr(draw.pspace, "distribution") or type(draw) is not RandomSymbol:
+            raise Untranslatable(f"the law of {draw} has no translation", "write this claim as text")
+    return sorted(draws, key=sympy.default_sort_key)
+
+
 def _domain(name: str, facts: dict[str, bool | None]) -> syntax.Domain:
     """A symbol without assumptions is real. One that cannot be honoured is refused, since the claim might need it."""
     known = {fact: value for fact, value in facts.items() if value is not None}
+    if known.get("complex") and known.items() <= sympy.Symbol(name, complex=True).assumptions0.items():
+        return parse_domain("complex")
     honoured = {"real": True, **{fact: True for fact in ("integer", "even", "odd", "nonzero") if known.get(fact)}}
     signs = [sign for sign in _SIGNS if known.get(sign) or known.get(f"extended_{sign}")]
     honoured |= dict.fromkeys(signs[:1], True) | ({"nonzero": True} if known.get("zero") is False else {})

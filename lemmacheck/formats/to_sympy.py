@@ -5,11 +5,14 @@ from typing import Any
 
 import sympy
 
+from lemmacheck.checkers.engine.shapes import replaced
+from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.claims.core.signature import INT
-from lemmacheck.claims.core.terms import Term, fresh, num
+from lemmacheck.claims.core.terms import ONE, ZERO, Term, fresh, num, subterms
 from lemmacheck.claims.lowering import sets
+from lemmacheck.claims.lowering.named_laws import Law
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.lowering.values import Array, Function, Value, stack
+from lemmacheck.claims.lowering.values import Array, Complex, Function, Value, stack
 from lemmacheck.claims.syntax import Problem
 from lemmacheck.claims.syntax.reading import parse_expression
 
@@ -39,7 +42,7 @@ class _NoCounterpart(Exception):
 
 
 def given_value(problem: Problem, witness: Mapping[str, str], name: str) -> Any:
-    """An expression, a `Lambda`, or nested lists of expressions for an array."""
+    """An expression, a `Lambda`, a finite set, a random symbol, or nested lists of expressions for an array."""
     given = lower(problem, {key: parse_expression(text) for key, text in witness.items()}).givens[name]
     try:
         return _Translation().value(given.value, given.domain)
@@ -60,11 +63,44 @@ class _Translation:
                 return self._term(value)
             case Array():
                 return self._entries(value)
+            case Complex():
+                return _joined(self.value(value.re, domain), self.value(value.im, domain))
+            case Law():
+                return self._random_symbol(value)
+            case sets.Set() if (members := value.listed()) is not None:
+                present = (member.value for member in members if decide(member.guard))
+                return sympy.FiniteSet(*(_hashable(self.value(member, domain)) for member in present))
             case Function() if isinstance(domain, sets.Functions):
                 argument, parameters = self._argument(sets.unrestricted(domain.source))
                 body = self.value(value.call(argument), domain.target)
                 return sympy.Lambda(parameters, sympy.ImmutableMatrix(body) if isinstance(body, list) else body)
         raise _NoCounterpart
+
+    def _random_symbol(self, law: Law) -> Any:
+        """Of a law of numbers that is normal, or has finitely many atoms."""
+        from sympy import stats
+
+        draw = law.at(u := fresh())
+        sources = [part for part in subterms(draw) if u in part.args] if isinstance(draw, Term) else []
+        if not isinstance(draw, Term) or len(sources) > 1:
+            raise _NoCounterpart
+        match sources[0].op if sources else "", sources[0].args if sources else ():
+            case "probit", _:
+                self._symbols[standard := fresh()] = stats.Normal("z", 0, 1)
+                return self._term(replaced(draw, {sources[0]: standard}))
+            case "random_sign", _:
+                weights = {num(-1): ONE / 2, ONE: ONE / 2}
+            case "coin", (p, _):
+                weights = {ZERO: 1 - p, ONE: p}
+            case "category", (n, p, _):
+                weights = {k: p(k) for k in _indices(n)}
+            case _:
+                raise _NoCounterpart
+        masses: dict[Any, Any] = {}
+        for outcome, weight in weights.items():
+            atom = self._term(replaced(draw, {sources[0]: outcome}))
+            masses[atom] = masses.get(atom, 0) + self._term(weight)
+        return stats.FiniteRV("x", masses)
 
     def _entries(self, array: Array) -> list[Any]:
         indices = _indices(array.shape[0])
@@ -106,6 +142,14 @@ class _Translation:
             case operator if operator in _OPERATORS:
                 return _OPERATORS[operator](*map(self._term, term.args))
         raise _NoCounterpart
+
+
+def _joined(real: Any, imaginary: Any) -> Any:
+    return list(map(_joined, real, imaginary)) if isinstance(real, list) else real + sympy.I * imaginary
+
+
+def _hashable(value: Any) -> Any:
+    return sympy.ImmutableMatrix(value) if isinstance(value, list) else value
 
 
 def _indices(length: Term) -> list[Term]:

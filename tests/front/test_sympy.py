@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import pytest
 import sympy as sp
+from sympy import stats
 
 from lemmacheck import BadInput, Witness, from_sympy
 from lemmacheck.claims.syntax.printing import show
@@ -94,13 +95,14 @@ def test_two_symbols_with_one_name_stay_apart():
         (x == y, "write Eq"),
         ("x > 0", "a str is not a SymPy relation"),
         (x + 1, "not a SymPy relation"),
-        (sp.Eq(x, sp.I), "has no translation"),
         (sp.zeta(x) > 0, "has no translation"),
         (sp.binomial(m, 2) > 0, "has no translation"),
         (sp.Piecewise((x, y > 0)) > 1, "no value in some cases"),
         (sp.Symbol("q", prime=True) > 3, "prime=True"),
         (sp.Symbol("q", rational=True) > 3, "rational=True"),
-        (sp.Eq(sp.Symbol("z", complex=True), 3), "complex=True"),
+        (sp.Eq(sp.Symbol("z", imaginary=True) ** 2, -3), "complex=True"),
+        (stats.Normal("X", 0, 1) > 0, "is random"),
+        (sp.Eq(stats.Expectation(stats.Exponential("X", 1)), 1), "no translation"),
     ],
 )
 def test_what_cannot_be_said_faithfully_is_refused(relation, words):
@@ -146,3 +148,20 @@ def test_matrix_symbols_and_indexed_bases():
         "given w in int -> int -> real",
         "show sum(v[k + 1] * w(k)(m) for k in 0..n - 1) > 0",
     ]
+
+
+def test_complex_numbers_and_averages():
+    z, s = sp.Symbol("z", complex=True), sp.Symbol("s", positive=True)
+    assert clauses(sp.Le(sp.re(z), sp.Abs(z + sp.I))) == ["given z in complex", "show re(z) <= abs(z + complex(0, 1))"]
+    x, b = stats.Normal("X", 0, s), stats.Rademacher("B")
+    assert clauses(sp.Eq(stats.Variance(x * b), s**2)) == [
+        "given s in (0, inf)",
+        "show variance(B * X for B ~ discrete([-1, 1], [1/2, 1/2]) for X ~ normal(0, s^2)) = s^2",
+    ]
+
+
+def test_complex_numbers_sets_and_laws_as_witnesses():
+    assert witness("complex^2", "[complex(1, 2), 3]").sympy("v") == sp.ImmutableMatrix([1 + 2 * sp.I, 3])
+    assert witness("subsets(real)", "{1, 1/2, 1}").sympy("v") == sp.FiniteSet(1, sp.S.Half)
+    assert stats.E(witness("laws(real)", "discrete([0, 4, 4], [1/2, 1/4, 1/4])").sympy("v")) == 2
+    assert stats.variance(witness("laws(real)", "normal(1, 4)").sympy("v")) == 4

@@ -11,7 +11,7 @@ from itertools import islice
 from lemmacheck.formats.latex.derivations.domains import Domain, bounded, constant, head, read_set
 from lemmacheck.formats.latex.derivations.habits import Habits
 from lemmacheck.formats.latex.derivations.passages import Formula, Passage, passages
-from lemmacheck.formats.latex.maths.parsing import parse
+from lemmacheck.formats.latex.maths.parsing import law, parse
 from lemmacheck.formats.latex.maths.terms import Term
 from lemmacheck.formats.latex.maths.vocabulary import COMPARISONS, DEFINING
 from lemmacheck.formats.latex.outline import Paper, Proof, Statement
@@ -57,7 +57,12 @@ class Context:
         self.facts: dict[Passage, list[Fact]] = {}
         self.definitions: dict[str, list[Fact]] = defaultdict(list)
         self.declarations: dict[str, list[Declaration]] = defaultdict(list)
+        #: What each symbol is said to be drawn from: a law that is read, or None.
+        self.draws: dict[Term, list[tuple[Formula, Term | None]]] = defaultdict(list)
         for passage in self.passages:
+            for formula in passage.formulas:
+                if [token.text for token in formula.chain.relations] == ["∼"]:
+                    self.draws[formula.sides[0]].append((formula, law(formula.chain.sides[1])))
             self.facts[passage] = [fact for formula in passage.formulas for fact in _facts(formula)]
             for fact in self.facts[passage]:
                 if fact.relation == "=" and (name := defined_name(fact.left)):
@@ -155,6 +160,12 @@ class Surroundings:
         found = [each for each in visible if each.symbol is symbol]
         found = found or [each for each in visible if _is_family(each.symbol, symbol)]
         return sorted(found, key=lambda each: self.distance(each.formula))
+
+    def law(self, symbol: Term) -> Term | None:
+        """That from which the symbol is drawn, if the paper says so close by."""
+        draws = self.context.draws.get(symbol, [])
+        formula, found = min(draws, key=lambda draw: self.distance(draw[0]), default=(None, None))
+        return found if formula and self.distance(formula) < NEAR else None
 
     def domain(self, term: Term) -> Domain | None:
         """Of a symbol, or of a call's value. Letters are reused, so from afar only a shape carries over."""

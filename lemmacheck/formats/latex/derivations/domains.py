@@ -31,6 +31,7 @@ class Domain:
     high: Bound | None = None
     is_integer: bool = False
     shape: tuple[Term, ...] | None = None
+    is_complex: bool = False
 
     def __contains__(self, value: Fraction | int) -> bool:
         low, high = self.low, self.high
@@ -44,7 +45,8 @@ class Domain:
         low, high = self.low or other.low, self.high or other.high
         if low and high and low.value >= high.value:
             return self
-        return Domain(low, high, self.is_integer or other.is_integer, other.shape if self.shape is None else self.shape)
+        shape = other.shape if self.shape is None else self.shape
+        return Domain(low, high, self.is_integer or other.is_integer, shape, self.is_complex)
 
 
 POSITIVE = Domain(Bound(Fraction(0), is_strict=True))
@@ -80,6 +82,8 @@ def bounded(relation: str, value: Fraction) -> Domain:
 
 def read_set(tokens: Tokens) -> Domain | None:
     """Such as `ℝ^{m×n}`, `ℕ_+`, `(0, 1]` or `[n]`."""
+    if [token.text for token in tokens] == ["C.bb"]:
+        return Domain(shape=(), is_complex=True)
     scripts = {token.text: token.inside for token in tokens[1:] if token.kind == "script"}
     if not tokens or len(tokens) != len(scripts) + 1 or not (entries := _entries(tokens[0])):
         return None

@@ -12,9 +12,16 @@ from lemmacheck.formats.latex.derivations.readings import Reading
 from lemmacheck.formats.latex.derivations.sampling import Sample
 from lemmacheck.formats.latex.derivations.shapes import SCALAR, Shape, multiplied
 from lemmacheck.formats.latex.derivations.unknowns import unknown_names
-from lemmacheck.formats.latex.maths.terms import ONE, Term, neg, parts
+from lemmacheck.formats.latex.maths.terms import IMAGINARY, ONE, Term, neg, parts
 
 _RELATIONS = {"≤": "<=", "≥": ">=", "≠": "!="}
+_SPECTRAL = {
+    "lambda_max": "eigenvalues{0}[1]",
+    "lambda_min": "eigenvalues{0}[len{0}]",
+    "sigma_max": "opnorm{0}",
+    "sigma_min": "min(singular_values{0})",
+    "spectral_radius": "spectral_radius{0}",
+}
 _NORM_ORDERS = {"1": ", 1", "inf": ", inf", "max": ", inf"}
 
 
@@ -87,7 +94,7 @@ class _Encoder:
         args = term.args
         match term.op:
             case "number" | "constant":
-                return term.name
+                return "complex(0, 1)" if term is IMAGINARY else term.name
             case "index":
                 return self.names[f"{term.name}.frak"]
             case "unknown":
@@ -130,6 +137,8 @@ class _Encoder:
                 return f" {_RELATIONS.get(term.name, term.name) or term.op} ".join(map(self.text, args)) or "true"
             case "let" | "bound":
                 return self._named(term) if not term.letters else self.text(args[0])
+            case "expectation":
+                return f"expectation({self.text(args[2])} for {self._bare(args[0])} ~ {self._law(args[1])})"
             case "derivative":
                 return f"deriv({self._bare(args[0])} => {self.text(args[2])}, {self.text(args[1])})"
         low, high = map(self.text, args[1].args)
@@ -215,9 +224,21 @@ class _Encoder:
         if term.name in ("sqrt", "log"):
             return term.name + self._required(term.args[0], ">= 0" if term.name == "sqrt" else "> 0")
         texts = list(map(self.text, term.args))
+        if term.name in _SPECTRAL:
+            of_number = (
+                texts[0] if term.name.startswith("lambda") else f"{'abs' if shape == SCALAR else 'norm'}{texts[0]}"
+            )
+            return of_number if ONE in shape else _SPECTRAL[term.name].format(texts[0])
         if term.name in ("trace", "det", "hadamard", "kronecker") and ONE in shape:
             return " * ".join(texts)
         return f"{term.name}({', '.join(texts)})"
+
+    def _law(self, law: Term) -> str:
+        texts = list(map(self.text, law.args))
+        if self._assumes_values and not law.letters and unknown_names(law):
+            conditions = {"normal": "{1} >= 0", "uniform": "{0} < {1}", "bernoulli": "0 <= {0} <= 1"}
+            self.add("assume", conditions[law.name].format(*texts))
+        return f"{law.name}({', '.join(texts)})"
 
     def _cases(self, term: Term) -> str:
         values, tests = ([self.text(case.args[part]) for case in term.args] for part in (0, 1))

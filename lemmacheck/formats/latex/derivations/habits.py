@@ -10,6 +10,7 @@ from lemmacheck.formats.latex.maths.terms import Term
 
 _NAMES = {
     "relu": r"ReLU|rectifi(?:er|ed linear unit)",
+    "spectral_radius": r"spectral radius",
     "sigmoid": r"(?:logistic )?sigmoid|logistic",
     "normal_cdf": r"(?:cumulative distribution function|c\.?d\.?f\.?) of (?:the|a) standard (?:normal|Gaussian)"
     r"|standard (?:normal|Gaussian) (?:cumulative distribution|c\.?d\.?f)",
@@ -19,6 +20,9 @@ _AFTER = {name: re.compile(rf"(?i) ?(?:is|be|denotes?|for) (?:the|a) (?:{words})
 _SYMMETRIC = r"(?<!non-)(?<!skew-)\b(?:symmetric|positive[ -](?:semi-?)?definite|covariance|diagonal|S?PSD|SPD)\b"
 _SYMMETRIC_BEFORE = re.compile(rf"{_SYMMETRIC}(?: matrix| matrices)? $")
 _SYMMETRIC_AFTER = re.compile(rf" ?(?:is|be|are|denotes?) (?:an? |the )?(?:real |sample |empirical )?{_SYMMETRIC}")
+_COMPLEX = re.compile(
+    r"\\mathbb\s*\{?\s*C\b|imaginary|complex[ -](?:number|valued|plane|exponential)|e\^\{-?(?:2 ?\\pi )?i\b"
+)
 _VARYING_CONSTANTS = re.compile(
     r"(?:from|between)\s+line\s+to\s+line|from\s+(?:place|one\s+\w+)\s+to\s+(?:place|the|an)"
 )
@@ -33,6 +37,7 @@ class Habits:
         self.transposed: set[Term] = set()
         self.symmetric: set[Term] = set()
         self.has_varying_constants = bool(_VARYING_CONSTANTS.search(text))
+        self.has_complex_numbers = bool(_COMPLEX.search(text))
         self._marks: Counter[str] = Counter()
         for passage in passages:
             self._name(passage)

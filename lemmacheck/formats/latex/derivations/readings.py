@@ -8,10 +8,10 @@ from lemmacheck.formats.latex.derivations import domains
 from lemmacheck.formats.latex.derivations.context import Surroundings
 from lemmacheck.formats.latex.derivations.domains import Domain, constant, head, is_capital
 from lemmacheck.formats.latex.derivations.shapes import SCALAR, Kind, Prior, Shapes, infer
-from lemmacheck.formats.latex.derivations.unknowns import abstract, may_have_entries, unknown_names
-from lemmacheck.formats.latex.maths.terms import ONE, Term, label, mul, number, parts
+from lemmacheck.formats.latex.derivations.unknowns import abstract, may_have_entries, unknown, unknown_names
+from lemmacheck.formats.latex.maths.terms import IMAGINARY, ONE, Term, add, label, mul, neg, number, parts, symbol
 from lemmacheck.formats.latex.maths.tokens import Tokens
-from lemmacheck.formats.latex.maths.vocabulary import GREEK
+from lemmacheck.formats.latex.maths.vocabulary import GREEK, OF_MATRICES
 
 _ARRAY_OPS = frozenset({"transpose", "norm", "inner", "eye", "entry"})
 _KINKS = ("relu", "abs", "sign")
@@ -128,6 +128,7 @@ def _reading(terms: list[Term], around: Surroundings, with_entries: bool, is_fla
     found = abstract(terms, with_entries)
     terms, origins = found.terms, found.origins
     declared = {name: around.domain(origin) for name, origin in origins.items()}
+    terms = _in_parts(terms, origins, declared)
     every = [part for term in terms for part in term.walk()]
     counts = {name for part in every if part.op == "range" for name in unknown_names(part)}
     counts |= {name for part in every if part.op == "unknown" for arg in part.args for name in unknown_names(arg)}
@@ -154,7 +155,7 @@ def _reading(terms: list[Term], around: Surroundings, with_entries: bool, is_fla
     for size in (size for sizes in shapes.declared.values() for size in sizes):
         counts |= unknown_names(size)
     positive, signed = _needed_positive(every), _under_kinks(every)
-    known = {}
+    known, diagonalised = {}, _with_eigenvalues(every)
     for name, origin in origins.items():
         is_array = shapes.kinds[name] != "scalar" and any(name in unknown_names(term) for term in terms)
         custom = Domain() if is_array else _customary(origin, name in positive, name in signed)
@@ -169,10 +170,38 @@ def _reading(terms: list[Term], around: Surroundings, with_entries: bool, is_fla
             if is_array
             else SCALAR
         )
-        is_symmetric = rows is columns is not ONE and head(origin) in around.habits.symmetric
+        is_symmetric = rows is columns is not ONE and (head(origin) in around.habits.symmetric or name in diagonalised)
         known[name] = Unknown(origin, domain, bool(declared[name]), name in counts, is_transposed, is_symmetric)
     is_special = found.is_special or is_flattened or bool(oddities)
     return Reading(terms[0], tuple(terms[1:]), known, shapes, is_special, is_flattened)
+
+
+def _in_parts(terms: list[Term], origins: dict[str, Term], declared: dict[str, Domain | None]) -> list[Term]:
+    """A number that is declared complex becomes two real unknowns, which its conjugate shares."""
+    values = {}
+    for name in [name for name, domain in declared.items() if domain and domain.is_complex]:
+        origin, halves = origins[name], [unknown(f"{part} {name}") for part in ("re", "im")]
+        values[unknown(name)] = add(halves[0], mul(IMAGINARY, halves[1]))
+        origins |= dict.fromkeys((part.name for part in halves), origin)
+        declared |= dict.fromkeys((part.name for part in halves), Domain(shape=()))
+        for other in (
+            other for other, barred in origins.items() if barred is symbol(f"{origin.name}.bar", *origin.args)
+        ):
+            values[unknown(other)] = add(halves[0], neg(mul(IMAGINARY, halves[1])))
+
+    def split(term: Term) -> Term:
+        return values.get(term) or term.map(split)
+
+    return list(map(split, terms)) if values else terms
+
+
+def _with_eigenvalues(every: list[Term]) -> set[str]:
+    """The summands of a matrix that has a largest or a least eigenvalue, which are taken to be symmetric."""
+    waiting = [part.args[0] for part in every if part.op == "function" and part.name.startswith("lambda_")]
+    for term in waiting:  # It grows as we go.
+        is_scaled = term.op == "mul" and "transpose" not in term.ops
+        waiting += term.args if term.op in ("add", "neg", "div", "pow", "let") or is_scaled else ()
+    return {term.name for term in waiting if term.op == "unknown"}
 
 
 def _shapes(
@@ -182,7 +211,7 @@ def _shapes(
     counts: set[str],
     around: Surroundings,
 ) -> Shapes:
-    has_arrays = any(term.ops & _ARRAY_OPS or any(p.name in ("trace", "det") for p in term.walk()) for term in terms)
+    has_arrays = any(term.ops & _ARRAY_OPS or any(p.name in OF_MATRICES for p in term.walk()) for term in terms)
     priors: dict[str, Prior] = {}
     sizes: dict[str, tuple[Term, ...]] = {}
     letters = {name for domain in declared.values() if domain for size in domain.shape or () for name in size.letters}

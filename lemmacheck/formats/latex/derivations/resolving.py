@@ -1,10 +1,13 @@
 """Settles what is ambiguous in a formula, by the paper's habits. Each choice can be turned round."""
 
 from collections.abc import Iterable
+from copy import copy
 
 from lemmacheck.formats.latex.derivations.context import Surroundings
 from lemmacheck.formats.latex.derivations.domains import INDICES, SIZES
-from lemmacheck.formats.latex.maths.terms import Term, function, label, symbol
+from lemmacheck.formats.latex.derivations.unknowns import is_random
+from lemmacheck.formats.latex.maths.terms import BINDERS, IMAGINARY, Term, function, label, symbol
+from lemmacheck.formats.latex.maths.vocabulary import SPECTRAL
 
 _ITERATES = frozenset([*"ghuvwxyz", "theta"])
 _FUNCTIONS = frozenset([*"fg", "phi", "varphi", "psi", "ell"])
@@ -18,7 +21,9 @@ class Resolver:
 
     def __init__(self, around: Surroundings, terms: Iterable[Term], turned: frozenset[Doubt] = frozenset()) -> None:
         self._around, self._turned = around, turned
+        terms = list(terms)
         self._bare = {part for term in terms for part in _bare_symbols(term)}
+        self._has_unit = around.habits.has_complex_numbers and not any(map(_has_index_i, terms))
         self._resolved: dict[Term, Term] = {}
         #: Those met so far whose other meaning is plausible too.
         self.doubts: dict[Doubt, None] = {}
@@ -36,10 +41,33 @@ class Resolver:
             if not is_sure:
                 self.doubts[doubt] = None
             return self(term.args[is_usual == (not is_sure and doubt in self._turned)])
+        if term is symbol("i") and self._has_unit:
+            return IMAGINARY
+        if self._has_unit and (term.op == "opaque" or (term.op in ("symbol", *BINDERS) and _has_index_i(term))):
+            return self._with_index(term)
         term = term.map(self)
+        if term.op == "mean" and "|" not in term.name:
+            return self._drawn(term)
+        if term.op == "call" and len(term.args) == 2 and (extreme := _spectral(term.args[0])):
+            return function(extreme, term.args[1])
         if term.op == "call" and len(term.args) == 2 and (known := self._around.habits.functions.get(term.args[0])):
             return function(known, term.args[1])
         return term
+
+    def _with_index(self, term: Term) -> Term:
+        """A fact from elsewhere may have i as an index, although the link does not."""
+        inner = copy(self)
+        inner._has_unit, inner._resolved = False, {}
+        return inner(term)
+
+    def _drawn(self, mean: Term) -> Term:
+        """An expectation under a named law, if one symbol in it is drawn from that and no other may be random."""
+        (body,) = mean.args
+        symbols = [part for part in body.walk() if part.op in ("symbol", "opaque")]
+        random = [part for part in symbols if part in self._around.context.draws or is_random(part)]
+        if len(random) == 1 and random[0].is_letter and (law := self._around.law(random[0])):
+            return Term("expectation", random[0], self(law), body)
+        return mean
 
     def _preference(self, term: Term, subject: Term) -> tuple[bool, bool]:
         """Whether the usual meaning is the likelier, and whether the other is out of the question."""
@@ -74,6 +102,18 @@ class Resolver:
 
     def _is_defined_function(self, subject: Term) -> bool:
         return any(fact.left.op == "call" for fact in self._around.definitions(subject.name))
+
+
+def _spectral(head: Term) -> str:
+    """The name of `λ_max` and its kin."""
+    name = "_".join([head.name, *(script.name for script in head.args)])
+    return name if name in SPECTRAL else ""
+
+
+def _has_index_i(term: Term) -> bool:
+    bound = (part.args[0] for part in term.walk() if part.op in BINDERS)
+    scripts = (script for part in term.walk() if part.op == "symbol" for script in part.args if script.op != "upper")
+    return any("i" in part.letters for part in (*bound, *scripts))
 
 
 def _has_plain_argument(term: Term) -> bool:

@@ -1,5 +1,6 @@
 """Random testing of a reading in floats. The values are small rationals, so that a sample can serve as a witness."""
 
+import cmath
 import math
 import random
 from collections.abc import Callable, Iterator
@@ -24,7 +25,9 @@ _PLAIN = [Fraction(1), Fraction(2), Fraction(1), Fraction(3), Fraction(1, 2), Fr
 _SCALARS: dict[str, Callable[..., float]] = {
     **{name: getattr(math, name) for name in ("log", "sqrt", "sin", "cos", "tan", "sinh", "cosh", "asin")},
     **{name: getattr(math, name) for name in ("acos", "atan", "erf", "erfc")},
-    "exp": lambda x: math.exp(x) or math.log(0),  # An underflow has no value.
+    "exp": lambda x: cmath.exp(x) if type(x) is complex else math.exp(x) or math.log(0),  # An underflow has no value.
+    "re": lambda z: z.real,
+    "im": lambda z: z.imag,
     "floor": lambda x: math.floor(x + 1e-11),
     "ceil": lambda x: math.ceil(x - 1e-11),
     "abs": abs,
@@ -44,9 +47,14 @@ _ON_ARRAYS: dict[str, Callable[..., Any]] = {
     "hadamard": np.multiply,
     "trace": lambda x: np.trace(np.atleast_2d(x)),
     "det": lambda x: np.linalg.det(np.atleast_2d(x)),
+    "lambda_max": lambda x: _eigenvalues(np.atleast_2d(x))[-1],
+    "lambda_min": lambda x: _eigenvalues(np.atleast_2d(x))[0],
+    "sigma_max": lambda x: np.linalg.svd(np.atleast_2d(x), compute_uv=False)[0],
+    "sigma_min": lambda x: np.linalg.svd(np.atleast_2d(x), compute_uv=False)[-1],
+    "spectral_radius": lambda x: abs(np.linalg.eigvals(np.atleast_2d(x))).max(),
 }
 
-#: A float, or an array with two axes and more than one entry.
+#: A float, a complex number, or an array with two axes and more than one entry.
 Value = Any
 Outcome = Literal["holds", "tie", "fails"]
 
@@ -95,9 +103,11 @@ class Sample:
             return None
         if not math.isfinite(size):
             return None
-        precision = 1e-4 if "integral" in claim.ops else 1e-6 if "derivative" in claim.ops else 1e-8
+        precision = 1e-4 if claim.ops & {"integral", "expectation"} else 1e-6 if "derivative" in claim.ops else 1e-8
         if _size(gap) <= precision * (size + 1e-3 * (precision > 1e-8)):
             return "tie"
+        if claim.name != "=" and isinstance(gap, complex):
+            return None
         if claim.name == "=" or not isinstance(gap, float):
             return "fails"
         return "holds" if (gap > 0) == (claim.name in "<≤") else "fails"
@@ -114,7 +124,9 @@ class Sample:
         if self.steps > self._last_step:
             raise NoValue
         value = self._compute(term, indices)
-        if type(value) is not float:
+        if type(value) not in (float, complex):
+            if np.iscomplexobj(value):
+                raise NoValue
             value = float(np.asarray(value, dtype=float).item()) if np.size(value) == 1 else value
         self._values[key] = value
         return value
@@ -124,13 +136,17 @@ class Sample:
             case "number":
                 return float(term.value)
             case "constant":
-                return math.pi if term.name == "pi" else math.inf
+                return {"pi": math.pi, "inf": math.inf, "i": 1j}[term.name]
             case "index":
                 return indices[term.name]
             case "eye":
                 return np.eye(self._dimensions(term)[0])
             case "sum" | "prod" | "max" | "min" | "integral" | "derivative":
                 return self._binder(term, indices)
+            case "expectation":
+                parameters = [float(self._value(part, indices)) for part in term.args[1].args]
+                outcomes = _outcomes(term.args[1].name, *parameters)
+                return sum(p * self._value(term.args[2], {**indices, term.args[0].name: x}) for x, p in outcomes)
             case "cases":
                 for case in term.args:
                     if self._truth(case.args[1], indices):
@@ -150,7 +166,9 @@ class Sample:
                 (product,) = multiplied(args, _times)
                 return product
             case "div":
-                return args[0] / float(args[1])
+                return args[0] / (args[1] if type(args[1]) is complex else float(args[1]))
+            case "pow" if type(args[0]) is complex:
+                return args[0] ** _whole(args[1], _MOST_TERMS)
             case "pow":
                 return math.pow(*args) if isinstance(args[0], float) else _matrix_power(args[0], _whole(args[1], 8))
             case "transpose":
@@ -320,11 +338,11 @@ def _whole(value: float, most: int) -> int:
 
 
 def _size(value: Value) -> float:
-    return abs(value) if isinstance(value, float) else float(abs(value).max())
+    return abs(value) if isinstance(value, float | complex) else float(abs(value).max())
 
 
 def _times(left: Value, right: Value) -> Value | None:
-    if isinstance(left, float) or isinstance(right, float):
+    if isinstance(left, float | complex) or isinstance(right, float | complex):
         return left * right
     if left.shape[1] != right.shape[0]:
         return None
@@ -339,8 +357,14 @@ def _matrix_power(matrix: Value, exponent: int) -> Value:
     return np.linalg.matrix_power(matrix, exponent)
 
 
+def _eigenvalues(matrix: Value) -> Value:
+    if not np.allclose(matrix, matrix.T):
+        raise NoValue
+    return np.linalg.eigvalsh(matrix)
+
+
 def _norm(value: Value, kind: str) -> float:
-    if isinstance(value, float) or kind == "max":
+    if isinstance(value, float | complex) or kind == "max":
         return _size(value)
     if 1 in value.shape or kind == "F":
         return float(np.linalg.norm(value.ravel(), {"1": 1, "inf": np.inf}.get(kind, 2)))
@@ -355,3 +379,15 @@ def _integral(at: Callable[[float], float], low: float, high: float) -> float:
     start, end = (math.asinh(min(max(limit, -1e3), 1e3) if math.isinf(limit) else limit) for limit in (low, high))
     points = ((start + (end - start) * (node + 1) / 2, weight) for node, weight in _NODES)
     return float(sum(weight * at(math.sinh(u)) * math.cosh(u) for u, weight in points)) * (end - start) / 2
+
+
+def _outcomes(law: str, a: float, b: float = 0) -> list[tuple[float, float]]:
+    """Values with their weights. A normal law is cut in two at its mean, where a kink is likeliest."""
+    if law == "normal":
+        halves = ((5 * (float(node) + side), 5 * float(weight)) for side in (-1, 1) for node, weight in _NODES)
+        return [(a + math.sqrt(b) * z, w * math.exp(-z * z / 2) / math.sqrt(2 * math.pi)) for z, w in halves]
+    if not (a < b if law == "uniform" else 0 <= a <= 1):
+        raise NoValue
+    if law == "uniform":
+        return [(a + (b - a) * (float(node) + 1) / 2, float(weight) / 2) for node, weight in _NODES]
+    return [(0.0, 1 - a), (1.0, a)]

@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 from lemmacheck.formats.latex.derivations.domains import constant
 from lemmacheck.formats.latex.derivations.unknowns import unknown
 from lemmacheck.formats.latex.maths.terms import BINDERS, ONE, ZERO, Term, number
+from lemmacheck.formats.latex.maths.vocabulary import OF_MATRICES
 
 Kind = Literal["scalar", "vector", "matrix"]
 #: Rows and columns. A vector is a column.
@@ -165,7 +166,10 @@ class Shapes:
         return left[0], right[1]
 
     def _function(self, term: Term) -> Shape:
-        if term.name in ("trace", "det"):
+        if term.name in ("sigma_max", "sigma_min"):
+            self._array(term.args[0])
+            return SCALAR
+        if term.name in OF_MATRICES:
             self._unify(*self._array(term.args[0]), term)
             return SCALAR
         if term.name in _ENTRYWISE or term.name == "hadamard":
@@ -178,7 +182,7 @@ def infer(terms: list[Term], priors: Mapping[str, Prior], declared: Mapping[str,
     likeliest = {name: min(prior, key=prior.__getitem__) for name, prior in priors.items()}
     kinds = dict(likeliest)
     for part in (part for term in terms for part in term.walk()):
-        if part.op in ("norm", "inner", "transpose") or part.name in ("trace", "det") or part.op == "entry":
+        if part.op in ("norm", "inner", "transpose") or part.name in OF_MATRICES or part.op == "entry":
             for operand in part.args[: 2 if part.op == "inner" else 1]:
                 _expect_array(operand, kinds, priors)
 

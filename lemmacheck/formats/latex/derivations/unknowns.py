@@ -13,6 +13,7 @@ from lemmacheck.formats.latex.derivations.domains import INDICES, SIZES, VARIABL
 from lemmacheck.formats.latex.derivations.rewriting import ATOMS, matches, normal
 from lemmacheck.formats.latex.maths.spelling import spell
 from lemmacheck.formats.latex.maths.terms import BINDERS, INFINITY, ONE, Term, add, label, mul, neg, substitute, symbol
+from lemmacheck.formats.latex.maths.vocabulary import OF_MATRICES
 
 _OUTCOME, _OUTCOMES = Term("index", name="omega"), "outcomes"
 _RANDOM = VARIABLES | {"epsilon", "varepsilon", "zeta", "omega"}
@@ -69,7 +70,7 @@ class _Abstractor:
         means = {part.name for term in terms for part in term.walk() if part.op == "mean"}
         if means:
             fixed = {p.name for term in terms for p in term.walk(lambda p: p.op != "mean") if p.op == "unknown"}
-            random = {name for name, origin in self._result.origins.items() if name not in fixed and _is_random(origin)}
+            random = {name for name, origin in self._result.origins.items() if name not in fixed and is_random(origin)}
             self._result.origins[_OUTCOMES] = symbol("n")
             self._result.is_special |= len(means) > 1
             terms = [_averaged(term, random) for term in terms]
@@ -86,7 +87,9 @@ class _Abstractor:
         is_explicit = all(atom is bound or bound.name not in atom.letters for atom, _ in _atoms(body, frozenset()))
         if term.op == "derivative":
             return term if is_explicit and bound.name in body.letters else Term("call", symbol("d"), term)
-        if domain.op == "interval" and is_explicit:
+        if domain.op == "law" and not is_explicit:
+            return Term("mean", body, name=f"_{spell(bound)}")
+        if domain.op in ("interval", "law") and is_explicit:
             return term
         text = domain.args[0] if domain.op == "set" else Term("opaque", name=spell(domain))
         if not text.name and term.op != "integral":
@@ -214,10 +217,10 @@ def _suggests_matrices(term: Term) -> bool:
     is_product = term.op == "mul" and sum(is_capital(head(arg).stem) for arg in term.args) > 1
     is_shift = term.op == "add" and any(a.stem == "I" and a.op == "symbol" for arg in term.args for a in arg.walk())
     is_product |= is_shift and any(is_capital(name.split(".")[0]) and name != "I" for name in term.letters)
-    return is_inverse or is_bold or is_product or term.op in ("transpose", "norm") or term.name in ("trace", "det")
+    return is_inverse or is_bold or is_product or term.op in ("transpose", "norm") or term.name in OF_MATRICES
 
 
-def _is_random(origin: Term) -> bool:
+def is_random(origin: Term) -> bool:
     stem = head(origin).stem
     return origin.op != "symbol" or stem in _RANDOM or bool(origin.marks) or (is_capital(stem) and stem not in "CLNT")
 

@@ -74,6 +74,17 @@ def condition(tokens: Tokens) -> Term | None:
     return reduce(lambda left, right: Term("and", left, right), links)
 
 
+def law(tokens: Tokens) -> Term | None:
+    """Such as `N(0, σ²)`. A covariance that has a capital or is bold is a matrix, and is not read."""
+    if len(tokens) != 2 or tokens[0].text not in words.LAWS or tokens[1].text not in ("()", "[]"):
+        return None
+    inside = tokens[1].inside[0].inside if [token.text for token in tokens[1].inside] == ["[]"] else tokens[1].inside
+    (name, count), parameters = words.LAWS[tokens[0].text], [parse(part) for part in split(inside, ",")]
+    is_array = name == "normal" and any(x[0].isupper() or ".bf" in x for part in parameters for x in part.letters)
+    is_read = len(parameters) == count and not any("opaque" in part.ops for part in parameters)
+    return Term("law", *parameters, name=name) if is_read and not is_array else None
+
+
 def _summands(tokens: Tokens) -> Iterator[tuple[bool, Tokens]]:
     """An integral runs to its differential."""
     start, is_negated, protected = 0, False, 0
@@ -299,18 +310,26 @@ class _Product:
     def _expectation(self, is_variance: bool) -> Term:
         below, _ = self._scripts()
         fence, name = self._next, f"_{spelled(below)}" * bool(below)
+        drawn, *source = split(below, "∼")
+        named = law(source[0]) if len(source) == 1 and _bound_name(drawn) else None
+
+        def average(body: Term) -> Term:
+            if named and "|" not in name:
+                return Term("expectation", symbol(_bound_name(drawn)), named, body)
+            return Term("mean", body, name=name)
+
         if fence.kind != "fence" or fence.text not in _GROUPING:
             if is_variance:
                 raise _Unreadable
-            return Term("mean", mul(*self._run(lambda token: token.text in _EXPECTATIONS)), name=name)
+            return average(mul(*self._run(lambda token: token.text in _EXPECTATIONS)))
         inside, *given = split(self._take().inside, "∣", "|")
         body, name, start = parse(inside), name + "".join(f"|{spelled(part)}" for part in given), self._at
-        mean = Term("mean", body, name=name)
+        mean = average(body)
         if is_variance:
-            return self._postfix(add(Term("mean", Term("pow", body, TWO), name=name), neg(Term("pow", mean, TWO))))
+            return self._postfix(add(average(Term("pow", body, TWO)), neg(Term("pow", mean, TWO))))
         outside = self._postfix(mean)
         self._at = start
-        within = Term("mean", self._postfix(body), name=name)
+        within = average(self._postfix(body))
         return either("exponent", *((outside, within) if fence.text == "[]" else (within, outside)))
 
     def _measure(self, start: int) -> Term | None:

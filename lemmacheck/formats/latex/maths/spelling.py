@@ -7,7 +7,7 @@ from lemmacheck.formats.latex.maths.vocabulary import GREEK
 
 _LEVELS = {"add": 1, "neg": 1, "mul": 2, "div": 2, **dict.fromkeys(BINDERS, 2), "pow": 3, "transpose": 3}
 _MARKS = {"prime": "′", "star": "*", "hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "plus": "⁺", "minus": "⁻"}
-_SIGNS = {"sum": "Σ", "prod": "Π", "integral": "∫", "max": "max", "min": "min"}
+_SIGNS = {"sum": "Σ", "prod": "Π", "integral": "∫", "expectation": "E", "max": "max", "min": "min"}
 _FENCES = {"abs": "|{}|", "floor": "⌊{}⌋", "ceil": "⌈{}⌉"}
 
 
@@ -59,6 +59,8 @@ def spell(term: Term) -> str:
             return args[0]
         case "bound":
             return args[1]
+        case "law":
+            return f"{term.name}({', '.join(args)})"
         case "eye":
             return "I"
         case op if op in BINDERS:

@@ -2,7 +2,7 @@
 
 | `op` | `name` | `args` |
 | --- | --- | --- |
-| number, constant | The value; `pi` or `inf` | |
+| number, constant | The value; `pi`, `inf` or the imaginary `i` | |
 | symbol | A letter with its marks, or a word | Its subscripts, and an `upper` for each superscript that is an index |
 | label | A script that is only text | |
 | call | | A symbol, and its arguments |
@@ -13,6 +13,7 @@
 | norm | | The operand, and the subscript |
 | sum, prod, max, min, integral | | A symbol, its `range`, `interval` or `set`, and the body |
 | mean | Its subscript and condition | The body of an expectation |
+| expectation | | A symbol, its `law` with a name and parameters, and the body |
 | chance, order | | An opaque probability or indicator; an opaque O(…) |
 | derivative | | A symbol, the point, and the body |
 | matrix, cases | | Each `row`; each `case` of a value and a condition |
@@ -27,7 +28,7 @@ from functools import cached_property
 from typing import ClassVar
 from weakref import WeakValueDictionary
 
-BINDERS = frozenset({"sum", "prod", "max", "min", "integral", "derivative"})
+BINDERS = frozenset({"sum", "prod", "max", "min", "integral", "derivative", "expectation"})
 
 
 class Term:
@@ -158,4 +159,4 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
 
 
 ZERO, ONE, TWO = number(0), number(1), number(2)
-INFINITY = Term("constant", name="inf")
+INFINITY, IMAGINARY = Term("constant", name="inf"), Term("constant", name="i")

@@ -153,8 +153,19 @@ FUNCTIONS = _spellings(
         "sign": "sign sgn",
         "relu": "relu",
         "trace": "tr trace",
+        "re": "re",
+        "im": "im",
     }
 )
+#: Each law of numbers, with its number of parameters.
+LAWS = {
+    **dict.fromkeys(_words("N N.cal"), ("normal", 2)),
+    **dict.fromkeys(_words("U U.cal Unif Uniform"), ("uniform", 2)),
+    **dict.fromkeys(_words("Ber Bern Bernoulli"), ("bernoulli", 1)),
+}
+#: The functions from a matrix to a number that its spectrum gives.
+SPECTRAL = _words("lambda_max lambda_min sigma_max sigma_min spectral_radius")
+OF_MATRICES = SPECTRAL | {"trace", "det"}
 EXTREMES = {"max": "max", "min": "min", "sup": "max", "inf": "min"}
 #: Operators whose meaning is not read, and which take in all that follows.
 UNREAD_OPERATORS = _words("lim limsup liminf arg argmin argmax esssup plim mod bmod pmod")
@@ -163,7 +174,7 @@ NAMED = (
     frozenset(FUNCTIONS)
     | frozenset(EXTREMES)
     | UNREAD_OPERATORS
-    | _words("Pr Tr dim ker deg cot sec csc gcd lg diag rank")
+    | _words("Pr Tr Re Im dim ker deg cot sec csc gcd lg diag rank")
 )
 #: Words that join formulas, where another word would name a quantity.
 CONNECTIVES = _words("and or if for where with when then so since otherwise else thus hence by as all iff on in")
