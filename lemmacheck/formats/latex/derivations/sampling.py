@@ -22,7 +22,7 @@ _MOST_TERMS, _MOST_STEPS = 40, 8000
 _MODERATE = [Fraction(n, d) for d in (1, 2, 3, 4, 5, 10) for n in range(1, 3 * d + 1) if math.gcd(n, d) == 1]
 _WIDE = [*_MODERATE, *(Fraction(10) ** power * n for power in (-3, -2, -1, 0, 1) for n in (1, 2, 5, 8))]
 _PLAIN = [Fraction(1), Fraction(2), Fraction(1), Fraction(3), Fraction(1, 2), Fraction(1, 4)]
-_SCALARS: dict[str, Callable[..., float]] = {
+_SCALARS: dict[str, Callable[..., complex]] = {
     **{name: getattr(math, name) for name in ("log", "sqrt", "sin", "cos", "tan", "sinh", "cosh", "asin")},
     **{name: getattr(math, name) for name in ("acos", "atan", "erf", "erfc")},
     "exp": lambda x: cmath.exp(x) if type(x) is complex else math.exp(x) or math.log(0),  # An underflow has no value.
