@@ -111,6 +111,8 @@ class _Matcher:
         for factor in rest.args:
             if not self._is_known(factor):
                 wanted.append(factor)
+            elif factor in items:
+                items.remove(factor)
             elif (same := next((item for item in items if normal(item) is normal(factor)), None)) is not None:
                 items.remove(same)
             else:

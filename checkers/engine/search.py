@@ -39,7 +39,8 @@ class Hints:
     """What a claim offers besides its statement.
 
     `steps` hold as they stand, `lemmas` are to be instantiated, `witnesses` are values for an `exists`, and
-    `abbreviations` are those of the `let` names. The steps hold under the statement's `assumptions`.
+    `abbreviations` are those of the `let` names. The steps hold under the statement's `assumptions`. `names` says what
+    each name of the proof stands for, and each of the `offers` has the namesakes of what a leading `exists` binds.
     """
 
     steps: list[Theorem] = field(default_factory=list)
@@ -47,6 +48,8 @@ class Hints:
     witnesses: list[Term] = field(default_factory=list)
     abbreviations: list[Term] = field(default_factory=list)
     assumptions: Sequence[Term] = ()
+    names: dict[str, Term] = field(default_factory=dict)
+    offers: list[list[Term]] = field(default_factory=list)
     induct: Term | None = None
 
 

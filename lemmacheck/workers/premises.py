@@ -1,6 +1,6 @@
 """Turns a job's premises into hints for the search."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from lemmacheck.checkers import proving  # noqa: F401 (registers the rules)
@@ -18,8 +18,9 @@ from lemmacheck.claims.core.signature import BOOL, INT, REAL, fits
 from lemmacheck.claims.core.terms import TRUE, Term, conjuncts, fresh, implies, lam, make, substitute
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.rates import Uniform
+from lemmacheck.claims.lowering.sets import Arrays, Functions, Interval, Restricted, Set, unrestricted
 from lemmacheck.claims.lowering.statement import Statement, lower
-from lemmacheck.claims.lowering.values import Array, Function, Mismatch, literal_indices
+from lemmacheck.claims.lowering.values import Array, Function, Mismatch, Value, literal_indices
 from lemmacheck.workers.jobs import Job
 
 
@@ -51,6 +52,9 @@ class Proof:
             if isinstance(clause, syntax.Induct):
                 hints.induct = next(iter(statement.givens[clause.name].variables), None)
         hints.witnesses = [witness for step in reversed(steps) for witness in _taken(step)]
+        if job.premises:
+            hints.names = {name: term for known in (*steps, statement) for name, term in _names(known)}
+            hints.offers = list(_offers(statement, hints.names))
         if hints.steps:
             hints.abbreviations = list(_abbreviations(statement))
         self._obtained = dict(_obtained(statement, steps, said))
@@ -115,11 +119,45 @@ def _terms(value: object) -> list[Term]:
     return [value] if isinstance(value, Term) else [value.as_term()] if isinstance(value, Array) else []
 
 
+def _member(domain: Set, value: Value) -> list[Term]:
+    """The value as one term of the domain's sort."""
+    if not isinstance(value, Function) or not isinstance(functions := unrestricted(domain), Functions):
+        return _terms(value)
+    variables, argument = functions.source.generic()
+    with domain.context.captured():
+        return [lam(variables, result) for result in _member(functions.target, value.call(argument))]
+
+
+def _names(statement: Statement) -> Iterator[tuple[str, Term]]:
+    """What its variables, and the numbers, arrays and sets that it abbreviates, are called."""
+    for name, value in statement.stages[-1].scope.items():
+        yield from ((name, term) for term in _terms(value))
+        if isinstance(value, Arrays | Interval | Restricted):
+            with suppress(InputError, Mismatch), statement.lowering.captured():
+                variables, _, guard = value.element()
+                yield name, lam(variables, guard)
+    yield from ((variable.data, variable) for variable in statement.variables)
+
+
+def _offers(statement: Statement, names: Mapping[str, Term]) -> Iterator[list[Term]]:
+    """For each conclusion, the values of the names that its leading `exists` binds, if the proof has them all."""
+    for node in (stage.node for stage in statement.stages if isinstance(stage.node, syntax.Show)):
+        claim, bound = node.proposition, list[str]()
+        while isinstance(claim, syntax.Quantifier) and claim.kind == "exists":
+            bound += [binding.name for binding in claim.bindings]
+            claim = claim.body
+        if bound and all(name in names for name in bound):
+            yield [names[name] for name in bound]
+
+
 def _taken(step: Statement) -> list[Term]:
     """The step of a `take` first says that its name is in the domain. A fixed shape has a variable for each entry."""
     match step.stages[-1].node:
-        case syntax.Show(syntax.Binary("and", syntax.Member(syntax.Name(name)))):
-            value = step.stages[-1].scope.get(name)
+        case syntax.Show(syntax.Binary("and", syntax.Member(syntax.Name(name), domain))):
+            value = (scope := step.stages[-1].scope).get(name)
+            if isinstance(value, Function):
+                with suppress(InputError, Mismatch), step.lowering.captured():
+                    return _member(step.lowering.domain(domain, scope), value)
             if isinstance(value, Array) and (indices := literal_indices(value.shape)):
                 return [value.entry(*at) for at in indices]
             return _terms(value)

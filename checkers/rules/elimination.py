@@ -1,0 +1,90 @@
+"""Lean's `solve_by_elim`: a goal that the hypotheses give as they stand, by instances, equations and logic.
+
+Late in a long proof the hypotheses are dear to sample and to normalise, and this looks only at their shape.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Final
+
+from lemmacheck.checkers.engine.derived import rewriting
+from lemmacheck.checkers.engine.goals import Goal, Step
+from lemmacheck.checkers.engine.matching import Assignment, matches
+from lemmacheck.checkers.engine.proofs import force
+from lemmacheck.checkers.engine.registry import rule
+from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
+from lemmacheck.checkers.engine.shapes import closed_parts, replaced, size
+from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.rules.conditions import is_outermost
+from lemmacheck.checkers.rules.hypotheses import arrays_of
+from lemmacheck.claims.core.terms import Term, disjuncts, not_, or_, substitute
+
+_DEPTH: Final = 3
+#: In nodes, what a short claim has at most, and a long hypothesis at least.
+_SHORT, _LONG = 40, 150
+
+
+def _completions(scheme: Scheme, pattern: Term, term: Term) -> Iterator[Assignment]:
+    if pattern.op == term.op and (pattern.free - scheme.unknowns) <= term.free:
+        found = islice(matches(pattern, term, scheme.unknowns, {}), 1)
+        yield from (values for values in found if len(values) == len(scheme.unknowns))
+
+
+def _steps(goal: Goal) -> Iterator[Step]:
+    """An instance that concludes the claim, or else an equation that rewrites a sum in it."""
+    schemes = [scheme for h in reversed(goal.hypotheses) for scheme in of_hypothesis(h) if scheme.guards]
+    for scheme in schemes:
+        for values in _completions(scheme, scheme.conclusion, goal.claim):
+            yield Step([goal.showing(scheme.condition(values))], scheme.instance(values))
+    for scheme in (s for s in schemes if s.conclusion.op == "eq" and size(s.conclusion) > _LONG):
+        for part in closed_parts(goal.claim):
+            for values in _completions(scheme, scheme.conclusion.args[0], part):
+                new = substitute(scheme.conclusion.args[1], values)
+                goals = [goal.showing(scheme.condition(values)), goal.showing(replaced(goal.claim, {part: new}))]
+                yield Step(goals, [*scheme.instance(values), rewriting(goal.claim, part, new)])
+
+
+def _briefly(goal: Goal) -> Goal:
+    """With the short hypotheses on its own arrays."""
+    own = arrays_of(goal.claim)
+    return goal.under(h for h in goal.hypotheses if arrays_of(h) <= own and h.op != "exists" and size(h) < _LONG)
+
+
+def eliminated(goal: Goal, depth: int = _DEPTH) -> Theorem | None:
+    """What is left goes back to the search."""
+    goal.budget.check()
+    claim = goal.claim
+    if not goal.context.assumed.isdisjoint([claim, *disjuncts(claim)]):
+        return goal.by()
+    if claim.op == "forall":
+        x = goal.variable(claim.args[0].data)
+        proof = eliminated(goal.showing(claim.args[0](x)), depth)
+        return proof and force(goal.context.for_all(x, claim.args[0](x), proof))
+    if claim.op == "and":
+        steps = iter([Step(list(map(goal.showing, claim.args)))])
+    elif claim.op == "or" and claim.args:
+        steps = iter([Step([goal.assuming(not_(or_(*claim.args[:-1]))).showing(claim.args[-1])])])
+    else:
+        steps, depth = _steps(goal) if depth else iter(()), depth - 1
+    for step in steps:
+        proofs = []
+        for part in step.goals:
+            if not (proof := eliminated(part, depth)):
+                break
+            proofs.append(proof)
+        else:
+            return goal.by(*proofs, *step.by)
+    if claim.op == "and":
+        return None
+    proof = _briefly(goal).prove(goal.budget.share(0.6)) or goal.prove()
+    return proof and goal.by(proof)
+
+
+def _is_buried(goal: Goal) -> bool:
+    return is_outermost(goal) and size(goal.claim) < _SHORT and any(size(h) > _LONG for h in goal.hypotheses)
+
+
+@rule(1.5, when=lambda goal: goal.hints.steps and _is_buried(goal), seconds=0.1)
+def briefly(goal: Goal) -> Iterator[Step]:
+    """A condition on sizes or indices needs none of what was obtained."""
+    yield Step([_briefly(goal).side(goal.claim)])
