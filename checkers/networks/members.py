@@ -4,8 +4,11 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Final, NamedTuple
 
+from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.rules.conditions import steps_of
+from lemmacheck.checkers.rules.hypotheses import with_theorems
 from lemmacheck.claims.core.binders import decreases
 from lemmacheck.claims.core.constants import meaning
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, arrow
@@ -13,6 +16,8 @@ from lemmacheck.claims.core.terms import (
     FALSE,
     ZERO,
     Term,
+    and_,
+    conjuncts,
     forall,
     fresh,
     function,
@@ -53,6 +58,11 @@ class Member(NamedTuple):
         return bounded_network(*self) if self.bound else network(*self[:5], self.map)
 
     @property
+    def typed(self) -> Term:
+        """The membership, and what the facts assume of its sizes."""
+        return and_(le(1, self.inputs), le(1, self.outputs), le(1, self.width), le(0, self.depth), self.formula)
+
+    @property
     def as_given(self) -> "Member":
         """As the library's facts have it, whose functions read only the entries in range."""
         return self._replace(map=on_vectors(self.inputs, self.map))
@@ -86,6 +96,18 @@ class Member(NamedTuple):
 
 def members(formulas: Iterable[Term]) -> list[Member]:
     return [Member.of(formula) for formula in formulas if formula.op in MEMBERSHIPS]
+
+
+def with_steps(goal: Goal) -> tuple[Goal, list[Theorem]]:
+    """The goal with the steps of the proof among its hypotheses, and those. Each `obtain` unlocks the next."""
+    informed = with_theorems(goal, steps := steps_of(goal))
+    while steps and (more := with_theorems(informed, [])) != informed:
+        informed = more
+    return informed, steps
+
+
+def is_assumed(goal: Goal, formula: Term) -> bool:
+    return goal.context.normal_forms.issuperset(conjuncts(normal(formula)))
 
 
 @cache

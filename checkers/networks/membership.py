@@ -1,0 +1,245 @@
+"""Proves that a formula is a network: finds a plan, and leaves its sizes, bounds and equations as subgoals."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
+from itertools import islice
+from typing import Final
+
+from lemmacheck.checkers import facts
+from lemmacheck.checkers.engine.goals import Goal, Step
+from lemmacheck.checkers.engine.matching import matches
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, instance, later, specialised
+from lemmacheck.checkers.engine.registry import rule
+from lemmacheck.checkers.engine.schemes import of_hypothesis
+from lemmacheck.checkers.engine.shapes import measure_of, replaced
+from lemmacheck.checkers.explaining import Describe
+from lemmacheck.checkers.kernel import library, rules, structures
+from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.networks.activations import Activation
+from lemmacheck.checkers.networks.known import is_opaque, schemes_for, settled
+from lemmacheck.checkers.networks.members import MEMBERSHIPS, Member, is_assumed, members, mentions_networks, with_steps
+from lemmacheck.checkers.networks.plans import Plan, Planner
+from lemmacheck.checkers.networks.reading import Reader
+from lemmacheck.checkers.networks.vectors import Vector, indices
+from lemmacheck.checkers.rules.hypotheses import arrays_of, on_its_arrays, with_theorems
+from lemmacheck.claims.core.binders import is_recursive_call, opened, unfold_recursion
+from lemmacheck.claims.core.signature import INT, SEQUENCE, Arrow
+from lemmacheck.claims.core.terms import (
+    TRUE,
+    Term,
+    and_,
+    conjuncts,
+    eq,
+    fresh,
+    implies,
+    lam,
+    le,
+    not_,
+    rebuild,
+    substitute,
+)
+from lemmacheck.claims.lowering.network_classes import padded
+from lemmacheck.claims.theories.operations import written_out
+
+_MAX_PLANS: Final = 24
+_MAX_UNFOLDINGS: Final = 3
+
+
+@rule(3.2, on=MEMBERSHIPS, tries=3, nests="never", share=0.9, explains=True)
+def construction(goal: Goal) -> Iterator[Step]:
+    informed, steps = with_steps(goal)
+    for member in members(informed.hypotheses):
+        if member.bound and facts.available("weight_bound_sign") and not informed.holds(le(0, member.bound)):
+            signed = [facts.instance("weight_bound_sign", f=member.map, **member.sizes()), *member.same_as_given()]
+            steps = [*steps, rules.tautology(implies(member.typed, le(0, member.bound)), signed)]
+            informed = with_theorems(informed, steps[-1:])
+    wanted, x = Member.of(goal.claim), informed.variable(SEQUENCE)
+    seen = set()
+    for plan in islice(_plans(informed, wanted, x), _MAX_PLANS):
+        try:
+            (proof := _Obligations(informed, x)).add(plan)
+        except Stuck:
+            continue
+        if (key := frozenset(proof.goals)) not in seen:
+            seen.add(key)
+            reasons = [*steps, *proof.reasons, *wanted.same_as_given()]
+            yield Step(list(proof.goals), reasons, partial(_weights, plan))
+
+
+def _plans(goal: Goal, wanted: Member, x: Term) -> Iterator[Plan]:
+    schemes, activation = schemes_for(goal, wanted), Activation(goal, wanted.act)
+    target = Vector(wanted.outputs, wanted.map(x))
+    choices = dict.fromkeys([tuple(schemes), tuple(filter(is_opaque, schemes))])
+    planners = [Planner(goal, Reader(Vector(wanted.inputs, x), wanted, activation, own)) for own in choices]
+    # A function that is known as a whole needs no reading, but may need a proof that it is this one.
+    stated = [known for scheme in schemes if not scheme.unknowns and (known := settled(scheme, {}, wanted))]
+    alike = [known for known in stated if normal(and_(*map(eq, known.member[:2], wanted[:2]))) is TRUE]
+    same = [known for known in alike if normal(known.member.as_given.map) is normal(wanted.as_given.map)]
+
+    def found() -> Iterator[Plan]:
+        yield from map(planners[0].of_known, same)
+        for vector in _unfoldings(goal, Vector.of(wanted.outputs, written_out(target.entry)), x):
+            yield from (plan for planner in planners for plan in planner.plans(vector))
+        yield from map(planners[0].of_known, alike)
+
+    return (planners[0].as_vector(fit, target) for plan in found() if (fit := planners[0].fitted(plan)))
+
+
+def _unfoldings(goal: Goal, vector: Vector, x: Term) -> Iterator[Vector]:
+    """As it stands, and then with recursions unfolded, and with what the hypotheses say that a function is."""
+    equations = [
+        (scheme, *sides)
+        for direction in (1, -1)
+        for h in goal.hypotheses
+        for scheme in (of_hypothesis(h) if h.op == "forall" else ())
+        if scheme.conclusion.op == "eq" and (sides := scheme.conclusion.args[::direction])[0].op == "apply"
+        if sides[0].args[0] not in sides[1].free and (direction > 0 or sides[1].op != "apply")
+        if sides[0].args[0].op == "var" and sides[0].args[0] not in scheme.unknowns
+    ]
+
+    def decided(term: Term) -> Term:
+        if term.op == "ite" and x not in (condition := term.args[0]).free and not condition.loose:
+            for case, branch in zip((condition, not_(condition)), term.args[1:], strict=True):
+                if goal.holds(case):
+                    return decided(branch)
+        return term if term.op == "fix" else rebuild(term, map(decided, term.args))
+
+    @cache
+    def unfolded(term: Term) -> Term:
+        if term.op == "lam":
+            index, body = opened(term)
+            return lam([index], unfolded(body))
+        if x not in term.free or isinstance(term.sort, Arrow):
+            return term
+        if is_recursive_call(term) and measure_of(term).op != "var":
+            return decided(unfold_recursion(term))
+        for scheme, left, right in equations if term.op == "apply" else ():
+            for values in islice(matches(left, term, scheme.unknowns, {}), 1):
+                if right.free & scheme.unknowns <= values.keys():
+                    return substitute(right, values)
+        return rebuild(term, map(unfolded, term.args))
+
+    for _ in range(_MAX_UNFOLDINGS):
+        yield vector
+        if vector.entry is (vector := Vector(vector.size, unfolded(vector.entry))).entry:
+            return
+
+
+class _Obligations:
+    """The subgoals of a plan, and the instances of laws by which they give its membership."""
+
+    def __init__(self, goal: Goal, x: Term) -> None:
+        self._goal, self._x = goal, x
+        self.goals: dict[Goal, None] = {}
+        self.reasons: list[Proof] = []
+
+    def add(self, plan: Plan) -> None:
+        """Shows `plan.member.as_given`."""
+        if known := plan.known:
+            is_freed = known.member.bound and not plan.member.bound
+            self.reasons += [*known.reasons, *(known.member.without_bound() if is_freed else ())]
+            self.reasons += plan.member.same_as_given()
+            self._require(*conjuncts(known.condition))
+            return
+        for part in plan.parts:
+            self.add(part)
+        if plan.law == "same_depth":
+            old, new, hole = plan.parts[0].member.depth, plan.member.depth, fresh(INT)
+            context = lam([hole], plan.member.as_given._replace(depth=hole).formula)
+            self.reasons.append(later(rules.congruence, context, old, new))
+            self._require(eq(old, new))
+        else:
+            self._apply(plan.law, plan.member, plan.values)
+
+    def _apply(self, law: str, member: Member, values: Mapping[str, Term]) -> None:
+        """A law concludes that `h` is a network, given an equation for it, or else that some formula is."""
+        statement, x = library.statement(name := _law(law, member)), self._x
+        values = {key: value for key, value in {**values, "h": member.map}.items() if key in statement.givens}
+        bindings = {statement.givens[key].variables[0]: value for key, value in values.items()}
+        general = Member.of(statement.conclusion)
+
+        def unpadded(term: Term) -> Term:
+            return substitute(replaced(term, {padded(general.inputs, x): x}), bindings)
+
+        self.reasons.append(instance(name, **values))
+        for assumed in conjuncts(statement.hypothesis):
+            if (needed := substitute(assumed, bindings)).op == "forall" and needed.args[0].data == SEQUENCE:
+                self._equate(needed, unpadded(assumed.args[0](x)), member.inputs)
+            elif needed.op not in MEMBERSHIPS:
+                self._require(*conjuncts(needed))
+        if "h" not in values:
+            self.reasons += Member.of(substitute(statement.conclusion, bindings)).same_as_given()
+            if normal(formula := lam([x], unpadded(general.map(x)))) is not normal(member.map):
+                self._apply("equal_network", member, member.sizes() | {"f": formula})
+
+    def _equate(self, universal: Term, plain: Term, inputs: Term) -> None:
+        """If it can be, the equation is proved for any sequence, where it is plainer than for a padded one."""
+        x, context = self._x, self._goal.context
+        at, equation = padded(inputs, x), universal.args[0](x)
+        if normal(substitute(plain, {x: at})) is not normal(equation):
+            at, plain = x, equation
+        unrolled, reasons = _unrolled(plain)
+
+        def everywhere(*proofs: Proof) -> Proof:
+            return context.for_all(x, equation, specialised(context.follows(plain, *proofs, *reasons), [x], [at]))
+
+        if unrolled is TRUE:
+            self.reasons.append(everywhere())
+        else:
+            self.goals[self._subgoal(unrolled).then(everywhere)] = None
+
+    def _require(self, *conditions: Term) -> None:
+        for condition in (c for c in conditions if not is_assumed(self._goal, c)):
+            unrolled, reasons = _unrolled(condition)
+            self.reasons += reasons
+            if normal(unrolled) is not TRUE:
+                own = self._subgoal(unrolled)
+                on_weights = own.without(*(h for h in own.hypotheses if h.op == "forall" and h.args[0].data != INT))
+                self.goals[on_weights if arrays_of(unrolled) else on_its_arrays(own)] = None
+
+    def _subgoal(self, claim: Term) -> Goal:
+        return Goal(self._goal.context.keeping(lambda h: not mentions_networks(h)), claim)
+
+
+def _unrolled(formula: Term) -> tuple[Term, list[Proof]]:
+    """What is left to prove once literal ranges are written out, and why that is enough."""
+    written = written_out(formula)
+    left = and_(*(part for part in conjuncts(written) if normal(part) is not TRUE))
+    return left, [] if written is formula else [later(structures.writing_out, formula)]
+
+
+def _law(name: str, member: Member) -> str:
+    name = f"{name}_with_bound" if member.bound else name
+    if name not in library.problems() or not facts.available(name):
+        raise Stuck(f"the lemma {name} is not proved yet")
+    return name
+
+
+def _weights(plan: Plan, describe: Describe) -> str:
+    """The affine maps of the plan, from the input on, and the other laws that it uses."""
+
+    def array(shape: list[Term], term: Term) -> str:
+        if listed := indices(shape[0]) if shape else None:
+            return f"[{', '.join(array(shape[1:], term(k)) for k in listed)}]"
+        return describe(term).strip("`")
+
+    def phrases(plan: Plan) -> Iterator[str]:
+        yield from (phrase for part in plan.parts[::-1] for phrase in phrases(part))
+        if "A" in (values := plan.values):
+            rows, columns = plan.member.outputs, values.get("k", plan.member.inputs)
+            maps = f"weights `{array([rows, columns], values['A'])}` and biases `{array([rows], values['b'])}`"
+            yield f"the activation, then {maps}" if plan.law == "added_layer" else maps
+        elif plan.law in _PHRASES:
+            yield _PHRASES[plan.law]
+
+    return f"The network has {'; '.join(phrases(plan)) or 'the weights that are known'}."
+
+
+_PHRASES: Final = {
+    "constant_network": "nothing but an output bias",
+    "sum_of_networks": "two networks side by side, which are added",
+    "stacked_networks": "two networks side by side",
+    "composed_networks": "one network after another",
+    "deepened_network": "layers that pass their values on",
+    "padded_network": "layers that compute `relu(t) - relu(-t)`",
+}
