@@ -19,10 +19,10 @@ from lemmacheck.checkers.kernel.propositional import contradictory
 from lemmacheck.checkers.rules import logic
 from lemmacheck.checkers.rules.conditions import said_by, steps_of
 from lemmacheck.checkers.rules.hypotheses import with_theorems
-from lemmacheck.checkers.spaces import pointwise, suprema
-from lemmacheck.checkers.spaces.abstraction import attempt, is_above
+from lemmacheck.checkers.spaces import majorants, pointwise, suprema
+from lemmacheck.checkers.spaces.abstraction import attempt, is_above, solved_for
 from lemmacheck.checkers.spaces.magnitudes import (
-    FINITENESS,
+    INTEGRALS,
     SUPREMA,
     calls_in,
     finiteness,
@@ -31,7 +31,7 @@ from lemmacheck.checkers.spaces.magnitudes import (
     measured_by,
 )
 from lemmacheck.checkers.spaces.quantifiers import Fact
-from lemmacheck.claims.core.terms import Term, and_, conjuncts, eq, le, lt, not_, or_
+from lemmacheck.claims.core.terms import Term, and_, conjuncts, eq, le, lt, not_, or_, subterms
 
 _MAX_INSTANCES: Final = 4
 
@@ -116,11 +116,16 @@ def _of_lemmas(context: Context, claim: Term) -> Iterator[Fact]:
 def _from_below(context: Context, number: Term) -> Iterator[Fact]:
     if kind(number) in SUPREMA:
         yield from suprema.values(context, number)
+    elif kind(number) in INTEGRALS:
+        yield from majorants.value(context, number) or majorants.of_complement(context, number)
 
 
-def _signs(context: Context, number: Term) -> Iterator[Fact]:
+def _signs(context: Context, number: Term, comparison: Term) -> Iterator[Fact]:
     if kind(number) in SUPREMA:
         yield from suprema.nonnegative(context, number)
+    elif kind(number) in INTEGRALS:
+        has_power = any(part.op == "pow" and kind(part.args[0]) == "lp_norm" for part in subterms(comparison))
+        yield from majorants.nonnegative(context, number, has_power or not magnitudes(comparison, kinds=("lp_norm",)))
 
 
 def _from_above(context: Context, comparison: Term | None, number: Term) -> Iterator[list[Fact]]:
@@ -130,13 +135,21 @@ def _from_above(context: Context, comparison: Term | None, number: Term) -> Iter
         for bound in guesses:
             with suppress(Stuck):
                 yield [suprema.bounded_by(context, number, bound)]
+    elif kind(number) in INTEGRALS:
+        yield from majorants.bounds(context, comparison and solved_for(comparison, number), number)
 
 
 def _estimated(context: Context, claim: Term, comparison: Term) -> Proof | None:
     """`left <= right` or `left < right`, and that some of its magnitudes are finite."""
     numbers = magnitudes(comparison)
     upper = [number for number in numbers if is_above(comparison, number)]
-    facts = [fact for number in numbers for fact in _signs(context, number)]
+    nearby = magnitudes(comparison, *context.hypotheses)
+    facts = [
+        fact
+        for number in nearby
+        if number in numbers or kind(number) in INTEGRALS
+        for fact in _signs(context, number, comparison)
+    ]
     if lemmas := list(_of_lemmas(context, claim)):
         facts += lemmas
     is_known = set(upper) <= set(magnitudes(*context.hypotheses, *(fact.formula for fact in lemmas)))
@@ -147,11 +160,15 @@ def _estimated(context: Context, claim: Term, comparison: Term) -> Proof | None:
             return pointwise.prove(context, claim, given=facts).proof
     if not upper or not comparison.free:
         facts += [fact for number in numbers if number not in upper for fact in _from_below(context, number)]
+    elif all(kind(number) in INTEGRALS for number in numbers):
+        facts += [fact for number in numbers if number not in upper for fact in majorants.value(context, number)]
     for other in upper[1:]:
         facts += next(_from_above(context, comparison if not other.free else None, other), [])
     for more in _from_above(context, comparison, upper[0]) if upper else [[]]:
         if proof := attempt(context, claim, [*facts, *more]):
             return proof
+    if any(kind(number) in INTEGRALS for number in numbers) and (more := majorants.by_sign(context, comparison)):
+        return attempt(context, claim, [*facts, *more])
     return None
 
 
@@ -175,6 +192,11 @@ def comparing(goal: Goal) -> Iterator[Step]:
     if contradictory([not_(claim), *context.hypotheses]):
         yield Step(by=steps)
     elif comparison.op == "eq":
+        values = [
+            fact for number in magnitudes(comparison, kinds=INTEGRALS) for fact in majorants.value(context, number)
+        ]
+        if values and (proof := attempt(context, claim, values, share=0.4)):
+            yield Step(by=[proof, *steps])
         left, right = comparison.args
         ends = [and_(*(f for f in map(finiteness, magnitudes(side)) if f in finite)) for side in (left, right)]
         there = goal.assuming(ends[1]).showing(and_(ends[0], le(left, right)))
@@ -189,7 +211,7 @@ def comparing(goal: Goal) -> Iterator[Step]:
 
 @rule(
     0.7,
-    on=FINITENESS,
+    on=["bounded above", "finitely covered"],
     when=lambda goal: is_near(goal) or not goal.claim.free,
     bars=[at_points],
     is_logic=True,

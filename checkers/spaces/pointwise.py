@@ -7,6 +7,7 @@ from typing import Final
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.matching import Assignment, matches
+from lemmacheck.checkers.engine.notions import kind
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, later, law
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
 from lemmacheck.checkers.engine.shapes import COMPARISONS, closed_parts
@@ -15,7 +16,7 @@ from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.spaces.abstraction import attempt, magnitude_or_call, speaks_of_points
 from lemmacheck.checkers.spaces.completeness import as_bound, in_order
-from lemmacheck.checkers.spaces.magnitudes import SUPREMA, calls_in, magnitudes, outermost, sides
+from lemmacheck.checkers.spaces.magnitudes import SUPREMA, bare, calls_in, magnitudes, measured_by, outermost, sides
 from lemmacheck.checkers.spaces.quantifiers import Fact
 from lemmacheck.claims.core.signature import BOOL, INT
 from lemmacheck.claims.core.signs import NONNEGATIVE, signs
@@ -47,7 +48,9 @@ def _closed_calls(*terms: Term) -> list[Term]:
 def _schemes(context: Context, claim: Term) -> list[Scheme]:
     said = (scheme for h in context.hypotheses if speaks_of_points(h) for scheme in of_hypothesis(h))
     ground = [s for s in said if s.conclusion.op in COMPARISONS and any(x.sort != INT for x in s.unknowns)]
-    return [*map(as_bound, magnitudes(claim, *context.hypotheses, kinds=SUPREMA)), *ground]
+    finite = [measured_by(h) for h in context.hypotheses if kind(h) == "bounded above"]
+    suprema = {bare(s): s for s in reversed(magnitudes(claim, *context.hypotheses, *finite, kinds=SUPREMA))}
+    return [*map(as_bound, reversed(suprema.values())), *ground]
 
 
 def _assignments(
@@ -70,17 +73,17 @@ def _at_point(scheme: Scheme, point: Sequence[Term]) -> Iterator[Assignment]:
 
 
 def _met(context: Context, condition: Term) -> Proof | None:
-    return context.kept((_met, condition, context.budget.effort), lambda: attempt(context, condition, share=0.3))
+    return context.kept((_met, condition, context.budget.effort), lambda: attempt(context, condition, share=0.6))
 
 
-def instance(context: Context, scheme: Scheme, values: Assignment) -> Fact | None:
-    """The point must be in the domain. Conditions on magnitudes and on unknown sets may stay."""
+def instance(context: Context, scheme: Scheme, values: Assignment, anywhere: bool = False) -> Fact | None:
+    """The point must be in the domain, unless `anywhere` will do. Other conditions may stay."""
     proofs, left = list[Proof](scheme.instance(values)), []
     for condition in (c for c in conjuncts(scheme.condition(values)) if c not in context.assumed):
         is_opaque = outermost(condition) or any(call.sort == BOOL for call in calls_in(condition))
         if proof := not is_opaque and _met(context, condition):
             proofs.append(proof)
-        elif condition.op == "forall" and not is_opaque:
+        elif condition.op == "forall" and not is_opaque and not anywhere:
             return None
         else:
             left.append(condition)
@@ -88,7 +91,7 @@ def instance(context: Context, scheme: Scheme, values: Assignment) -> Fact | Non
     return Fact(formula, context.follows(formula, *proofs))
 
 
-def instances(context: Context, claim: Term, point: Sequence[Term] = ()) -> list[Fact]:
+def instances(context: Context, claim: Term, point: Sequence[Term] = (), anywhere: bool = False) -> list[Fact]:
     """At the calls in the claim, and then at those that these bring in."""
     found: dict[Term, Fact | None] = {}
     schemes, targets = _schemes(context, claim), _closed_calls(claim)
@@ -99,7 +102,7 @@ def instances(context: Context, claim: Term, point: Sequence[Term] = ()) -> list
                 conclusion = substitute(scheme.conclusion, values)
                 is_idle = not conclusion.args or normal(conclusion.args[0]) is ZERO is not scheme.conclusion.args[0]
                 if not is_idle and normal(conclusion) not in found and len(found) < _MAX_INSTANCES:
-                    found[normal(conclusion)] = instance(context, scheme, values)
+                    found[normal(conclusion)] = instance(context, scheme, values, anywhere)
         targets = _closed_calls(claim, *(fact.formula for fact in found.values() if fact))
     return list(filter(None, found.values()))
 

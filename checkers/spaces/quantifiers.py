@@ -6,10 +6,11 @@ from itertools import count
 from typing import NamedTuple
 
 from lemmacheck.checkers.engine.context import Context
+from lemmacheck.checkers.engine.derived import weakened
 from lemmacheck.checkers.engine.proofs import Proof, force, later
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.claims.core.signature import Sort
-from lemmacheck.claims.core.terms import Term, exists, forall, implies, not_, uncurry, var
+from lemmacheck.claims.core.terms import Term, exists, forall, implies, le, lt, not_, uncurry, var
 
 
 class Fact(NamedTuple):
@@ -68,3 +69,8 @@ def obtaining(context: Context, variables: Sequence[Term], body: Term, claim: Te
 def valid(formula: Term, *premises: Proof) -> Proof:
     """By logic, under no hypotheses. Those of a context may be dear to normalise."""
     return later(lambda: rules.tautology(formula, list(map(force, premises))))
+
+
+def nonnegativity(term: Term) -> Proof:
+    """Of a term whose shape shows it."""
+    return valid(le(0, term), later(rules.sign, term), *weakened(lt(0, term)))

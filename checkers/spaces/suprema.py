@@ -7,11 +7,10 @@ from functools import cache
 from typing import Final
 
 from lemmacheck.checkers.engine.context import Context
-from lemmacheck.checkers.engine.derived import transitive, weakened
+from lemmacheck.checkers.engine.derived import transitive
 from lemmacheck.checkers.engine.notions import kind
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, later
 from lemmacheck.checkers.engine.shapes import replaced, variables
-from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.numeric.compile import compile_term
@@ -20,7 +19,7 @@ from lemmacheck.checkers.spaces.abstraction import derive, is_above, solved_for
 from lemmacheck.checkers.spaces.completeness import as_bound, in_order, least
 from lemmacheck.checkers.spaces.grids import Grid
 from lemmacheck.checkers.spaces.magnitudes import SUPREMA, bare, finiteness, magnitudes, sides
-from lemmacheck.checkers.spaces.quantifiers import Fact, for_all, new_point, obtaining
+from lemmacheck.checkers.spaces.quantifiers import Fact, for_all, new_point, nonnegativity, obtaining
 from lemmacheck.claims.core.signature import REAL, fits
 from lemmacheck.claims.core.signs import NONNEGATIVE, signs
 from lemmacheck.claims.core.terms import (
@@ -36,7 +35,6 @@ from lemmacheck.claims.core.terms import (
     function,
     implies,
     le,
-    lt,
     make,
     minimum,
     num,
@@ -85,8 +83,7 @@ def nonnegative(context: Context, supremum: Term) -> Iterator[Fact]:
         value = f(*point)
         return [
             *_bounding(supremum, point),
-            later(rules.sign, value),
-            *weakened(lt(0, value)),
+            nonnegativity(value),
             transitive("le", ZERO, value, supremum),
         ]
 
