@@ -363,4 +363,4 @@ def _ordered_sum(low: Term, high: Term, body: Term) -> Polynomial:
         pieces = _separated(polynomial(lam([outermost], summand).args[0]))
         return Polynomial.total(multiply(a, _atom(make("sum", *ranges[outermost], b))) for a, b in pieces)
 
-    return min(map(with_outermost, ranges), key=lambda p: p.term().digest)
+    return min(map(with_outermost, ranges), key=lambda p: (p.scaled(-1) if p and p.leading < 0 else p).term().digest)

@@ -72,7 +72,7 @@ class Simplifier:
         for _ in range(_MAX_PASSES):
             changes = []
             for factors, coefficient in p:
-                for pattern in _patterns(factors):
+                for pattern in self._patterns(factors):
                     if rewrite := self._rewrite(pattern):
                         equation = eq(monomial_term(pattern), rewrite.result)
                         cofactor = Polynomial([(monomial([*factors, *((a, -e) for a, e in pattern)]), coefficient)])
@@ -87,6 +87,9 @@ class Simplifier:
             return Rewrite(term)
         result = p.term()
         return Rewrite(result, (self._context.by(eq(term, result), combined(term, result, cofactors), *theorems),))
+
+    def _patterns(self, factors: Monomial) -> Iterator[Monomial]:
+        return _patterns(factors)
 
     def _rewrite(self, pattern: Monomial) -> Rewrite | None:
         if pattern not in self._rewrites and pattern not in self._active:
