@@ -143,7 +143,11 @@ class WaveSums(Waves):
             return None
         if atom.op in WAVES and (line := _line(phase(atom) if p.leading > 0 else phase(atom) + PI, index)):
             return self._wave(axis.total(term), n, *line)
-        if atom.op in POWERS and (line := _line(atom.args[2], index)) and index not in (atom.args[0] + atom.args[1]).free:
+        if (
+            atom.op in POWERS
+            and (line := _line(atom.args[2], index))
+            and index not in (atom.args[0] + atom.args[1]).free
+        ):
             name = {ONE: "complex_geometric_sum", -ONE: "falling_geometric_sum"}.get(line[0])
             return self._law(axis.total(term), name, a=atom.args[0], b=atom.args[1], c=line[1], n=n) if name else None
         return None

@@ -1,4 +1,4 @@
-"""A normal form for the parts of complex terms: linear in sines and cosines, with moduli and powers split into factors."""
+"""A normal form for the parts of complex terms: linear in sines and cosines, with moduli and powers in factors."""
 
 import math
 from collections.abc import Iterator
