@@ -5,7 +5,8 @@ exchanges sums.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Final, NamedTuple
+from dataclasses import dataclass
+from typing import Final
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.context import Context
@@ -38,7 +39,8 @@ from lemmacheck.claims.core.terms import (
 _MAX_INDICES: Final = 4
 
 
-class _Axis(NamedTuple):
+@dataclass(frozen=True)
+class _Axis:
     index: Term
     low: Term
     high: Term
@@ -132,7 +134,7 @@ class WaveSums(Waves):
         return Rewrite(same.formula.args[0], (same,)) if same.formula.op == "eq" else None
 
     def _evaluated(self, axis: _Axis, term: Term) -> Rewrite | None:
-        index, _, n = axis
+        index, n = axis.index, axis.high
         if term is ONE:
             return self._law(axis.total(term), "sum_of_ones", low=ONE, high=n)
         for delta in (factor for factor in _factors(term) if factor.op == "ite" and factor.args[0].op == "eq"):
@@ -159,11 +161,12 @@ class WaveSums(Waves):
                 # Where the sum is not 0 all its terms are equal, so the shortest stands for them.
                 j = min((ZERO, ONE), key=lambda j: len(polynomial(t * j + b)))
                 return self._law(total, "character_sum", n=n, m=m, t=t, b=b, j=j)
-        return self._law(total, "dirichlet_kernel", n=n, t=t, b=b)
+        laws = (self._law(total, name, n=n, t=t, b=b) for name in ("dirichlet_kernel", "sum_of_cosines"))
+        return next(filter(None, laws), None)
 
     def _rotated(self, axis: _Axis, term: Term) -> Rewrite | None:
         """So that a test of divisibility, or else the first array, sees the index itself in place of a residue."""
-        index, _, n = axis
+        index, n = axis.index, axis.high
         parts = [part for part in subterms(term) if not part.loose and index in part.free]
         reads = [part for part in parts if part.op == "apply"]
         first = min((read.args[0].digest for read in reads), default=0)

@@ -66,7 +66,7 @@ class Waves(Simplifier):
         if first.op in WAVES and last.op in WAVES:
             return self._law(term, "product_to_sum", x=phase(first), y=phase(last))
         if first is last and first.op == "im_power":
-            return self._law(term, "complex_natural_modulus", **dict(zip("abk", first.args, strict=True)))
+            return self._law(term, "complex_power_modulus", a=first.args[0], b=first.args[1], k=first.args[2])
         return super()._product(pattern)
 
     def _atom(self, atom: Term) -> Rewrite | None:
@@ -96,6 +96,9 @@ class Waves(Simplifier):
             return self._law(atom, "power_of_real", a=a, k=k)
         if polynomial(b).leading < 0 and (conjugate := self._law(atom, "power_of_conjugate", a=a, b=-b, k=k)):
             return conjugate
+        is_negative = all(coefficient < 0 for _, coefficient in polynomial(k))
+        if is_negative and (inverted := self._law(atom, "complex_negative_power", a=a, b=b, k=-k)):
+            return inverted
         if polynomial(k).constant > 0 and (peeled := self._law(atom, "complex_power_step", a=a, b=b, k=k - 1)):
             return peeled
         for part in (c * monomial_term(m) for m, c in polynomial(k) if m and c > 0):
