@@ -25,7 +25,7 @@ from lemmacheck.claims.syntax import Problem, Show
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import read_file
 from lemmacheck.reports.outcome import Outcome
-from lemmacheck.run.library import usable_facts
+from lemmacheck.run.library import fact, usable_facts
 from lemmacheck.run.schedule import step_premises
 from lemmacheck.run.steps import derive_steps
 from lemmacheck.workers.decision import decide_within, warm_up
@@ -64,7 +64,7 @@ def cases(path: Path) -> list[Case]:
     }
 
     def premises(problem: Problem) -> Iterator[Premise]:
-        yield from (Premise(usable_facts()[fact.name], None, is_fact=True) for fact in problem.claim.facts)
+        yield from (Premise(fact(used.name), None, is_fact=True) for used in problem.claim.facts)
         yield from (usable[use.name] for use in problem.claim.uses if use.name in usable)
 
     return [Case(f"{path.stem}/{p.claim.name}", p, tuple(premises(p))) for p in document.problems]

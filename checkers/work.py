@@ -4,6 +4,8 @@ Its seconds are about those of an idle machine. The costs are a least-squares fi
 cases, and benchmarks/baseline.py prints both totals.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Final, Literal
 
 from lemmacheck.claims.core.signature import fits
@@ -60,6 +62,17 @@ _charged = 0.0
 def charge(unit: Unit, amount: float = 1) -> None:
     global _charged
     _charged += _COSTS[unit] * amount
+
+
+@contextmanager
+def uncounted() -> Iterator[None]:
+    """For what another process may have done beforehand."""
+    global _charged
+    before = done()
+    try:
+        yield
+    finally:
+        _charged -= (done() - before) * 1e9
 
 
 def done() -> float:

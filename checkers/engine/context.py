@@ -16,7 +16,7 @@ from lemmacheck.checkers.engine.notions import kind, meaning, next_quantifier
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, force, instance, later
 from lemmacheck.checkers.engine.shapes import has_sign
 from lemmacheck.checkers.explaining import Words
-from lemmacheck.checkers.kernel import Theorem, library, rules
+from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.core.signature import REAL, Sort
@@ -221,7 +221,7 @@ class Context:
         """Proves the assumptions of a fact at the values, and gives its conclusion."""
         if not facts.available(name):
             raise Stuck(f"the lemma {name} is not proved yet")
-        values = {key: value for key, value in values.items() if key in library.statement(name).givens}
+        values = {key: value for key, value in values.items() if key in facts.statement(name).givens}
         self.prove(assumed := and_(*assumptions(name, **values)))
         self.have(conclusion := and_(*conclusions(name, **values)), instance(name, **values), assumed)
         return and_(*map(self.without_guards, conjuncts(conclusion)))

@@ -3,24 +3,27 @@
 docs/architecture.md says what each tag means. A used claim has the tags that its shape allows, and is tried first.
 """
 
+import json
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice, product
-from typing import Final, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Final, Literal, NamedTuple, TypeAlias, get_args
 
-from lemmacheck.checkers import facts
+from lemmacheck.checkers import facts, work
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.matching import Assignment, matches
 from lemmacheck.checkers.engine.notions import is_notion, kind
 from lemmacheck.checkers.engine.schemes import Scheme, of_theorem, whole
 from lemmacheck.checkers.engine.shapes import COMPARISONS, is_real_power, is_reciprocal
-from lemmacheck.checkers.kernel import Theorem, library
+from lemmacheck.checkers.kernel import Theorem, heartbeat, library
 from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.claims.core.signature import INT, REAL
-from lemmacheck.claims.core.terms import ZERO, Term, floor, substitute, subterms
+from lemmacheck.claims.core.terms import ZERO, Term, floor, namespace, substitute, subterms
 
 Tag: TypeAlias = Literal["rewrite", "sign", "monotone", "bound", "trigger", "closure", "value"]
 
+CATALOGUE: Final = library.FOLDER / "catalogue.json"
 _MAX_MATCHES: Final = 8
 _PIECEWISE: Final = ("abs", "max", "min", "ite")
 _ARITHMETIC: Final = ("add", "mul", "num", "var", "bound", "pi")
@@ -152,30 +155,57 @@ def _indexed(tag: Tag, theorems: Iterable[Theorem]) -> dict[str, list[Use]]:
 
 
 @cache
-def tagged(tag: str) -> tuple[Theorem, ...]:
-    return tuple(
-        facts.theorem(name) for name in library.problems() if tag in facts.tags(name) and facts.available(name)
-    )
-
-
-@cache
-def _of_library(tag: Tag) -> dict[str, list[Use]]:
-    found = _indexed(tag, tagged(tag))
+def load(name: str) -> dict[str, dict[str, list[Use]]]:
+    """Reads a fact, and gives its uses by tag and key. The search is the same whether or not that was done before."""
+    theorem, tags = facts.theorem(name), facts.tags(name)
+    with work.uncounted(), namespace(f"{name}'"), heartbeat.listening(lambda: None):
+        found: dict[str, dict[str, list[Use]]] = {tag: _indexed(tag, [theorem]) for tag in get_args(Tag) if tag in tags}
+        for read in (of_theorem, whole) if tags else ():
+            read(theorem)
     # The closure of a notion is found by its label alone, or every comparison would be matched with its definition.
-    notional = {use.scheme.theorem for uses in found.values() for use in uses if is_notion(use.pattern)}
-    for uses in found.values() if tag == "closure" else ():
-        uses[:] = [use for use in uses if is_notion(use.pattern) or use.scheme.theorem not in notional]
+    notional = {key: [use for use in uses if is_notion(use.pattern)] for key, uses in found.get("closure", {}).items()}
+    if any(notional.values()):
+        found["closure"] = {key: uses for key, uses in notional.items() if uses}
     return found
 
 
+def _digest(name: str) -> int:
+    return zlib.crc32(library.whole_text(name).encode())
+
+
+def catalogue_entry(name: str) -> list[Any]:
+    return [_digest(name), {tag: sorted(keys) for tag, keys in load(name).items()}]
+
+
+@cache
+def _catalogue() -> dict[str, dict[str, list[str]]]:
+    """The keys of each tagged fact. They are stored, and only a fact that has changed since is read for them."""
+    stored = json.loads(CATALOGUE.read_text(encoding="utf-8"))
+    names = (name for name in library.sources() if facts.tags(name) and facts.available(name))
+    return {
+        name: (stored[name] if name in stored and stored[name][0] == _digest(name) else catalogue_entry(name))[1]
+        for name in names
+    }
+
+
+@cache
+def tagged(tag: str) -> tuple[Theorem, ...]:
+    names = [name for name in _catalogue() if tag in facts.tags(name)]
+    for name in names:
+        load(name)
+    return tuple(map(facts.theorem, names))
+
+
+@cache
+def _of_library(tag: Tag, key: str) -> list[Use]:
+    return [use for name, keys in _catalogue().items() if key in keys.get(tag, ()) for use in load(name)[tag][key]]
+
+
 def build() -> None:
-    """Indexes the library: once before workers are forked, and again whenever a lemma joins it."""
-    for cached in (tagged, _of_library):
+    """Once before workers are forked, and again whenever a lemma joins the library."""
+    for cached in (_catalogue, tagged, _of_library):
         cached.cache_clear()
-    for tag in get_args(Tag):
-        _of_library(tag)
-    for theorem in tagged("trigger"):
-        of_theorem(theorem)
+    _catalogue()
 
 
 def _is_simplifying(use: Use) -> bool:
@@ -198,7 +228,7 @@ class Index:
         return [use for use in self._own(tag).get(_key(tag, term), ()) if tag != "rewrite" or _is_simplifying(use)]
 
     def of_library(self, tag: Tag, term: Term) -> list[Use]:
-        return _of_library(tag).get(_key(tag, term), [])
+        return _of_library(tag, _key(tag, term))
 
     def uses(self, tag: Tag, term: Term) -> list[Use]:
         """Those whose patterns have the term's head."""

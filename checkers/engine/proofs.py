@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from lemmacheck.checkers import explaining, facts
 from lemmacheck.checkers.explaining import Words
-from lemmacheck.checkers.kernel import Theorem, library, rules
+from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.claims.core.terms import Operand, Term, conjuncts, num, substitute
 
 #: A theorem, or the means to make it.
@@ -43,7 +43,7 @@ def instance(name: str, /, **values: Operand) -> Proof:
 
 def law(name: str, *values: Term) -> Proof:
     """The same, where the given names take the values in order."""
-    return cache(lambda: facts.instance(name, **dict(zip(library.statement(name).givens, values, strict=True))))
+    return cache(lambda: facts.instance(name, **dict(zip(facts.statement(name).givens, values, strict=True))))
 
 
 def known(name: str, /, **values: Operand) -> list[Theorem]:
@@ -52,13 +52,13 @@ def known(name: str, /, **values: Operand) -> list[Theorem]:
 
 
 def assumptions(name: str, /, **values: Operand) -> tuple[Term, ...]:
-    return conjuncts(substitute(library.statement(name).hypothesis, _bindings(name, values)))
+    return conjuncts(substitute(facts.statement(name).hypothesis, _bindings(name, values)))
 
 
 def conclusions(name: str, /, **values: Operand) -> tuple[Term, ...]:
-    return conjuncts(substitute(library.statement(name).conclusion, _bindings(name, values)))
+    return conjuncts(substitute(facts.statement(name).conclusion, _bindings(name, values)))
 
 
 def _bindings(name: str, values: Mapping[str, Operand]) -> dict[Term, Term]:
-    givens = library.statement(name).givens
+    givens = facts.statement(name).givens
     return {givens[key].variables[0]: v if isinstance(v, Term) else num(v) for key, v in values.items()}

@@ -1,9 +1,17 @@
 """Mathematics as data: axioms, and lemmas proved from them. This module is how provers reach them."""
 
+import re
 from functools import cache
+from typing import Final
 
+from lemmacheck.checkers import work
 from lemmacheck.checkers.kernel import Theorem, library, rules
 from lemmacheck.claims.core.terms import Operand, Term, num
+from lemmacheck.claims.lowering.statement import Statement
+
+_TAGS: Final = re.compile(r'^ +note "tags:(.*)"', re.MULTILINE)
+#: The facts that provers have asked for in this process, in order.
+READ: Final[dict[str, None]] = {}
 
 
 def available(name: str) -> bool:
@@ -11,19 +19,28 @@ def available(name: str) -> bool:
     return library.is_axiom(name) or library.certificate_path(name).exists()
 
 
+@cache
 def tags(name: str) -> tuple[str, ...]:
     """How the fact is used, from its clause `note "tags: bound, trigger"`."""
-    lists = (note.removeprefix("tags:") for note in library.problems()[name].claim.notes if note.startswith("tags:"))
-    return tuple(tag for listed in lists for tag in listed.replace(",", " ").split())
+    return tuple(" ".join(_TAGS.findall(library.sources()[name].text)).replace(",", " ").split())
+
+
+@cache
+def statement(name: str) -> Statement:
+    READ[name] = None
+    with work.uncounted():
+        return library.statement(name)
 
 
 @cache
 def theorem(name: str) -> Theorem:
-    return rules.fact(name)
+    statement(name)
+    with work.uncounted():
+        return rules.fact(name)
 
 
 def instance(name: str, /, **values: Operand) -> Theorem:
     """`hypothesis implies conclusion`, at the values of the fact's given names."""
-    givens = library.statement(name).givens
+    givens = statement(name).givens
     terms = [value if isinstance(value, Term) else num(value) for value in values.values()]
     return rules.substitution(theorem(name), [givens[key].variables[0] for key in values], terms)

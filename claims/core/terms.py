@@ -11,6 +11,7 @@ import itertools
 import math
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache
 from typing import Any, Final, final
@@ -83,7 +84,7 @@ class Term:
 
 Operand = Term | Fraction | int
 _interned: dict[tuple[object, ...], Term] = {}
-_fresh_numbers = itertools.count()
+_fresh_names: Iterator[str] = map("%{}".format, itertools.count())
 _NO_VARIABLES: Final[frozenset[Term]] = frozenset()
 
 
@@ -149,9 +150,20 @@ def bound(index: int, sort: Sort) -> Term:
 
 def fresh(sort: Sort = REAL) -> Term:
     """A variable that occurs in no term yet."""
-    while ("var", name := f"%{next(_fresh_numbers)}", sort) in _interned:
+    while ("var", name := next(_fresh_names), sort) in _interned:
         pass
     return var(name, sort)
+
+
+@contextmanager
+def namespace(label: str) -> Iterator[None]:
+    """Variables that are made meanwhile get names of their own, and so do not shift those of later ones."""
+    global _fresh_names
+    outer, _fresh_names = _fresh_names, (f"%:{label}:{number}" for number in itertools.count())
+    try:
+        yield
+    finally:
+        _fresh_names = outer
 
 
 ZERO: Final = num(0)

@@ -35,7 +35,7 @@ class _Fact:
 
 def facts(text: str, as_json: bool) -> ExitStatus:
     """Shows the fact that `text` names, or else those that have all its words."""
-    known = {name: _fact(problem) for name, problem in usable_facts().items()}
+    known = {name: _fact(library.problems()[name]) for name in usable_facts()}
     matches = _search(text, list(known.values()))
     shown = [known[text]] if text in known else matches
     with standard_screens() as (out, err):

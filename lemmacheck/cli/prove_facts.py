@@ -1,9 +1,10 @@
-"""`make facts`: proves each lemma of checkers/facts that has no valid certificate, and writes one."""
+"""`make facts`: proves each lemma of checkers/facts that has no valid certificate, and writes one. Then it stores the index."""
 
 import json
 import sys
 from dataclasses import replace
 
+from lemmacheck.checkers import facts
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.engine import index
 from lemmacheck.checkers.kernel import Rejected, library
@@ -48,11 +49,18 @@ def _prove(problem: Problem) -> Outcome:
     return _decided(Job(problem, tuple(premises), _SECONDS))
 
 
+def catalogue() -> str:
+    """A line for each tagged fact."""
+    rows = (f'"{name}": {json.dumps(index.catalogue_entry(name))}' for name in library.sources() if facts.tags(name))
+    return "{\n" + ",\n".join(rows) + "\n}\n"
+
+
 def main(names: list[str]) -> int:
     """With names, proves just those lemmas, and anew."""
-    lemmas = [problem for name, problem in library.problems().items() if not library.is_axiom(name)]
+    lemmas = [library.problems()[name] for name in library.sources() if name in (names or [name])]
+    lemmas = [problem for problem in lemmas if not library.is_axiom(problem.claim.name)]
     lemmas.sort(key=lambda problem: [not problem.claim.place.file.endswith(file) for file in _FIRST])
-    wanted = [p for p in lemmas if (p.claim.name in names if names else not is_certified(p.claim.name))]
+    wanted = [p for p in lemmas if names or not is_certified(p.claim.name)]
     for problem in wanted:
         library.certificate_path(problem.claim.name).unlink(missing_ok=True)
     failures = 0
@@ -69,6 +77,8 @@ def main(names: list[str]) -> int:
             write_atomically(path, json.dumps(outcome.certificate, separators=(",", ":")).encode() + b"\n")
             index.build()
         failures += outcome.verdict != "proved"
+    if not names:
+        write_atomically(index.CATALOGUE, catalogue().encode())
     return int(failures > 0)
 
 

@@ -1,15 +1,20 @@
-"""The facts that a claim may name in `uses`."""
+"""The facts that a claim may name in `uses`. The library is imported late, since most runs name none."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
 from functools import cache
 
 from lemmacheck.claims.syntax import Problem
 
 
 @cache
-def usable_facts() -> Mapping[str, Problem]:
-    """Imported and read late, since most runs name no fact and only their workers need the library."""
+def usable_facts() -> Collection[str]:
     from lemmacheck.checkers.facts import available
     from lemmacheck.checkers.kernel import library
 
-    return {name: problem for name, problem in library.problems().items() if available(name)}
+    return dict.fromkeys(filter(available, library.sources()))
+
+
+def fact(name: str) -> Problem:
+    from lemmacheck.checkers.kernel import library
+
+    return library.problems()[name]

@@ -10,8 +10,8 @@ from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.syntax import Document, Problem, Show
 from lemmacheck.reports.findings import ESTABLISHED, FAILED
 from lemmacheck.reports.outcome import Outcome
+from lemmacheck.run import library
 from lemmacheck.run.dispatch import Dispatcher
-from lemmacheck.run.library import usable_facts
 from lemmacheck.run.steps import Step, derive_steps
 from lemmacheck.workers.jobs import Job, Premise
 from lemmacheck.workers.pool import Progress, Task
@@ -75,7 +75,7 @@ class Check:
     def premises(self) -> Iterator[Premise]:
         """What the next statement may lean on."""
         for fact in self.problem.claim.facts:
-            yield Premise(usable_facts()[fact.name], None, is_fact=True)
+            yield Premise(library.fact(fact.name), None, is_fact=True)
         for used in self.used:
             if used.error:
                 continue

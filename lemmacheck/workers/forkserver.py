@@ -16,11 +16,11 @@ import threading
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
-from importlib import import_module
 from multiprocessing.connection import Connection
 
 from lemmacheck.workers.processes import (
     INHERITED,
+    PRELOADS,
     SINGLE_THREADED,
     Ended,
     Event,
@@ -104,13 +104,13 @@ def serve() -> None:
         os.dup2(nothing.fileno(), 0)
     os.register_at_fork(after_in_child=channel.close)
     supervisor = Supervisor("fork", warm_up=lambda: None)
-    imports: Counter[str] = Counter()
+    counts: Counter[tuple[str, str]] = Counter()
     try:
         while True:  # Until the channel closes, which raises.
             for event in supervisor.events(wake_on=[channel]):
                 channel.send(event)
                 if isinstance(event, Ended):
-                    _preload_if_popular(event.imported, imports)
+                    _preload_if_popular(event.loaded, counts)
                     for name, entries in pickle.loads(event.bequest).items() if event.bequest else ():
                         INHERITED[name].update(entries)
             while channel.poll():
@@ -131,14 +131,14 @@ def _warm_up(warm_up: WarmUp) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # From here on there are workers to end first.
 
 
-def _preload_if_popular(modules: Iterable[str], imports: Counter[str]) -> None:
-    """Workers import a library only when they need it. Once two have, the server does, and later ones get it for free.
+def _preload_if_popular(loaded: Iterable[tuple[str, str]], counts: Counter[tuple[str, str]]) -> None:
+    """Once two workers have loaded a module or a fact, the server does, and later ones get it for free.
 
     Our own modules are left out: they make terms, and a search must not depend on which claims came before it.
     """
-    for name in modules:
-        imports[name] += 1
-        if imports[name] == 2 and not name.startswith("lemmacheck."):
+    for kind, key in loaded:
+        counts[kind, key] += 1
+        if counts[kind, key] == 2 and not key.startswith("lemmacheck."):
             with contextlib.suppress(Exception):
-                import_module(name)
+                PRELOADS[kind][1](key)
             gc.freeze()

@@ -18,6 +18,7 @@ import traceback
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
+from importlib import import_module
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -44,6 +45,8 @@ WarmUp = Callable[[], None]
 _sender: ContextVar[Connection] = ContextVar("sender")
 #: Tables that a warm-up names. A fork server adds what each worker put in them, so that later workers inherit it.
 INHERITED: dict[str, dict[Any, Any]] = {}
+#: What workers load only when they need it: the table of what has been loaded, and the function that loads one more.
+PRELOADS: dict[str, tuple[dict[str, Any], Callable[[str], object]]] = {"modules": (sys.modules, import_module)}
 
 
 @dataclass(frozen=True)
@@ -68,8 +71,8 @@ class Ended:
     ticket: int
     seconds: float
     trouble: str = ""
-    #: The modules that the task had to import.
-    imported: tuple[str, ...] = ()
+    #: What the task had to load: the name of one of the `PRELOADS`, and a key of its table.
+    loaded: tuple[tuple[str, str], ...] = ()
     #: Whether the trouble is the time limit.
     overdue: bool = False
     #: What it added to the `INHERITED` tables, pickled.
@@ -233,7 +236,8 @@ def _work(request: Request, warm_up: WarmUp, sender: Connection) -> None:
     _set_limits(request.seconds)
     _sender.set(sender)
     sender.send(None)
-    started, trouble, preloaded = time.monotonic(), "", len(sys.modules)
+    started, trouble = time.monotonic(), ""
+    preloaded = {kind: len(table) for kind, (table, _) in PRELOADS.items()}
     sizes = {name: len(table) for name, table in INHERITED.items()}
     try:
         task: Callable[[], Iterable[object]] = pickle.loads(request.task)
@@ -246,10 +250,14 @@ def _work(request: Request, warm_up: WarmUp, sender: Connection) -> None:
             traceback.print_exc()
         frame = traceback.extract_tb(error.__traceback__)[-1]
         trouble = f"crashed ({type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}: {str(error)[:200]})"
-    # Only the newest names are touched, since each one read costs the copy of a page that was shared.
-    imported = tuple(itertools.islice(reversed(sys.modules), max(len(sys.modules) - preloaded, 0)))[::-1]
+    loaded = tuple((kind, key) for kind, size in preloaded.items() for key in _newest(PRELOADS[kind][0], size))
     added = {name: list(INHERITED[name].items())[size:] for name, size in sizes.items() if not trouble}
-    sender.send(Ended(request.ticket, time.monotonic() - started, trouble, imported, bequest=pickle.dumps(added)))
+    sender.send(Ended(request.ticket, time.monotonic() - started, trouble, loaded, bequest=pickle.dumps(added)))
+
+
+def _newest(table: dict[str, Any], old: int) -> list[str]:
+    """Only these keys are touched, since each one read costs the copy of a page that was shared."""
+    return list(itertools.islice(reversed(table), max(len(table) - old, 0)))[::-1]
 
 
 def _isolate() -> None:

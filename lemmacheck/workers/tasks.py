@@ -7,7 +7,7 @@ from lemmacheck.claims.syntax import Problem
 from lemmacheck.reports.findings import ESTABLISHED, FAILED
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.workers.jobs import Job, Premise
-from lemmacheck.workers.processes import INHERITED, WarmUp
+from lemmacheck.workers.processes import INHERITED, PRELOADS, WarmUp
 from lemmacheck.workers.work import Work
 
 
@@ -46,7 +46,7 @@ def load_kernel() -> None:
     import lemmacheck.checkers.certifying  # noqa: F401
     from lemmacheck.checkers.kernel import library
 
-    library.problems()
+    library.sources()
     _share_settled_facts()
 
 
@@ -87,6 +87,14 @@ def _warm_up() -> None:
 
     warm_up()
     _share_settled_facts()
+    _share_read_facts()
+
+
+def _share_read_facts() -> None:
+    from lemmacheck.checkers import facts
+    from lemmacheck.checkers.engine import index
+
+    PRELOADS["read facts"] = facts.READ, index.load
 
 
 SEARCH = Search(_decide, _confirms, _warm_up, load_kernel)

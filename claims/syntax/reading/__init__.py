@@ -29,7 +29,6 @@ __all__ = [
     "parse_expression",
     "parse_problem",
     "read_file",
-    "read_folder",
     "read_text",
 ]
 
@@ -74,15 +73,9 @@ def read_text(
             gc.enable()
 
 
-def read_folder(folder: Path) -> list[Problem]:
-    """The readable claims of all its files."""
-    linker = Linker([folder])
-    return [problem for path in sorted(folder.glob("*.claims")) for problem in linker.own_problems(path)]
-
-
-def parse_problem(text: str) -> Problem:
+def parse_problem(text: str, file: str = _TEXT) -> Problem:
     """Definitions and exactly one claim, whose `uses` and `repairs` are not looked up. Raises `InputError`."""
-    document = Linker(check_references=False).document(normalise(text, _TEXT), _TEXT, None)
+    document = Linker(check_references=False).document(normalise(text, file), file, None)
     if document.errors:
         raise document.errors[0]
     if len(document.problems) != 1:

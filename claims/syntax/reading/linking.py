@@ -87,11 +87,6 @@ class Linker:
             named_files=tuple(self.named_files),
         )
 
-    def own_problems(self, path: Path) -> list[Problem]:
-        """Of one file among several, each of which is read only once."""
-        module = self._include(Text(path.name), path.parent)
-        return [problem for problem in module.claims.values() if problem and problem.claim.place.file == str(path)]
-
     def _read(self, text: str, file: str, folder: Path | None) -> tuple[Outline, Module]:
         self.sources[file] = text
         outline, module = read_outline(text, file), Module()
