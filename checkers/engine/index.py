@@ -10,16 +10,17 @@ from functools import cache
 from itertools import islice, product
 from typing import Any, Final, Literal, NamedTuple, TypeAlias, get_args
 
-from lemmacheck.checkers import facts, work
+from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.matching import Assignment, matches
 from lemmacheck.checkers.engine.notions import is_notion, kind
 from lemmacheck.checkers.engine.schemes import Scheme, of_theorem, whole
 from lemmacheck.checkers.engine.shapes import COMPARISONS, is_real_power, is_reciprocal
-from lemmacheck.checkers.kernel import Theorem, heartbeat, library
+from lemmacheck.checkers.kernel import Theorem, library
 from lemmacheck.checkers.kernel.normal import normal, root_degree
+from lemmacheck.checkers.preloading import preloadable
 from lemmacheck.claims.core.signature import INT, REAL
-from lemmacheck.claims.core.terms import ZERO, Term, floor, namespace, substitute, subterms
+from lemmacheck.claims.core.terms import ZERO, Term, floor, substitute, subterms
 
 Tag: TypeAlias = Literal["rewrite", "sign", "monotone", "bound", "trigger", "closure", "value"]
 
@@ -154,14 +155,13 @@ def _indexed(tag: Tag, theorems: Iterable[Theorem]) -> dict[str, list[Use]]:
     return found
 
 
-@cache
+@preloadable
 def load(name: str) -> dict[str, dict[str, list[Use]]]:
-    """Reads a fact, and gives its uses by tag and key. The search is the same whether or not that was done before."""
+    """Reads a fact, and gives its uses by tag and key."""
     theorem, tags = facts.theorem(name), facts.tags(name)
-    with work.uncounted(), namespace(f"{name}'"), heartbeat.listening(lambda: None):
-        found: dict[str, dict[str, list[Use]]] = {tag: _indexed(tag, [theorem]) for tag in get_args(Tag) if tag in tags}
-        for read in (of_theorem, whole) if tags else ():
-            read(theorem)
+    found: dict[str, dict[str, list[Use]]] = {tag: _indexed(tag, [theorem]) for tag in get_args(Tag) if tag in tags}
+    for read in (of_theorem, whole):  # Their caches are filled here, where it costs no work.
+        read(theorem)
     # The closure of a notion is found by its label alone, or every comparison would be matched with its definition.
     notional = {key: [use for use in uses if is_notion(use.pattern)] for key, uses in found.get("closure", {}).items()}
     if any(notional.values()):

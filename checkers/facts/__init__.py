@@ -4,14 +4,12 @@ import re
 from functools import cache
 from typing import Final
 
-from lemmacheck.checkers import work
 from lemmacheck.checkers.kernel import Theorem, library, rules
+from lemmacheck.checkers.preloading import preloadable
 from lemmacheck.claims.core.terms import Operand, Term, num
 from lemmacheck.claims.lowering.statement import Statement
 
 _TAGS: Final = re.compile(r'^ +note "tags:(.*)"', re.MULTILINE)
-#: The facts that provers have asked for in this process, in order.
-READ: Final[dict[str, None]] = {}
 
 
 def available(name: str) -> bool:
@@ -25,18 +23,14 @@ def tags(name: str) -> tuple[str, ...]:
     return tuple(" ".join(_TAGS.findall(library.sources()[name].text)).replace(",", " ").split())
 
 
-@cache
+@preloadable
 def statement(name: str) -> Statement:
-    READ[name] = None
-    with work.uncounted():
-        return library.statement(name)
+    return library.statement(name)
 
 
-@cache
+@preloadable
 def theorem(name: str) -> Theorem:
-    statement(name)
-    with work.uncounted():
-        return rules.fact(name)
+    return rules.fact(name)
 
 
 def instance(name: str, /, **values: Operand) -> Theorem:

@@ -5,7 +5,6 @@ lowered with holes for its arguments. A term is matched against the results, and
 operator by operator.
 """
 
-from functools import cache
 from typing import Final
 
 from lemmacheck.checkers.notation import builtins, statements
@@ -13,6 +12,7 @@ from lemmacheck.checkers.notation.abbreviations import Vocabulary
 from lemmacheck.checkers.notation.context import ELLIPSIS
 from lemmacheck.checkers.notation.delaboration import Delaborator
 from lemmacheck.checkers.notation.tidying import pruned, tidy
+from lemmacheck.checkers.preloading import preloadable
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import Term, subterms, var
 from lemmacheck.claims.lowering.statement import Statement
@@ -57,11 +57,7 @@ def write_number(term: Term) -> str | None:
     return show(text).replace(" * ", "*").replace(" / ", "/") if is_whole else None
 
 
-def warm_up() -> None:
-    _vocabulary(None)
-
-
-@cache
+@preloadable
 def _built_in() -> Vocabulary:
     return Vocabulary(builtins.abbreviations())
 

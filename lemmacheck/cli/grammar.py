@@ -121,6 +121,9 @@ def check(
       2  bad input; every claim that could be read was still checked
       3  the only shortfall is open claims
     """
+    from lemmacheck.workers import reserve
+
+    reserve.start_reader()
     from lemmacheck.cli import commands
 
     command = commands.watch if watch else commands.check

@@ -1,4 +1,4 @@
-"""`make facts`: proves each lemma of checkers/facts that has no valid certificate, and writes one. Then it stores the index."""
+"""`make facts`: proves each lemma of checkers/facts that has no valid certificate, and stores the library's index."""
 
 import json
 import sys

@@ -15,6 +15,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from fractions import Fraction
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
@@ -109,7 +110,16 @@ def _is_final(work: Work[Any], entry: Entry) -> bool:
 
 
 def _code_hash() -> str:
-    """Covers the facts and a user's families too. The layers are listed since an editable install keeps them apart."""
+    """Covers a user's families too."""
+    digest = hashlib.sha256(_installed_code())
+    for families in filter(None, os.environ.get("LEMMACHECK_FAMILIES", "").split(os.pathsep)):
+        digest.update(Path(families).read_bytes())
+    return digest.hexdigest()[:16]
+
+
+@cache
+def _installed_code() -> bytes:
+    """With the facts. The layers are listed since an editable install keeps them apart."""
     specs = (find_spec(f"lemmacheck{layer}") for layer in ("", ".claims", ".checkers", ".counterexamples", ".reports"))
     roots = [Path(spec.origin).parent for spec in specs if spec and spec.origin]
     files = {path for root in roots for path in root.rglob("*") if path.suffix in (".py", ".claims", ".json")}
@@ -117,9 +127,7 @@ def _code_hash() -> str:
     for path in sorted(files):
         if path.parent.name != "papers":
             digest.update(path.name.encode() + path.read_bytes())
-    for families in filter(None, os.environ.get("LEMMACHECK_FAMILIES", "").split(os.pathsep)):
-        digest.update(Path(families).read_bytes())
-    return digest.hexdigest()[:16]
+    return digest.digest()
 
 
 def _checksum(key: str, content: bytes) -> bytes:

@@ -22,7 +22,7 @@ from lemmacheck.run.library import usable_facts
 from lemmacheck.run.options import Options
 from lemmacheck.run.steps import derive_steps
 from lemmacheck.workers.pool import Pool, Task
-from lemmacheck.workers.processes import extend_time_limit
+from lemmacheck.workers.processes import Importing, extend_time_limit
 
 STANDARD_INPUT = "-"
 
@@ -87,8 +87,8 @@ def read_inputs(inputs: Iterable[Input | Unread], timeout: float, pool: Pool) ->
         for source in inputs
         if isinstance(source, Unread)
     }
-    pool.run_all(tasks.values(), _load_readers)
-    pool.release(_load_readers)
+    pool.run_all(tasks.values(), Importing(__name__))
+    pool.release(Importing(__name__))
     return [_result(tasks[source]) if isinstance(source, Unread) else source for source in inputs]
 
 
@@ -152,10 +152,6 @@ def _suggest_neighbour(path: Path) -> str:
 
 
 # What workers run.
-
-
-def _load_readers() -> None:
-    """Importing this module has done it."""
 
 
 @cache

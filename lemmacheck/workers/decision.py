@@ -7,7 +7,6 @@ from dataclasses import replace
 from math import inf
 from typing import Final
 
-from lemmacheck.checkers import notation
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import Certified, certify
 from lemmacheck.checkers.explaining import explanation
@@ -44,16 +43,12 @@ _SMALL: Final = 300
 
 def warm_up() -> None:
     """Does once, before workers are forked, what each would otherwise do for itself."""
-    import mpmath  # noqa: F401
-    import numpy.ma  # noqa: F401 (NumPy's median loads it)
-
     import lemmacheck.checkers.polynomial.strategy
     import lemmacheck.counterexamples.numeric.solver  # noqa: F401
     from lemmacheck.checkers.engine import index, solver
 
     index.build()
     solver.warm_up()
-    notation.warm_up()
 
 
 def decide(job: Job) -> Iterator[Outcome]:

@@ -37,14 +37,36 @@ from lemmacheck.workers.processes import (
 class ForkServer:
     """A `Supervisor` in a process of its own, which warms up while the caller goes on."""
 
-    def __init__(self, warm_up: WarmUp, post: Post, note: Note) -> None:
-        self._warm_up, self._post, self._note = warm_up, post, note
+    def __init__(self, warm_up: WarmUp) -> None:
+        self.last_warm_up = warm_up
         self._unfinished: set[int] = set()
+        self._reader: threading.Thread | None = None
         self._start()
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._unfinished and self._server.poll() is None
+
+    @property
+    def suits_this_process(self) -> bool:
+        return self._circumstances == _circumstances()
+
+    def report_to(self, post: Post, note: Note) -> None:
+        """A thread reads, or a large request and a large result could each wait for the other to be read."""
+        if self._reader:
+            self._reader.join()
+        self._note = note
+        self._reader = threading.Thread(target=self._forward, args=(self._channel, post), daemon=True)
+        self._reader.start()
+
+    def stop_reporting(self) -> None:
+        """The server echoes this, which ends the thread."""
+        with contextlib.suppress(OSError):
+            self._channel.send(None)
 
     def warm_up(self, warm_up: WarmUp) -> None:
         """Only while no request is unfinished."""
-        self._warm_up = warm_up
+        self.last_warm_up = warm_up
         with contextlib.suppress(OSError):
             self._channel.send(warm_up)
 
@@ -60,6 +82,7 @@ class ForkServer:
         self._server.wait()
 
     def _start(self) -> None:
+        self.owner, self._circumstances = os.getpid(), _circumstances()
         self._socket, far_end = socket.socketpair()
         self._channel = Connection(os.dup(self._socket.fileno()))
         search_path = os.pathsep.join(folder for folder in sys.path if folder)
@@ -73,28 +96,33 @@ class ForkServer:
                 # Out of reach of Ctrl-C. A session of its own would also escape the caller's `nice` on Linux.
                 process_group=0,
             )
-        self.warm_up(self._warm_up)
-        # A thread reads, or a large request and a large result could each wait for the other to be read.
-        threading.Thread(target=self._forward, args=(self._channel,), daemon=True).start()
+        self.warm_up(self.last_warm_up)
 
-    def _forward(self, channel: Connection) -> None:
-        with contextlib.suppress(EOFError, OSError):
-            while True:
-                self._post(partial(self._receive, channel.recv()))
-        self._post(self._restart)
+    def _forward(self, channel: Connection, post: Post) -> None:
+        try:
+            for event in iter(channel.recv, None):
+                post(partial(self._receive, event))
+        except (EOFError, OSError):
+            post(partial(self._restart, post))
 
     def _receive(self, event: Event) -> None:
         if isinstance(event, Ended):
             self._unfinished.remove(event.ticket)
         self._note(event)
 
-    def _restart(self) -> None:
+    def _restart(self, post: Post) -> None:
         trouble = f"crashed ({describe_exit(self._server.wait())})"
         lost, self._unfinished = self._unfinished, set()
         self._socket.close()
         self._start()
+        self.report_to(post, self._note)
         for ticket in sorted(lost):
             self._note(Ended(ticket, 0.0, trouble))
+
+
+def _circumstances() -> tuple[object, ...]:
+    """What a server takes from its caller when it starts, and a request cannot change."""
+    return os.getpid(), os.geteuid(), *sys.path, is_debugging()
 
 
 def serve() -> None:
@@ -104,18 +132,23 @@ def serve() -> None:
         os.dup2(nothing.fileno(), 0)
     os.register_at_fork(after_in_child=channel.close)
     supervisor = Supervisor("fork", warm_up=lambda: None)
-    counts: Counter[tuple[str, str]] = Counter()
+    counts: Counter[tuple[str, bytes]] = Counter()
+    loaded: list[tuple[str, bytes]] = []
     try:
         while True:  # Until the channel closes, which raises.
             for event in supervisor.events(wake_on=[channel]):
                 channel.send(event)
                 if isinstance(event, Ended):
-                    _preload_if_popular(event.loaded, counts)
+                    loaded += event.loaded
                     for name, entries in pickle.loads(event.bequest).items() if event.bequest else ():
                         INHERITED[name].update(entries)
             while channel.poll():
                 if isinstance(message := channel.recv(), Request):
+                    _preload_if_popular(loaded, counts)
+                    loaded.clear()
                     supervisor.submit(message)
+                elif message is None:
+                    channel.send(None)
                 else:
                     _warm_up(message)
     finally:
@@ -125,20 +158,22 @@ def serve() -> None:
 
 def _warm_up(warm_up: WarmUp) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    gc.disable()  # Importing makes many objects and little garbage.
     with contextlib.suppress(Exception):  # Each task meets the same failure, and reports it.
         warm_up()
     gc.freeze()  # Or each worker's first collection would copy every page that it shares with the server.
+    gc.enable()
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # From here on there are workers to end first.
 
 
-def _preload_if_popular(loaded: Iterable[tuple[str, str]], counts: Counter[tuple[str, str]]) -> None:
+def _preload_if_popular(loaded: Iterable[tuple[str, bytes]], counts: Counter[tuple[str, bytes]]) -> None:
     """Once two workers have loaded a module or a fact, the server does, and later ones get it for free.
 
     Our own modules are left out: they make terms, and a search must not depend on which claims came before it.
     """
     for kind, key in loaded:
         counts[kind, key] += 1
-        if counts[kind, key] == 2 and not key.startswith("lemmacheck."):
+        if counts[kind, key] == 2 and not (kind == "modules" and b"lemmacheck." in key):
             with contextlib.suppress(Exception):
-                PRELOADS[kind][1](key)
+                PRELOADS[kind][1](pickle.loads(key))
             gc.freeze()

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
+from lemmacheck.workers import reserve
 from lemmacheck.workers.forkserver import ForkServer
 from lemmacheck.workers.processes import Ended, Event, Request, WarmUp, Yielded, shift_c_recursion_limit
 from lemmacheck.workers.spawn import Spawner
@@ -77,7 +78,12 @@ class Pool:
 
     def close(self) -> None:
         for server in (*self._servers.values(), *self._released):
-            server.close()
+            if isinstance(server, ForkServer) and server.is_idle:
+                server.stop_reporting()
+                reserve.keep(server)
+            else:
+                server.close()
+        self._servers, self._released = {}, []
 
     @property
     def running(self) -> list[str]:
@@ -121,12 +127,20 @@ class Pool:
         self.run()
 
     def _server(self, warm_up: WarmUp) -> ForkServer | Spawner:
-        if warm_up not in self._servers and self._released:
-            self._servers[warm_up] = self._released.pop()
-            self._servers[warm_up].warm_up(warm_up)
-        elif warm_up not in self._servers:
-            self._servers[warm_up] = (ForkServer if hasattr(os, "fork") else Spawner)(warm_up, self.post, self._note)
+        if warm_up not in self._servers:
+            self._servers[warm_up] = self._new_server(warm_up)
         return self._servers[warm_up]
+
+    def _new_server(self, warm_up: WarmUp) -> ForkServer | Spawner:
+        kept = reserve.take(warm_up)
+        if not kept and self._released:
+            self._released[-1].warm_up(warm_up)
+            return self._released.pop()
+        if not hasattr(os, "fork"):
+            return Spawner(warm_up, self.post, self._note)
+        server = kept or ForkServer(warm_up)
+        server.report_to(self.post, self._note)
+        return server
 
     def _note(self, event: Event) -> None:
         if isinstance(event, Yielded):

@@ -13,11 +13,12 @@ import os
 import pickle
 import signal
 import sys
+import tempfile
 import time
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -46,16 +47,37 @@ _sender: ContextVar[Connection] = ContextVar("sender")
 #: Tables that a warm-up names. A fork server adds what each worker put in them, so that later workers inherit it.
 INHERITED: dict[str, dict[Any, Any]] = {}
 #: What workers load only when they need it: the table of what has been loaded, and the function that loads one more.
-PRELOADS: dict[str, tuple[dict[str, Any], Callable[[str], object]]] = {"modules": (sys.modules, import_module)}
+PRELOADS: dict[str, tuple[dict[Any, Any], Callable[[Any], object]]] = {"modules": (sys.modules, import_module)}
+
+
+@dataclass(frozen=True)
+class Importing:
+    """The warm-up that imports a module. It can be named before this process has done so."""
+
+    module: str
+
+    def __call__(self) -> None:
+        import_module(self.module)
+
+
+def _present_folder() -> str | None:
+    with contextlib.suppress(FileNotFoundError):
+        return os.getcwd()
+    return None
 
 
 @dataclass(frozen=True)
 class Request:
-    """`task` is a pickled function of no arguments that yields results."""
+    """`task` is a pickled function of no arguments that yields results.
+
+    It runs in the caller's present folder and environment, which need not be those in which the server began.
+    """
 
     ticket: int
     task: bytes
     seconds: float
+    folder: str | None = field(default_factory=_present_folder)
+    environment: dict[str, str] = field(default_factory=os.environ.copy)
 
 
 @dataclass(frozen=True)
@@ -71,8 +93,8 @@ class Ended:
     ticket: int
     seconds: float
     trouble: str = ""
-    #: What the task had to load: the name of one of the `PRELOADS`, and a key of its table.
-    loaded: tuple[tuple[str, str], ...] = ()
+    #: What the task had to load: the name of one of the `PRELOADS`, and a key of its table, pickled.
+    loaded: tuple[tuple[str, bytes], ...] = ()
     #: Whether the trouble is the time limit.
     overdue: bool = False
     #: What it added to the `INHERITED` tables, pickled.
@@ -229,6 +251,8 @@ def _kill(process: BaseProcess) -> None:
 
 
 def _work(request: Request, warm_up: WarmUp, sender: Connection) -> None:
+    os.environ.clear()
+    os.environ.update(request.environment)
     _isolate()
     _end_with_parent()
     with contextlib.suppress(Exception):  # The task meets the same failure, and reports it.
@@ -240,6 +264,7 @@ def _work(request: Request, warm_up: WarmUp, sender: Connection) -> None:
     preloaded = {kind: len(table) for kind, (table, _) in PRELOADS.items()}
     sizes = {name: len(table) for name, table in INHERITED.items()}
     try:
+        _enter(request.folder)
         task: Callable[[], Iterable[object]] = pickle.loads(request.task)
         for result in task():
             sender.send(Yielded(request.ticket, pickle.dumps(result)))
@@ -255,9 +280,18 @@ def _work(request: Request, warm_up: WarmUp, sender: Connection) -> None:
     sender.send(Ended(request.ticket, time.monotonic() - started, trouble, loaded, bequest=pickle.dumps(added)))
 
 
-def _newest(table: dict[str, Any], old: int) -> list[str]:
+def _enter(folder: str | None) -> None:
+    """If the caller's folder has been deleted, no relative path may be found in an earlier one."""
+    if folder:
+        os.chdir(folder)
+    else:
+        with tempfile.TemporaryDirectory() as deleted:
+            os.chdir(deleted)
+
+
+def _newest(table: dict[Any, Any], old: int) -> list[bytes]:
     """Only these keys are touched, since each one read costs the copy of a page that was shared."""
-    return list(itertools.islice(reversed(table), max(len(table) - old, 0)))[::-1]
+    return [pickle.dumps(key) for key in itertools.islice(reversed(table), max(len(table) - old, 0))][::-1]
 
 
 def _isolate() -> None:

@@ -83,18 +83,12 @@ def _confirms(job: Job, outcome: Outcome) -> bool:
 
 
 def _warm_up() -> None:
+    from lemmacheck.checkers import preloading
     from lemmacheck.workers.decision import warm_up
 
     warm_up()
     _share_settled_facts()
-    _share_read_facts()
-
-
-def _share_read_facts() -> None:
-    from lemmacheck.checkers import facts
-    from lemmacheck.checkers.engine import index
-
-    PRELOADS["read facts"] = facts.READ, index.load
+    PRELOADS["built"] = preloading.BUILT, preloading.build
 
 
 SEARCH = Search(_decide, _confirms, _warm_up, load_kernel)

@@ -9,10 +9,12 @@ from lemmacheck.checkers.engine import index
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.search import Hints, Search
 from lemmacheck.checkers.kernel import library, rules
+from lemmacheck.checkers.kernel.library import Passage
 from lemmacheck.checkers.proving import prove
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import parse_problem
+from lemmacheck.cli.prove_facts import catalogue
 
 NEW_FACT = """
 cited det_of_psd "A positive semidefinite matrix has no negative determinant"
@@ -35,9 +37,8 @@ CLAIMS = {
 
 @pytest.fixture
 def with_new_fact(monkeypatch):
-    problems = {**library.problems(), "det_of_psd": parse_problem(NEW_FACT)}
     with monkeypatch.context() as patch:
-        patch.setattr(library, "problems", lambda: problems)
+        patch.setitem(library.sources(), "det_of_psd", Passage("cited", "det_of_psd", "matrices.claims", 1, NEW_FACT))
         index.build()
         yield
     index.build()
@@ -54,6 +55,10 @@ def test_a_new_fact_serves(subject, with_new_fact):
 @pytest.mark.parametrize("name", [name for name in library.problems() if facts.tags(name)])
 def test_every_tag_is_known_and_fits_its_fact(name):
     assert [tag for tag in facts.tags(name) if not index.suits(tag, facts.theorem(name))] == []
+
+
+def test_the_stored_catalogue_is_what_make_facts_writes():
+    assert index.CATALOGUE.read_text(encoding="utf-8") == catalogue()
 
 
 #: A lemma that no rule knows, and a claim that needs it.

@@ -49,6 +49,8 @@ def surroundings():
         "hash": hash("lemma"),
         "threads": os.environ["OMP_NUM_THREADS"],
         "path": sys.path,
+        "colour": os.environ.get("COLOUR"),
+        "files": os.listdir(),
     }
 
 

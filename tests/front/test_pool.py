@@ -158,3 +158,34 @@ def test_a_released_server_takes_the_next_warm_up():
 def test_a_worker_inherits_what_earlier_ones_put_in_a_shared_table():
     tasks = run(*(partial(fakes.bequeath, key) for key in "abc"), warm_up=fakes.share_a_table)
     assert tasks[-1].result == ["a", "b", "c"]
+
+
+def test_a_later_pool_finds_the_server_warm_in_its_own_folder_and_environment(monkeypatch, tmp_path):
+    (first,) = run(fakes.surroundings)
+    (tmp_path / "other" / "inside").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "other")
+    monkeypatch.setenv("COLOUR", "red")
+    (second,) = run(fakes.surroundings)
+    assert second.result["server"] == first.result["server"]
+    assert (second.result["files"], second.result["colour"]) == (["inside"], "red")
+
+
+def test_a_server_is_not_kept_for_another_search_path_or_warm_up(monkeypatch, tmp_path):
+    first, other = run(fakes.surroundings), run(fakes.surroundings, warm_up=fakes.failing_warm_up)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert len({task.result["server"] for (task,) in (first, other, run(fakes.surroundings))}) == 3
+
+
+@linux_only
+def test_a_server_that_died_while_it_waited_is_replaced():
+    (first,) = run(fakes.surroundings)
+    os.kill(first.result["server"], signal.SIGKILL)
+    assert fakes.eventually(lambda: is_gone(first.result["server"]))
+    assert run(partial(fakes.echo, 1))[0].result == 1
+
+
+@linux_only
+def test_a_waiting_server_ends_with_its_caller():
+    script = "import test_pool as t; print(t.run(t.fakes.surroundings)[0].result['server'])"
+    environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parent)}
+    assert is_gone(int(subprocess.check_output([sys.executable, "-c", script], env=environment)))

@@ -8,10 +8,11 @@ from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import read_file
 from lemmacheck.cli.prove_facts import is_certified
 
+FILES = sorted(library.FOLDER.glob("*.claims"))
 LEMMAS = [name for name in library.problems() if not library.is_axiom(name)]
 
 
-@pytest.mark.parametrize("path", sorted(library.FOLDER.glob("*.claims")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_the_file_reads_and_its_axioms_are_cited(path):
     document = read_file(path)
     assert not document.errors
@@ -24,6 +25,11 @@ def test_the_file_reads_and_its_axioms_are_cited(path):
 def test_the_lemma_is_certified(name):
     with room_to_recurse():
         assert is_certified(name), "run `make facts`"
+
+
+def test_a_fact_that_is_read_alone_is_the_one_in_its_file():
+    whole = {problem.claim.name: problem.text for path in FILES for problem in read_file(path).problems}
+    assert {name: problem.text for name, problem in library.problems().items()} == whole
 
 
 def test_no_certificate_is_orphaned():
