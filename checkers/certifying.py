@@ -29,14 +29,15 @@ class Certified(NamedTuple):
 
 def _lemma_records(lemmas: Sequence[Lemma]) -> list[Mapping[str, Any]]:
     """The lemmas and all that they rest on, each once and after its own lemmas."""
-    found: list[Mapping[str, Any]] = []
+    found: dict[str, Mapping[str, Any]] = {}
     for problem, _, certificate in lemmas:
         if certificate is None:
             needed = [{"statement": problem.text}]
         else:
             needed = [*certificate["lemmas"], {key: certificate[key] for key in ("statement", "steps", "terms")}]
-        found += [record for record in needed if record not in found]
-    return found
+        for record in needed:
+            found.setdefault(f"{'steps' in record} {record['statement']}", record)
+    return list(found.values())
 
 
 def enclosures(problem: Problem, lemmas: Sequence[tuple[Problem, Mapping[str, Any] | None]]) -> dict[str, str]:

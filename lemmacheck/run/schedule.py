@@ -12,6 +12,7 @@ from lemmacheck.reports.findings import ESTABLISHED, FAILED
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.run import library
 from lemmacheck.run.dispatch import Dispatcher
+from lemmacheck.run.linking import linked
 from lemmacheck.run.steps import Step, derive_steps
 from lemmacheck.workers.jobs import Job, Premise
 from lemmacheck.workers.pool import Progress, Task
@@ -85,6 +86,14 @@ class Check:
                 yield Premise(_for_search(used.problem), None)
         yield from step_premises((step.problem, step.outcome) for step in self.statements[: self.done])
 
+    def established(self) -> dict[str, Outcome]:
+        """Those premises that have certificates, by their texts."""
+        texts = {premise.problem.text for premise in self.premises() if premise.certificate}
+        behind = (*(used.statements[-1] for used in self.used), *self.statements[: self.done])
+        return {
+            s.problem.text: s.outcome for s in behind if s.problem.text in texts and s.outcome.verdict in ESTABLISHED
+        }
+
 
 def step_premises(steps: Iterable[tuple[Problem, Outcome]]) -> Iterator[Premise]:
     """The steps that have not failed. One that rests on an open step is offered as open itself."""
@@ -144,7 +153,10 @@ class Schedule:
         return self._checks[key]
 
     def _on_end(self, check: Check) -> None:
-        check.error = check.statements[check.done].outcome.error
+        statement = check.statements[check.done]
+        if statement is not check.statements[-1] and statement.task and statement.task.result:
+            statement.task.result = linked(statement.task.result, check.established())
+        check.error = statement.outcome.error
         check.done += 1
         self._advance([check])
 
@@ -165,7 +177,11 @@ class Schedule:
     def _start_next_statement(self, check: Check) -> None:
         statement = check.statements[check.done]
         is_step = statement is not check.statements[-1]
-        job = Job(_for_search(statement.problem), tuple(check.premises()), self._seconds, is_step)
+        premises = (
+            replace(premise, certificate=None, is_linked=True) if is_step and premise.certificate else premise
+            for premise in check.premises()
+        )
+        job = Job(_for_search(statement.problem), tuple(premises), self._seconds, is_step)
         work = self._decide(job)
         statement.task = Task(statement.problem.claim.name, work, work.limit, check.rank)
         self._dispatcher.add(statement.task, then=partial(self._on_end, check))

@@ -25,7 +25,7 @@ from lemmacheck.claims.syntax.reading import parse_expression
 from lemmacheck.counterexamples.search import Search
 from lemmacheck.reports.findings import ESTABLISHED, FAILED
 from lemmacheck.reports.outcome import Outcome
-from lemmacheck.workers.jobs import Job, Premise
+from lemmacheck.workers.jobs import CITED_SHARE, Job, Premise
 from lemmacheck.workers.premises import Proof
 from lemmacheck.workers.small_sizes import small_sizes
 
@@ -34,7 +34,7 @@ _SHARES: Final = ((0.1, 0.3), (0.22, 0.55), (0.45, 0.9))
 #: In analysis, a counterexample is searched for family by family, and must then be proved to have its properties.
 _SHARES_IN_ANALYSIS: Final = ((0.12, 0.25), (0.4, 0.55), (0.5, 0.9))
 _STEP_SHARE: Final = 0.15
-_CITED_SHARE: Final = 0.1
+_RECENT_SHARE: Final = 0.05
 _OPEN_STEPS_SHARE: Final = 0.4
 _LONGEST_ROUNDS: Final = (10.0, 20.0, inf)
 _OUT_OF_TIME: Final = "The time limit was reached."
@@ -63,10 +63,15 @@ def decide_within(job: Job, budget: Budget) -> Iterator[Outcome]:
     except InputError as error:
         yield Outcome(error=error)
         return
-    if any(stage.role == "show" for stage in statement.stages):
-        yield from _Decision(job, statement).outcomes(budget.share(_CITED_SHARE) if job.is_cited else budget)
-    else:
+    if not any(stage.role == "show" for stage in statement.stages):
         yield Outcome(reason="It is stated only in prose.")
+        return
+    budget, recent = budget.share(CITED_SHARE) if job.is_cited else budget, job.with_recent_steps()
+    # Or each step of a long proof would cost as much as all those before it.
+    if recent and (outcome := _Decision(recent, statement).quick_proof(budget)):
+        yield outcome
+    else:
+        yield from _Decision(job, statement).outcomes(budget)
 
 
 def proof(premises: tuple[Premise, ...], problem: Problem, budget: Budget) -> Outcome | None:
@@ -133,6 +138,11 @@ class _Decision:
             finished = budget.seconds_left > _SHARES[0][0] * self._seconds
             yield self._open("No method found a proof or a counterexample." if finished else _OUT_OF_TIME)
 
+    def quick_proof(self, budget: Budget) -> Outcome | None:
+        if self._statement.unsupported:
+            return None
+        return self._routine(budget) or [None, *self._proofs(budget, _RECENT_SHARE, 0)][-1]
+
     def _try_open_steps(self, budget: Budget) -> None:
         """A step that follows from open ones is conditional. A claim stays open, and says so."""
         if self._statement.unsupported or not any(premise.is_open_step for premise in self._job.premises):
@@ -150,7 +160,7 @@ class _Decision:
         seconds, premises, left = max(budget.seconds_left, 1), job.premises, []
         for link in job.links:
             own = job.for_link(link, premises)
-            *_, outcome = decide_within(own, budget.anew(job.seconds))
+            *_, outcome = decide_within(own, budget.anew(own.seconds))
             if outcome.verdict in FAILED and (refutation := self._refutation_at(outcome, budget.anew(seconds))):
                 yield refutation
                 return

@@ -2,11 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Final
 
-from lemmacheck.claims.syntax import Have, Induct, Obtain, Problem, Show, Take
+from lemmacheck.claims.syntax import Have, Induct, Obtain, Problem, Quantifier, Show, Take
 from lemmacheck.claims.syntax.chains import Link, links
 from lemmacheck.claims.syntax.reading import make_problem
+
+#: Of the time limit.
+CITED_SHARE: Final = 0.1
+#: Far fewer than the kernel replays.
+_STEPS_A_SECOND: Final = 200
+_RECENT: Final = 6
 
 
 @dataclass(frozen=True)
@@ -15,16 +21,18 @@ class Premise:
 
     A step of the claim's own proof (`is_step`) shares the claim's names.
     A fact of the library (`is_fact`) needs none, since the kernel looks it up.
+    One that `is_linked` is established, and its certificate is added afterwards by run/linking.py.
     """
 
     problem: Problem
     certificate: Mapping[str, Any] | None
     is_step: bool = False
     is_fact: bool = False
+    is_linked: bool = False
 
     @property
     def is_open_step(self) -> bool:
-        return self.is_step and self.certificate is None
+        return self.is_step and self.certificate is None and not self.is_linked
 
     @property
     def assumed(self) -> set[str]:
@@ -57,15 +65,32 @@ class Job:
 
     @property
     def limit(self) -> float:
-        """Each link has a time limit of its own."""
-        return self.seconds * (1 + len(self.links))
+        """Each link has a time limit of its own, and the replay of what the proof rests on is no part of it."""
+        behind = sum(len(premise.certificate["steps"]) for premise in self.premises if premise.certificate)
+        return self.seconds * (1 + len(self.links)) + behind // _STEPS_A_SECOND
 
     def for_link(self, link: Link, premises: tuple[Premise, ...]) -> "Job":
         claim = self.problem.claim
         stated = (clause for clause in claim.clauses if not isinstance(clause, Have | Obtain | Take))
         clauses = tuple(replace(c, proposition=link.proposition) if isinstance(c, Show) else c for c in stated)
         problem = make_problem(replace(claim, name="link", clauses=clauses, witness=()), self.problem.definitions)
-        return replace(self, problem=problem, premises=premises, is_step=True)
+        seconds = self.seconds * (CITED_SHARE if self.is_cited else 1)
+        return replace(self, problem=problem, premises=premises, seconds=seconds, is_step=True)
+
+    def with_recent_steps(self) -> "Job | None":
+        """In a long proof: with only the last few steps, and those that introduce names."""
+        steps = [premise for premise in self.premises if premise.is_step]
+        if len(steps) <= 2 * _RECENT:
+            return None
+        old = (step for step in steps[:-_RECENT] if _shows_existence(step.problem))
+        return replace(self, premises=(*(p for p in self.premises if not p.is_step), *old, *steps[-_RECENT:]))
 
     def without_open_steps(self) -> "Job":
         return replace(self, premises=tuple(premise for premise in self.premises if not premise.is_open_step))
+
+
+def _shows_existence(problem: Problem) -> bool:
+    match problem.claim.clauses[-1]:
+        case Show(Quantifier("exists")):
+            return True
+    return False

@@ -45,4 +45,7 @@ def _close(servers: list[ForkServer]) -> None:
             server.close()
 
 
-atexit.register(lambda: _close(_WAITING.copy()))
+@atexit.register
+def close() -> None:
+    with _LOCK:
+        _close(_WAITING.copy())

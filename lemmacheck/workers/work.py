@@ -46,7 +46,7 @@ class Work(ABC, Generic[Result]):
             self.job.is_traced,
             repr(problem.claim.clauses),
             repr((problem.claim.witness, problem.claim.family)),
-            [(premise.problem.text, premise.certificate, premise.is_step, premise.is_fact) for premise in premises],
+            [(p.problem.text, p.certificate, p.is_step, p.is_fact, p.is_linked) for p in premises],
         ]
 
     def assertions(self, result: Result | None) -> list[tuple[Job, Outcome]]:

@@ -8,10 +8,16 @@ from pathlib import Path
 import front_fakes as fakes
 import pytest
 
+from lemmacheck.workers import reserve
 from lemmacheck.workers.pool import Pool, Task
 from lemmacheck.workers.replays import Replayer
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, or needs Linux's limits")
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_servers():
+    reserve.close()
 
 
 def run(*works, seconds=30, jobs=1, warm_up=fakes.warm_up):
