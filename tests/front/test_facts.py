@@ -80,8 +80,8 @@ def test_no_match_is_a_failure_with_a_way_out(text, way_out):
 
 
 def test_tags_are_read_from_a_note(monkeypatch):
-    problem = parse_problem('lemma a\n note "tagged by nobody"\n note "tags: bound, trigger"\n show 1 > 0')
-    monkeypatch.setattr(library, "problems", lambda: {"a": problem})
+    text = 'lemma a\n note "tagged by nobody"\n note "tags: bound, trigger"\n show 1 > 0'
+    monkeypatch.setitem(library.sources(), "a", library.Passage("lemma", "a", "sums.claims", 1, text))
     assert facts.tags("a") == ("bound", "trigger")
 
 
