@@ -14,7 +14,8 @@ from lemmacheck.reports.outcome import Outcome
 
 def linked(outcome: Outcome, established: Mapping[str, Outcome]) -> Outcome:
     """`established` is by the text of each statement."""
-    if outcome.verdict != "conditional" or not (certificate := dict(outcome.certificate or {})):
+    certificate = dict(outcome.certificate or {})
+    if outcome.verdict != "conditional" or not certificate.get("lemmas"):
         return outcome
     # Records are shared and never copied, so each is known by its identity.
     records: dict[object, Mapping[str, Any]] = {}

@@ -11,7 +11,7 @@ from lemmacheck.claims.syntax.reading import make_problem
 #: Of the time limit.
 CITED_SHARE: Final = 0.1
 #: Far fewer than the kernel replays.
-_STEPS_A_SECOND: Final = 200
+_PROOFS_A_SECOND: Final = 10
 _RECENT: Final = 6
 
 
@@ -66,8 +66,9 @@ class Job:
     @property
     def limit(self) -> float:
         """Each link has a time limit of its own, and the replay of what the proof rests on is no part of it."""
-        behind = sum(len(premise.certificate["steps"]) for premise in self.premises if premise.certificate)
-        return self.seconds * (1 + len(self.links)) + behind // _STEPS_A_SECOND
+        proofs = [(premise.certificate, premise.is_step) for premise in self.premises if premise.certificate]
+        behind = sum(1 if is_step else 1 + len(proof.get("lemmas", ())) for proof, is_step in proofs)
+        return self.seconds * (1 + len(self.links)) + behind // _PROOFS_A_SECOND
 
     def for_link(self, link: Link, premises: tuple[Premise, ...]) -> "Job":
         claim = self.problem.claim

@@ -107,7 +107,7 @@ def decide(job):
     assert all(premise.problem.claim.expect is None for premise in job.premises)
     assert not read_text(job.problem.text, "statement", Path()).errors
     premises = tuple(
-        f"{'step ' * p.is_step}{p.problem.claim.name}{'?' * (p.certificate is None)}" for p in job.premises
+        f"{'step ' * p.is_step}{p.problem.claim.name}{'?' * (not (p.certificate or p.is_linked))}" for p in job.premises
     )
     goals = [clause.proposition for clause in claim.clauses if isinstance(clause, Show)]
     if not goals:

@@ -15,17 +15,18 @@ cited reflection
 
 lemma growth
   given n in nat
-  show 2^n >= n + 1
+  show sum(2 * k for k in 1..n) = n^2 + n
 
 lemma main
   uses reflection, growth
   given x in (0, 1), n in nat
   let r = gamma(x) * gamma(1 - x) * sin(pi * x)
-  have 2^n >= n + 1
-  have 2^n + 1 >= n + 2
+  let s = sum(2 * k for k in 1..n)
+  have s = n^2 + n
+  have s >= n
   have r = pi
-  have r + 2^n > n + 4
-  show r + 2^n > 4
+  have r + s > n + 3
+  show r + s > 3
 """
 LONG = "lemma long\n given a in nat -> real\n assume a(0) <= 0 and forall k in nat: a(k + 1) <= a(k) + 1\n"
 
