@@ -52,7 +52,12 @@ def is_opaque(scheme: Scheme) -> bool:
 def settled(scheme: Scheme, values: Assignment, wanted: Member) -> Known | None:
     """With the activation that is wanted, and the wanted sizes for those that nothing else settles."""
     member = Member.of(scheme.conclusion)
-    defaults = {member.inputs: wanted.inputs, member.width: ONE, member.depth: wanted.depth}
+    is_limited = any(member.width in guard.free and len(guard.free) > 1 for guard in scheme.guards)
+    defaults = {member.inputs: wanted.inputs, member.width: wanted.width if is_limited else ONE}
+    defaults |= {member.depth: wanted.depth}
+    # A guard such as d <= 2^k may settle the depth, by holding with equality.
+    for left, right in (guard.args for guard in scheme.guards if guard.op == "le" and guard.args[0] in values):
+        values = next(matches(right, values[left], scheme.unknowns, values), values) if right.args else values
     defaults |= {member.bound: wanted.bound or ONE} if member.bound else {}
     for found in islice(matches(member.act, wanted.act, scheme.unknowns, values), 1):
         complete = {x: value for x, value in {**defaults, **found}.items() if x in scheme.unknowns}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.engine.goals import Goal
-from lemmacheck.checkers.engine.proofs import Proof, conclusions, instance, later, specialised
+from lemmacheck.checkers.engine.proofs import Proof, conclusions, force, instance, later, specialised
 from lemmacheck.checkers.engine.registry import LITERAL, algorithm
 from lemmacheck.checkers.explaining import remark, saying
 from lemmacheck.checkers.kernel import Theorem, library, rules
@@ -29,7 +29,7 @@ from lemmacheck.claims.core.terms import (
     substitute,
     var,
 )
-from lemmacheck.claims.lowering.network_classes import MAP, on_vectors
+from lemmacheck.claims.lowering.network_classes import MAP
 
 
 class Law(NamedTuple):
@@ -55,15 +55,10 @@ class Opening(NamedTuple):
     reasons: list[Proof]
 
 
-def function_of(member: Member) -> Term | None:
-    """The name of its map, if that is a given function of vectors."""
-    return next((f for f in member.map.free if f.sort == MAP and on_vectors(member.inputs, f) is member.map), None)
-
-
 def opening(member: Member, law: Law, taken: frozenset[Term]) -> Opening:
     """The names of the law's variables are primed where they are taken."""
     bounded, reasons = (member, []) if member.bound else member.with_bound()
-    sizes = bounded.sizes() | {"L": normal(member.depth - law.layers), "f": function_of(member) or member.map}
+    sizes = bounded.sizes() | {"L": normal(member.depth - law.layers), "f": member.as_fact}
     sizes = {key: value for key, value in sizes.items() if key in library.statement(law.name).givens}
     said = conclusions(law.name, **sizes)[law.part]
     prefix = Prefix.of(said.args[-1] if said.op == "or" else said)
@@ -91,9 +86,9 @@ def _named(name: str, sort: Sort, taken: frozenset[Term]) -> Term:
 
 def _layered(goal: Goal) -> list[Member]:
     """The given networks of one variable depth, if their numbers of outputs are variables that can change."""
-    given = [m for m in members(goal.hypotheses) if m.depth.op == m.outputs.op == "var" and function_of(m)]
+    given = [m for m in members(goal.hypotheses) if m.depth.op == m.outputs.op == "var" and m.is_general]
     depth = goal.hints.induct or next((m.depth for m in given), None)
-    found = [m for m in given if m.depth is depth and goal.claim.free & {function_of(m), m.bound}]
+    found = [m for m in given if m.depth is depth and goal.claim.free & {m.name, m.bound}]
     return found if {m.outputs for m in found}.isdisjoint(m.inputs for m in given if m in found) else []
 
 
@@ -109,7 +104,7 @@ def layer_by_layer(goal: Goal) -> Theorem | None:
     """What holds of affine maps, and passes from a network to one with another layer, holds of all networks."""
     networks = _layered(goal)
     depth = networks[0].depth
-    moving = list(dict.fromkeys(x for member in networks for x in (member.outputs, function_of(member)) if x))
+    moving = list(dict.fromkeys(x for member in networks for x in (member.outputs, member.name) if x))
     typing = [condition for member in networks for condition in (le(1, member.outputs), member.formula)]
     fixed = goal.under(h for h in goal.hypotheses if h.free.isdisjoint([depth, *moving]))
     others = [h for h in goal.hypotheses if h not in (*fixed.hypotheses, *typing, le(0, depth))]
@@ -129,7 +124,7 @@ def layer_by_layer(goal: Goal) -> Theorem | None:
             shallower = [name for name in values if name.sort == MAP or name.sort == depth.sort]
             inner = inner.assuming(substitute(claim, dict(zip(moving, shallower, strict=True))))
             reasons += _instances(motive(depth), [values[name] for name in shallower])
-        if not (proof := _by_namesakes(inner, steps_of(goal))):
+        if not (proof := _in_case(inner, steps_of(goal))):
             return None
         context = outer.assuming(*([] if is_base else [motive(depth)])).context
         at_choices = specialised(proof, list(values), list(values.values()))
@@ -149,15 +144,22 @@ def _instances(universal: Term, values: Sequence[Term]) -> Iterator[Theorem]:
         universal = universal.args[0](value)
 
 
-def _by_namesakes(goal: Goal, steps: Sequence[Theorem]) -> Theorem | None:
-    """A lemma that is written for this case has the same names, and applies as it stands."""
-    informed, lemmas = with_theorems(goal, steps), goal.hints.lemmas
-    for lemma in lemmas:
-        *guards, conclusion = disjuncts(lemma.formula)
-        if {*conjuncts(normal(disjuncts(goal.claim)[-1]))} <= {*conjuncts(normal(conclusion))}:
-            assumed = informed.assuming(*map(not_, disjuncts(goal.claim)[:-1]))
-            missing = and_(*(not_(guard) for guard in guards if not is_assumed(assumed, not_(guard))))
-            if missing.free <= goal.variables and (proof := assumed.showing(missing).prove()):
-                return goal.by(proof, lemma, *steps)
-    proof = informed.prove()
+def _in_case(goal: Goal, steps: Sequence[Theorem]) -> Theorem | None:
+    informed = with_theorems(goal, steps)
+    proof = (
+        next(filter(None, (_as_it_stands(informed, lemma) for lemma in goal.hints.lemmas)), None) or informed.prove()
+    )
     return proof and goal.by(proof, *steps)
+
+
+def _as_it_stands(goal: Goal, lemma: Theorem) -> Theorem | None:
+    """A lemma that is written for this case has the same names, and perhaps one for the claim's own `forall`."""
+    (*guards, conclusion), (*excuses, claim) = disjuncts(lemma.formula), disjuncts(goal.claim)
+    goal, others = goal.assuming(*map(not_, excuses)).showing(claim), lemma.formula.free - goal.variables
+    if claim.op == "forall" and len(others) == 1 and (x := next(iter(others))).sort == claim.args[0].data:
+        proof = _as_it_stands(goal.showing(claim.args[0](x)), lemma)
+        return proof and force(goal.context.for_all(x, claim.args[0](x), proof))
+    if others or not {*conjuncts(normal(claim))} <= {*conjuncts(normal(conclusion))}:
+        return None
+    proof = goal.showing(and_(*(not_(guard) for guard in guards if not is_assumed(goal, not_(guard))))).prove()
+    return proof and goal.by(proof, lemma)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Final, NamedTuple
 
+from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
@@ -11,7 +12,7 @@ from lemmacheck.checkers.rules.conditions import steps_of
 from lemmacheck.checkers.rules.hypotheses import with_theorems
 from lemmacheck.claims.core.binders import decreases
 from lemmacheck.claims.core.constants import meaning
-from lemmacheck.claims.core.signature import BOOL, INT, REAL, arrow
+from lemmacheck.claims.core.signature import BOOL, INT, REAL, SEQUENCE, arrow
 from lemmacheck.claims.core.terms import (
     FALSE,
     ZERO,
@@ -30,8 +31,9 @@ from lemmacheck.claims.core.terms import (
     maximum,
     not_,
     or_,
+    uncurry,
 )
-from lemmacheck.claims.lowering.network_classes import MAP, bounded_network, network, on_vectors
+from lemmacheck.claims.lowering.network_classes import MAP, bounded_network, network, on_vectors, padded
 
 MEMBERSHIPS: Final = ("network", "bounded_network")
 RELU: Final = function([REAL], lambda t: maximum(t, ZERO))
@@ -68,6 +70,23 @@ class Member(NamedTuple):
         return self._replace(map=on_vectors(self.inputs, self.map))
 
     @property
+    def name(self) -> Term | None:
+        """The variable that its map is, if it is a given function."""
+        value = self.map.args[0].args[0] if self.map.op == "lam" and self.map.args[0].op == "lam" else self.map
+        is_call = value.op == "apply" and value.args[0].op == "var"
+        return value.args[0] if is_call and self.map is _as_map(value.args[0], self.inputs) else None
+
+    @property
+    def is_general(self) -> bool:
+        """Whether it is a given function between vectors of variable sizes, as in the facts."""
+        return self.name is not None and self.name.sort == MAP
+
+    @property
+    def as_fact(self) -> Term:
+        """The value for the function of a fact."""
+        return self.name if self.name and self.is_general else self.map
+
+    @property
     def is_relu(self) -> bool:
         return normal(self.act) is normal(RELU)
 
@@ -94,6 +113,14 @@ class Member(NamedTuple):
         return [*self.same_as_given(), rules.unfolding(free), rules.instance(not_(meaning(free)), self.bound)]
 
 
+def _as_map(f: Term, inputs: Term) -> Term | None:
+    """A given function takes a vector of literal size entry by entry, and may give a number."""
+    sources, x, i = uncurry(f.sort)[0], fresh(SEQUENCE), fresh(INT)
+    point = [padded(inputs, x)] if sources[0] == SEQUENCE else [x(k + 1) for k in range(sources.count(REAL))]
+    rest = sources[len(point) :]
+    return lam([x, i], f(*point, *[i] * len(rest))) if point and rest in ([], [INT]) else None
+
+
 def members(formulas: Iterable[Term]) -> list[Member]:
     return [Member.of(formula) for formula in formulas if formula.op in MEMBERSHIPS]
 
@@ -103,6 +130,17 @@ def with_steps(goal: Goal) -> tuple[Goal, list[Theorem]]:
     informed = with_theorems(goal, steps := steps_of(goal))
     while steps and (more := with_theorems(informed, [])) != informed:
         informed = more
+    return informed, steps
+
+
+def with_signs(goal: Goal) -> tuple[Goal, list[Theorem]]:
+    """Also with the bounds on weights not negative."""
+    informed, steps = with_steps(goal)
+    for member in members(informed.hypotheses):
+        if member.bound and facts.available("weight_bound_sign") and not informed.holds(le(0, member.bound)):
+            signed = [facts.instance("weight_bound_sign", f=member.map, **member.sizes()), *member.same_as_given()]
+            steps = [*steps, rules.tautology(implies(member.typed, le(0, member.bound)), signed)]
+            informed = with_theorems(informed, steps[-1:])
     return informed, steps
 
 

@@ -1,27 +1,31 @@
 """Proves that a formula is a network: finds a plan, and leaves its sizes, bounds and equations as subgoals."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
 from typing import Final
 
 from lemmacheck.checkers import facts
+from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, instance, later, specialised
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import of_hypothesis
+from lemmacheck.checkers.engine.search import Search
 from lemmacheck.checkers.engine.shapes import measure_of, replaced
 from lemmacheck.checkers.explaining import Describe
 from lemmacheck.checkers.kernel import library, rules, structures
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.networks.activations import Activation
 from lemmacheck.checkers.networks.known import is_opaque, schemes_for, settled
-from lemmacheck.checkers.networks.members import MEMBERSHIPS, Member, is_assumed, members, mentions_networks, with_steps
+from lemmacheck.checkers.networks.members import MEMBERSHIPS, Member, is_assumed, mentions_networks, with_signs
 from lemmacheck.checkers.networks.plans import Plan, Planner
 from lemmacheck.checkers.networks.reading import Reader
 from lemmacheck.checkers.networks.vectors import Vector, indices
-from lemmacheck.checkers.rules.hypotheses import arrays_of, on_its_arrays, with_theorems
+from lemmacheck.checkers.rules.hypotheses import arrays_of, on_its_arrays
 from lemmacheck.claims.core.binders import is_recursive_call, opened, unfold_recursion
 from lemmacheck.claims.core.signature import INT, SEQUENCE, Arrow
 from lemmacheck.claims.core.terms import (
@@ -31,9 +35,7 @@ from lemmacheck.claims.core.terms import (
     conjuncts,
     eq,
     fresh,
-    implies,
     lam,
-    le,
     not_,
     rebuild,
     substitute,
@@ -43,16 +45,12 @@ from lemmacheck.claims.theories.operations import written_out
 
 _MAX_PLANS: Final = 24
 _MAX_UNFOLDINGS: Final = 3
+_GLANCE: Final = 0.1
 
 
 @rule(3.2, on=MEMBERSHIPS, tries=3, nests="never", share=0.9, explains=True)
 def construction(goal: Goal) -> Iterator[Step]:
-    informed, steps = with_steps(goal)
-    for member in members(informed.hypotheses):
-        if member.bound and facts.available("weight_bound_sign") and not informed.holds(le(0, member.bound)):
-            signed = [facts.instance("weight_bound_sign", f=member.map, **member.sizes()), *member.same_as_given()]
-            steps = [*steps, rules.tautology(implies(member.typed, le(0, member.bound)), signed)]
-            informed = with_theorems(informed, steps[-1:])
+    informed, steps = with_signs(goal)
     wanted, x = Member.of(goal.claim), informed.variable(SEQUENCE)
     seen = set()
     for plan in islice(_plans(informed, wanted, x), _MAX_PLANS):
@@ -64,6 +62,15 @@ def construction(goal: Goal) -> Iterator[Step]:
             seen.add(key)
             reasons = [*steps, *proof.reasons, *wanted.same_as_given()]
             yield Step(list(proof.goals), reasons, partial(_weights, plan))
+
+
+def has_layout(member: Member) -> bool:
+    """For a formula at literal sizes. Nothing is proved."""
+    (search := Search()).start(Budget.of(_GLANCE, 0), Rules.GENERAL)
+    goal = Goal(search.context(), member.formula)
+    with suppress(OutOfTime):
+        return any(_plans(goal, member, goal.variable(SEQUENCE)))
+    return False
 
 
 def _plans(goal: Goal, wanted: Member, x: Term) -> Iterator[Plan]:

@@ -25,6 +25,7 @@ from lemmacheck.claims.core.terms import (
     Term,
     absolute,
     add,
+    ceil,
     eq,
     fresh,
     lam,
@@ -32,6 +33,7 @@ from lemmacheck.claims.core.terms import (
     maximum,
     minimum,
     num,
+    or_,
 )
 
 #: For each part of a sum: how many of its plans are combined with those of the others.
@@ -68,7 +70,10 @@ class Planner:
     def fitted(self, plan: Plan) -> Plan | None:
         """In the class that is wanted, if the sizes allow it."""
         deep = self._deepened(plan, self._wanted.depth)
-        return deep and self._widened(deep, self._wanted.width, self._wanted.bound)
+        if not deep or self._exceeds(deep.member.bound, self._wanted.bound):
+            return None
+        is_narrow = or_(le(deep.member.width, self._wanted.width), eq(deep.member.depth, 0))
+        return self._widened(deep, self._wanted.width, self._wanted.bound) if self._may_hold(is_narrow) else None
 
     def as_vector(self, plan: Plan, vector: Vector) -> Plan:
         member = plan.member._replace(map=lam([self._x.entry], vector.entry))
@@ -139,15 +144,30 @@ class Planner:
             yield Plan(member, "affine_network", member.sizes() | {"A": part.matrix, "b": bias.entry})
 
     def _scalings(self, part: Part) -> Iterator[Part]:
-        """A ReLU lets a factor pass to the layer before. The less is passed, the smaller that one's weights are."""
+        """Ways to meet a bound. A ReLU passes a factor to the layer before, and any unit can be repeated."""
         yield part
         rows, columns, bound = indices(part.value.size), indices(part.source.size), self._wanted.bound
-        if rows and columns and bound and self._wanted.is_relu and normal(le(bound, 0)) is FALSE:
-            scales = {j: maximum(*(absolute(part.matrix(i, j)) for i in rows)) / bound for j in columns}
-            if all(scale.op == "num" and scale.data for scale in scales.values()) and {*scales.values()} != {ONE}:
-                source = Vector.of(part.source.size, lambda j: scales[j] * part.source.entry(j))
-                matrix = table([part.value.size, source.size], lambda i, j: part.matrix(i, j) / scales[j])
-                yield part._replace(source=source, matrix=matrix)
+        if not (rows and columns and bound and bound.op == "num" and bound.data > 0):
+            return
+        excess = {j: maximum(*(absolute(part.matrix(i, j)) for i in rows)) / bound for j in columns}
+        if any(factor.op != "num" or not factor.data for factor in excess.values()):
+            return
+
+        def with_units(units: Sequence[tuple[Term, Term, Term]]) -> Part:
+            """Each is an old unit, with a factor inside it and a divisor of its outgoing weights."""
+            source = Vector.listing([factor * part.source.entry(j) for j, factor, _ in units])
+
+            def weight(i: Term, column: Term) -> Term:
+                j, _, divisor = units[int(column.data) - 1]
+                return part.matrix(i, j) / divisor
+
+            return part._replace(source=source, matrix=table([part.value.size, source.size], weight))
+
+        if self._wanted.is_relu and {*excess.values()} != {ONE}:
+            yield with_units([(j, factor, factor) for j, factor in excess.items()])
+        copies = {j: ceil(factor) for j, factor in excess.items()}
+        if indices(total := add(*copies.values())) and total is not part.source.size:
+            yield with_units([(j, ONE, count) for j, count in copies.items() for _ in range(int(count.data))])
 
     def _layers(self, part: Part, bias: Vector, vector: Vector, above: int) -> Iterator[Plan]:
         units, own = part.source.size, self._bound_of(part, bias)
@@ -265,7 +285,8 @@ class Planner:
     def _holds(self, condition: Term) -> bool:
         return normal(condition) is not FALSE and (normal(condition) is TRUE or bool(self._goal.holds(condition)))
 
+    def _may_hold(self, condition: Term) -> bool:
+        return normal(condition) is TRUE or (normal(condition) is not FALSE and self._goal.is_likely(condition))
+
     def _exceeds(self, size: Term | None, most: Term | None) -> bool:
-        """Whether a sample shows that it can."""
-        fits = normal(le(size, most)) if size and most else TRUE
-        return fits is FALSE or (fits is not TRUE and not self._goal.is_likely(fits))
+        return bool(size and most and not self._may_hold(le(size, most)))
