@@ -1,4 +1,4 @@
-"""Refutes docs/gallery/classics.claims, and writes the gallery of docs/functions.md with its plots."""
+"""Refutes docs/examples/gallery/classics.claims, and writes docs/examples/gallery.md with its plots."""
 
 from html import escape
 from pathlib import Path
@@ -8,7 +8,7 @@ from lemmacheck.reports.appendix.drawing import FONT_SIZE, PALETTE, Drawing
 from lemmacheck.reports.appendix.plots import plots
 from lemmacheck.reports.findings import ClaimFinding
 
-DOCS = Path(__file__).resolve().parent.parent / "docs"
+DOCS = Path(__file__).resolve().parent.parent / "docs" / "examples"
 HEADING = "| False statement | Counterexample found | Plot |\n| --- | --- | --- |\n"
 
 
@@ -38,7 +38,7 @@ def row(found: ClaimFinding) -> str:
 
 def main() -> None:
     findings = findings_of(DOCS / "gallery" / "classics.claims", timeout=30, jobs=1, cache=False)
-    page = DOCS / "functions.md"
+    page = DOCS / "gallery.md"
     page.write_text(page.read_text().partition(HEADING)[0] + HEADING + "".join(map(row, findings.claims)))
 
 

@@ -1,6 +1,6 @@
 """Proves or refutes the lemmas of papers on neural-network expressivity.
 
-The names in `__all__` are the public API, which docs/python.md describes. Every submodule is private.
+The names in `__all__` are the public API, which docs/reference/python.md describes. Every submodule is private.
 """
 
 # `--help` and every run of pytest pass through here, so the rest is imported on first use.

@@ -1,4 +1,4 @@
-"""The findings as one JSON object. docs/cli.md lists the keys."""
+"""The findings as one JSON object. docs/reference/cli.md lists the keys."""
 
 import json
 from typing import Any

@@ -11,8 +11,8 @@ import lemmacheck
 from lemmacheck.cli.grammar import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
-PAGES |= {f"reference/{path.name}": path.read_text(encoding="utf-8") for path in ROOT.glob("docs/reference/*.md")}
+PATHS = [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").rglob("*.md")]
+PAGES = {path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8") for path in PATHS}
 #: Every other claim of the manual is proved.
 VERDICTS = {
     "close": "refuted",
@@ -38,7 +38,7 @@ def test_the_claims_of_a_page_get_the_verdicts_that_it_gives(page):
 
 
 def test_the_steps_of_the_worked_example_prove_it():
-    claim, lemma, steps = blocks("", PAGES["proving.md"])
+    claim, lemma, steps = blocks("", PAGES["docs/guide/prove.md"])
     text = lemma + claim.replace("  show", steps + "  show") + "  uses winner\n"
     assert [result.verdict for result in lemmacheck.check(text, timeout=60, cache=False)] == ["proved", "proved"]
 
@@ -47,13 +47,25 @@ def test_the_steps_of_the_worked_example_prove_it():
 def test_a_command_prints_what_is_shown(example, tmp_path, monkeypatch):
     command, output = example.split("\n", 1)
     monkeypatch.chdir(tmp_path)
-    Path("a.claims").write_text("\n".join(blocks("claims", PAGES["smtlib.md"])), encoding="utf-8")
+    Path("a.claims").write_text("\n".join(blocks("claims", PAGES["docs/reference/smtlib.md"])), encoding="utf-8")
     assert CliRunner().invoke(main, shlex.split(command)[2:]).stdout == output
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", sorted(PAGES))
 def test_links_lead_somewhere(page):
-    folder = ROOT if page == "README.md" else (ROOT / "docs" / page).parent
     prose = re.sub(r"```.*?```|`[^`]*`", "", PAGES[page], flags=re.DOTALL)
-    targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", prose)
-    assert [target for target in targets if not (folder / target).exists()] == []
+    for file, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose):
+        target = (ROOT / page).parent / file if file else ROOT / page
+        assert target.exists() and (not anchor or anchor in anchors(target)), f"{file}#{anchor}"
+
+
+def test_the_reference_is_printed():
+    first, other, unknown = (CliRunner().invoke(main, ["reference", *page]) for page in ([], ["Rates"], ["rate"]))
+    assert first.stdout.startswith(PAGES["docs/reference/language.md"]) and "rates" in first.stdout.splitlines()[-1]
+    assert other.stdout.startswith(PAGES["docs/reference/rates.md"])
+    assert unknown.exit_code == 2 and "rates" in unknown.stderr

@@ -1,6 +1,6 @@
 """The fact index: the library's tagged facts and the claims that a proof uses, by tag and by the head of a term.
 
-docs/architecture.md says what each tag means. A used claim has the tags that its shape allows, and is tried first.
+docs/internals/architecture.md has the tags. A used claim has those that its shape allows, and is tried first.
 """
 
 import json

@@ -1,1 +1,5 @@
-"""Proofs about polynomials, quotients and roots. docs/algebra.md describes the method."""
+"""Proofs about polynomials, quotients and roots.
+
+It lifts the steps that z3 closed to steps that the kernel checks, and proves what z3 does not finish. `tableau` splits
+a formula into systems of constraints, and `ladder` refutes each. The kernel expands every identity.
+"""

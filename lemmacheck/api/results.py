@@ -25,7 +25,7 @@ class Repair:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Result:
-    """What is known about one claim, or one step of its proof. docs/python.md describes each attribute."""
+    """What is known about one claim, or one step of its proof. See docs/reference/python.md."""
 
     name: str
     verdict: str

@@ -15,7 +15,7 @@ from lemmacheck.run.scanning import scan_paper
 
 @dataclass(frozen=True, kw_only=True)
 class Lead:
-    """A likely slip, as we read the paper. Its attributes are the JSON keys of docs/scan.md."""
+    """A likely slip, as we read the paper. Its attributes are the JSON keys of docs/reference/latex.md."""
 
     file: str
     line: int

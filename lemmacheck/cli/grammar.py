@@ -321,6 +321,15 @@ def facts(text: tuple[str, ...], as_json: bool) -> None:
     sys.exit(command.facts(" ".join(text), as_json))
 
 
+@main.command(short_help="Print the reference of the claim language.")
+@click.argument("page", default="language")
+def reference(page: str) -> None:
+    """Print the reference of the claim language, or another PAGE of the manual. It ends with their names."""
+    from lemmacheck.cli.reference import print_page
+
+    print_page(page)
+
+
 @main.command(short_help="List the encoded papers, or copy some out.")
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--all", "everything", is_flag=True, help="Copy every paper.")

@@ -1,4 +1,4 @@
-"""Spells out what a statement means only by convention. docs/language.md has the table of conventions.
+"""Spells out what a statement means only by convention. docs/reference/language.md has the table.
 
 Which terms are matrices is inferred from the syntax. Lowering would know, but may take longer than any time limit.
 """

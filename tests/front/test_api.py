@@ -1,4 +1,4 @@
-"""The public API, with the real search: docs/python.md, a plain script, a notebook, and the pytest plugin."""
+"""The public API, with the real search: its page, a plain script, a notebook, and the pytest plugin."""
 
 import doctest
 import pickle
@@ -12,7 +12,7 @@ import pytest
 import lemmacheck
 from lemmacheck.api.results import Results
 
-PAGE = Path(__file__).parents[2] / "docs/python.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/python.md"
 
 
 def test_the_examples_of_the_page():

@@ -1,14 +1,14 @@
-"""Writes docs/axioms.md from the library of facts."""
+"""Writes docs/reference/axioms.md from the library of facts."""
 
 from pathlib import Path
 
 from lemmacheck.checkers.kernel import library
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "axioms.md"
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "reference" / "axioms.md"
 _HEAD = """# The axioms
 
 These {count} `cited` claims of `checkers/facts/` are believed without proof. A verdict rests on those that it lists,
-and [trust.md](trust.md) has what else it rests on. Each file holds the exact statements, in the claim language.
+and on [the kernel](../internals/trust.md). `lemmacheck facts NAME` prints an exact statement.
 `python tests/kernel/axiom_page.py` writes this page, and a test keeps it current.
 """
 
@@ -20,7 +20,7 @@ def page():
         if file != (file := Path(claim.place.file).name):
             lines += [
                 "",
-                f"## [{file}](../checkers/facts/{file})",
+                f"## [{file}](../../checkers/facts/{file})",
                 "",
                 "| Axiom | Says | Source |",
                 "| --- | --- | --- |",

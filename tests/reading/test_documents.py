@@ -287,7 +287,7 @@ def test_a_damaged_file_gives_errors_with_places_and_no_exception(start, length,
         assert parse_problem(problem.text).claim.text == problem.claim.text
 
 
-REFERENCE = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
+REFERENCE = (Path(__file__).parents[2] / "docs" / "reference" / "language.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("example", re.findall("```claims\n(.*?)```", REFERENCE, re.DOTALL), ids=lambda text: text[:20])
@@ -298,7 +298,7 @@ def test_the_examples_of_the_reference_are_read(example):
 
 def test_the_reference_names_every_built_in():
     subjects = (Path(__file__).parents[2] / "docs" / "reference").glob("*.md")
-    text = REFERENCE + "".join(path.read_text(encoding="utf-8") for path in subjects)
+    text = "".join(path.read_text(encoding="utf-8") for path in subjects)
     words = set(re.findall(r"\w+", " ".join(re.findall("`([^`\n]+)`", text))))
     assert not (builtins.NAMES | builtins.PROPERTIES | builtins.DOMAINS) - words
 

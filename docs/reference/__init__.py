@@ -1,0 +1,1 @@
+"""The reference manual, which ships in the package for `lemmacheck reference`."""
