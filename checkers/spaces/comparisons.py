@@ -12,23 +12,26 @@ from lemmacheck.checkers.engine.matching import Assignment, matches
 from lemmacheck.checkers.engine.notions import kind
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, later
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.schemes import Scheme, whole
+from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis, whole
 from lemmacheck.checkers.engine.shapes import COMPARISONS, comparison_in
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.propositional import contradictory
 from lemmacheck.checkers.rules import logic
 from lemmacheck.checkers.rules.conditions import said_by, steps_of
 from lemmacheck.checkers.rules.hypotheses import with_theorems
-from lemmacheck.checkers.spaces import majorants, pointwise, suprema
+from lemmacheck.checkers.spaces import covering, majorants, pointwise, suprema
 from lemmacheck.checkers.spaces.abstraction import attempt, is_above, solved_for
 from lemmacheck.checkers.spaces.magnitudes import (
+    FINITENESS,
     INTEGRALS,
     SUPREMA,
+    bare,
     calls_in,
     finiteness,
     is_spatial,
     magnitudes,
     measured_by,
+    outermost,
 )
 from lemmacheck.checkers.spaces.quantifiers import Fact
 from lemmacheck.claims.core.terms import Term, and_, conjuncts, eq, le, lt, not_, or_, subterms
@@ -105,19 +108,24 @@ def _matched(
 
 
 def _of_lemmas(context: Context, claim: Term) -> Iterator[Fact]:
-    """E-matching on magnitudes, for the claims that a proof uses."""
-    present = magnitudes(claim, *context.hypotheses)
-    for scheme in map(whole, context.search.hints.lemmas):
-        if patterns := magnitudes(scheme.conclusion) and magnitudes(scheme.conclusion, *scheme.guards):
+    """E-matching on magnitudes, for the claims that a proof uses and the hypotheses about all functions."""
+    present = list(map(bare, magnitudes(claim, *context.hypotheses)))
+    said = (scheme for h in context.hypotheses if h.op == "forall" and outermost(h) for scheme in of_hypothesis(h))
+    for scheme in (*map(whole, context.search.hints.lemmas), *said):
+        numbers = [measured_by(part) for part in magnitudes(scheme.conclusion, kinds=FINITENESS)]
+        if numbers := [*magnitudes(scheme.conclusion), *numbers]:
+            patterns = list(dict.fromkeys(map(bare, [*numbers, *magnitudes(*scheme.guards)])))
             for values in islice(_matched(scheme, patterns, present, {}), _MAX_INSTANCES):
                 yield from filter(None, [pointwise.instance(context, scheme, values)])
 
 
-def _from_below(context: Context, number: Term) -> Iterator[Fact]:
+def _from_below(context: Context, comparison: Term, number: Term) -> Iterator[Fact]:
     if kind(number) in SUPREMA:
         yield from suprema.values(context, number)
     elif kind(number) in INTEGRALS:
         yield from majorants.value(context, number) or majorants.of_complement(context, number)
+    else:
+        yield from covering.from_below(context, comparison, number)
 
 
 def _signs(context: Context, number: Term, comparison: Term) -> Iterator[Fact]:
@@ -126,6 +134,8 @@ def _signs(context: Context, number: Term, comparison: Term) -> Iterator[Fact]:
     elif kind(number) in INTEGRALS:
         has_power = any(part.op == "pow" and kind(part.args[0]) == "lp_norm" for part in subterms(comparison))
         yield from majorants.nonnegative(context, number, has_power or not magnitudes(comparison, kinds=("lp_norm",)))
+    else:
+        yield from covering.nonnegative(context, number)
 
 
 def _from_above(context: Context, comparison: Term | None, number: Term) -> Iterator[list[Fact]]:
@@ -137,6 +147,8 @@ def _from_above(context: Context, comparison: Term | None, number: Term) -> Iter
                 yield [suprema.bounded_by(context, number, bound)]
     elif kind(number) in INTEGRALS:
         yield from majorants.bounds(context, comparison and solved_for(comparison, number), number)
+    else:
+        yield from covering.bounds(context, comparison and solved_for(comparison, number), number)
 
 
 def _estimated(context: Context, claim: Term, comparison: Term) -> Proof | None:
@@ -159,7 +171,9 @@ def _estimated(context: Context, claim: Term, comparison: Term) -> Proof | None:
         with suppress(Stuck):
             return pointwise.prove(context, claim, given=facts).proof
     if not upper or not comparison.free:
-        facts += [fact for number in numbers if number not in upper for fact in _from_below(context, number)]
+        facts += [
+            fact for number in numbers if number not in upper for fact in _from_below(context, comparison, number)
+        ]
     elif all(kind(number) in INTEGRALS for number in numbers):
         facts += [fact for number in numbers if number not in upper for fact in majorants.value(context, number)]
     for other in upper[1:]:

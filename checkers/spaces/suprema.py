@@ -102,7 +102,7 @@ def _summit(supremum: Term) -> list[Term] | None:
     return next(Grid(point, region(*point), f(*point)).highest(f(*point)), None)
 
 
-def _corners(context: Context, region: Term) -> Iterator[list[Term]]:
+def corners(context: Context, region: Term) -> Iterator[list[Term]]:
     """The lowest corner of a box, the highest, and its centre; for two points, the two corners."""
     point = new_point(region, context)
     ends = [sides(region(*point), x) or (ZERO, ONE) for x in point]
@@ -117,7 +117,7 @@ def _corners(context: Context, region: Term) -> Iterator[list[Term]]:
 def values(context: Context, supremum: Term) -> Iterator[Fact]:
     """It is at least the value at its summit, or else at the corners of its box."""
     scheme, summit = as_bound(supremum), _summit(supremum)
-    for point in [summit] if summit else _corners(context, bare(supremum).args[1]):
+    for point in [summit] if summit else corners(context, bare(supremum).args[1]):
         yield from filter(None, [pointwise.instance(context, scheme, dict(zip(in_order(scheme), point, strict=True)))])
 
 
