@@ -8,6 +8,7 @@ from typing import Final
 from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial
 from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.constants import DEFINED
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, SEQUENCE
 from lemmacheck.claims.core.terms import (
     ZERO,
@@ -130,7 +131,7 @@ def arguments(formula: Term) -> dict[Slot, list[Term]]:
     """What stands in each argument of each function and operator, under binders too, but free of their variables."""
     found: dict[Slot, list[Term]] = {}
     for part in subterms(formula):
-        if part.op in TRIGGERS:
+        if part.op in TRIGGERS or part.op in DEFINED:
             head = ("fix" if part.args[0].op == "fix" else part.args[0]) if part.op == "apply" else part.op
             for position, arg in enumerate(part.args):
                 if not arg.loose and (

@@ -1,6 +1,6 @@
 """Proves the body of a rate, and chooses its constants on the way."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Final, NamedTuple
 
@@ -19,6 +19,8 @@ from lemmacheck.claims.core.signature import INT, REAL, fits
 from lemmacheck.claims.core.terms import ONE, Term, and_, conjuncts, lt, maximum, substitute
 
 _MOST_WITNESSES: Final = 6
+#: Other theories register how to draw inequalities between numbers from hypotheses of their own.
+CONSEQUENCES: Final[list[Callable[[Goal], Iterable[tuple[Term, Proof]]]]] = []
 
 
 class Known(NamedTuple):
@@ -44,6 +46,8 @@ def solve(
             context = with_theorems(goal, reasons).context
             if all(met := [context.attempt(part) for part in conditions if part not in context.assumed]):
                 reasons.append(goal.context.by(claim, theorem, *reasons, *filter(None, met)))
+        drawn = (found for source in CONSEQUENCES for found in source(with_theorems(goal, reasons)))
+        reasons += [goal.context.by(formula, proof, *reasons) for formula, proof in drawn]
         informed = with_theorems(goal, reasons)
         usable = {c: value for c, value in offered.items() if value.free <= constants[c]}
         values, proof = _solve(informed.showing(substitute(goal.claim, usable)), constants)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import operators
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.claims.core.constants import DEFINED
 from lemmacheck.claims.core.terms import Term, subterms
@@ -14,7 +13,7 @@ def _defined(formula: Term) -> list[Term]:
     return [part for part in subterms(formula) if part.op in DEFINED and not part.loose]
 
 
-@rule(88, when=lambda goal: not operators(goal.formula).isdisjoint(DEFINED), nests="never")
+@rule(88, nests="never")
 def by_definition(goal: Goal) -> Iterator[Step]:
     """The goal may use what its defined operators stand for."""
     if terms := _defined(goal.formula):

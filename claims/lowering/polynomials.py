@@ -75,13 +75,12 @@ def piecewise_linear_on(dimension: Term, domain: Term, f: Term) -> Term:
 
 @constant([INT, Arrow(REAL, SEQUENCE), REAL, REAL, INT], BOOL)
 def broken_line(outputs: Term, f: Term, low: Term, high: Term, count: Term) -> Term:
-    """Knots cut [low, high] into so many closed intervals, on each of which the first outputs of f are all affine."""
-    knots, heights, slopes, x = fresh(SEQUENCE), fresh(SEQUENCE), fresh(SEQUENCE), fresh()
+    """Knots cut [low, high] into so many closed intervals, on each of which f's first outputs follow their chords."""
+    knots, x = fresh(SEQUENCE), fresh()
 
-    def is_piece(start: Term, end: Term) -> Term:
-        on_line = _for_each(outputs, lambda j: eq(f(x, j), heights(j) + x * slopes(j)))
-        is_affine = exists([heights, slopes], forall([x], implies(between(start, x, end), on_line)))
-        return and_(le(low, start), le(start, end), le(end, high), is_affine)
+    def is_piece(u: Term, v: Term) -> Term:
+        on_chord = _for_each(outputs, lambda j: eq((v - u) * f(x, j), (v - x) * f(u, j) + (x - u) * f(v, j)))
+        return and_(le(low, u), le(u, v), le(v, high), forall([x], implies(between(u, x, v), on_chord)))
 
     pieces = _for_each(count, lambda i: is_piece(knots(i - 1), knots(i)))
     return and_(
