@@ -18,6 +18,7 @@ _OTHER_SPELLINGS = {"ln": "log", "ᵀ": "transpose"} | {
 _MAY_RESPELL = re.compile("|".join(_OTHER_SPELLINGS))
 _MAY_TRANSPOSE = re.compile(r"\bT\b|ᵀ")
 _MOST_COMPARED = 500
+_LAWS = ("normal", "uniform", "uniform_sphere", "bernoulli", "rademacher", "categorical", "discrete", "iid")
 _SET_VALUED = ("complex", "interval", "intersection", "laws", "networks", "spectrum", "subsets", "union")
 _CONSTANTS = {"e": "Euler's number", "pi": "the constant 3.14…"}
 #: Nobody writes `1e-3` for a product, so only other mantissas are in doubt.
@@ -193,7 +194,7 @@ class Scope:
         head = term.function if isinstance(term, syntax.Call) else term
         if isinstance(head, Name) and not (self._is_declared(head.name) or head.name in {*bound, *self.later_givens}):
             known = [*DOMAINS, *_SET_VALUED]
-            if head.name not in known:
+            if head.name not in (*known, *_LAWS):
                 hint = hints.did_you_mean(head.name, known, f"write {hints.listed(sorted(known))}, or define it")
                 raise InputError(head.place, f"`{hints.shortened(head.name)}` is not a domain", hint)
 

@@ -1,0 +1,233 @@
+"""Integrability by domination: a factor gives way to a simpler envelope, or the whole to what is assumed integrable."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, product
+from math import ceil
+from typing import Final, NamedTuple
+
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, specialised
+from lemmacheck.checkers.engine.shapes import COMPARISONS, replaced
+from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
+from lemmacheck.checkers.probability.generalising import generalised
+from lemmacheck.checkers.probability.measurable import measurable
+from lemmacheck.checkers.probability.null_sets import spread, surely, typical
+from lemmacheck.checkers.probability.seeds import draws, random_parts, seed_of, summands, without
+from lemmacheck.checkers.probability.space import Known, Space
+from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.terms import (
+    ONE,
+    ZERO,
+    Term,
+    absolute,
+    add,
+    function,
+    le,
+    make,
+    maximum,
+    num,
+    subterms,
+    var,
+)
+from lemmacheck.claims.lowering.scalars import magnitude
+
+_MAX_ENDS: Final = 8
+_MAX_SIZES: Final = 6
+
+
+def is_likely(space: Space, formula: Term) -> bool:
+    """At the usual seeds."""
+    return generalised(typical(space, formula).goal.showing(formula)).is_likely()
+
+
+class Range(NamedTuple):
+    """Almost sure bounds on a term, of which either may be missing."""
+
+    low: Known | None
+    high: Known | None
+
+
+def range_of(space: Space, term: Term) -> Range:
+    """The ends are guessed among 0, 1 and the numbers that bound the term's draws and functions."""
+
+    def tightest(ends: list[Term], order: int) -> Known | None:
+        def beyond(end: Term, other: Term) -> Term:
+            return le(*(end, other)[::order])
+
+        likely = [end for end in ends if is_likely(space, beyond(end, term))]
+        for end in sorted(likely, key=lambda end: sum(not is_likely(space, beyond(other, end)) for other in likely))[
+            :2
+        ]:
+            with suppress(Stuck):
+                return Known(end, surely(space, beyond(end, term), share=0.25))
+        return None
+
+    def find() -> Range:
+        near = (h for h in typical(space, term).context.hypotheses if space.u in h.free or _describes(h, term))
+        comparisons = (part for part in subterms(*near) if part.op in COMPARISONS and _is_on_values(part, space.u))
+        sides = [x for part in comparisons for x in part.args if not x.loose and not random_parts(x)]
+        ends = list(islice(dict.fromkeys([*sides, ZERO, ONE, -ONE, *(-x for x in sides)]), _MAX_ENDS))
+        return Range(tightest(ends, 1), tightest(ends, -1))
+
+    return space.context.kept((Range, space.function(term)), find)
+
+
+def _describes(hypothesis: Term, term: Term) -> bool:
+    functions = {part.args[0] for part in subterms(term) if part.op == "apply"}
+    return hypothesis.op == "forall" and not random_parts(hypothesis) and not functions.isdisjoint(hypothesis.free)
+
+
+def _is_on_values(comparison: Term, u: Term) -> bool:
+    """And not on an index."""
+    return u in comparison.free or any(part.op == "apply" for part in subterms(comparison))
+
+
+class _Envelope(NamedTuple):
+    """Almost surely, a factor is at most `constant + abs(size)` in absolute value."""
+
+    constant: Term
+    size: Term
+    proof: Proof
+
+
+def _guesses(space: Space, atom: Term) -> list[tuple[Term, Term]]:
+    match atom.op, atom.args:
+        case "abs", (x,):
+            return [(ZERO, x)]
+        case "max" | "min", parts:
+            return [(ZERO, add(*map(absolute, parts)))]
+        case "ite", (_, then, otherwise):
+            return [(ONE, ZERO)] if (then, otherwise) == (ONE, ZERO) else []
+        case "pow", (x, r) if r.op == "num" and r.data > 0:
+            return [(ONE, x ** ceil(r.data))]
+        case "pow", (_, r) if r.op == "num":
+            return [(ONE, ZERO)]
+        case "largest", (low, high, entries):
+            return [(ZERO, make("sum", low, high, function([INT], lambda i: absolute(entries(i)))))]
+        case "opnorm", (m, n, a):
+            rows = function([INT], lambda i: make("sum", ONE, n, function([INT], lambda j: a(i, j) ** 2)))
+            return [(ZERO, make("sum", ONE, m, rows) ** (ONE / 2))]
+        case "sin" | "cos" | "atan" | "erf" | "floor", (x,):
+            return [(num(2), ZERO), (ONE, x)]
+        case "named", (_, x):
+            return [(ONE, ZERO), (ONE, x)]
+        case "apply", (head, x) if x.sort == REAL:
+            slopes = (h for h in space.context.hypotheses if h.op == "named" and h.data == "lipschitz")
+            return [(absolute(head(ZERO)), h.args[-1] * x) for h in slopes if head in h.free]
+    return []
+
+
+def _by_shape(space: Space, atom: Term) -> Iterator[_Envelope]:
+    """What holds of an operator whatever its arguments is proved once, for variables."""
+    arguments = atom.args[1:] if atom.op == "named" else atom.args
+    names = {x: var(f"%argument{k}") for k, x in enumerate(arguments) if x.sort == REAL and space.u in x.free}
+    for constant, size in _guesses(space, atom):
+        bound = le(absolute(atom), constant + absolute(size))
+        general = replaced(bound, names)
+        with suppress(Stuck):
+            if space.u not in general.free and (proof := space.attempt(general, 0.3)):
+                at_arguments = specialised(proof, list(names.values()), list(names))
+                yield _Envelope(constant, size, spread(space, bound, (), at_arguments))
+            elif (space.u in general.free or atom.op == "pow") and is_likely(space, bound):
+                yield _Envelope(constant, size, surely(space, bound))
+
+
+def _by_range(space: Space, atom: Term) -> Iterator[_Envelope]:
+    if atom.op in ("exp", "sum", "probit", "gaussian", "expected"):
+        return
+    low, high = range_of(space, atom)
+    if low and high:
+        values = {"f": space.function(atom), "a": low.term, "b": high.term}
+        size = maximum(absolute(low.term), absolute(high.term))
+        yield _Envelope(size, ZERO, space.cite("size_of_bounded", low.proof, high.proof, **values))
+
+
+def _by_a_factor(space: Space, term: Term, factors: Monomial) -> Theorem | None:
+    """The first factor with an envelope decides."""
+    atoms = sorted((atom for atom, _ in factors), key=lambda atom: atom.op == "sum" or seed_of(atom) is not None)
+    envelopes = ((atom, found) for way in (_by_shape, _by_range) for atom in atoms for found in way(space, atom))
+    for atom, (constant, size, proof) in islice(envelopes, 1):
+        rest = without(factors, atom)
+        finite = [space.need(space.finite(part), 0.9) for part in (rest, rest * size)]
+        values = {"f": space.function(rest), "g": space.function(size), "h": space.function(atom), "c": constant}
+        return space.cite("dominated_factor", measurable(space, term), proof, *finite, **values)
+    return None
+
+
+def _assumed_sizes(space: Space, term: Term) -> Iterator[Known]:
+    """The instances of what is assumed integrable, at the term's indices and at the scales 1 and -1."""
+    own = list(draws(term, space.u))
+    heads = {draw.args[0] for draw in own if draw.op == "apply"} or term.free
+    heads = frozenset(heads).union(
+        *(s.conclusion.free for s in space.schemes("almost_surely") if s.conclusion.free & heads)
+    )
+    indices = list(dict.fromkeys(x for draw in own for x in draw.args if x.sort == INT and not x.loose))
+    for scheme in (s for s in space.schemes("finite_mean") if s.conclusion.free & heads):
+        unknowns = [x for _, x in scheme.quantifiers]
+        for values in product(*(indices if x.sort == INT else [ONE, -ONE] if x.sort == REAL else [] for x in unknowns)):
+            if known := space.granted(scheme, dict(zip(unknowns, values, strict=True))):
+                yield Known(known.term.args[0](space.u), known.proof)
+
+
+def _by_assumed_sizes(space: Space, term: Term) -> Theorem | None:
+    sizes = list(islice({known.term: known for known in _assumed_sizes(space, term)}.values(), _MAX_SIZES))
+    for size, finite in sizes:
+        (c, factors), *others = summands(size, space.u) or [(ONE, ())]
+        if not others and normal(monomial_term(factors)) is normal(term) and normal(c / c) is ONE:
+            values = {"f": space.function(ZERO), "g": space.function(size), "a": ZERO, "b": space.expected(size)}
+            return space.cite("mean_linear", space.cite("mean_of_constant", c=ZERO), finite, c=1 / c, **values)
+    for chosen in [*([size] for size in sizes), *[sizes] * (len(sizes) > 1)]:
+        whole = add(*(magnitude(size.term) for size in chosen))
+        at_zero = replaced(whole, {draw: ZERO for draw in draws(whole, space.u) if not draw.loose})
+        for scale, shift in ((ONE, ZERO), (ONE, ONE), (num(8), 1 if space.u in at_zero.free else 1 + at_zero)):
+            if is_likely(space, bound := le(absolute(term), envelope := scale * (whole + shift))):
+                with suppress(Stuck):
+                    below = surely(space, bound, share=0.4)
+                    finite = _combined(space, chosen, scale, scale * shift)
+                    values = {"f": space.function(term), "g": space.function(envelope)}
+                    return space.cite("mean_dominated", measurable(space, term), below, finite, **values)
+    return None
+
+
+def _combined(space: Space, sizes: list[Known], scale: Term, constant: Term) -> Theorem:
+    """That a constant plus a multiple of their absolute values is integrable."""
+    so_far, proof = constant, space.cite("mean_of_constant", c=constant)
+    for size, finite in sizes:
+        values = {"f": space.function(so_far), "g": space.function(size), "c": scale}
+        so_far, proof = so_far + scale * absolute(size), space.cite("sizes_add", proof, finite, **values)
+    return proof
+
+
+def _by_powers(space: Space, term: Term, factors: Monomial) -> Theorem | None:
+    """A product of two is below the sum of their squares."""
+    if len(factors) < 2:
+        return None
+    first, second = factors[0][0] ** factors[0][1], make("mul", *(atom**k for atom, k in factors[1:]))
+    finite = [space.need(space.finite(part**2), 0.5) for part in (first, second)]
+    values = {"f": space.function(first), "g": space.function(second)}
+    return space.cite("product_of_square_integrable", measurable(space, term), *finite, **values)
+
+
+def integrable(space: Space, term: Term) -> Theorem:
+    """For a term whose mean has no simpler form."""
+    if known := next(space.assumed(space.finite(term), "finite_mean"), None):
+        return known.proof
+    for bound, below in space.stated(absolute(term), "le"):
+        if finite := space.attempt(space.finite(bound)):
+            values = {"f": space.function(term), "g": space.function(bound)}
+            return space.cite("mean_dominated", measurable(space, term), below, finite, **values)
+    if term.op == "abs" and (finite := space.attempt(space.finite(term.args[0]), 0.9)):
+        return space.cite("integrable_is_random", finite, f=space.function(term.args[0]))
+    parts = summands(term, space.u)
+    factors = parts[0].factors if len(parts) == 1 and parts[0].coefficient is ONE else ()
+    is_plain = all(seed_of(atom) for atom, _ in factors)
+    ways = [lambda: _by_a_factor(space, term, factors), lambda: _by_assumed_sizes(space, term)]
+    ways = ways[::-1] if is_plain and len(factors) < 2 else ways
+    ways.insert(1 if len(factors) == 2 and is_plain else 2, lambda: _by_powers(space, term, factors))
+    for way in ways:
+        with suppress(Stuck):
+            if proof := way():
+                return proof
+    raise Stuck("a term is not seen to be integrable")

@@ -1,0 +1,137 @@
+"""Bounds on the expectations of a goal that come from averaging an inequality that holds at almost every seed."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import combinations_with_replacement, islice
+from typing import Final
+
+from lemmacheck.checkers.engine.index import tagged
+from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.schemes import of_theorem
+from lemmacheck.checkers.engine.shapes import gap, replaced
+from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.probability.domination import is_likely, range_of
+from lemmacheck.checkers.probability.evaluating import expectations, instances_of, valued
+from lemmacheck.checkers.probability.means import mean
+from lemmacheck.checkers.probability.null_sets import surely
+from lemmacheck.checkers.probability.seeds import random_parts, scaled
+from lemmacheck.checkers.probability.space import Known, Space
+from lemmacheck.checkers.probability.tails import tail_bounds
+from lemmacheck.claims.core.calculus import derivative
+from lemmacheck.claims.core.signature import REAL
+from lemmacheck.claims.core.terms import ONE, ZERO, Term, le, lt, rebuild, substitute
+
+_MAX_TERMS: Final = 6
+
+
+def averaged(space: Space, term: Term, strictly: bool = False) -> Known:
+    """That the mean of a term is not negative, or is positive, since the term is so."""
+    order, name = (lt, "mean_positive") if strictly else (le, "mean_nonnegative")
+    if not is_likely(space, order(0, term)):
+        raise Stuck
+    value, proof = mean(space, term)
+    signed = surely(space, order(0, term))
+    return Known(order(0, value), space.cite(name, proof, signed, f=space.function(term), a=value))
+
+
+def _tangent(space: Space, margin: Term) -> Term:
+    """The gap with each term in place of its expectation, to first order. That is how Jensen's inequality is proved."""
+    step = space.variable(margin, sort=REAL)
+
+    @cache
+    def moved(term: Term) -> Term:
+        if term.op == "expected":
+            return term + step * (term.args[0](space.u) - term)
+        return rebuild(term, map(moved, term.args)) if "expected" in random_parts(term) else term
+
+    @cache
+    def linear(term: Term) -> Term | None:
+        if term.op == "expected" or "expected" not in random_parts(term):
+            return term.args[0](space.u) if term.op == "expected" else term
+        is_product = term.op == "mul" and sum("expected" in random_parts(part) for part in term.args) == 1
+        parts = list(map(linear, term.args)) if is_product or term.op in ("add", "sum", "lam") else [None]
+        return None if None in parts else rebuild(term, filter(None, parts))
+
+    return linear(margin) or margin + substitute(derivative(moved(margin), step).value, {step: ZERO})
+
+
+def _gaps(space: Space) -> Iterator[Term]:
+    """That of the claim; and the same with an expectation for each number that a hypothesis compares with one."""
+    left, right = space.goal.claim.args
+    yield right - left
+    sides = (h.args for h in space.context.hypotheses if h.op in ("le", "lt", "eq"))
+    stand_ins = {x: y for pair in sides for x, y in (pair, pair[::-1]) if x.op == "var" and y.op == "expected"}
+    if (other := replaced(right - left, stand_ins)) is not right - left:
+        yield other
+
+
+def _monotonicity(space: Space) -> Iterator[list[Known]]:
+    op = space.goal.claim.op
+    for margin in _gaps(space):
+        with suppress(Stuck):
+            term = _tangent(space, margin)
+            yield [averaged(space, sign * term, op == "lt") for sign in ((1, -1) if op == "eq" else (1,))]
+
+
+def _terms(space: Space) -> list[Term]:
+    """Those of the goal's expectations, before and after they are worked out, and of the hypotheses'."""
+    formulas = [space.goal.claim, *(h for h in space.context.hypotheses if h.op in ("le", "lt", "eq"))]
+    totals = expectations(*reversed([*formulas, *(valued(space, formula).result for formula in formulas)]))
+    return list(islice({normal(total): total.args[0](space.u) for total in totals}.values(), _MAX_TERMS))
+
+
+def _ranges(space: Space, terms: list[Term]) -> Iterator[Known]:
+    """A mean lies where its term does, and then bounds the mean of the square."""
+    present = set(map(normal, terms))
+    for term in terms:
+        low, high = range_of(space, term)
+        margins = [*([term - low.term] if low else []), *([high.term - term] if high else [])]
+        if len(margins) == 2 and normal(term**2) in present - {normal(term)}:
+            margins.append(margins[0] * margins[1])
+        for margin in margins:
+            for strictly in (True, False):
+                with suppress(Stuck):
+                    is_needed = not strictly or (margin is term and {"log", "pow"} & space.goal.operators)
+                    if is_needed:
+                        yield averaged(space, margin, strictly)
+                        break
+
+
+def _cauchy_schwarz(space: Space, terms: list[Term]) -> Iterator[Known]:
+    """Where the square of one term is the product of two others. That of a norm need not be in sight."""
+    roots = [term for term in terms if scaled(term, space.u)[1].op in ("abs", "pow")]
+    squares = [term**2 for term in roots if (core := scaled(term, space.u)[1]).op == "abs" or core.args[1] is ONE / 2]
+    others = list({normal(term): term for term in (ONE, *terms, *squares)}.values())
+    for f, g in combinations_with_replacement(others, 2):
+        for h in (h for h in terms if f is not g and normal(h**2) is normal(f * g)):
+            with suppress(Stuck):
+                means = [mean(space, term) for term in (f, g, h)]
+                signed = [surely(space, le(0, term)) for term in (f, g)]
+                functions = {name: space.function(term) for name, term in zip("fgh", (f, g, h), strict=True)}
+                a, b, c = (known.term for known in means)
+                always = surely(space, le(h**2, f * g))
+                proofs = (*(known.proof for known in means), *signed, always)
+                yield Known(
+                    le(c**2, a * b), space.cite("cauchy_schwarz_for_means", *proofs, a=a, b=b, c=c, **functions)
+                )
+
+
+def _classical(space: Space) -> list[Known]:
+    library = (scheme for fact in tagged("bound") if random_parts(fact.formula) for scheme in of_theorem(fact))
+    return [*_cauchy_schwarz(space, _terms(space)), *(known for s in library for known in instances_of(space, s))]
+
+
+def estimates(space: Space) -> Iterator[list[Known]]:
+    """Lists of further hypotheses, each of which may be all that the goal lacks."""
+    is_alone = sum(part.op == "expected" for part in gap(space.goal.claim).atoms) == 1
+    yield from () if is_alone else _monotonicity(space)
+    yield from ([bound] for bound in tail_bounds(space))
+    if bounds := _classical(space):
+        yield bounds
+    yield from _monotonicity(space) if is_alone else ()
+    if ranges := list(_ranges(space, _terms(space))):
+        yield [*bounds, *ranges]
+        proofs = [known.proof for known in ranges]
+        for more in _monotonicity(space.assuming(*(known.term for known in ranges))):
+            yield [*ranges, *(Known(formula, space.context.by(formula, proof, *proofs)) for formula, proof in more)]
