@@ -105,4 +105,4 @@ Complex.overloads |= {
     "matrix_exp": _matrix_exp,
 }
 
-DOMAINS: Final[dict[str, Callable[..., Spectrum]]] = {"spectrum": _spectrum}
+FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {"spectrum": _spectrum}

@@ -97,6 +97,7 @@ _FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
     **complex_numbers.FUNCTIONS,
     **complex_arrays.FUNCTIONS,
     **spectra.FUNCTIONS,
+    **spectrum.FUNCTIONS,
     **theories.FUNCTIONS,
 }
 _DOMAINS: Final[dict[str, Callable[..., Set]]] = {
@@ -107,7 +108,6 @@ _DOMAINS: Final[dict[str, Callable[..., Set]]] = {
     "bool": lambda context: Truths(context),
     "simplex": _simplex,
     "permutations": _permutations,
-    **spectrum.DOMAINS,
     **theories.DOMAINS,
 }
 #: The values that are made in a context.
