@@ -61,6 +61,18 @@ def semidefinite(statement: Statement) -> Iterator[dict[str, Template]]:
         yield chosen
 
 
+def symmetric(statement: Statement) -> Iterator[dict[str, Template]]:
+    """With two parameters each, which shows how a bound depends on the size; and then with all."""
+    matrices = [(name, *found) for name, found in _assumed(statement, "symmetric").items()]
+    uniform, general = dict[str, Template](), dict[str, Template]()
+    for name, domain, said in matrices:
+        if isinstance(domain, Power):
+            side, meets = show(domain.shape[0]), (said, "true")
+            uniform[name] = Template(f"a*eye({side}) + b*ones({side}, {side})", {"a": "real", "b": "real"}, meets)
+            general[name] = Template("(G + transpose(G))/2", {"G": show(domain)}, meets)
+    yield from filter(None, (uniform, general))
+
+
 def steepest(statement: Statement) -> Iterator[dict[str, Template]]:
     """Lipschitz functions of arrays that rise along the diagonal, where a constant that ignores the dimension fails."""
     chosen: dict[str, Template] = {}

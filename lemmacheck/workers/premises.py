@@ -14,7 +14,7 @@ from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.rates import prefixes
 from lemmacheck.checkers.rates.proving import Known, solve
 from lemmacheck.claims import syntax
-from lemmacheck.claims.core.signature import BOOL, INT, REAL, fits
+from lemmacheck.claims.core.signature import BOOL, INT, REAL
 from lemmacheck.claims.core.terms import TRUE, Term, conjuncts, fresh, implies, lam, make, substitute
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.rates import Uniform
@@ -182,7 +182,7 @@ def _obtained(statement: Statement, steps: list[Statement], said: list[Term]) ->
     for step, conclusion in zip(steps, said, strict=True):
         for name in (variable for variable in step.variables if variable not in known):
             known.add(name)
-            if claims and fits(claims[0].args[0].data, name.sort):
+            if claims and claims[0].args[0].data == name.sort:
                 yield name, claims[0]
                 claims = [part for part in conjuncts(claims[0].args[0](name)) if part.op == "exists"]
         claims = [conclusion] if conclusion.op == "exists" else []

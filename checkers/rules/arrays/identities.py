@@ -121,9 +121,9 @@ def _normal_form(algebra: Algebra, known: Conditional) -> Conditional:
 
 
 def _comparisons(goal: Goal) -> list[Term]:
-    """The hypotheses without quantifiers, if they have no arrays or one of the claim's."""
+    """The hypotheses without quantifiers, if they have no arrays or one of the claim's, or the claim has none."""
     arrays, ground = unknowns(goal.claim), (h for h in goal.hypotheses if all(map(comparison_in, leaves(h))))
-    return [h for h in ground if not unknowns(h) or unknowns(h) & arrays]
+    return [h for h in ground if not unknowns(h) or not arrays or unknowns(h) & arrays]
 
 
 def _in_numbers(goal: Goal, algebra: Algebra, using: Rules) -> Iterator[Step]:
