@@ -19,7 +19,7 @@ def _folding(combine: Callable[[Any, Any], Any]) -> Callable[..., Any]:
     return lambda *parts: reduce(combine, parts)
 
 
-_DIRECT: Final[dict[str, Callable[..., Any]]] = {
+DIRECT: Final[dict[str, Callable[..., Any]]] = {
     **{op: FLOATS.functions[op] for op in ("exp", "log", "sin", "cos", "atan", "erf", "gamma", "floor")},
     "add": _folding(operator.add), "mul": _folding(operator.mul), "max": _folding(np.maximum),
     "min": _folding(np.minimum), "and": _folding(operator.and_), "or": _folding(operator.or_), "not": np.logical_not,
@@ -63,8 +63,8 @@ def compile_term(term: Term, variables: Sequence[Term]) -> Callable[..., Array]:
                 program.append((_LABELLED[part.data], [slot(part.args[1])]))
             elif part.op == "named" and part.data not in ("softmax", "logsumexp", "binomial", "sup", "converges"):
                 return slot(part.args[0])
-            elif part.op in _DIRECT and part.args:
-                program.append((_DIRECT[part.op], [slot(arg) for arg in part.args]))
+            elif part.op in DIRECT and part.args:
+                program.append((DIRECT[part.op], [slot(arg) for arg in part.args]))
             elif part.free:
                 program.append((_general(part, variables), list(range(len(variables)))))
             else:

@@ -1,6 +1,8 @@
 """Generalisation: a claim goes back to the general rules with a variable in place of each magnitude."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
 from functools import cache
 from itertools import count
 
@@ -11,6 +13,7 @@ from lemmacheck.checkers.engine.proofs import Proof, Stuck, later
 from lemmacheck.checkers.engine.shapes import is_reciprocal, linear_in
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
+from lemmacheck.checkers.kernel.polynomial import Monomial
 from lemmacheck.checkers.kernel.propositional import contradictory
 from lemmacheck.checkers.spaces.magnitudes import NOTIONS, call_in, calls_in, outermost
 from lemmacheck.checkers.spaces.quantifiers import Fact
@@ -18,11 +21,14 @@ from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import (
     Term,
+    add,
     and_,
     conjuncts,
     disjuncts,
     lam,
+    mul,
     not_,
+    num,
     or_,
     rebuild,
     substitute,
@@ -146,3 +152,15 @@ def derive(context: Context, claim: Term, facts: Sequence[Fact] = (), hides: Hid
     if proof := attempt(context, claim, facts, hides):
         return Fact(claim, proof)
     raise Stuck("a side condition is not proved")
+
+
+def cancelled(term: Term) -> Term:
+    """A guess: as if nothing that it divides by were 0."""
+
+    def reduced(factors: Monomial) -> Term:
+        powers = Counter[Term]()
+        for atom, k in factors:
+            powers.update({atom.args[0]: -k} if is_reciprocal(atom) else {atom: k})
+        return mul(*(atom ** num(Fraction(k)) for atom, k in powers.items()))
+
+    return add(*(c * reduced(factors) for factors, c in polynomial(term)))

@@ -19,7 +19,7 @@ from lemmacheck.checkers.kernel.propositional import contradictory
 from lemmacheck.checkers.rules import logic
 from lemmacheck.checkers.rules.conditions import said_by, steps_of
 from lemmacheck.checkers.rules.hypotheses import with_theorems
-from lemmacheck.checkers.spaces import covering, majorants, pointwise, suprema
+from lemmacheck.checkers.spaces import covering, majorants, moduli, pointwise, suprema
 from lemmacheck.checkers.spaces.abstraction import attempt, is_above, solved_for
 from lemmacheck.checkers.spaces.magnitudes import (
     FINITENESS,
@@ -141,6 +141,7 @@ def _signs(context: Context, number: Term, comparison: Term) -> Iterator[Fact]:
 def _from_above(context: Context, comparison: Term | None, number: Term) -> Iterator[list[Fact]]:
     """Each guess that could be proved. With no comparison, any bound will do."""
     if kind(number) in SUPREMA:
+        yield from moduli.bounds(context, number, comparison) if comparison else ()
         guesses = suprema.bounds(context, comparison, number) if comparison else suprema.any_bounds(context, number)
         for bound in guesses:
             with suppress(Stuck):

@@ -1,7 +1,6 @@
 """Bounds on covering numbers: from above by a net, and from below by points that no centre can share."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -15,14 +14,13 @@ from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.notions import kind
 from lemmacheck.checkers.engine.proofs import Stuck, assumptions, later, specialised
-from lemmacheck.checkers.engine.shapes import FOLDS, closed_parts, is_reciprocal, replaced
+from lemmacheck.checkers.engine.shapes import FOLDS, closed_parts, replaced
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal, polynomial
-from lemmacheck.checkers.kernel.polynomial import Monomial
 from lemmacheck.checkers.numeric.compile import compile_term
 from lemmacheck.checkers.spaces import nets, suprema
-from lemmacheck.checkers.spaces.abstraction import derive
+from lemmacheck.checkers.spaces.abstraction import cancelled, derive
 from lemmacheck.checkers.spaces.grids import Grid
 from lemmacheck.checkers.spaces.lebesgue import cited
 from lemmacheck.checkers.spaces.magnitudes import finiteness, magnitudes, measured_by, outermost, sides
@@ -44,7 +42,6 @@ from lemmacheck.claims.core.terms import (
     function,
     implies,
     le,
-    mul,
     ne,
     not_,
     num,
@@ -53,6 +50,8 @@ from lemmacheck.claims.core.terms import (
 from lemmacheck.claims.lowering.values import select
 
 _MAX_PACKED: Final = 6
+#: A centre off the grid may serve two points that none on it does, so radii are taken to be this much larger.
+_ROUNDING: Final = Fraction(51, 50)
 
 
 def _sorts(inside: Term) -> list[Sort]:
@@ -97,18 +96,6 @@ def _box(guard: Term, x: Term) -> tuple[Term, Term] | None:
     return sides(guard, x) or (ball and (-ball.radius, ball.radius))
 
 
-def _cancelled(term: Term) -> Term:
-    """As if nothing that it divides by were 0."""
-
-    def reduced(factors: Monomial) -> Term:
-        powers = Counter[Term]()
-        for atom, k in factors:
-            powers.update({atom.args[0]: -k} if is_reciprocal(atom) else {atom: k})
-        return mul(*(atom ** num(Fraction(k)) for atom, k in powers.items()))
-
-    return add(*(c * reduced(factors) for factors, c in polynomial(term)))
-
-
 def _cells_per_axis(wanted: Term | None, exponent: Term) -> Iterator[Term]:
     """Guesses at a number whose ceiling, to that power, is within the bound."""
     base = wanted and (wanted if exponent is ONE else wanted.args[0] if wanted.op == "pow" else None)
@@ -139,7 +126,7 @@ def _on_a_grid(context: Context, number: Term, wanted: Term | None) -> Iterator[
             if uncurry(v.sort)[1] == INT:
                 axis = nets.integers(context, ceil(a), floor(b))
             else:
-                axis = nets.cells(context, a, b, ceil(cells(b - a)), _cancelled((b - a) / (2 * cells(b - a))))
+                axis = nets.cells(context, a, b, ceil(cells(b - a)), cancelled((b - a) / (2 * cells(b - a))))
             factors.append(
                 nets.on_grid(context, axis, v.sort, size)
                 if isinstance(v.sort, Arrow)
@@ -150,7 +137,7 @@ def _on_a_grid(context: Context, number: Term, wanted: Term | None) -> Iterator[
     for guess in _cells_per_axis(wanted, add(*(size for _, size in real))) if real else [ONE]:
         yield partial(build, lambda _, guess=guess: guess)
     if real and (ball := _ball(close(*x, *new_point(inside, context, number, *x)))):
-        yield partial(build, lambda side: _cancelled(side / ball.radius / (2 if sides(guard, x[0]) else 1)))
+        yield partial(build, lambda side: cancelled(side / ball.radius / (2 if sides(guard, x[0]) else 1)))
 
 
 def _moved(context: Context, net: Net, number: Term) -> Net:
@@ -267,7 +254,9 @@ def _packing(number: Term, most: int) -> list[Point]:
     if len(x) > 2 or close.free or outermost(close) or not Grid.fits(x, inside(*x)):
         return []
     grid = Grid(x, inside(*x), close(*x, *y))
-    reach = compile_term(close(*x, *y), [*x, *y])(*grid.columns[:, :, None], *grid.columns[:, None, :])
+    test = close(*x, *y)
+    test = le(test.args[0], test.args[1] * _ROUNDING) if test.op == "le" else test
+    reach = compile_term(test, [*x, *y])(*grid.columns[:, :, None], *grid.columns[:, None, :])
     taken, points = np.zeros(len(reach), bool), list[Point]()
     for position in np.lexsort(grid.columns):
         if len(points) < most and not (reach[position] & taken).any() and decide(inside(*grid.point(position))):

@@ -6,7 +6,7 @@ A function is a term in a generic point, and is 0 outside its set. The kernel's 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from lemmacheck.checkers.engine.context import Context
@@ -76,6 +76,12 @@ def guard_of(body: Term) -> Term:
     return body.args[0] if body.op == "ite" and body.args[2] is ZERO else TRUE
 
 
+@cache
+def _of_vector(shape: tuple[Term, ...], point: Term, body: Term, *padded_to: Term) -> Term:
+    y = fresh(SEQUENCE)
+    return lam([y], substitute(body, {point: unflattened(shape, padded(padded_to, y) if padded_to else y)}))
+
+
 def _on(op: str, region: Term, size: Term, f: Term) -> Term:
     return make(op, region, f, size)
 
@@ -97,10 +103,10 @@ class Space:
 
     def of_vector(self, body: Term) -> Term:
         """As a fact's function of real^n."""
-        return function([SEQUENCE], lambda y: substitute(body, {self.point: unflattened(self.shape, y)}))
+        return _of_vector(self.shape, self.point, body)
 
     def _flat(self, body: Term) -> Term:
-        return function([SEQUENCE], lambda y: self.of_vector(body)(padded([self.size], y)))
+        return _of_vector(self.shape, self.point, body, self.size)
 
     def notion(self, op: str, body: Term) -> Term:
         return make(op, function([SEQUENCE], lambda _: TRUE), self._flat(body), self.size)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 
 from lemmacheck.checkers.budget import OutOfTime
@@ -17,7 +16,14 @@ from lemmacheck.checkers.kernel import library
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Polynomial
 from lemmacheck.checkers.spaces import pointwise, suprema, volumes
-from lemmacheck.checkers.spaces.abstraction import Hiding, derive, magnitude, magnitude_or_call, speaks_of_points
+from lemmacheck.checkers.spaces.abstraction import (
+    Hiding,
+    cancelled,
+    derive,
+    magnitude,
+    magnitude_or_call,
+    speaks_of_points,
+)
 from lemmacheck.checkers.spaces.lebesgue import Space, Total, cited, guard_of, rewritten
 from lemmacheck.checkers.spaces.magnitudes import INTEGRALS, SUPREMA, bare, calls_in, finiteness, magnitudes, outermost
 from lemmacheck.checkers.spaces.measurability import measurable
@@ -274,16 +280,6 @@ def _linear(term: Term, atoms: Sequence[Term]) -> tuple[list[Term], Term] | None
     return list(map(hide.shown, found)), hide.shown(rest.term())
 
 
-def _quotient(term: Term, divisor: Term) -> Term:
-    """Factors cancel where they can."""
-    top, bottom = polynomial(term), polynomial(divisor)
-    if len(bottom) == 1:
-        ((factors, c),) = bottom
-        if all(dict(m).get(atom, 0) >= k for m, _ in top for atom, k in factors):
-            return top.free_product(Polynomial([(tuple((atom, -k) for atom, k in factors), 1 / Fraction(c))])).term()
-    return term / divisor
-
-
 def _volume(space: Space, guard: Term) -> Total:
     integral = make("integral", lam([space.point], guard), lam([space.point], ONE), *space.shape)
     return worked_out(space, integral) or _total(space, integral)
@@ -299,7 +295,7 @@ def as_written(space: Space, wanted: Term, guard: Term) -> list[tuple[Term, Tota
     parts = [(c, _total(space, bare(number))) for c, number in zip(line[0], numbers, strict=True)]
     if line[1] is not ZERO:
         volume = _volume(space, guard)
-        parts.append((_quotient(line[1], volume.value), volume))
+        parts.append((cancelled(line[1] / volume.value), volume))
     return parts
 
 
@@ -403,7 +399,9 @@ def _minkowski(space: Space, number: Term, parts: Sequence[tuple[Term, Term, Tot
     weights = derive(context, and_(le(1, p), *(le(0, c) for c, *_ in parts)))
     (a, large, total), facts = parts[0], list[Fact]()
     sign = Fact(le(0, large), nonnegativity(large))
-    bound = pointwise.prove(context.assuming(guard), le(u, add(*(c * v for c, v, _ in parts))), [space.point])
+    bound = pointwise.prove(
+        context.assuming(guard), le(u, add(*(c * v for c, v, _ in parts))), [space.point], share=0.25
+    )
     for b, v, other in parts[1:] or [(ZERO, large, total)]:
         both = Fact(
             and_(sign.formula, le(0, v)), context.follows(and_(sign.formula, le(0, v)), sign.proof, nonnegativity(v))
@@ -437,9 +435,12 @@ def _by_norms(space: Space, number: Term, wanted: Term | None) -> Iterator[Seque
             parts = [(c, u, total) for c, (u, total) in zip(line[0], known, strict=True) if c is not ZERO]
             if line[1] is not ZERO:
                 volume = _volume(space, guard)
-                parts.append((_quotient(line[1], volume.value ** (1 / p)), ONE, volume))
+                parts.append((cancelled(line[1] / volume.value ** (1 / p)), ONE, volume))
             yield parts
-    yield [(ONE, u, total) for u, total in known]
+    parts = [(ONE, u, total) for u, total in known]
+    if known and (u := _base(_parts(space, number)[1], p)) and (M := dict(_constants(space, guard, u)).get(TRUE)):
+        yield [*parts, (M, ONE, _volume(space, guard))]
+    yield parts
 
 
 def _nested(space: Space, number: Term) -> Iterator[list[Fact]]:
@@ -494,7 +495,7 @@ def _guesses(space: Space, number: Term, wanted: Term | None) -> Iterator[Callab
         yield lambda: [_under(space, number, [(ONE, total) for total in related])]
     if wanted and p is not ONE and not magnitudes(wanted, kinds=INTEGRALS):
         yield lambda: [
-            _on_two_sets(space, number, TRUE, M := _quotient(wanted, _volume(space, guard).value ** (1 / p)), M)
+            _on_two_sets(space, number, TRUE, M := cancelled(wanted / _volume(space, guard).value ** (1 / p)), M)
         ]
 
 

@@ -21,7 +21,7 @@ from lemmacheck.checkers.spaces.lebesgue import Space, cited, given_that, guard_
 from lemmacheck.checkers.spaces.magnitudes import call_in, calls_in, outermost, sides
 from lemmacheck.checkers.spaces.quantifiers import Fact, for_all, valid
 from lemmacheck.claims.core.binders import opened
-from lemmacheck.claims.core.signature import BOOL, REAL, SEQUENCE, Arrow
+from lemmacheck.claims.core.signature import BOOL, FUNCTION, REAL, SEQUENCE, Arrow
 from lemmacheck.claims.core.terms import (
     ONE,
     TRUE,
@@ -95,6 +95,18 @@ def _by_continuity(space: Space, call: Term, guard: Term) -> Iterator[Known]:
 
 
 _REGULAR: Final = ("continuous", "uniformly_continuous", "lipschitz", "holder", *MONOTONE)
+
+
+def _composed(space: Space, call: Term, guard: Term) -> tuple[Term, Proof]:
+    """A continuous function of a measurable one, which is cut down to the set."""
+    f, inner = call.args[0], ite(guard, call.args[1], 0)
+    continuous = next(part for part in assumptions("lebesgue_composition", f=f) if kind(part) == "continuous")
+    if not any(f in h.free and kind(h) in _REGULAR for h in space.context.hypotheses):
+        raise Stuck("a function is not known to be measurable")
+    premises = space.context.show(continuous), measurable(space, inner)
+    return f(inner), space.law(
+        "lebesgue_composition", space.notion("measurable", f(inner)), *premises, f=f, g=inner
+    ).proof
 
 
 def _stand_in(space: Space, term: Term, known: Known) -> Term | None:
@@ -172,6 +184,11 @@ def measurable(space: Space, body: Term) -> Proof:
                 leaf = space.notion("measurable", ite(stand_in, 1, 0) if term.sort == BOOL else stand_in)
                 premises.append(for_all(context, own, leaf, _of_stand_in(space, stand_in, known)).proof)
                 return name(*own, x)
+        if _is_read(term, x) and term.args[0].sort == FUNCTION and not indices:
+            stand_in, proof = _composed(space, term, guard_of(body))
+            values[name := fresh(Arrow(x.sort, REAL))] = lam([x], stand_in)
+            premises.append(proof)
+            return name(x)
         if _is_read(term, x):
             raise Stuck("a function or a set is not known to be measurable")
         return rebuild(term, [hidden(part, indices) for part in term.args])

@@ -111,7 +111,7 @@ def _is_length(term: Term) -> bool:
     return root_degree(term) == 2 and term.args[0].op in ("sum", "add") and signs(term.args[0]) == NONNEGATIVE
 
 
-def _numbers(term: Term) -> Term | None:
+def numbers(term: Term) -> Term | None:
     """Also the lengths of vectors, after which most estimates are about numbers alone."""
     return term if _is_length(term) and not term.loose else magnitude_or_call(term)
 
@@ -150,19 +150,23 @@ def _diameters(context: Context, formulas: Sequence[Term]) -> Iterator[Fact]:
         yield from islice(filter(None, (by_entries(context, distance, c) for c in guesses if c)), 1)
 
 
-def prove(context: Context, claim: Term, point: Sequence[Term] = (), given: Sequence[Fact] = ()) -> Fact:
+def prove(
+    context: Context, claim: Term, point: Sequence[Term] = (), given: Sequence[Fact] = (), share: float = 0.9
+) -> Fact:
     """From instances alone, with the calls hidden; and failing that, with all that is known."""
+    if any(calls_in(fact.formula) for fact in given) and (proof := attempt(context, claim, given, numbers, 0.3)):
+        return Fact(claim, proof)
     facts = [*given, *instances(context, claim, point)]
     proof = None
-    if len(facts) > len(given) or any(calls_in(fact.formula) for fact in given):
+    if len(facts) > len(given):
         formulas = [claim, *(fact.formula for fact in facts)]
         lengths = [part for part in closed_parts(*formulas) if _is_length(part)]
         positive = [Fact(le(0, length), later(rules.sign, length)) for length in lengths]
-        proof = attempt(context, claim, [*facts, *positive], _numbers, 0.4)
+        proof = attempt(context, claim, [*facts, *positive], numbers, 0.4)
         if not proof and (diameters := list(_diameters(context, formulas))):
-            proof = attempt(context, claim, [*facts, *positive, *diameters], _numbers, 0.5)
+            proof = attempt(context, claim, [*facts, *positive, *diameters], numbers, 0.5)
         if not proof and lengths:
             proof = attempt(context, claim, facts, magnitude_or_call, 0.5)
-    if proof := proof or attempt(context, claim, facts, share=0.9):
+    if proof := proof or attempt(context, claim, facts, share=share):
         return Fact(claim, proof)
     raise Stuck("the inequality at a point is not proved")

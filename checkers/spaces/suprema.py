@@ -1,6 +1,6 @@
 """Sup norms and moduli: a bound from above is one at each point, and one from below is a value."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
@@ -61,12 +61,22 @@ def _somewhere(context: Context, supremum: Term, claim: Term, at: Callable[[list
     return Fact(claim, context.follows(claim, inhabited.proof, found.proof))
 
 
-def bounded_by(context: Context, supremum: Term, bound: Term, given: Sequence[Fact] = ()) -> Fact:
+def bounded_by(
+    context: Context,
+    supremum: Term,
+    bound: Term,
+    known: Callable[[Context, list[Term]], Iterable[Fact]] = lambda *_: (),
+) -> Fact:
     """Since the function is, at each point."""
     _, region, f = bare(supremum).args
-    point = new_point(region, context, supremum, bound, *(fact.formula for fact in given))
+    point = new_point(region, context, supremum, bound)
     inside, claim = context.assuming(region(*point)), le(f(*point), bound)
-    each = for_all(context, point, implies(region(*point), claim), pointwise.prove(inside, claim, point, given).proof)
+    each = for_all(
+        context,
+        point,
+        implies(region(*point), claim),
+        pointwise.prove(inside, claim, point, list(known(inside, point))).proof,
+    )
     conclusion = and_(finiteness(supremum), le(supremum, bound))
     return _somewhere(context, supremum, conclusion, lambda at: [each.proof, later(least, supremum, at, bound)])
 

@@ -13,6 +13,7 @@ from lemmacheck.checkers.engine.shapes import closed_parts, gap, leaves, linear_
 from lemmacheck.checkers.kernel import rules, structures
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.numeric.shapes import by_cases
+from lemmacheck.checkers.rules.guards.deciding import decided
 from lemmacheck.checkers.spaces.abstraction import attempt, derive
 from lemmacheck.checkers.spaces.lebesgue import Space, Total, cited, given_that, guard_of, rewritten
 from lemmacheck.checkers.spaces.magnitudes import calls_in, measured_by, sides
@@ -120,9 +121,10 @@ def _interval(space: Space, guard: Term) -> Total:
     a, b = _extreme(context, lows, 1), _extreme(context, highs, -1)
     b = b if _holds(context, le(a, b)) else maximum(a, b)
     values = {"D": lam([t], guard), "a": a, "b": b}
-    premise = derive(context, and_(*assumptions("length_of_interval", **values)))
+    holds = and_(implies(and_(lt(a, t), lt(t, b)), guard), implies(guard, between(a, t, b)))
+    ordered, each = (decided(context, claim) or derive(context, claim).proof for claim in (le(a, b), holds))
     fact, integral = (
-        cited(context, "length_of_interval", premise.proof, **values),
+        cited(context, "length_of_interval", ordered, for_all(context, [t], holds, each).proof, **values),
         make("integral", values["D"], lam([t], ONE)),
     )
     total = space.revalued(space.own(integral, fact.proof), b - a, fact.proof)
