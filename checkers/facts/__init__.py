@@ -4,17 +4,19 @@ import re
 from functools import cache
 from typing import Final
 
-from lemmacheck.checkers.kernel import Theorem, library, rules
+from lemmacheck.checkers.kernel import Rejected, Theorem, library, rules
 from lemmacheck.checkers.preloading import preloadable
 from lemmacheck.claims.core.terms import Operand, Term, num
 from lemmacheck.claims.lowering.statement import Statement
 
 _TAGS: Final = re.compile(r'^ +note "tags:(.*)"', re.MULTILINE)
+#: While the library is being built: the lemmas that are unproved, and those that rest on them.
+WITHHELD: Final[set[str]] = set()
 
 
 def available(name: str) -> bool:
     """A lemma can be used once it has its certificate. While the library is being built, some have none yet."""
-    return library.is_axiom(name) or library.certificate_path(name).exists()
+    return name not in WITHHELD and (library.is_axiom(name) or library.certificate_path(name).exists())
 
 
 @cache
@@ -28,8 +30,14 @@ def statement(name: str) -> Statement:
     return library.statement(name)
 
 
-@preloadable
 def theorem(name: str) -> Theorem:
+    if name in WITHHELD:
+        raise Rejected(f"the lemma {name} is not proved yet")
+    return _theorem(name)
+
+
+@preloadable
+def _theorem(name: str) -> Theorem:
     return rules.fact(name)
 
 

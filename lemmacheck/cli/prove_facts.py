@@ -1,6 +1,7 @@
 """`make facts`: proves each lemma of checkers/facts that has no valid certificate, and stores the library's index."""
 
 import json
+import re
 import sys
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ from lemmacheck.workers.decision import decide_within, proof
 from lemmacheck.workers.jobs import Job, Premise
 
 _SECONDS = 12.0
+_CITATION = re.compile(r'\["fact","(\w+)"')
 #: The general rules lean on these files, each of which leans on those before it.
 _FIRST = ("elementary.claims", "sums.claims", "inequalities.claims")
 
@@ -49,6 +51,18 @@ def _prove(problem: Problem) -> Outcome:
     return _decided(Job(problem, tuple(premises), _SECONDS))
 
 
+def _withhold_what_is_unproved() -> None:
+    """So that no proof is circular."""
+    paths = {name: library.certificate_path(name) for name in library.sources() if not library.is_axiom(name)}
+    cites = {name: set(_CITATION.findall(path.read_text("utf-8"))) for name, path in paths.items() if path.exists()}
+    facts.WITHHELD.clear()
+    more = paths.keys() - cites.keys()
+    while more:
+        facts.WITHHELD.update(more)
+        more = {name for name, cited in cites.items() if cited & more} - facts.WITHHELD
+    index.build()
+
+
 def catalogue() -> str:
     """A line for each tagged fact."""
     rows = (f'"{name}": {json.dumps(index.catalogue_entry(name))}' for name in library.sources() if facts.tags(name))
@@ -65,6 +79,7 @@ def main(names: list[str]) -> int:
         library.certificate_path(problem.claim.name).unlink(missing_ok=True)
     failures = 0
     for problem in wanted:
+        _withhold_what_is_unproved()
         outcome = _prove(problem)
         print(
             f"{problem.claim.name}: {outcome.verdict} {outcome.assurance or outcome.reason}",
@@ -75,8 +90,8 @@ def main(names: list[str]) -> int:
             path = library.certificate_path(problem.claim.name)
             path.parent.mkdir(exist_ok=True)
             write_atomically(path, json.dumps(outcome.certificate, separators=(",", ":")).encode() + b"\n")
-            index.build()
         failures += outcome.verdict != "proved"
+    facts.WITHHELD.clear()
     if not names:
         write_atomically(index.CATALOGUE, catalogue().encode())
     return int(failures > 0)
