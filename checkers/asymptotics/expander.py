@@ -8,6 +8,7 @@ from typing import Final, NamedTuple
 from lemmacheck.checkers.asymptotics.eventually import Bounded, Late, Tail
 from lemmacheck.checkers.asymptotics.expansions import Arithmetic, Expansion, Remainder, Summand
 from lemmacheck.checkers.engine.context import Sign
+from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, instance, later, law
 from lemmacheck.checkers.engine.shapes import has_sign, partial_fractions
 from lemmacheck.checkers.kernel import analysis, inequalities, rules
@@ -35,6 +36,7 @@ from lemmacheck.claims.core.terms import (
 #: How many summands are kept. More are tried only if these cancel.
 _ORDERS: Final = (1, 2, 3, 5, 8)
 _MAX_POWER: Final = 40
+_SHORT: Final = 3
 
 
 class Imprecise(Stuck):
@@ -93,12 +95,19 @@ class Expander(Arithmetic):
 
     def _without_zeros(self, f: Expansion, order: int) -> Expansion:
         """The first coefficient may vanish for a reason that the normal form does not see."""
-        while f.summands and (sign := self.context.known_sign(f.summands[0].coefficient)) and not sign.value:
+        while f.summands and (vanishes := self._vanishing_coefficient(f.summands[0].coefficient)):
             (coefficient, scale), *others = f.summands
             shorter = Expansion(f.value - f.summands[0].term, tuple(others), f.remainder)
-            reasons = [sign.proof, law("zero_summand", f.value, coefficient, exp(scale))]
+            reasons = [vanishes, law("zero_summand", f.value, coefficient, exp(scale))]
             f = self._eventually(f.value, shorter, [], reasons, order)
         return f
+
+    def _vanishing_coefficient(self, coefficient: Term) -> Proof | None:
+        """The sign of a long one, such as the value of an integral, is dear and seldom needed."""
+        if len(polynomial(coefficient)) > _SHORT and not Goal(self.context, eq(coefficient, 0)).is_plausible():
+            return None
+        sign = self.context.known_sign(coefficient)
+        return sign.proof if sign and not sign.value else None
 
     def sign(self, f: Expansion) -> tuple[int, Late]:
         """The sign that the value has eventually."""

@@ -85,10 +85,13 @@ def by_kinks(goal: Goal, budget: Budget) -> Theorem | None:
 
 def _refutation(goal: Goal, system: System, budget: Budget) -> Theorem | None:
     from lemmacheck.checkers.structures.relaxations import net_of, tree_of
+    from lemmacheck.checkers.structures.twins import by_differences
 
     circuit = circuit_of(system)
     if not circuit.units:
         return goal.under(system[:-1]).showing(not_(system[-1])).prove(budget)
+    if proof := by_differences(goal, system):
+        return remark(proof, "Bound the difference between the two copies of each unit.")
     if (net := net_of(circuit)).is_boxed and net.margins and not net.inequations:
         (tree := tree_of(circuit)).advance(budget)
         if tree.is_complete:
