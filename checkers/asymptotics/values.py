@@ -12,8 +12,8 @@ from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.notions import is_limit, kind
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions
-from lemmacheck.checkers.engine.shapes import exponent_of
-from lemmacheck.checkers.kernel.normal import polynomial
+from lemmacheck.checkers.engine.shapes import coefficients, exponent_of
+from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import BOOL
@@ -78,13 +78,24 @@ def _template(term: Term, x: Term, constants: dict[Term, Term]) -> Term:
     return mul(name, *parts)
 
 
+def _gaussian_template(term: Term, x: Term, constants: dict[Term, Term]) -> Term:
+    """The same for a quadratic polynomial times the exponential of another."""
+    bell = tuple(f for f in next(iter(polynomial(term)), ((), 0))[0] if f[0].op == "exp" and x in f[0].free)
+    inner, outer = coefficients(exponent_of(bell), x), coefficients(term / monomial_term(bell), x)
+    if not inner or not outer or len(inner) != 3 or len(outer) > 3:
+        raise Stuck
+    b, w, c0, c1, c2 = names = [fresh() for _ in range(5)]
+    constants.update(zip(names, [inner[1], normal(-1 / inner[2]), *outer, ZERO, ZERO], strict=False))
+    return (c0 + c1 * x + c2 * x**2) * exp(b * x - x**2 / w)
+
+
 def tabulated(context: Context, number: Term) -> Valued | None:
     """By a fact tagged `value`. That an integral is finite comes with it."""
     forms, constants = [number], dict[Term, Term]()
-    with suppress(Stuck):
-        if number.op == "integral":
+    for template in (_template, _gaussian_template) if number.op == "integral" else ():
+        with suppress(Stuck):
             x, term = opened(number.args[1])
-            forms.append(views.replacing(number, 1, lam([x], _template(term, x, constants))))
+            forms.append(views.replacing(number, 1, lam([x], template(term, x, constants))))
     for scheme, named in (found for form in forms for found in context.search.facts.instances("value", form)):
         values = {unknown: substitute(value, constants) for unknown, value in named.items()}
         if proof := context.attempt(scheme.condition(values), effort=1):

@@ -9,6 +9,7 @@ from typing import Final, NamedTuple
 
 from lemmacheck.checkers.asymptotics.branches import Rewriting
 from lemmacheck.checkers.calculus.abstraction import by_arithmetic, is_plain
+from lemmacheck.checkers.calculus.directions import along_a_line
 from lemmacheck.checkers.calculus.instances import focus, instances, matches, properties, sites, smooth_functions
 from lemmacheck.checkers.calculus.sizes import halves, outer_function
 from lemmacheck.checkers.calculus.spelling import LINE, has_chords
@@ -61,6 +62,8 @@ def _differentiate(context: Context, f: Term, point: Term) -> Term:
         value, smooth = (substitute(part, {x: point}) for part in derivative(term, x))
         context.prove(smooth)
         context.have(has_slope(f, point, value), analysis.differentiation(LINE, f, point), smooth)
+    elif term.op == "apply" and (found := along_a_line(context, f, point)):
+        value = found
     elif is_call(term) and [arg for arg in call_arguments(term) if x in arg.free] == [x]:
         focus(context, exists_ := has_slope(f, point, slope))
         if not context.has(exists_):

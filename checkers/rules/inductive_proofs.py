@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.goals import Goal
-from lemmacheck.checkers.engine.proofs import Proof, force
+from lemmacheck.checkers.engine.proofs import Proof
 from lemmacheck.checkers.engine.schemes import of_hypothesis
 from lemmacheck.checkers.engine.shapes import measure_of, size, throughout
 from lemmacheck.checkers.kernel import Theorem, rules
@@ -86,9 +86,13 @@ class Induction:
         return implies(self._guards(count, value), self._conclusion(value, count))
 
     def _conclusion(self, value: Term, count: int = 0) -> Term:
-        if count == len(self.generalised):
-            return substitute(self.goal.claim, {self.n: value})
-        return forall([self.generalised[count]], self._claim(value, count + 1))
+        """The value goes in last, as it does in the axiom, where it can leave a quantifier with nothing to bind."""
+        whole = (
+            forall(self.generalised[count : count + 1], self._claim(self.n, count + 1))
+            if self.generalised[count:]
+            else self.goal.claim
+        )
+        return substitute(whole, {self.n: value})
 
     @property
     def _next(self) -> Term:
@@ -125,10 +129,13 @@ class Induction:
         with goal.context.search.within(replace(goal.frame, in_induction=True, outermost=True)):
             if not (found := helped.prove(goal.budget.share(share))):
                 return None
-        proof: Proof = innermost.by(found, *steps, *(proof for _, proof in unlocking))
+        proof = innermost.by(found, *steps, *(proof for _, proof in unlocking))
         for count in reversed(range(len(self.generalised))):
-            proof = levels[count].context.for_all(self.generalised[count], self._claim(value, count + 1), proof)
-        return force(proof)
+            level, body, variable = levels[count], self._claim(value, count + 1), self.generalised[count]
+            proof, universal = level.showing(body).by(proof), self._conclusion(value, count)
+            if variable in body.free:
+                proof = level.showing(universal).by(rules.generalisation(proof, universal, variable))
+        return proof
 
     def _steps_at(self, value: Term) -> list[Theorem]:
         """A step that speaks of the next n is the one that leads there, and is of no use elsewhere."""

@@ -10,7 +10,7 @@ from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.derived import rewriting, trichotomy
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.proofs import Proof, instance, known, later, specialised
+from lemmacheck.checkers.engine.proofs import Proof, conclusions, instance, known, later, specialised
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.shapes import atoms, closed_parts, gap, is_reciprocal, replaced, solved, variables
 from lemmacheck.checkers.kernel.normal import normal, polynomial
@@ -24,12 +24,15 @@ _MAX_QUOTIENTS: Final = 6
 _TRADING: Final = Rules.GENERAL | Rules.ALGEBRA
 
 
+def _is_sign(term: Term) -> bool:
+    return term.op == "pow" and term.args[0] is num(-1) and term.args[1].sort == INT
+
+
 def _periods(formula: Term) -> dict[Term, int]:
     """For each integer atom, the modulus that the floors and alternating signs of the formula see it by."""
     found: dict[Term, int] = {}
     for atom in atoms(formula):
-        is_sign = atom.op == "pow" and atom.args[0] is num(-1)
-        inner = polynomial(atom.args[1] / 2 if is_sign else atom.args[0] if atom.op == "floor" else ZERO)
+        inner = polynomial(atom.args[1] / 2 if _is_sign(atom) else atom.args[0] if atom.op == "floor" else ZERO)
         for factors, coefficient in inner if inner.has_integer_atoms else ():
             for n in (n for n, _ in factors if n.op not in ("floor", "ite", "abs") and coefficient.denominator > 1):
                 found[n] = math.lcm(found.get(n, 1), coefficient.denominator)
@@ -45,15 +48,38 @@ def _is_periodic(goal: Goal) -> bool:
     return any(period <= _MAX_MODULUS for period in _periods(goal.claim).values())
 
 
-@rule(38, sooner={12.7: lambda goal: not has_folds(goal)}, needs=["floor", "pow"], when=_is_periodic, sets=_TRADING)
+def _turns_by_parity(goal: Goal) -> bool:
+    """Angles merge only once their signs are known."""
+    waves = [atom for atom in atoms(goal.claim) if atom.op in ("sin", "cos")]
+    return any(map(_is_sign, closed_parts(*waves)))
+
+
+def _without_signs(goal: Goal) -> tuple[Goal, list[Proof]]:
+    """With each power of -1 in an angle as a remainder."""
+    claim, reasons = goal.claim, list[Proof]()
+    for sign in filter(_is_sign, closed_parts(claim)) if _turns_by_parity(goal) else ():
+        value = conclusions("alternating_sign", k=sign.args[1])[0].args[1]
+        reasons += [instance("alternating_sign", k=sign.args[1]), rewriting(claim, sign, value)]
+        claim = replaced(claim, {sign: value})
+    return goal.showing(claim), reasons
+
+
+@rule(
+    38,
+    sooner={3.44: _turns_by_parity, 12.7: lambda goal: not has_folds(goal)},
+    needs=["floor", "pow"],
+    when=_is_periodic,
+    sets=_TRADING,
+)
 def residues(goal: Goal) -> Iterator[Step]:
     """Case split: an integer is q k + r, for an r below q."""
     n, q = min(_periods(goal.claim).items(), key=lambda entry: entry[1])
     k, quotient = goal.variable(INT), floor(n / q)
-    whole = goal if n.op == "var" else goal.mapped(normal)
+    whole, signs = _without_signs(goal)
+    whole = whole if n.op == "var" else whole.mapped(normal)
     cases = [whole.mapped(partial(replaced, replacements={n: q * k + r})).at({k: quotient}) for r in range(q)]
     reasons = _one_of(whole, n, [q * quotient + r for r in range(q)])
-    yield Step(cases, [*reasons, instance("floor_bounds", x=n / q)])
+    yield Step(cases, [*reasons, *signs, instance("floor_bounds", x=n / q)])
 
 
 def _as_fraction(term: Term) -> tuple[Term, Term]:

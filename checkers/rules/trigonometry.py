@@ -9,15 +9,16 @@ from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import later
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import gap
+from lemmacheck.checkers.engine.shapes import COMPARISONS, gap
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import multiply
 from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial
 from lemmacheck.checkers.rules.rewriting import simplifier_of
 from lemmacheck.claims.core.signature import REAL
-from lemmacheck.claims.core.terms import PI, Term, eq, function
+from lemmacheck.claims.core.terms import PI, ZERO, Term, function, make
 
 _WAVES: Final = ("sin", "cos")
+_TRADING: Final = Rules.GENERAL | Rules.ALGEBRA
 
 
 def _phase(wave: Term) -> Term:
@@ -44,14 +45,25 @@ def _linearised(goal: Goal, p: Polynomial) -> tuple[Polynomial, dict[Theorem, Po
         p = Polynomial.total([p, *changes])
 
 
-@rule(9.4, on=["eq"], needs=_WAVES, sets=Rules.GENERAL | Rules.ALGEBRA, nests="never", share=0.5)
+def _waves(p: Polynomial) -> int:
+    return sum(atom.op in _WAVES for atom in p.atoms)
+
+
+def _is_worth_it(goal: Goal) -> bool:
+    """An inequality is rewritten only if that merges its waves, as a product of rotations does."""
+    p = gap(goal.claim)
+    if goal.claim.op == "eq" or not facts.available("product_to_sum"):
+        return facts.available("product_to_sum")
+    return _waves(p) > 3 and 2 * _waves(_linearised(goal, p)[0]) <= _waves(p)
+
+
+@rule(9.4, on=COMPARISONS, needs=_WAVES, when=_is_worth_it, sets=_TRADING, nests="never", share=0.5)
 def product_to_sum(goal: Goal) -> Iterator[Step]:
     """Angles that differ by whole turns are then made the same, by rewriting."""
-    if facts.available("product_to_sum"):
-        margin = gap(goal.claim).term()
-        linear, used = _linearised(goal, gap(goal.claim))
-        simpler = simplifier_of(goal.context).formula(eq(0, linear.term()))
-        equal = later(combined, margin, linear.term(), {law.formula: cofactor for law, cofactor in used.items()})
-        same = later(rules.congruence, function([REAL], lambda x: eq(0, x)), margin, linear.term())
-        if used or simpler.theorems:
-            yield Step([goal.showing(simpler.result)], [equal, same, *used, *simpler.theorems])
+    margin, compared = gap(goal.claim).term(), function([REAL], lambda x: make(goal.claim.op, ZERO, x))
+    linear, used = _linearised(goal, gap(goal.claim))
+    simpler = simplifier_of(goal.context).formula(compared(linear.term()))
+    equal = later(combined, margin, linear.term(), {law.formula: cofactor for law, cofactor in used.items()})
+    same = later(rules.congruence, compared, margin, linear.term())
+    if used or simpler.theorems:
+        yield Step([goal.showing(simpler.result)], [equal, same, *used, *simpler.theorems])

@@ -116,7 +116,7 @@ def _tidied(term: Term) -> Term:
     return rebuild(term, map(_tidied, term.args))
 
 
-def _by_definition(goal: Goal, call: Term, is_due: bool) -> Change | None:
+def by_definition(goal: Goal, call: Term, is_due: bool) -> Change | None:
     """Its body, without the branches that its depth rules out. A call that is not due must plainly be a base case."""
     depth = fresh(depth_of(call).sort)
     choices = (part for part in subterms(unfold_recursion(at_depth(call, depth))) if part.op == "ite")
@@ -231,7 +231,7 @@ class _Unfolder:
             return change
         if is_due and self.first_factor and _is_matrix_product(term) and (change := _first_factor(goal, term)):
             return change
-        return _by_definition(goal, term, is_due) if head.op == "fix" else None
+        return by_definition(goal, term, is_due) if head.op == "fix" else None
 
     def _peeled(self, goal: Goal, fold: Term) -> Change | None:
         (low, high, body), join = fold.args, "add" if fold.op == "sum" else "mul"

@@ -6,14 +6,15 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Final
 
+from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import later
 from lemmacheck.checkers.engine.registry import algorithm, rule
 from lemmacheck.checkers.engine.schemes import of_hypothesis
-from lemmacheck.checkers.engine.shapes import COMPARISONS, abstracted, gap, solved
+from lemmacheck.checkers.engine.shapes import COMPARISONS, abstracted, gap, linear_in, solved
 from lemmacheck.checkers.explaining import saying
 from lemmacheck.checkers.kernel import Rejected, Theorem, rules
-from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.rules.conditions import steps_of
 from lemmacheck.checkers.rules.existentials import Prefix
 from lemmacheck.checkers.rules.hypotheses import with_theorems
@@ -105,6 +106,25 @@ def _between(variable: Term, body: Term) -> Iterator[Term]:
         yield maximum(*lows) + 1 if lows else -maximum(*highs) - 1
 
 
+def _normals(unknown: Term, body: Term) -> Iterator[Term]:
+    """For one linear form to beat a family of others, the unknown is its coefficient, as in Cauchy-Schwarz."""
+    for conclusion, family, *_ in of_hypothesis(body):
+        if conclusion.op == "exists" and (inner := Prefix.of(conclusion)).conditions:
+            yield from _normals(unknown, and_(*inner.conditions))
+        for sign in (1, -1) if conclusion.op in ("le", "lt") else ():
+            others, best = conclusion.args[::sign]
+            if unknown in others.free & best.free and family & others.free and not family & best.free:
+                yield from (slope for slope in _slopes(sign * best, unknown) if unknown not in slope.free)
+
+
+def _slopes(form: Term, unknown: Term) -> Iterator[Term]:
+    if unknown.sort == REAL and (line := linear_in(polynomial(form), unknown)):
+        yield line[0].term()
+    elif unknown.sort == SEQUENCE and (total := views.as_one_sum(form)):
+        index, entry = opened(total.args[2])
+        yield from [lam([index], line[0].term())] if (line := linear_in(polynomial(entry), unknown(index))) else []
+
+
 def _numbers(goal: Goal, variable: Term, body: Term) -> Iterator[Term]:
     thresholds = _thresholds(variable, body)
     for value in thresholds:
@@ -183,7 +203,8 @@ def guessing(goal: Goal) -> Iterator[Step]:
     predicate = goal.claim.args[0]
     variable, body = opened(plain(predicate))
     is_number = variable.sort in (REAL, INT)
-    made = [*_between(variable, body), *map(normal, _numbers(goal, variable, body))] if is_number else []
+    made = [slope for slope in _normals(variable, body) if slope.free <= goal.variables]
+    made += [*_between(variable, body), *map(normal, _numbers(goal, variable, body))] if is_number else []
     made += (*_solutions(variable, body), *_arrays(variable, body)) if fits(variable.sort, SEQUENCE) else ()
     constants = [lam([fresh(INT)], c) for c in (ZERO, ONE)] if variable.sort == SEQUENCE else []
     options = dict.fromkeys([*goal.hints.witnesses, *made, *guesses(Ground(goal), variable.sort), *constants])

@@ -71,7 +71,7 @@ class _Finite(NamedTuple):
         return rules.tautology(implies(and_(*self.reasons), or_(*(eq(self.variable, k) for k in self.values))), steps)
 
 
-def _finite(variable: Term, hypotheses: Sequence[Term]) -> _Finite | None:
+def finite_values(variable: Term, hypotheses: Sequence[Term]) -> _Finite | None:
     own = [h for h in hypotheses if h.free == {variable}]
     for hypothesis in own:
         cases = [case.args[1] for case in disjuncts(hypothesis) if case.op == "eq" and case.args[0] is variable]
@@ -89,7 +89,9 @@ def by_cases(goal: Goal, budget: Budget, prover: _Prover) -> Theorem | None:
     if structural_parts(formula):
         return _Cases(budget, prover).prove(goal)
     is_discrete = bool(formula.free) and all(v.sort == INT for v in formula.free)
-    finite = [_finite(v, _hypotheses(formula)) for v in _selectors(formula)] if budget.effort or is_discrete else []
+    finite = (
+        [finite_values(v, _hypotheses(formula)) for v in _selectors(formula)] if budget.effort or is_discrete else []
+    )
     few_cases = bool(finite) and all(finite) and prod(len(case.values) for case in finite if case) <= _MAX_SPLIT
     with suppress(OutOfTime):
         if few_cases or is_discrete:
@@ -139,7 +141,7 @@ class _Cases:
             return _via(goal, self._settled(renewed), *map(structures.writing_out, bounds))
 
         integers = sorted((v for v in formula.free if v.sort == INT), key=lambda v: v.data)
-        finite = [found for v in integers if (found := _finite(v, goal.hypotheses))]
+        finite = [found for v in integers if (found := finite_values(v, goal.hypotheses))]
         orders = graph_orders(formula)
         loose = set(integers) - {case.variable for case in finite}
         bounding = (h.free for h in goal.hypotheses if h.op in ("le", "lt") and not loose.isdisjoint(h.free))

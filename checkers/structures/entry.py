@@ -7,6 +7,7 @@ from lemmacheck.checkers.engine.registry import ANY, algorithm, theory
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.structures.alternation import by_alternation
 from lemmacheck.checkers.structures.cases import by_cases
+from lemmacheck.checkers.structures.exhaustion import by_exhaustion, is_discrete_bound
 from lemmacheck.checkers.structures.feasibility import by_farkas, by_solving
 from lemmacheck.checkers.structures.networks import by_kinks
 from lemmacheck.checkers.structures.ranks import by_ranks
@@ -32,6 +33,11 @@ def finite_structures(goal: Goal) -> Theorem | None:
         return _without_cases(case, budget) or case.prove(budget)
 
     return by_cases(goal, goal.budget, one_case) or _without_cases(goal, goal.budget)
+
+
+@algorithm(12.55, on=["le", "lt"], when=is_discrete_bound, nests="never", share=0.6)
+def small_exceptions(goal: Goal) -> Theorem | None:
+    return by_exhaustion(goal)
 
 
 @theory(2)

@@ -59,7 +59,9 @@ def _of_parts(op: str, *values: Term) -> Term:
     """How the excesses c of the parts a over the parts b bound that of a sum, a maximum or a minimum."""
     a, b, c = values[0::3], values[1::3], values[2::3]
     excess = add(*c) if op == "add" else maximum(*c)
-    return implies(and_(*(le(x, y + z) for x, y, z in zip(a, b, c, strict=True))), le(make(op, *a), make(op, *b) + excess))
+    return implies(
+        and_(*(le(x, y + z) for x, y, z in zip(a, b, c, strict=True))), le(make(op, *a), make(op, *b) + excess)
+    )
 
 
 def _of_multiple(w: Term, a: Term, b: Term, c: Term) -> Term:

@@ -7,17 +7,19 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Final
 
+from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.derived import combined, trichotomy
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.proofs import Proof, assumptions, conclusions, instance, later, specialised
-from lemmacheck.checkers.engine.shapes import replaced
+from lemmacheck.checkers.engine.shapes import closed_parts, replaced
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
 from lemmacheck.checkers.rules.congruence import Change, Replacement
 from lemmacheck.checkers.rules.grids.numbering import Grid, read, shown
 from lemmacheck.checkers.rules.guards.entry import scope_of
+from lemmacheck.checkers.rules.rewriting import simplifier_of
 from lemmacheck.claims.core.signature import INT, REAL, Arrow
 from lemmacheck.claims.core.terms import (
     ONE,
@@ -61,6 +63,11 @@ def _as_power(goal: Goal, product: Term) -> Change | None:
     if (factor := normal(body).args[0]).loose or not (counted := goal.holds(le(low - 1, high))):
         return None
     return Change(factor ** normal(high - low + 1), [counted, instance("constant_terms", c=factor, low=low, high=high)])
+
+
+def _counted(goal: Goal, total: Term) -> Change | None:
+    simpler = simplifier_of(goal.context).number(total)
+    return Change(simpler.result, simpler.theorems) if simpler.theorems else None
 
 
 #: Weights often add up to 1, and are often the same at every position.
@@ -114,6 +121,36 @@ class _Totals:
         each = implies(between(low, index, high), eq(a(index), new.args[2](index)))
         throughout = goal.context.assuming(self.numbering).for_all(index, each, *proofs)
         return [throughout, instance("equal_terms", a=a, b=new.args[2], low=low, high=high)]
+
+    def of_two_valued(self, goal: Goal, entry: Term) -> Change | None:
+        """The binomial distribution: any function of a count, or of a sum of signs or bits, under equal weights."""
+        low, high, j, s = self._names["low"], self._names["high"], goal.variable(INT, entry), fresh()
+        folds = [part for part in closed_parts(entry) if part.op in ("sum", "prod") and _POINT in part.free]
+        terms = {fold.op: lam([j], replaced(fold.args[2](i := fresh(INT)), {_POINT(i): j})) for fold in folds}
+        g = lam([s], replaced(entry, {fold: s if fold.op == "sum" else ONE for fold in folds}))
+        if "sum" not in terms or len(terms) < len(folds) or not facts.available("grid_binomial"):
+            return None
+        h, u = terms["sum"], terms.get("prod", lam([j], ONE))
+        a, b = h(j).args[1:] if h(j).op == "ite" else (h(high), h(low))
+        if _POINT in g.free or not (h.free | u.free | a.free | b.free) <= entry.free - {_POINT} | low.free | high.free:
+            return None
+        values = self._names | {"u": u, "h": h, "g": g, "a": a, "b": b}
+        (equation,), two_valued = conclusions("grid_binomial", **values), assumptions("grid_binomial", **values)[-1]
+        unit = [] if "prod" in terms else [instance("products_merged", u=u, v=u, d=self._d)]
+        weight = ONE if "prod" in terms else make("prod", ONE, self._d, u)
+        if normal(equation.args[0]) is not normal(weight * self.total(entry)) or not (met := goal.holds(two_valued)):
+            return None
+        unweighted = later(
+            rules.congruence, function([REAL], lambda w: eq(w * self.total(entry), equation.args[1])), weight, ONE
+        )
+        reasons = [met, *unit, unweighted, instance("grid_binomial", **values)]
+        masses = Replacement(lambda part: part.op == "sum" and part.args[:2] == (low, high), _counted, widens=True)
+        tidier = masses.within(goal, equation.args[1]) or Change(equation.args[1])
+        return self._chained(
+            goal,
+            [self.total(entry), equation.args[1], tidier.result],
+            [*reasons, *tidier.reasons, shown(goal, le(0, self._d))],
+        )
 
     def of(self, goal: Goal, entry: Term) -> Change | None:
         results, cofactors, reasons = [], dict[Term, Polynomial](), list[Proof]()
@@ -232,7 +269,8 @@ def evaluated(goal: Goal, total: Term) -> Change | None:
     if not (found := read(total)):
         return None
     grid, totals = found.grid, _Totals(found.grid)
-    if not (change := totals.of(goal, entry := found.summand(grid.decoded(_POINT)))):
+    entry = found.summand(grid.decoded(_POINT))
+    if not (change := totals.of(goal, entry) or totals.of_two_valued(goal, entry)):
         return None
     general = goal.context.assuming(totals.numbering).follows(eq(totals.total(entry), change.result), *change.reasons)
     return Change(

@@ -76,7 +76,7 @@ def permuted(scope: Scope, fold: Term) -> Change | None:
                 return step
     # An inverse that the search brought in gives way to the permutation that the claim has.
     for inverse, order in inverses(scope.context).items():
-        if inverse.data.startswith("%") and not order.data.startswith("%") and inverse(index) in positions:
+        if str(inverse.data).startswith("%") and not str(order.data).startswith("%") and inverse(index) in positions:
             return scope.by_fact(fold, name, a=body, s=order, **ends)
     return None
 

@@ -58,7 +58,7 @@ def _meeting(first: Term, second: Term) -> Iterator[list[Theorem]]:
             yield known("split_range", a=body, low=low, middle=other_high, high=high)
         elif high is other_high and not _evidently_below(other_low, low):
             yield known("split_range", a=body, low=low, middle=other_low - 1, high=high)
-    elif first.op == "sum" and body.free == other_body.free and _reads_apart(first, second):
+    elif first.op == "sum" and body.free ^ other_body.free <= low.free | other_low.free and _reads_apart(first, second):
         for step in dict.fromkeys([ONE, num(-1), normal(low - other_low)]):
             moved = polynomial(make("sum", other_low, other_high, function([INT], lambda i, k=step: body(i + k))))
             if step is not ZERO and second in moved.atoms and body.free:
