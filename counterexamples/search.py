@@ -182,6 +182,10 @@ class Search:
             self._has_example = any(meets_hypotheses(self.problem, values, budget.share(0.5)) for _, values in plainest)
         return self.assumptions_met
 
+    def example(self, values: Mapping[str, str], budget: Budget) -> None:
+        """Tries to prove that a subject's input meets the hypotheses."""
+        self._has_example = self.assumptions_met or meets_hypotheses(self.problem, values, budget.at(1))
+
     def _plain_families(self, effort: int) -> list[tuple[dict[str, Template], float]]:
         """Each with its share of the usual work."""
         statement = self._statement

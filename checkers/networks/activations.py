@@ -78,11 +78,16 @@ class Activation:
             half = int(term.args[1].data) // 2
             first, second = (term.args[0] ** k for k in (half, int(term.args[1].data) - half))
             return self.act(first) if first is second and self._is_square else self._product(first, second)
-        return by_relus(term, self._relu) if term.op in ("abs", "max", "min", "ite") and self._is_homogeneous else None
+        return (
+            by_relus(term, x, self._relu) if term.op in ("abs", "max", "min", "ite") and self._is_homogeneous else None
+        )
 
 
-def by_relus(term: Term, relu: Callable[[Term], Term]) -> Term | None:
-    """An absolute value, an extreme, or a choice that does not jump. Many numbers are compared in a balanced tree."""
+def by_relus(term: Term, x: Term, relu: Callable[[Term], Term]) -> Term | None:
+    """A clip, an absolute value, a choice that does not jump, or an extreme, which is found in a balanced tree."""
+    if (outer := _limited(term, x)) and (inner := _limited(outer[0], x)) and outer[0].op != term.op:
+        low, high = (outer[1], inner[1]) if term.op == "max" else (inner[1], outer[1])
+        return low + relu(inner[0] - low) - relu(inner[0] - high)
     match term.op, term.args:
         case "abs", (u,):
             return relu(u) + relu(-u)
@@ -95,6 +100,12 @@ def by_relus(term: Term, relu: Callable[[Term], Term]) -> Term | None:
             slope = _ratio(polynomial(then - otherwise), polynomial(margin))
             return slope and otherwise + slope * relu(margin)
     return None
+
+
+def _limited(term: Term, x: Term) -> list[Term] | None:
+    """u and c, if the term is the larger or the smaller of u and a constant c."""
+    is_limited = term.op in ("max", "min") and sorted(x in part.free for part in term.args) == [False, True]
+    return sorted(term.args, key=lambda part: x not in part.free) if is_limited else None
 
 
 def _ratio(above: Polynomial, below: Polynomial) -> Term | None:

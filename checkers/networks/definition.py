@@ -26,4 +26,4 @@ def some_bound(goal: Goal) -> Iterator[Step]:
     member = Member.of(goal.claim.args[0](bound))._replace(bound=None)
     if bound not in member.formula.free:
         bounded, reasons = member.with_bound()
-        yield Step([goal.showing(member.formula)], [*reasons, rules.instance(not_(goal.claim), bounded.bound)])
+        yield Step([goal.showing(member.formula)], [*reasons, rules.instance(not_(goal.claim), bounded.bound or bound)])

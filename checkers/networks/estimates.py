@@ -22,6 +22,7 @@ from lemmacheck.checkers.networks.members import (
     members,
     mentions_networks,
     with_signs,
+    without_networks,
 )
 from lemmacheck.checkers.networks.vectors import Vector
 from lemmacheck.claims.core.signature import INT, REAL, SEQUENCE
@@ -29,6 +30,7 @@ from lemmacheck.claims.core.terms import (
     ONE,
     Term,
     absolute,
+    add,
     and_,
     conjuncts,
     fresh,
@@ -49,6 +51,7 @@ from lemmacheck.claims.syntax.builtins import has_property
 from lemmacheck.claims.theories.operations import written_out
 
 _MAX_POINTS: Final = 4
+_INHERITED: Final = ("continuous", "uniformly_continuous", "lipschitz", "bounded", "measurable", "integrable")
 _SLOPES: Final = (ONE, num(Fraction(1, 4)), num(2))
 
 
@@ -64,10 +67,14 @@ def _called(goal: Goal) -> list[Member]:
     return given if given and not mentions_networks(goal.claim) else []
 
 
+def _calls(member: Member, term: Term) -> Iterator[Term]:
+    return (part for part in subterms(term) if part.op == "apply" and part.args[0] is member.name)
+
+
 def _points(member: Member, term: Term) -> list[Term]:
     """The vectors at which the term calls the network."""
     found, unknown = [], fresh(SEQUENCE)
-    for call in (part for part in subterms(term) if part.op == "apply" and part.args[0] is member.name):
+    for call in _calls(member, term):
         if call.args[1].sort == SEQUENCE and not call.args[1].loose:
             bare = matches(padded(member.inputs, unknown), call.args[1], frozenset([unknown]), {})
             found.append(next((values[unknown] for values in bare), call.args[1]))
@@ -88,10 +95,20 @@ def _slopes(goal: Goal, act: Term) -> list[Term]:
     stretch = le(absolute(act(s) - act(t)), slope * absolute(s - t))
     if not unknowns(act):
         own = [maximum(ONE, *(absolute(x) for x in sorted(act.free, key=hash)))]
-        return [k for k in dict.fromkeys([*own, *_SLOPES]) if goal.is_likely(lam([slope], stretch)(k))]
+        return [
+            k for k in dict.fromkeys([*own, *_SLOPES]) if without_networks(goal).is_likely(lam([slope], stretch)(k))
+        ]
     said = (scheme.conclusion for h in goal.hypotheses if act.free <= h.free for scheme in of_hypothesis(h))
     found = (values[slope] for c in said for values in islice(matches(stretch, c, frozenset([s, t, slope]), {}), 1))
     return [k for k in dict.fromkeys(found) if k.free <= goal.variables]
+
+
+def _levels(goal: Goal, act: Term) -> list[Term]:
+    """A likely bound on an activation, if it has one."""
+    if not unknowns(act):
+        return [ONE] if without_networks(goal).is_likely(le(absolute(act(fresh())), 1)) else []
+    said = (scheme.conclusion for h in goal.hypotheses if act.free <= h.free for scheme in of_hypothesis(h))
+    return [c.args[1] for c in said if c.op == "le" and c.args[0].op == "abs" and c.args[1].free <= goal.variables][:1]
 
 
 def _by(name: str, member: Member, **values: Term) -> _Estimate:
@@ -117,9 +134,7 @@ def _estimates(goal: Goal, member: Member) -> Iterator[list[_Estimate]]:
         above = member.bound if goal.holds(le(1, member.bound)) else maximum(member.bound, ONE)
         yield [_by("size_by_powers", member, C=above, x=x) for x in points]
         yield [_by("size_of_network", member, x=x) for x in points]
-    said = (s.conclusion for h in goal.hypotheses if member.act.free & h.free for s in of_hypothesis(h))
-    levels = [c.args[1] for c in said if c.op == "le" and c.args[0].op == "abs" and c.args[1].free <= goal.variables]
-    for level in (r for r in [*levels[:1], ONE][:1] if goal.is_likely(le(absolute(member.act(t)), r))):
+    for level in _levels(goal, member.act):
         yield [_by("size_by_activation", member, r=level, x=x) for x in points]
 
 
@@ -127,14 +142,10 @@ def _needed(goal: Goal, conditions: Sequence[Term]) -> list[Goal]:
     return [goal.showing(c) for c in dict.fromkeys(conditions) if not is_assumed(goal, c)]
 
 
-def _without_networks(goal: Goal) -> Goal:
-    return goal.without(*filter(mentions_networks, goal.hypotheses))
-
-
 @rule(6.8, on=["le", "lt"], when=lambda goal: any(m.bound for m in _called(goal)), tries=4, nests="never", share=0.8)
 def from_weights(goal: Goal) -> Iterator[Step]:
     informed, steps = with_signs(goal)
-    bare, (left, right) = _without_networks(informed), goal.claim.args
+    bare, (left, right) = without_networks(informed), goal.claim.args
     on_sizes = bare.under(h for h in bare.hypotheses if not any(m.name in h.free for m in _called(goal)))
     for choice in zip(*(_estimates(on_sizes, member) for member in _called(goal) if member.bound), strict=False):
         estimates = [estimate for own in choice for estimate in own]
@@ -166,16 +177,28 @@ def bounding(goal: Goal) -> Iterator[Step]:
 
 @rule(3.1, on=["exists"], when=lambda goal: goal.claim.args[0].data == REAL and _called(goal), nests="never", share=0.7)
 def radius_or_slope(goal: Goal) -> Iterator[Step]:
-    """The delta of continuity, if a point is fixed, and otherwise a Lipschitz constant."""
+    """The delta of continuity, if a point is fixed, and otherwise a Lipschitz constant or a bound."""
     informed, steps = with_signs(goal)
     member, predicate = _called(goal)[0], goal.claim.args[0]
     if not member.bound or _called(goal)[1:]:
         return
     if points := _points(member, goal.claim):
         yield from _radius(informed, member, points[0], steps)
-    for slope in _slopes(informed, member.act)[:1] if not points else ():
-        constant = _lipschitz_constant(member, slope)
-        yield Step([goal.showing(predicate(constant))], [later(rules.instance, not_(goal.claim), constant)])
+        return
+    constants = [_lipschitz_constant(member, slope) for slope in _slopes(informed, member.act)[:1]]
+    constants = constants if len(set(_calls(member, predicate))) > 1 else _sizes_on_box(member, predicate)
+    constants += (member.bound * (member.width * level + 1) for level in _levels(informed, member.act))
+    for constant in constants:
+        yield Step([goal.showing(predicate(constant))], [later(rules.instance, not_(goal.claim), constant)], share=0.6)
+
+
+def _sizes_on_box(member: Member, formula: Term) -> list[Term]:
+    """The bound on the network where no input is larger than all the ends that the formula's ranges have."""
+    assert member.bound
+    ends = {end for part in subterms(formula) if part.op == "le" for end in part.args if not end.loose}
+    reach = add(*(absolute(end) for end in sorted(ends, key=hash) if end is not member.inputs))
+    bound = maximum(member.bound, ONE)
+    return [(member.inputs * reach + 1) * bound * ((member.width + 1) * bound) ** member.depth] if ends else []
 
 
 def _lipschitz_constant(member: Member, slope: Term) -> Term:
@@ -202,7 +225,7 @@ def _radius(goal: Goal, member: Member, x: Term, steps: Sequence[Proof]) -> Iter
     values = {**member.sizes(), "f": member.as_fact, "x": x, "r": last.args[1]}
     (existential,) = conclusions("network_is_continuous", **values)
     positive, near = conjuncts(existential.args[0](delta))
-    bare, chosen = _without_networks(goal), make("choice", existential.args[0])
+    bare, chosen = without_networks(goal), make("choice", existential.args[0])
     context = bare.assuming(positive, near).context
     at_point = near.args[0](others[0])
     reasons = [later(rules.instance, near, others[0]), later(structures.writing_out, at_point)]
@@ -234,7 +257,7 @@ def _statement(member: Member, name: str, *parameters: Term) -> Term:
 def regularity(goal: Goal) -> Iterator[Step]:
     """The theories of functions learn that a network is continuous, or Lipschitz."""
     networks, claim = _called(goal), goal.claim
-    if kind(claim) == "lipschitz" or claim in [_statement(member, "continuous") for member in networks]:
+    if kind(claim) in ("bounded", "lipschitz") or claim in [_statement(member, "continuous") for member in networks]:
         yield Step([goal.showing(claim.args[0])])
     if kind(claim) in ("lipschitz", "uniformly_continuous"):
         slopes = [(member, slope) for member in networks if member.bound for slope in _slopes(goal, member.act)[:1]]
@@ -243,7 +266,4 @@ def regularity(goal: Goal) -> Iterator[Step]:
         said = [_statement(member, "continuous") for member in networks]
     if said and kind(claim) in _INHERITED:
         meanings = [goal.showing(own.args[0] if own.op == "named" else own) for own in said]
-        yield Step([*meanings, _without_networks(goal).assuming(*said)])
-
-
-_INHERITED: Final = ("continuous", "uniformly_continuous", "lipschitz", "bounded", "measurable", "integrable")
+        yield Step([*meanings, without_networks(goal).assuming(*said)])

@@ -32,7 +32,7 @@ class Call(NamedTuple):
 
     known: Known
     argument: Vector
-    index: Term
+    entry: Term
 
 
 def schemes_for(goal: Goal, wanted: Member) -> list[Scheme]:

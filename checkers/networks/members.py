@@ -60,9 +60,13 @@ class Member(NamedTuple):
         return bounded_network(*self) if self.bound else network(*self[:5], self.map)
 
     @property
+    def has_sizes(self) -> Term:
+        """What the facts assume of them."""
+        return and_(le(1, self.inputs), le(1, self.outputs), le(1, self.width), le(0, self.depth))
+
+    @property
     def typed(self) -> Term:
-        """The membership, and what the facts assume of its sizes."""
-        return and_(le(1, self.inputs), le(1, self.outputs), le(1, self.width), le(0, self.depth), self.formula)
+        return and_(self.has_sizes, self.formula)
 
     @property
     def as_given(self) -> "Member":
@@ -144,6 +148,11 @@ def with_signs(goal: Goal) -> tuple[Goal, list[Theorem]]:
     return informed, steps
 
 
+def without_networks(goal: Goal) -> Goal:
+    """No sample is known to meet a hypothesis about a class."""
+    return goal.without(*filter(mentions_networks, goal.hypotheses))
+
+
 def is_assumed(goal: Goal, formula: Term) -> bool:
     return goal.context.normal_forms.issuperset(conjuncts(normal(formula)))
 
@@ -151,6 +160,10 @@ def is_assumed(goal: Goal, formula: Term) -> bool:
 @cache
 def mentions_networks(term: Term) -> bool:
     return term.op in MEMBERSHIPS or (term.op != "named" and any(map(mentions_networks, term.args)))
+
+
+def has_networks(goal: Goal) -> bool:
+    return mentions_networks(goal.claim) or any(map(mentions_networks, goal.hypotheses))
 
 
 def recursion_equation(member: Member) -> list[Theorem]:

@@ -1,6 +1,6 @@
 """Proves that a formula is a network: finds a plan, and leaves its sizes, bounds and equations as subgoals."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
@@ -8,23 +8,31 @@ from typing import Final
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.budget import Budget, OutOfTime
+from lemmacheck.checkers.engine.derived import rewriting
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, instance, later, specialised
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.schemes import of_hypothesis
+from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
 from lemmacheck.checkers.engine.search import Search
-from lemmacheck.checkers.engine.shapes import measure_of, replaced
-from lemmacheck.checkers.explaining import Describe
+from lemmacheck.checkers.engine.shapes import COMPARISONS, closed_parts, measure_of, replaced
 from lemmacheck.checkers.kernel import library, rules, structures
 from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.networks.accounts import in_words
 from lemmacheck.checkers.networks.activations import Activation
 from lemmacheck.checkers.networks.known import is_opaque, schemes_for, settled
-from lemmacheck.checkers.networks.members import MEMBERSHIPS, Member, is_assumed, mentions_networks, with_signs
+from lemmacheck.checkers.networks.members import (
+    MEMBERSHIPS,
+    Member,
+    is_assumed,
+    members,
+    with_signs,
+    without_networks,
+)
 from lemmacheck.checkers.networks.plans import Plan, Planner
 from lemmacheck.checkers.networks.reading import Reader
-from lemmacheck.checkers.networks.vectors import Vector, indices
+from lemmacheck.checkers.networks.vectors import Vector
 from lemmacheck.checkers.rules.hypotheses import arrays_of, on_its_arrays
 from lemmacheck.claims.core.binders import is_recursive_call, opened, unfold_recursion
 from lemmacheck.claims.core.signature import INT, SEQUENCE, Arrow
@@ -35,6 +43,7 @@ from lemmacheck.claims.core.terms import (
     conjuncts,
     eq,
     fresh,
+    is_integer,
     lam,
     not_,
     rebuild,
@@ -45,7 +54,7 @@ from lemmacheck.claims.theories.operations import written_out
 
 _MAX_PLANS: Final = 24
 _MAX_UNFOLDINGS: Final = 3
-_GLANCE: Final = 0.1
+_GLANCE: Final = 0.4
 
 
 @rule(3.2, on=MEMBERSHIPS, tries=3, nests="never", share=0.9, explains=True)
@@ -61,23 +70,29 @@ def construction(goal: Goal) -> Iterator[Step]:
         if (key := frozenset(proof.goals)) not in seen:
             seen.add(key)
             reasons = [*steps, *proof.reasons, *wanted.same_as_given()]
-            yield Step(list(proof.goals), reasons, partial(_weights, plan))
+            yield Step(list(proof.goals), reasons, partial(in_words, plan))
 
 
-def has_layout(member: Member) -> bool:
-    """For a formula at literal sizes. Nothing is proved."""
+def has_layout(member: Member) -> bool | None:
+    """For a formula at literal sizes, if a glance tells. Nothing is proved."""
     (search := Search()).start(Budget.of(_GLANCE, 0), Rules.GENERAL)
     goal = Goal(search.context(), member.formula)
     with suppress(OutOfTime):
         return any(_plans(goal, member, goal.variable(SEQUENCE)))
-    return False
+    return None
 
 
-def _plans(goal: Goal, wanted: Member, x: Term) -> Iterator[Plan]:
+def least_classes(goal: Goal, wanted: Member, unset: Collection[Term]) -> Iterator[Member]:
+    """The classes that layouts reach, where some of the width, the depth and the bound are left open."""
+    plans = _plans(goal, wanted, fresh(SEQUENCE), frozenset(unset))
+    return (plan.member for plan in islice(plans, _MAX_PLANS))
+
+
+def _plans(goal: Goal, wanted: Member, x: Term, unset: frozenset[Term] = frozenset()) -> Iterator[Plan]:
     schemes, activation = schemes_for(goal, wanted), Activation(goal, wanted.act)
     target = Vector(wanted.outputs, wanted.map(x))
     choices = dict.fromkeys([tuple(schemes), tuple(filter(is_opaque, schemes))])
-    planners = [Planner(goal, Reader(Vector(wanted.inputs, x), wanted, activation, own)) for own in choices]
+    planners = [Planner(goal, Reader(Vector(wanted.inputs, x), wanted, activation, own), unset) for own in choices]
     # A function that is known as a whole needs no reading, but may need a proof that it is this one.
     stated = [known for scheme in schemes if not scheme.unknowns and (known := settled(scheme, {}, wanted))]
     alike = [known for known in stated if normal(and_(*map(eq, known.member[:2], wanted[:2]))) is TRUE]
@@ -92,17 +107,16 @@ def _plans(goal: Goal, wanted: Member, x: Term) -> Iterator[Plan]:
     return (planners[0].as_vector(fit, target) for plan in found() if (fit := planners[0].fitted(plan)))
 
 
+def _defines(scheme: Scheme, left: Term, right: Term) -> bool:
+    return left.op == "apply" and left.args[0].op == "var" and left.args[0] not in right.free | scheme.unknowns
+
+
 def _unfoldings(goal: Goal, vector: Vector, x: Term) -> Iterator[Vector]:
     """As it stands, and then with recursions unfolded, and with what the hypotheses say that a function is."""
-    equations = [
-        (scheme, *sides)
-        for direction in (1, -1)
-        for h in goal.hypotheses
-        for scheme in (of_hypothesis(h) if h.op == "forall" else ())
-        if scheme.conclusion.op == "eq" and (sides := scheme.conclusion.args[::direction])[0].op == "apply"
-        if sides[0].args[0] not in sides[1].free and (direction > 0 or sides[1].op != "apply")
-        if sides[0].args[0].op == "var" and sides[0].args[0] not in scheme.unknowns
-    ]
+    schemes = [s for h in goal.hypotheses if h.op == "forall" for s in of_hypothesis(h) if s.conclusion.op == "eq"]
+    equations = [(s, s.conclusion.args[0], s.conclusion.args[1]) for s in schemes]
+    equations += [(s, right, left) for s, left, right in equations if left.op != "apply"]
+    equations = [(s, left, right) for s, left, right in equations if _defines(s, left, right)]
 
     def decided(term: Term) -> Term:
         if term.op == "ite" and x not in (condition := term.args[0]).free and not condition.loose:
@@ -163,7 +177,7 @@ class _Obligations:
         statement, x = library.statement(name := _law(law, member)), self._x
         values = {key: value for key, value in {**values, "h": member.map}.items() if key in statement.givens}
         bindings = {statement.givens[key].variables[0]: value for key, value in values.items()}
-        general = Member.of(statement.conclusion)
+        (general,) = members(conjuncts(statement.conclusion))
 
         def unpadded(term: Term) -> Term:
             return substitute(replaced(term, {padded(general.inputs, x): x}), bindings)
@@ -175,7 +189,7 @@ class _Obligations:
             elif needed.op not in MEMBERSHIPS:
                 self._require(*conjuncts(needed))
         if "h" not in values:
-            self.reasons += Member.of(substitute(statement.conclusion, bindings)).same_as_given()
+            self.reasons += Member.of(substitute(general.formula, bindings)).same_as_given()
             if normal(formula := lam([x], unpadded(general.map(x)))) is not normal(member.map):
                 self._apply("equal_network", member, member.sizes() | {"f": formula})
 
@@ -193,19 +207,21 @@ class _Obligations:
         if unrolled is TRUE:
             self.reasons.append(everywhere())
         else:
-            self.goals[self._subgoal(unrolled).then(everywhere)] = None
+            self.goals[without_networks(self._goal).showing(unrolled).then(everywhere)] = None
 
     def _require(self, *conditions: Term) -> None:
         for condition in (c for c in conditions if not is_assumed(self._goal, c)):
             unrolled, reasons = _unrolled(condition)
             self.reasons += reasons
+            # A size such as 2^k is rounded, although it is known to be whole.
+            for rounded in [p for p in closed_parts(unrolled) if p.op == "floor"]:
+                if is_assumed(self._goal, is_integer(rounded.args[0])) and unrolled.op in COMPARISONS:
+                    self.reasons.append(rewriting(unrolled, rounded, rounded.args[0]))
+                    unrolled = replaced(unrolled, {rounded: rounded.args[0]})
             if normal(unrolled) is not TRUE:
-                own = self._subgoal(unrolled)
+                own = without_networks(self._goal).showing(unrolled)
                 on_weights = own.without(*(h for h in own.hypotheses if h.op == "forall" and h.args[0].data != INT))
                 self.goals[on_weights if arrays_of(unrolled) else on_its_arrays(own)] = None
-
-    def _subgoal(self, claim: Term) -> Goal:
-        return Goal(self._goal.context.keeping(lambda h: not mentions_networks(h)), claim)
 
 
 def _unrolled(formula: Term) -> tuple[Term, list[Proof]]:
@@ -220,33 +236,3 @@ def _law(name: str, member: Member) -> str:
     if name not in library.problems() or not facts.available(name):
         raise Stuck(f"the lemma {name} is not proved yet")
     return name
-
-
-def _weights(plan: Plan, describe: Describe) -> str:
-    """The affine maps of the plan, from the input on, and the other laws that it uses."""
-
-    def array(shape: list[Term], term: Term) -> str:
-        if listed := indices(shape[0]) if shape else None:
-            return f"[{', '.join(array(shape[1:], term(k)) for k in listed)}]"
-        return describe(term).strip("`")
-
-    def phrases(plan: Plan) -> Iterator[str]:
-        yield from (phrase for part in plan.parts[::-1] for phrase in phrases(part))
-        if "A" in (values := plan.values):
-            rows, columns = plan.member.outputs, values.get("k", plan.member.inputs)
-            maps = f"weights `{array([rows, columns], values['A'])}` and biases `{array([rows], values['b'])}`"
-            yield f"the activation, then {maps}" if plan.law == "added_layer" else maps
-        elif plan.law in _PHRASES:
-            yield _PHRASES[plan.law]
-
-    return f"The network has {'; '.join(phrases(plan)) or 'the weights that are known'}."
-
-
-_PHRASES: Final = {
-    "constant_network": "nothing but an output bias",
-    "sum_of_networks": "two networks side by side, which are added",
-    "stacked_networks": "two networks side by side",
-    "composed_networks": "one network after another",
-    "deepened_network": "layers that pass their values on",
-    "padded_network": "layers that compute `relu(t) - relu(-t)`",
-}

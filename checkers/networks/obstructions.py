@@ -11,16 +11,16 @@ from itertools import combinations_with_replacement, islice, product
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.engine.goals import Goal
-from lemmacheck.checkers.engine.proofs import Proof, later, specialised
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, later, specialised
 from lemmacheck.checkers.engine.registry import algorithm
-from lemmacheck.checkers.engine.shapes import closed_parts, replaced
+from lemmacheck.checkers.engine.shapes import closed_parts, polynomials, replaced
 from lemmacheck.checkers.engine.solver import QUICK, solve
 from lemmacheck.checkers.explaining import remark
 from lemmacheck.checkers.kernel import Theorem, rules, structures
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.networks.layers import AFFINE, SHALLOW, Law, Opening, opening
-from lemmacheck.checkers.networks.members import Member, members, mentions_networks
+from lemmacheck.checkers.networks.members import Member, has_networks, members
 from lemmacheck.checkers.networks.vectors import Vector, indices
 from lemmacheck.claims.core.signature import REAL, SEQUENCE
 from lemmacheck.claims.core.terms import (
@@ -70,7 +70,7 @@ def _denied(goal: Goal) -> Goal:
 
 def _suspects(goal: Goal) -> list[Member]:
     """The networks to rule out: a formula that is said to be one, or one that other hypotheses pin down."""
-    if not mentions_networks(goal.formula):
+    if not has_networks(goal):
         return []
     said = _denied(goal).hypotheses
     found = [m for m in members(said) if normal(m.depth) in (ZERO, ONE) and indices(m.inputs)]
@@ -109,8 +109,17 @@ def _boxes(member: Member, conditions: Sequence[Term]) -> list[tuple[Fraction, F
 
 def _conflict(goal: Goal, instances: Sequence[_Instance]) -> tuple[Theorem, list[Proof]] | None:
     """That those instances which matter do not all hold, on z3's word; and why they do."""
-    answer = solve([own.formula for own in instances], goal.budget, QUICK * 3**goal.budget.effort)
-    if answer.status != "unsat":
+    formulas = [own.formula for own in instances]
+    is_linear = all(
+        sum(e for a, e in factors if a.op != "ite") < 2
+        for p in polynomials(normal(and_(*formulas)))
+        for factors, _ in p
+    )
+    engines = ("linearising", "cells")[: 1 if is_linear else 2]
+    answer = solve(formulas, goal.budget, QUICK * (8 if is_linear else 1) * 2**goal.budget.effort, engines)
+    if answer.status == "unknown":
+        raise Stuck("z3 gives up on the weights")
+    if answer.status == "sat":
         return None
     core = [instances[k] for k in answer.core]
     return rules.solver(not_(and_(*(own.formula for own in core))), []), [r for own in core for r in own.reasons]

@@ -12,7 +12,7 @@ from lemmacheck.checkers.explaining import remark
 from lemmacheck.checkers.kernel import Theorem, rules, structures
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.networks.layers import AFFINE, FULL_LAYER, SHALLOW, opening
-from lemmacheck.checkers.networks.members import Member, members, mentions_networks
+from lemmacheck.checkers.networks.members import Member, members, mentions_networks, without_networks
 from lemmacheck.checkers.networks.vectors import Vector, indices
 from lemmacheck.checkers.rules.conditions import steps_of
 from lemmacheck.claims.core.binders import opened
@@ -68,9 +68,10 @@ def with_scalars(goal: Goal, arrays: frozenset[Term]) -> Goal:
 
 
 def _openable(goal: Goal) -> list[Member]:
-    found = [m for m in members(goal.hypotheses) if m.name and is_small(m)]
-    others = frozenset[Term]().union(goal.claim.free, *(h.free for h in goal.hypotheses if not mentions_networks(h)))
-    return [] if mentions_networks(goal.claim) or steps_of(goal) else [m for m in found if m.name in others]
+    found = [member for member in members(goal.hypotheses) if member.name and is_small(member)]
+    if not found or mentions_networks(goal.claim) or steps_of(goal):
+        return []
+    return [member for member in found if member.name in without_networks(goal).variables]
 
 
 @algorithm(7.2, on=[LITERAL, "or"], when=_openable, sooner={0.95: lambda goal: goal.claim.op == "or"}, share=0.7)

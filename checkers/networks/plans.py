@@ -55,7 +55,10 @@ class Plan:
 
 
 class Planner:
-    def __init__(self, goal: Goal, reader: Reader) -> None:
+    """Those of the wanted width, depth and bound that are `unset` set no limit."""
+
+    def __init__(self, goal: Goal, reader: Reader, unset: frozenset[Term]) -> None:
+        self._unset = unset
         self._reader, self._wanted, self._x = reader, reader.wanted, reader.x
         self._goal = on_its_arrays(goal.showing(TRUE))
 
@@ -69,11 +72,13 @@ class Planner:
 
     def fitted(self, plan: Plan) -> Plan | None:
         """In the class that is wanted, if the sizes allow it."""
-        deep = self._deepened(plan, self._wanted.depth)
-        if not deep or self._exceeds(deep.member.bound, self._wanted.bound):
+        wanted = self._wanted
+        deep = plan if wanted.depth in self._unset else self._deepened(plan, wanted.depth)
+        if not deep or self._exceeds(deep.member.bound, wanted.bound):
             return None
-        is_narrow = or_(le(deep.member.width, self._wanted.width), eq(deep.member.depth, 0))
-        return self._widened(deep, self._wanted.width, self._wanted.bound) if self._may_hold(is_narrow) else None
+        if not self._may_hold(or_(le(deep.member.width, wanted.width), eq(deep.member.depth, 0))):
+            return None
+        return deep if self._unset else self._widened(deep, wanted.width, wanted.bound)
 
     def as_vector(self, plan: Plan, vector: Vector) -> Plan:
         member = plan.member._replace(map=lam([self._x.entry], vector.entry))
@@ -135,7 +140,9 @@ class Planner:
     def _of_part(self, part: Part, bias: Vector, above: int) -> Iterator[Plan]:
         vector = Vector.of(bias.size, lambda i: part.value.entry(i) + bias.entry(i))
         if part.call:
-            yield from (self._image(plan, part, bias, vector) for plan in self._calls(part.call, part.source, above))
+            for plan in self._calls(part.call, part.source, above):
+                yield self._image(plan, part, bias, vector)
+                yield from self._rescaled(plan, part, vector)
         elif part.kind == "units":
             for layer in self._scalings(part):
                 yield from self._layers(layer, bias, vector, above)
@@ -187,6 +194,8 @@ class Planner:
             yield outer
             return
         for inner in self.plans(call.argument, above):
+            if outer.member.bound and inner.law == "affine_network":
+                yield self._after_affine_map(outer, inner, value)
             width = self._largest(outer.member.width, *[inner.member.width] * (inner.member.depth is not ZERO))
             f, g = (self._widened(plan, width, plan.member.bound) for plan in (outer, inner))
             values = g.member.sizes() | {"n": value.size, "K": f.member.depth, "f": f.member.map, "g": g.member.map}
@@ -196,6 +205,17 @@ class Planner:
                 values |= {"B'": f.member.bound, "C": bound}
             member = self._member(value, width, g.member.depth + f.member.depth, bound)
             yield Plan(member, "composed_networks", values, [f, g])
+
+    def _after_affine_map(self, plan: Plan, affine: Plan, value: Vector) -> Plan:
+        """This bounds the merged weights better than a composition does."""
+        f, matrix, shift, bound = plan.member, affine.values["A"], affine.values["b"], self._wanted.bound
+        assert f.bound and bound
+        if (rows := indices(f.inputs)) and (columns := indices(self._x.size)):
+            gains = [add(*(absolute(matrix(j, k)) for j in rows)) for k in columns]
+            gains.append(add(ONE, *(absolute(shift(j)) for j in rows)))
+            bound = self._largest(f.bound, *(gain * f.bound for gain in gains))
+        values = f.sizes() | {"d": self._x.size, "n": f.inputs, "C": bound, "U": matrix, "u": shift, "f": f.map}
+        return Plan(self._member(value, f.width, f.depth, bound), "affine_input", values, [plan])
 
     def _image(self, plan: Plan, part: Part, bias: Vector, vector: Vector) -> Plan:
         if vector.key == part.source.key:
@@ -209,6 +229,17 @@ class Planner:
             bound = self._largest(g.bound, part.gain * g.bound + absolute(shift))
         values |= {"g": g.map, "C": bound} if bound else {"g": g.map}
         return Plan(self._member(vector, g.width, g.depth, bound), "affine_image", g.sizes() | values, [plan])
+
+    def _rescaled(self, plan: Plan, part: Part, vector: Vector) -> Iterator[Plan]:
+        """A small multiple of a ReLU network may spread its factor over all the layers."""
+        f, bound = plan.member, self._wanted.bound
+        if f.is_relu and f.bound and bound and part.gain and vector.size is f.outputs and self._exceeds(f.bound, bound):
+            factor = normal(bound / f.bound)
+            scaled = Vector.of(vector.size, lambda i: factor ** (f.depth + 1) * f.map(self._x.entry, i))
+            if self._may_hold(eq(part.gain, factor ** (f.depth + 1))):
+                values = f.sizes() | {"c": factor, "C": bound, "f": f.map}
+                law = Plan(self._member(scaled, f.width, f.depth, bound), "rescaled_network", values, [plan])
+                yield self.as_vector(law, vector)
 
     def _sum(self, first: Plan, second: Plan) -> Plan:
         f, g, x = first.member, second.member, self._x.entry
@@ -286,7 +317,9 @@ class Planner:
         return normal(condition) is not FALSE and (normal(condition) is TRUE or bool(self._goal.holds(condition)))
 
     def _may_hold(self, condition: Term) -> bool:
-        return normal(condition) is TRUE or (normal(condition) is not FALSE and self._goal.is_likely(condition))
+        if normal(condition) is TRUE or condition.free & self._unset:
+            return True
+        return normal(condition) is not FALSE and self._goal.is_likely(condition)
 
     def _exceeds(self, size: Term | None, most: Term | None) -> bool:
         return bool(size and most and not self._may_hold(le(size, most)))

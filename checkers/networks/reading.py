@@ -97,7 +97,7 @@ class Reader:
         elif term.op == "apply" and term.args[0] is x and x not in term.args[1].free:
             yield _Leaf("input", scale, term, ranges, term.args[1])
         elif call := next((call for s in self.schemes for call in calls_of(s, term, self.x, self.wanted)), None):
-            yield _Leaf("call", scale, term, ranges, call.index, call)
+            yield _Leaf("call", scale, term, ranges, call.entry, call)
         elif argument := self.activation.argument(term):
             yield _Leaf("units", scale, term, ranges, argument)
         else:

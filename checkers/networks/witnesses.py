@@ -13,7 +13,7 @@ from lemmacheck.checkers.explaining import saying
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.networks.layers import AFFINE, FULL_LAYER, LAST_LAYER, SHALLOW, opening
-from lemmacheck.checkers.networks.members import Member, is_assumed, members, mentions_networks, with_steps
+from lemmacheck.checkers.networks.members import Member, has_networks, is_assumed, members, with_steps
 from lemmacheck.checkers.networks.vectors import Vector
 from lemmacheck.checkers.rules.existentials import Prefix
 from lemmacheck.claims.core.binders import opened
@@ -34,11 +34,7 @@ from lemmacheck.claims.core.terms import (
 )
 
 
-def _has_networks(goal: Goal) -> bool:
-    return mentions_networks(goal.formula)
-
-
-@rule(0.8, on=["exists"], when=_has_networks)
+@rule(0.8, on=["exists"], when=has_networks)
 def in_sight(goal: Goal) -> Iterator[Step]:
     """The hypotheses may say just what is asked, of their own variables and networks."""
     (informed, steps), prefix = with_steps(goal), Prefix.of(goal.claim)
@@ -56,7 +52,7 @@ def in_sight(goal: Goal) -> Iterator[Step]:
         yield Step(by=[*steps, *prefix.exhibiting(values)])
 
 
-@rule(0.85, on=["exists"], when=_has_networks, tries=2, share=0.5)
+@rule(0.85, on=["exists"], when=has_networks, tries=2, share=0.5)
 def own_weights(goal: Goal) -> Iterator[Step]:
     """Where weights are sought, those of a given network may serve."""
     (informed, steps), prefix = with_steps(goal), Prefix.of(goal.claim)

@@ -11,7 +11,8 @@ from lemmacheck.checkers.notation.forms import split
 from lemmacheck.checkers.notation.tidying import CUT
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, Arrow
-from lemmacheck.claims.core.terms import Term, function, mul, num
+from lemmacheck.claims.core.terms import ONE, Term, function, mul, num
+from lemmacheck.claims.lowering.network_classes import on_vectors
 
 _ENTRYWISE: Final = frozenset(
     {"add", "mul", "pow", "apply", "abs", "floor", "exp", "log", "sin", "cos", "atan", "erf", "gamma", "max", "min"}
@@ -81,6 +82,10 @@ class Delaborator(Context):
                 return syntax.Unary("not", self.expression(inner))
             case "forall" | "exists", _:
                 return binders.quantifier(self, term)
+            case "network" | "bounded_network", (inputs, outputs, *sizes, f):
+                spaces = (_space(self.expression(size)) for size in (inputs, outputs))
+                members = syntax.Members(call("networks", *spaces, *map(self.expression, sizes)))
+                return syntax.Member(self.expression(_as_written(f, inputs, outputs)), members)
             case "named", (_, low, entry) if term.data == "converges":
                 return syntax.Comparison((binders.over_range(self, "sum", low, None, entry), binders.INFINITY), ("<",))
             case "named", (_, region, values) if term.data == "bounded above":
@@ -149,6 +154,20 @@ class Delaborator(Context):
         for argument in arguments:
             result = syntax.Call(result, (self.expression(argument),))
         return result
+
+
+def _space(size: syntax.Expr) -> syntax.Expr:
+    return syntax.Name("real") if size == number(1) else syntax.Binary("^", syntax.Name("real"), size)
+
+
+def _as_written(f: Term, inputs: Term, outputs: Term) -> Term:
+    """A network's map by its name, or with numbers in place of vectors of one entry."""
+    if named := next((x for x in f.free if x.sort == f.sort and on_vectors(inputs, x) is f), None):
+        return named
+    value = (lambda x: f(x, ONE)) if outputs is ONE else f
+    return (
+        function([REAL], lambda t: value(function([INT], lambda _: t))) if inputs is ONE else function([f.data], value)
+    )
 
 
 def _is_array(head: Term) -> bool:

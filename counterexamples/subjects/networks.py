@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 import numpy as np
 
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.engine.notions import kind
 from lemmacheck.checkers.engine.shapes import closed_parts, replaced
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
@@ -34,6 +35,7 @@ from lemmacheck.claims.core.terms import (
     add,
     and_,
     lam,
+    le,
     maximum,
     num,
     substitute,
@@ -56,6 +58,7 @@ _LIKELY, _UNCLEAR = (2, 5, 10), (1, 3, 6)
 _MAX_RANK, _DIMENSION = 8, 2
 _NUMBERS: Final = ((0, "1"), (1, "2"), (1, "1/2"), (1, "-1"), (1, "0"), (2, "1/4"), (3, "10"), (3, "1/10"))
 _MEMBERS_PER_RANK: Final = 3
+_JUMPS: Final = frozenset(["ite", "floor"])
 
 
 class _Option(NamedTuple):
@@ -68,8 +71,14 @@ def attempts(search: "Search", statement: Statement, budget: Budget) -> Iterator
     if statement.unsupported or statement.rates or not mentions_networks(statement.proved()):
         return
     left = {False: _LIKELY[budget.effort], None: _UNCLEAR[budget.effort]}
-    for witness, conclusion in _inputs(search.problem, statement, budget):
-        if (truth := _truth(conclusion)) is not True and left[truth]:
+    for count, (witness, conclusion) in enumerate(_inputs(search.problem, statement, budget)):
+        if count <= budget.effort:
+            search.example(witness, budget.share(0.5))
+        truth = _truth(conclusion)
+        # That no layout is found says less for a deep class, and is harder to confirm.
+        if truth is False and any(normal(le(member.depth, 1)) is FALSE for member in _classes(conclusion)):
+            truth = None
+        if truth is not True and left[truth]:
             left[truth] -= 1
             yield search.at({name: witness[name] for name in statement.givens}, budget)
         elif not any(left.values()):
@@ -135,7 +144,12 @@ def _filled(
 
 @cache
 def _truth(formula: Term) -> bool | None:
-    formula = replaced(formula, {m.formula: TRUE if has_layout(m) else FALSE for m in members(closed_parts(formula))})
+    parts = list(closed_parts(formula))
+    guesses = {member.formula: has_layout(member) for member in members(parts)}
+    guesses |= {p: _JUMPS.isdisjoint(q.op for q in subterms(p.args[2])) for p in parts if kind(p) == "continuous"}
+    formula = replaced(
+        formula, {part: TRUE if holds else FALSE for part, holds in guesses.items() if holds is not None}
+    )
     if formula.free or mentions_networks(formula):
         return None
     if (exact := decide(formula)) is not None:
@@ -203,13 +217,14 @@ def _networks(member: Member, point: Sequence[Term]) -> Iterator[Term]:
         is_idle = member.is_relu and weight is ONE and bias is ZERO
         return reduce(lambda u, _: weight * act(u) + bias, range(min(depth, 1) if is_idle else depth), first)
 
-    yield from (chain(bound * t), chain(-bound * t), chain(bound * add(*point) + bound, width * bound, bound))
+    extreme = chain(bound * add(*point) + bound, width * bound, bound)
+    yield from (chain(bound * t), chain((1 if point[1:] else -1) * bound * point[-1]), extreme)
     if width > 1 and depth:
         fold = absolute if member.is_relu else lambda u: act(u) + act(-u)
         yield reduce(lambda u, k: fold(u - Fraction(1, 2**k)), range(1, depth), fold(t))
-    yield from (-chain(bound * t), chain(bound * t - bound / 2), bound)
+    yield from (-chain(bound * t), chain(bound / 2 - bound * t), bound)
     if depth:
         yield add(*((-1) ** k * (2 if k else 1) * act(t - Fraction(k, width)) for k in range(width))) / 2
     if point[1:]:
-        yield from (chain(bound * point[-1]), chain(bound * add(*point), width * bound), maximum(*point[:2]))
+        yield from (chain(bound * add(*point), width * bound), maximum(*point[:2]))
     yield ZERO
