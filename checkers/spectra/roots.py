@@ -1,17 +1,34 @@
 """Complex eigenvalues and the spectral radius: by induced norms, Doeblin's bound, and an eigenvector's forms."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Final
 
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.proofs import assumptions, later
+from lemmacheck.checkers.engine.matching import matches
+from lemmacheck.checkers.engine.proofs import assumptions, conclusions, later
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.shapes import throughout
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.spectra.variational import bound_at
 from lemmacheck.checkers.spectra.views import ROOTS, VALUES, Argument, among, is_unaided, polarities, written_as
-from lemmacheck.claims.core.signature import INT, REAL
-from lemmacheck.claims.core.terms import ONE, Term, between, conjuncts, eq, function, make, not_
+from lemmacheck.claims.core.signature import INT, MATRIX, REAL, SEQUENCE, Sort
+from lemmacheck.claims.core.terms import (
+    ONE,
+    ZERO,
+    Term,
+    between,
+    conjuncts,
+    disjuncts,
+    eq,
+    fresh,
+    function,
+    lt,
+    make,
+    not_,
+    or_,
+    subterms,
+)
 from lemmacheck.claims.lowering.values import fold
 
 _OPAQUE: Final = (*ROOTS, *VALUES)
@@ -71,12 +88,25 @@ def _by_modulus(argument: Argument, bound: Term) -> Iterator[Step]:
         yield argument.step(goal, _OPAQUE, _SHARE)
 
 
+def _on_the_diagonal(argument: Argument, root: Term, is_triangular: Term) -> Step:
+    givens, member = _root_of(argument, root)
+    argument.require(next(filter(argument.goal.is_likely, is_triangular.args)))
+    k, holds = argument.obtain(*argument.cite("spectrum_of_triangular", [*member, is_triangular], **givens))
+    argument.name(k)
+    *inside, is_real, is_entry = conjuncts(holds)
+    goal = argument.rewrite(
+        argument.rewrite(argument.goal.assuming(*inside), is_real, givens["b"]), is_entry, givens["a"]
+    )
+    return argument.step(goal, share=_SHARE)
+
+
 def _by_eigenvector(argument: Argument, root: Term) -> Iterator[Step]:
     givens, member = _root_of(argument, root)
     x, inner = argument.obtain(*argument.cite("has_eigenvector", member, **givens))
     y, holds = argument.obtain(inner)
     is_positive, *equations = conjuncts(holds)
-    argument.known += [is_positive, *argument.cite("forms_of_eigenpair", equations, **givens, x=x, y=y)]
+    forms, parts = argument.cite("forms_of_eigenpair", equations, **givens, x=x, y=y), among(ROOTS, argument.goal.claim)
+    argument.known += [is_positive, *(form for form in forms if set(among(ROOTS, form)) <= set(parts))]
     for vector in (y, x):
         argument.name(vector)
         bound_at(argument, givens["n"], vector)
@@ -94,6 +124,9 @@ def _by_eigenvector(argument: Argument, root: Term) -> Iterator[Step]:
 def complex_eigenvalue(goal: Goal) -> Iterator[Step]:
     root, informed = among(ROOTS, goal.claim)[0], Argument.about(goal).goal
     n, matrix, _ = root.args
+    *_, is_triangular, _ = assumptions("spectrum_of_triangular", n=n, A=matrix, a=ZERO, b=ZERO)
+    if any(map(informed.is_likely, is_triangular.args)):
+        yield _on_the_diagonal(Argument.about(goal), root, is_triangular)
     if goal.claim.op in ("le", "lt"):
         givens, member = _root_of(argument := Argument.about(goal), root)
         yield from _by_modulus(argument, *argument.cite("modulus_below_radius", member, **givens))
@@ -128,3 +161,35 @@ def root_as_witness(goal: Goal) -> Iterator[Step]:
             argument.name(k)
             yield argument.step(argument.goal.without(known).assuming(holds).showing(wanted))
             return
+
+
+def _definitions(goal: Goal) -> list[Term]:
+    """The hypotheses about all numbers and, within that, all vectors."""
+    numbers = (h for h in goal.hypotheses if h.op == "forall" and h.args[0].data == REAL)
+    return [h for h in numbers if any(part.op == "lam" and part.data == SEQUENCE for part in subterms(h))]
+
+
+def _at_real_eigenpair(argument: Argument, formula: Term, value: Term, vector: Term) -> Term:
+    """The first number and the first vector of its quantifiers are the real parts, and the others are zero."""
+    values: dict[Sort, Term] = {REAL: value, SEQUENCE: vector}
+    zeros: dict[Sort, Term] = {REAL: ZERO, SEQUENCE: function([INT], lambda _: ZERO)}
+    while universal := next((c for c in disjuncts(formula) if c.op == "forall" and c.args[0].data in zeros), None):
+        sort = universal.args[0].data
+        instance = argument.specialise(universal, values.pop(sort, zeros[sort]))
+        formula = or_(*(instance if case is universal else case for case in disjuncts(formula)))
+    return formula
+
+
+@rule(3.7, on=["lt"], when=lambda goal: goal.claim.args[1].op == "sum" and _definitions(goal), nests="never", share=0.5)
+def by_eigenvectors(goal: Goal) -> Iterator[Step]:
+    """A form is positive if the least eigenvalue is, and a hypothesis may speak of that through its eigenvector."""
+    n, matrix, x = goal.claim.args[1].args[1], fresh(MATRIX), fresh(SEQUENCE)
+    (pattern,) = conclusions("form_of_definite", n=n, A=matrix, x=x)
+    for found in islice(matches(pattern, goal.claim, frozenset([matrix, x]), {}), 1):
+        argument, givens = Argument.about(goal), {"n": n, "A": found[matrix], "k": n}
+        least = make("eigenvalue", *givens.values())
+        argument.cite("form_of_definite", [lt(0, least)], **givens, x=found[x])
+        vector, holds = argument.obtain(*argument.cite("unit_eigenvector", **givens))
+        argument.name(vector)
+        argument.known += [holds, *(_at_real_eigenpair(argument, h, least, vector) for h in _definitions(goal))]
+        yield argument.step(goal.without(*_definitions(goal)).showing(lt(0, least)), VALUES)

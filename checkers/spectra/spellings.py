@@ -25,7 +25,8 @@ from lemmacheck.checkers.spectra.views import (
 )
 from lemmacheck.claims.core.binders import integer_range
 from lemmacheck.claims.core.signature import INT, MATRIX
-from lemmacheck.claims.core.terms import ONE, Term, and_, disjuncts, fresh, function, make, not_, or_
+from lemmacheck.claims.core.terms import ONE, Term, and_, disjuncts, fresh, function, le, make, not_, or_
+from lemmacheck.claims.lowering.spectra import shorter
 from lemmacheck.claims.lowering.values import fold
 
 #: By the operator under a maximum: the facts that give it in closed form.
@@ -137,7 +138,7 @@ def _definite(goal: Goal) -> list[Value]:
     sooner={
         3.63: lambda goal: among(VALUES, goal.formula, closed=False) and is_unaided(goal) and _has_totals(goal),
         40.85: lambda goal: among(VALUES, goal.formula, closed=False) and _has_totals(goal),
-        55: lambda goal: not goal.operators.isdisjoint(("det", "opnorm")) and _definite(goal),
+        9.4: lambda goal: "det" in goal.operators and _definite(goal),
     },
     nests="never",
     is_logic=True,
@@ -157,6 +158,12 @@ def diagonalising(goal: Goal) -> Iterator[Step]:
         )
         if not is_singular and informed.is_likely(and_(*assumptions("eigenvalues_of_psd", n=value.n, A=value.matrix))):
             argument.known += argument.cite("eigenvalues_of_psd", **value.givens)
+    for value in map(Value.of, among(["singular_value"], new.claim)):
+        argument.known += argument.cite("singular_value_decay", **value.givens) if value.k is not ONE else ()
+    for size in {shorter(value.m, value.n) for value in spectra if value.m is not value.n}:
+        argument.require(le(1, size))
+        argument.known.append(le(1, size))
+        argument.name(size)
     general = argument.as_arrays(new, (value.term for value in spectra), axes=1)
     if unknowns(general.claim) <= set(argument.names.values()):
         general = general.under(h for h in general.hypotheses if unknowns(h) <= set(argument.names.values()))

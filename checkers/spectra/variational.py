@@ -5,6 +5,7 @@ Courant and Fischer one that meets the constraints of up to three values. All ot
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, combinations, islice
 from typing import Final, NamedTuple
@@ -14,7 +15,7 @@ from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.notions import kind, unknowns
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.shapes import closed_parts
-from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.spectra.views import (
     VALUES,
     Argument,
@@ -136,6 +137,9 @@ def _eigenvector(argument: Argument, value: Value) -> tuple[Term, Term]:
     argument.name(x)
     argument.known.append(conjuncts(holds)[0])
     _bound_with_solutions(argument, value.n, x, is_form)
+    for factor in map(Value.of, among(["singular_value"], argument.goal.formula)):
+        if factor.n is value.n and unknowns(factor.matrix) < unknowns(value.matrix):
+            bound_at(argument, factor.m, _image(factor.n, factor.matrix, x), has_form=False)
     return x, holds
 
 
@@ -160,11 +164,17 @@ def _under_constraints(goal: Goal, demands: Sequence[_Demand]) -> Step:
         name = "form_{}_eigenvalue" if value.term.op == "eigenvalue" else "stretch_{}_singular_value"
         lists.append(argument.obtain(*argument.cite(name.format("below" if side > 0 else "above"), **value.givens)))
     counts, rows = [*(demand.constraints for demand in demands), ZERO], [matrix for matrix, _ in (*lists, lists[0])]
+    # A constraint to spare makes the vector orthogonal to an update of rank one, which gives interlacing.
+    updates = sorted((v for v in goal.claim.free if v.sort == SEQUENCE), key=hash)
+    if is_spare := len(demands) == 2 and len(updates) == 1 and is_evident(goal, lt(add(*counts, ONE), n)):
+        counts[2], rows[2] = ONE, function([INT], lambda _: updates[0])
     givens = dict(zip("abc", counts, strict=False)) | dict(zip("PQR", rows, strict=False))
     x, holds = argument.obtain(*argument.cite("fewer_constraints_than_unknowns", n=n, **givens))
     argument.name(x)
     has_form = any(demand.value.term.op == "eigenvalue" for demand in demands)
     argument.known.append(conjuncts(holds)[0 if has_form else 1])
+    if is_spare:
+        argument.known.append(argument.specialise(conjuncts(holds)[-1], ONE))
     for (value, side), (_, universal) in zip(demands, lists, strict=True):
         link = disjuncts(argument.specialise(universal, x))[-1]
         if (value.term, side) in polarities(goal.claim):
@@ -198,7 +208,8 @@ def _at_vectors(goal: Goal, n: Term, vectors: Sequence[Term]) -> Iterator[Step]:
             argument.name(value.term)
             for x, y in combinations(vectors, 2):
                 argument.known += argument.cite("rayleigh_quotients_apart", **value.givens, x=x, y=y)
-    yield from argument.by_algebra(argument.goal, VALUES)
+    polynomial = [bound for bound in argument.known if not any(map(root_degree, closed_parts(bound)))]
+    yield from replace(argument, known=polynomial).by_algebra(argument.goal, VALUES)
     yield argument.step(argument.goal, VALUES, _SHARE)
 
 

@@ -62,15 +62,15 @@ def semidefinite(statement: Statement) -> Iterator[dict[str, Template]]:
 
 
 def symmetric(statement: Statement) -> Iterator[dict[str, Template]]:
-    """With two parameters each, which shows how a bound depends on the size; and then with all."""
-    matrices = [(name, *found) for name, found in _assumed(statement, "symmetric").items()]
+    """First a multiple of the identity and its uniform perturbations, the worst for their entries; then all."""
     uniform, general = dict[str, Template](), dict[str, Template]()
-    for name, domain, said in matrices:
+    for name, (domain, said) in _assumed(statement, "symmetric").items():
         if isinstance(domain, Power):
             side, meets = show(domain.shape[0]), (said, "true")
-            uniform[name] = Template(f"a*eye({side}) + b*ones({side}, {side})", {"a": "real", "b": "real"}, meets)
+            text = f"{next(iter(uniform))} + a*ones({side}, {side})" if uniform else f"a*eye({side})"
+            uniform[name] = Template(text, {"a": "real"}, meets)
             general[name] = Template("(G + transpose(G))/2", {"G": show(domain)}, meets)
-    yield from filter(None, (uniform, general))
+    yield from [uniform] * (len(uniform) > 1) + [general] * bool(general)
 
 
 def steepest(statement: Statement) -> Iterator[dict[str, Template]]:

@@ -19,4 +19,4 @@ def attempts(search: Search, statement: Statement, budget: Budget) -> Iterator[C
     formulas = (stage.formula for stage in statement.stages)
     if budget.effort and any(part.op == "eigenvalue" for part in subterms(*formulas)):
         for templates in symmetric(statement):
-            yield search.among(templates, budget.share(0.3), 0.4)
+            yield search.among(templates, budget.share(0.6))

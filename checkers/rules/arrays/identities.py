@@ -141,7 +141,7 @@ def _in_numbers(goal: Goal, algebra: Algebra, using: Rules) -> Iterator[Step]:
         general = goal.alone(claim.right).assuming(*entries, *(each.formula for each in known))
         return Step([general.using(using).at(scope.names(general.formula))], _reasons(algebra, claim.stated, *known))
 
-    if algebra.progress or products:
+    if algebra.progress or products or not unknowns(goal.claim):
         yield step()
     if claim.right.op in ("le", "lt") and _sums(goal.claim) > 1 and (algebra.progress or _is_polynomial(goal.claim)):
         names = scope.names(and_(claim.right, *(each.formula for each in known)))
