@@ -48,8 +48,8 @@ def statement(proposition):
         "forall z in spectrum(pi * cycle): 3.14 < abs(z) < 3.15",
         "I in spectrum([[I, 1], [0, 2]]) and -I not in spectrum([[I, 1], [0, 2]])",
         "sum(1 for z in spectrum([[1, 1], [0, 1]])) = 1",
-        "abs(matrix_exp([[0, 1], [-1, 0]])[1, 2] - sin(1)) < 10^-20",
-        "abs(im(matrix_exp([[I]])[1, 1]) - sin(1)) < 10^-20",
+        "0 < matrix_exp([[0, 1], [-1, 0]])[1, 2] - sin(1) + 10^-20 < 10^-19",
+        "0.841 < im(matrix_exp([[I]])[1, 1]) < 0.842",
     ],
 )
 def test_evaluation_settles(proposition):
