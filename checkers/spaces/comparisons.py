@@ -71,6 +71,7 @@ def at_points(goal: Goal) -> Iterator[Step]:
             yield Step(by=[pointwise.prove(context, claim).proof, *steps])
     known = magnitudes(*context.hypotheses, kinds=SUPREMA)
     facts = [fact for s in known for fact in (suprema.everywhere(context, s), *suprema.nonnegative(context, s))]
+    facts += [fact for s in known if not calls_in(bare(s).args[2]) for fact in suprema.values(context, s)]
     if facts and (proof := attempt(context, claim, facts, share=0.9)):
         yield Step(by=[proof, *steps])
 

@@ -27,8 +27,9 @@ from lemmacheck.checkers.spaces.magnitudes import finiteness, magnitudes, measur
 from lemmacheck.checkers.spaces.nets import Net, Point
 from lemmacheck.checkers.spaces.quantifiers import Fact, new_point, obtaining
 from lemmacheck.claims.core.binders import integer_range
-from lemmacheck.claims.core.signature import INT, REAL, SEQUENCE, Arrow, Sort
+from lemmacheck.claims.core.signature import INT, REAL, SEQUENCE, Arrow, Sort, fits
 from lemmacheck.claims.core.terms import (
+    FALSE,
     ONE,
     ZERO,
     Term,
@@ -237,9 +238,10 @@ def _separated(context: Context, net: Net, points: Sequence[Point]) -> Fact:
     crowded = implies(and_(*(between(1, k, n) for k in indices), *different), le(len(points), n))
     reasons = [specialised(derive(context.search.context(), crowded).proof, [n], [net.size])]
     for (p, i), (q, j) in combinations(zip(points, indices, strict=True), 2):
-        apart = derive(context, not_(and_(net.inside(*c), net.close(*p, *c), net.close(*q, *c))))
+        shared = and_(net.inside(*c), net.close(*p, *c), net.close(*q, *c))
+        apart = context.follows(not_(shared), nets.show(context.assuming(shared), FALSE))
         same = later(rules.congruence, function([INT], lambda k, q=q: net.close(*q, *source.at(k))), i, j)
-        reasons += [specialised(apart.proof, c, source.at(i)), source.is_member(i), same]
+        reasons += [specialised(apart, c, source.at(i)), source.is_member(i), same]
     claim, served = le(len(points), net.size), [source.serves(p, k) for p, k in zip(points, indices, strict=True)]
     for position in reversed(range(len(points))):
         found = obtaining(inner.assuming(*served[:position]), [indices[position]], served[position], claim, *reasons)
@@ -251,8 +253,12 @@ def _packing(number: Term, most: int) -> list[Point]:
     """Greedily, on a grid."""
     _, inside, close = number.args
     x, y = ([fresh(sort) for sort in _sorts(inside)] for _ in range(2))
-    if len(x) > 2 or close.free or outermost(close) or not Grid.fits(x, inside(*x)):
+    if len(x) > 2 or close.free or not Grid.fits(x, inside(*x)):
         return []
+    if outermost(close):  # Floats cannot measure this distance, so the points are spread along the diagonal.
+        boxes = [sides(inside(*x), variable) or (ZERO, ONE) for variable in x]
+        spread = [[a + Fraction(k, max(most - 1, 1)) * (b - a) for a, b in boxes] for k in range(most)]
+        return [point for point in spread if all(fits(c.sort, v.sort) for c, v in zip(point, x, strict=True))]
     grid = Grid(x, inside(*x), close(*x, *y))
     test = close(*x, *y)
     test = le(test.args[0], test.args[1] * _ROUNDING) if test.op == "le" else test

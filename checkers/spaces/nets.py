@@ -32,6 +32,7 @@ from lemmacheck.checkers.spaces.quantifiers import (
 from lemmacheck.claims.core.binders import integer_range
 from lemmacheck.claims.core.signature import BOOL, INT, Arrow, Sort
 from lemmacheck.claims.core.terms import (
+    FALSE,
     ONE,
     TRUE,
     ZERO,
@@ -192,7 +193,7 @@ def show(context: Context, claim: Term) -> Proof:
     near = context.keeping(lambda h: not magnitudes(h, kinds=("covering", "finitely covered")))
     if near.has(claim):
         return near.theorem(claim)
-    if magnitudes(claim):
+    if magnitudes(claim) or claim is FALSE:
         proof = near.search_for(claim, Rules.GENERAL, context.budget.share(0.8))
     else:
         proof = pointwise.prove(near, claim).proof

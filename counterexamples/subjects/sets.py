@@ -43,10 +43,10 @@ _FLOATS: Final = np.array(_NUMBERS, float)
 _FUNCTIONS: Final = (
     "a*{s} + b",
     "a*indicator({u} <= c)",
+    "a*sqrt(abs({u}))",
     "a*relu(1 - abs({u} - b)/c)",
     "a*abs({u} - c) + b",
     "a*{u}^2 + b",
-    "a*sqrt(abs({u}))",
     "a*{r}",
     "a*indicator(c <= {u} <= b)",
 )
