@@ -32,7 +32,6 @@ from lemmacheck.claims.core.terms import (
     or_,
     rebuild,
     substitute,
-    subterms,
     var,
 )
 
@@ -117,8 +116,10 @@ def _detached(formulas: Iterable[Term]) -> list[Term]:
 @cache
 def speaks_of_points(formula: Term) -> bool:
     """Whether it says something of an unknown function at all points, or at some."""
-    binds = any(part.op in ("forall", "exists") and part.args[0].data != INT for part in subterms(formula))
-    return binds and bool(calls_in(formula))
+    if kind(formula) in NOTIONS or not calls_in(formula):
+        return False
+    is_binder = formula.op in ("forall", "exists") and formula.args[0].data != INT
+    return is_binder or any(map(speaks_of_points, formula.args))
 
 
 def attempt(

@@ -33,10 +33,11 @@ from lemmacheck.checkers.spaces.magnitudes import (
     measured_by,
     outermost,
 )
-from lemmacheck.checkers.spaces.quantifiers import Fact
-from lemmacheck.claims.core.terms import Term, and_, conjuncts, eq, le, lt, not_, or_, subterms
+from lemmacheck.checkers.spaces.quantifiers import Fact, new_point
+from lemmacheck.claims.core.terms import Term, and_, conjuncts, eq, lam, le, lt, named, not_, or_, subterms
 
 _MAX_INSTANCES: Final = 4
+_CONTINUITY: Final = ("continuous", "uniformly_continuous")
 
 
 def is_root(goal: Goal) -> bool:
@@ -235,5 +236,9 @@ def comparing(goal: Goal) -> Iterator[Step]:
 )
 def finite(goal: Goal) -> Iterator[Step]:
     context, steps = informed(goal)
+    if kind(goal.claim) == "bounded above" and any(kind(h) in _CONTINUITY for h in context.hypotheses):
+        meaning, region, size = goal.claim.args
+        if (value := size(*(point := new_point(size, context)))).op == "abs":
+            yield Step([goal.showing(named("bounded", meaning, region, lam(point, value.args[0])))], share=0.6)
     for facts in _from_above(context, None, measured_by(goal.claim)):
         yield Step(by=[*(fact.proof for fact in facts), *steps])

@@ -138,7 +138,8 @@ def _on_a_grid(context: Context, number: Term, wanted: Term | None) -> Iterator[
     for guess in _cells_per_axis(wanted, add(*(size for _, size in real))) if real else [ONE]:
         yield partial(build, lambda _, guess=guess: guess)
     if real and (ball := _ball(close(*x, *new_point(inside, context, number, *x)))):
-        yield partial(build, lambda side: cancelled(side / ball.radius / (2 if sides(guard, x[0]) else 1)))
+        # A part of the box needs cells of half the size.
+        yield from (partial(build, lambda side, k=k: cancelled(side / ball.radius / k)) for k in (2, 1))
 
 
 def _moved(context: Context, net: Net, number: Term) -> Net:

@@ -350,20 +350,19 @@ def _raised(context: Context, integral: Term, p: Term) -> Iterator[Fact]:
 def _constants(space: Space, guard: Term, u: Term) -> Iterator[tuple[Term, Term]]:
     """Numbers that the hypotheses suggest as bounds on u, each with the condition on the point that it needs."""
     x, inside = space.point, space.context.assuming(guard)
-    known = {h.args[0]: h.args[1] for h in inside.hypotheses if h.op in ("le", "lt") and kind(h.args[0]) in SUPREMA}
     found: dict[Term, list[tuple[Term, Term]]] = {}
     for fact in pointwise.instances(inside, le(u, 0), [x], anywhere=True):
         *excuses, said = disjuncts(fact.formula)
         end = ZERO if said.op == "eq" else said.args[1] if said.op in ("le", "lt") else x
         if x not in end.free and calls_in(said):
             condition = and_(*(not_(excuse) for excuse in excuses if x in excuse.free))
-            found.setdefault(condition, []).append((said.args[0], known.get(end, end)))
+            found.setdefault(condition, []).append((said.args[0], end))
     for condition, ends in found.items():
         exact = [end for side, end in ends if normal(side) is normal(u)]
         yield condition, exact[0] if exact else add(*(end for _, end in ends))
 
 
-def _on_two_sets(space: Space, number: Term, good: Term, eps: Term, M: Term) -> list[Fact]:
+def _on_two_sets(space: Space, number: Term, good: Term, eps: Term, M: Term, rooted: bool = True) -> list[Fact]:
     """The function is at most eps on the good part of the set, and at most M on the rest."""
     (guard, f), context = _parts(space, number), space.context
     p = _order(number) if kind(number) == "lp_norm" or f.op != "pow" else f.args[1]
@@ -381,8 +380,8 @@ def _on_two_sets(space: Space, number: Term, good: Term, eps: Term, M: Term) -> 
     values = {"D": guard, "P": good, "u": u, "eps": eps, "M": M, "p": p, "v": whole.body, "w": bad.body}
     bound = cited(context, "power_on_two_sets", *small, numbers.proof, nonnegativity(u), v.proof, w.proof, **values)
     facts = _below(space, number, space.combination([(eps**p, whole), (M**p, bad)]), bound)
-    if _order(number) is ONE:
-        return facts
+    if _order(number) is ONE or not rooted:
+        return [*facts, numbers]
     values = {"x": bare(number), "eps": eps, "M": M, "v": whole.value, "w": bad.value, "p": p}
     known = (number, *magnitudes(whole.value, bad.value, kinds=INTEGRALS))
     positive = [facts[1], *(fact for part in known for fact in nonnegative(context, part))]
@@ -488,7 +487,7 @@ def _guesses(space: Space, number: Term, wanted: Term | None) -> Iterator[Callab
     )
     if M := constants.pop(TRUE, None):
         for good, eps in [*constants.items(), (TRUE, M)]:
-            yield lambda good=good, eps=eps: [_on_two_sets(space, number, good, eps, M)]  # type: ignore[misc]
+            yield lambda good=good, eps=eps: [_on_two_sets(space, number, good, eps, M, bool(wanted))]  # type: ignore[misc]
     for form in dict.fromkeys([wanted, _in_known_terms(context, wanted)] if wanted and p is ONE else []):
         yield lambda form=form: [_under(space, number, as_written(space, form, guard))]  # type: ignore[misc]
     if related:

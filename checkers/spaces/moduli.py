@@ -1,6 +1,6 @@
 """The modulus of continuity on a convex set is subadditive, by a point on the segment between two others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import combinations
@@ -9,13 +9,22 @@ from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.notions import kind
 from lemmacheck.checkers.engine.proofs import Stuck, later, law, specialised
+from lemmacheck.checkers.engine.schemes import of_hypothesis
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.spaces import pointwise, suprema
 from lemmacheck.checkers.spaces.abstraction import cancelled, derive, magnitude
 from lemmacheck.checkers.spaces.completeness import as_bound, in_order
 from lemmacheck.checkers.spaces.lebesgue import cited
-from lemmacheck.checkers.spaces.magnitudes import bare, finiteness, magnitudes
+from lemmacheck.checkers.spaces.magnitudes import (
+    FINITENESS,
+    SUPREMA,
+    bare,
+    finiteness,
+    magnitudes,
+    measured_by,
+    outermost,
+)
 from lemmacheck.checkers.spaces.quantifiers import Fact, for_all, new_variables
 from lemmacheck.claims.core.signature import INT, REAL, SEQUENCE
 from lemmacheck.claims.core.terms import (
@@ -140,3 +149,13 @@ def _by_multiples(context: Context, modulus: Term, r: Term, n: Term, subadditive
         monotone = suprema.bounded_by(inner.assuming(finiteness(larger)), modulus, larger)
         facts.append(Fact(monotone.formula, inner.follows(monotone.formula, monotone.proof, facts[0].proof)))
     return [Fact(implies(finite, fact.formula), fact.proof) for fact in facts]
+
+
+def at_distance(context: Context, pair: Sequence[Term]) -> Iterator[Fact]:
+    """What is assumed of a modulus at every radius, at the distance between two points."""
+    for scheme in (s for h in context.hypotheses if h.op == "forall" and outermost(h) for s in of_hypothesis(h)):
+        numbers = [*magnitudes(scheme.conclusion), *map(measured_by, magnitudes(scheme.conclusion, kinds=FINITENESS))]
+        for number in (n for n in numbers[:1] if kind(n) in SUPREMA and {_radius(n)} == scheme.unknowns):
+            if uncurry((region := bare(number).args[1]).sort)[0] == [x.sort for x in pair]:
+                near = conjuncts(region(*pair))[-1]
+                yield from filter(None, [pointwise.instance(context, scheme, {near.args[1]: near.args[0]})])

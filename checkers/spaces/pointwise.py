@@ -6,6 +6,8 @@ from typing import Final
 
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.context import Context
+from lemmacheck.checkers.engine.derived import transitive
+from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.matching import Assignment, matches
 from lemmacheck.checkers.engine.notions import kind
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, later, law
@@ -17,8 +19,8 @@ from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.spaces.abstraction import attempt, magnitude_or_call, speaks_of_points
 from lemmacheck.checkers.spaces.completeness import as_bound, in_order
 from lemmacheck.checkers.spaces.magnitudes import SUPREMA, bare, calls_in, magnitudes, measured_by, outermost, sides
-from lemmacheck.checkers.spaces.quantifiers import Fact
-from lemmacheck.claims.core.signature import BOOL, INT
+from lemmacheck.checkers.spaces.quantifiers import Fact, nonnegativity
+from lemmacheck.claims.core.signature import BOOL, INT, SEQUENCE
 from lemmacheck.claims.core.signs import NONNEGATIVE, signs
 from lemmacheck.claims.core.terms import (
     ONE,
@@ -26,18 +28,25 @@ from lemmacheck.claims.core.terms import (
     Term,
     and_,
     conjuncts,
+    eq,
     fresh,
+    function,
     implies,
     lam,
     le,
+    lt,
+    make,
     mul,
     num,
+    rebuild,
     sqrt,
     substitute,
+    subterms,
 )
 
 _ROUNDS: Final = 2
 _MAX_INSTANCES: Final = 14
+_ORIGIN: Final = function([INT], lambda _: ZERO)
 _LENGTH: Final = "length_by_entries"
 
 
@@ -53,6 +62,14 @@ def _schemes(context: Context, claim: Term) -> list[Scheme]:
     return [*map(as_bound, reversed(suprema.values())), *ground]
 
 
+def _unpadded(call: Term) -> Term:
+    """The zeros around a vector do not show if it is 0 itself."""
+    is_padded = (arg.sort == SEQUENCE and arg.op == "lam" and arg.args[0].op == "ite" for arg in call.args)
+    return rebuild(
+        call, (make("lam", a.args[0].args[1], data=INT) if p else a for a, p in zip(call.args, is_padded, strict=True))
+    )
+
+
 def _assignments(
     scheme: Scheme, patterns: Sequence[Term], targets: Sequence[Term], found: Assignment
 ) -> Iterator[Assignment]:
@@ -60,7 +77,8 @@ def _assignments(
         yield found
     elif patterns:
         for target in targets if patterns[0].free & scheme.unknowns - found.keys() else ():
-            for more in islice(matches(patterns[0], target, scheme.unknowns, found), 1):
+            pattern = _unpadded(patterns[0]) if _ORIGIN in target.args else patterns[0]
+            for more in islice(matches(pattern, target, scheme.unknowns, found), 1):
                 yield from _assignments(scheme, patterns[1:], targets, more)
         yield from _assignments(scheme, patterns[1:], targets, found)
 
@@ -73,6 +91,8 @@ def _at_point(scheme: Scheme, point: Sequence[Term]) -> Iterator[Assignment]:
 
 
 def _met(context: Context, condition: Term) -> Proof | None:
+    if not Goal(context, condition).is_likely():
+        return None
     return context.kept((_met, condition, context.budget.effort), lambda: attempt(context, condition, share=0.6))
 
 
@@ -104,7 +124,16 @@ def instances(context: Context, claim: Term, point: Sequence[Term] = (), anywher
                 if not is_idle and normal(conclusion) not in found and len(found) < _MAX_INSTANCES:
                     found[normal(conclusion)] = instance(context, scheme, values, anywhere)
         targets = _closed_calls(claim, *(fact.formula for fact in found.values() if fact))
-    return list(filter(None, found.values()))
+    return [_relaxed(context, fact, claim) for fact in found.values() if fact]
+
+
+def _relaxed(context: Context, fact: Fact, claim: Term) -> Fact:
+    """An assumed bound takes the place of a supremum that the claim does not mention."""
+    if fact.formula.op == "le" and (top := fact.formula.args[1]) in magnitudes(top) and top not in outermost(claim):
+        for known in (h for h in context.hypotheses if h.op in ("le", "lt") and h.args[0] is top):
+            formula = make(known.op, low := fact.formula.args[0], known.args[1])
+            return Fact(formula, context.follows(formula, fact.proof, later(transitive, known.op, low, *known.args)))
+    return fact
 
 
 def _is_length(term: Term) -> bool:
@@ -147,7 +176,22 @@ def _diameters(context: Context, formulas: Sequence[Term]) -> Iterator[Fact]:
     for distance in (part for part in closed_parts(*formulas) if _is_length(part) and not calls_in(part)):
         boxes = filter(None, (sides(and_(*context.hypotheses), x) for x in sorted(distance.free, key=hash)))
         guesses = [*(entry_bound(distance, part) for part in products), *(high - low for low, high in islice(boxes, 1))]
-        yield from islice(filter(None, (by_entries(context, distance, c) for c in guesses if c)), 1)
+        for fact in islice(filter(None, (by_entries(context, distance, c) for c in guesses if c)), 1):
+            yield fact
+            yield from _raised(context, distance, fact, formulas)
+
+
+def _raised(context: Context, distance: Term, bound: Fact, formulas: Sequence[Term]) -> Iterator[Fact]:
+    """The bound on each power of the distance, if the claim has no more use for the distance itself."""
+    top, powers = bound.formula.args[1], (p for p in closed_parts(*formulas) if p.op == "pow" and p.args[0] is distance)
+    for exponent in (power.args[1] for power in powers if distance not in subterms(formulas[0])):
+        if positive := _met(context, and_(lt(0, exponent), le(0, exponent))):
+            claim = le(distance**exponent, top**exponent)
+            premises = bound.proof, positive, nonnegativity(distance), law("power_monotone", distance, top, exponent)
+            yield Fact(claim, context.follows(claim, *premises))
+        if positive and root_degree(top) and (is_size := _met(context, le(0, top.args[0]))):
+            claim = eq(top**exponent, top.args[0] ** (top.args[1] * exponent))
+            yield Fact(claim, context.follows(claim, positive, is_size, law("power_of_power", *top.args, exponent)))
 
 
 def prove(

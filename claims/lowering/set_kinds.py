@@ -80,30 +80,31 @@ class Collection(Restricted):
     """Numbers or arrays of `base`, of which more is known than a test: a list of them, or a parametrisation."""
 
     members: Sequence[Element] | None = None
-    generic_member: Callable[[], Element] | None = None
+    generic_member: Callable[[str | None], Element] | None = None
 
     def listed(self) -> list[Element] | None:
         return distinct(self.context, self.members) if self.members else super().listed()
 
-    def parametrised(self) -> Element:
-        return self.generic_member() if self.generic_member else self.element()
+    def parametrised(self, name: str | None = None) -> Element:
+        return self.generic_member(name) if self.generic_member else self.element(name)
 
 
 @dataclass(frozen=True, eq=False)
 class Family(Set):
     """Functions, sets or other values that lie in no space of their own. Each member is one of some `cases`."""
 
-    cases: Callable[[], Sequence[Element]]
+    #: Their variables are named after the argument, if there is one.
+    cases: Callable[[str | None], Sequence[Element]]
 
     @property
     def sort(self) -> Sort:
         return arrow([BOOL], BOOL)
 
     def contains(self, value: Value) -> Term:
-        return is_among(self.context, self.cases(), value)
+        return is_among(self.context, self.cases(None), value)
 
     def adopt(self, value: Value) -> Value:
-        member = self.cases()[0].value
+        member = self.cases(None)[0].value
         if isinstance(member, Function) and member.domain:
             return replace(self.context.function(value), domain=member.domain)
         return value
@@ -115,16 +116,16 @@ class Family(Set):
         return self.generic()[1]
 
     def generic(self, name: str | None = None) -> tuple[tuple[Term, ...], Value]:
-        return (self.context.unknown(_AS_TERM),), self.cases()[0].value
+        return (self.context.unknown(_AS_TERM),), self.cases(None)[0].value
 
     def element(self, name: str | None = None) -> Element:
-        first, *others = self.cases()
+        first, *others = self.cases(name)
         if others:
             self.context.unknown("a generic member of several families")
         return first
 
     def listed(self) -> list[Element] | None:
-        cases = self.cases()
+        cases = self.cases(None)
         return None if any(case.variables for case in cases) else distinct(self.context, cases)
 
 
@@ -142,7 +143,7 @@ def included(part: Set, whole: Set) -> Term:
 def members_of(domain: Set) -> Sequence[Element]:
     """Cases that together meet every member, perhaps more than once."""
     if isinstance(domain, Family):
-        return domain.cases()
+        return domain.cases(None)
     listed = domain.listed()
     return [domain.parametrised()] if listed is None else listed
 

@@ -74,13 +74,15 @@ def _space(context: Context, members: Sequence[Element]) -> Set:
 def listing(context: Context, values: Sequence[Value]) -> Set:
     members = [Element((), value, TRUE) for value in values]
     if any(map(_is_abstract, values)):
-        return Family(context, lambda: members)
+        return Family(context, lambda _: members)
     if not any(isinstance(value, Array) for value in values):
         return Finite(context, [context.scalar(value) for value in values])
     return Collection(context, _space(context, members), partial(is_among, context, members), members)
 
 
-def _values(context: Context, node: syntax.Image, scope: Scope, unroll: bool, depth: int = 0) -> Iterator[Element]:
+def _values(
+    context: Context, node: syntax.Image, scope: Scope, name: str | None, unroll: bool, depth: int = 0
+) -> Iterator[Element]:
     """The term of an image set: at a generic point of each `for`, or at each of its points if those are few."""
     if depth == len(node.bindings):
         guard = context.truth(context.lower(node.guard, scope)) if node.guard else TRUE
@@ -92,18 +94,20 @@ def _values(context: Context, node: syntax.Image, scope: Scope, unroll: bool, de
     binding = node.bindings[depth]
     domain = context.domain(binding.domain, scope)
     listed = domain.listed() if unroll else None
-    for variables, point, guard in listed if listed and len(listed) <= UNROLL else [domain.parametrised()]:
+    for variables, point, guard in (
+        listed if listed and len(listed) <= UNROLL else [domain.parametrised(name and f"{name}:{binding.name}")]
+    ):
         with context.under(guard, variables):
-            inner = list(_values(context, node, {**scope, binding.name: point}, unroll, depth + 1))
+            inner = list(_values(context, node, {**scope, binding.name: point}, name, unroll, depth + 1))
         yield from (Element(variables + e.variables, e.value, and_(guard, e.guard)) for e in inner)
 
 
 def image(context: Context, node: syntax.Image, scope: Scope) -> Set:
-    (first,) = _values(context, node, scope, unroll=False)
+    (first,) = _values(context, node, scope, None, unroll=False)
 
-    def cases(unroll: bool = False) -> list[Element]:
+    def cases(name: str | None = None, unroll: bool = False) -> list[Element]:
         with context.captured():
-            return list(_values(context, node, scope, unroll))
+            return list(_values(context, node, scope, name, unroll))
 
     if _is_abstract(first.value):
         return Family(context, cases)
@@ -113,7 +117,9 @@ def image(context: Context, node: syntax.Image, scope: Scope) -> Set:
     def holds(value: Value) -> Term:
         return is_among(context, members if is_listed else cases(), value)
 
-    return Collection(context, _space(context, [first]), holds, members if is_listed else None, lambda: cases()[0])
+    return Collection(
+        context, _space(context, [first]), holds, members if is_listed else None, lambda name: cases(name)[0]
+    )
 
 
 def _common_hull(first: Set, second: Set) -> Set | None:
@@ -127,7 +133,7 @@ def _union(context: Context, left: Value, right: Value, *more: Value) -> Set:
     first, second = as_set(left), _union(context, right, *more) if more else as_set(right)
     members = [*members_of(first), *members_of(second)]
     if any(_is_abstract(member.value) for member in members):
-        return Family(context, lambda: [*members_of(first), *members_of(second)])
+        return Family(context, lambda _: [*members_of(first), *members_of(second)])
     space = _space(context, members)
     listed = None if any(member.variables for member in members) else members
     return Collection(

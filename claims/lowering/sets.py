@@ -111,9 +111,9 @@ class Set(Object, ABC):
         """Each member once, without variables, if they are few."""
         return None
 
-    def parametrised(self) -> Element:
+    def parametrised(self, name: str | None = None) -> Element:
         """A generic member. That of an image set is its term, in the variables of its `for`s."""
-        return self.element()
+        return self.element(name)
 
 
 class Truths(Set):
@@ -348,8 +348,8 @@ class Restricted(Set):
     def element(self, name: str | None = None) -> Element:
         return self._narrowed(self.base.element(name))
 
-    def parametrised(self) -> Element:
-        return self._narrowed(self.base.parametrised())
+    def parametrised(self, name: str | None = None) -> Element:
+        return self._narrowed(self.base.parametrised(name))
 
     def listed(self) -> list[Element] | None:
         members = self.base.listed()

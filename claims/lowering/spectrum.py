@@ -9,7 +9,7 @@ from functools import partial
 from typing import Final
 
 from lemmacheck.claims.core.signature import INT
-from lemmacheck.claims.core.terms import ONE, TRUE, ZERO, Term, and_, between, eq, exists, fresh, ne, num
+from lemmacheck.claims.core.terms import ONE, TRUE, ZERO, Term, and_, between, eq, exists, fresh, ne, num, var
 from lemmacheck.claims.lowering import arrays, spectra
 from lemmacheck.claims.lowering.complex_arrays import adjoint, real_form
 from lemmacheck.claims.lowering.complex_numbers import scalar_parts
@@ -32,8 +32,8 @@ class Spectrum(Restricted):
         guard = TRUE if self.is_whole else self.condition(root)
         return Element(tuple(k.free), root, and_(between(1, k, self.matrix.shape[0]), guard))
 
-    def parametrised(self) -> Element:
-        return self._at(fresh(INT))
+    def parametrised(self, name: str | None = None) -> Element:
+        return self._at(var(name, INT) if name else fresh(INT))
 
     def listed(self) -> list[Element] | None:
         if self.matrix.shape[0] not in (ONE, num(2)):

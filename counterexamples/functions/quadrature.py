@@ -23,7 +23,7 @@ from lemmacheck.claims.lowering.values import select
 from lemmacheck.claims.theories.operations import written_out
 
 #: By the number of variables in all: into how many parts each side is cut.
-_PARTS: Final = (1, 64, 16, 8, 4, 2, 2)
+_PARTS: Final = (1, 64, 32, 8, 4, 2, 2)
 _REACH: Final = 4
 _MAX_MARKS: Final = 3
 _TOLERANCE: Final = 1e-9
@@ -82,7 +82,12 @@ def _refined(x: Term, guard: Term, body: Term, values: Values, weighted: bool) -
 
 
 def _grid(
-    variables: Sequence[Term], guard: Term, values: Values, body: Term | None = None, weighted: bool = False
+    variables: Sequence[Term],
+    guard: Term,
+    values: Values,
+    body: Term | None = None,
+    weighted: bool = False,
+    is_even: bool = False,
 ) -> tuple[Values, Any]:
     """The values with a new first axis that runs over a box around the set, and the volume of each cell."""
     depth = max([1, *(np.ndim(x) for x in values.values())])
@@ -96,6 +101,8 @@ def _grid(
     for x, axis in zip(variables, np.meshgrid(*[ticks] * len(variables), indexing="ij"), strict=True):
         low, high = _range(x, guard, values)
         places = low + axis.reshape(-1, *[1] * depth) * (high - low)
+        # A quantifier over the whole line must look both very near and far.
+        places = places**3 if not (body or is_even) and not sides(guard, x) else places
         inner[x], cell = np.rint(places) if x.sort == INT else places, cell * np.maximum(high - low, 0) / parts
     return inner, cell
 
@@ -108,7 +115,7 @@ def _covering(inside: Term, close: Term, values: Values) -> Any:
     """From below: on the line by a greedy packing, and else by whether there is a member."""
     variables, _ = _opened(inside)
     others = _opened(close)[0][len(variables) :]
-    members, _ = _grid(variables, inside(*variables), values)
+    members, _ = _grid(variables, inside(*variables), values, is_even=True)
     pairs = {**members, **{y: members[x][:, None] for x, y in zip(variables, others, strict=True)}}
     if len(members[variables[0]]) > _PARTS[1] + 1:
         return np.max(_along(inside(*variables), members, variables) >= 0, axis=0).astype(float)

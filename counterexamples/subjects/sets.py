@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 from itertools import islice, product
 from typing import TYPE_CHECKING, Final, NamedTuple
 from weakref import WeakKeyDictionary
@@ -16,13 +17,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.engine.schemes import of_hypothesis
 from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.checkers.spaces.magnitudes import is_spatial, outermost
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import MEASURE, REAL
-from lemmacheck.claims.core.terms import TRUE, Term, and_, conjuncts, fresh, num, substitute, subterms
+from lemmacheck.claims.core.terms import TRUE, Term, and_, conjuncts, fresh, lt, mul, num, substitute, subterms
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering import sets
+from lemmacheck.claims.lowering.function_spaces import supremum
 from lemmacheck.claims.lowering.set_kinds import Subsets
 from lemmacheck.claims.lowering.statement import Statement
 from lemmacheck.claims.lowering.values import Value, shape_of
@@ -113,10 +116,12 @@ def _member(
             if (result := _shape(target, sizes)) is not None:
                 body = _in_point(_FUNCTIONS[choice.number], shape, name)
                 return f"{name} => {_filled(body, result)}"
+            if isinstance(target, sets.Truths):
+                return f"{name} => {_in_point(_SLABS[choice.number % 2], shape, name)}"
             inner = _member(
                 target, written.target if isinstance(written, syntax.Arrow) else None, choice, sizes, depth + 1
             )
-            if inner and isinstance(sets.unrestricted(target), sets.Functions):
+            if inner and isinstance(hull := sets.unrestricted(target), sets.Functions) and hull.target.sort == REAL:
                 inner += f" + k*{_in_point('{s}', shape, name)}"
             return inner and f"{name} => {inner}"
     return None
@@ -168,13 +173,27 @@ def _scores(statement: Statement, variables: list[Term], picks: Array) -> Array:
     return np.nan_to_num(np.where(missed < 0, 2 * missed + np.minimum(fails - _CLEAR, 0), fails - _CLEAR), nan=-9)
 
 
+@cache
+def _least(hypothesis: Term) -> tuple[Term, Term] | None:
+    """A name that the hypothesis makes a bound or a constant of proportion, and the least value that it may have."""
+    *_, scheme = of_hypothesis(hypothesis) or [None]
+    if not scheme or scheme.conclusion.op != "le" or any(x.sort != REAL for x in scheme.unknowns):
+        return None
+    (small, large), point = scheme.conclusion.args, [x for _, x in scheme.quantifiers]
+    name, *others = large.args if large.op == "mul" else [large]
+    if name.op != "var" or name in small.free | scheme.unknowns or not (point or outermost(small)):
+        return None
+    guard, ratio = and_(*scheme.guards, lt(0, mul(*others))), small / mul(*others)
+    return name, supremum("sup_norm", point, guard, ratio).term if point else ratio
+
+
 def _tightened(statement: Statement, variables: list[Term], picks: Array) -> Array:
     """A name that is assumed to bound something is best the least that does."""
-    for bound in (part for part in conjuncts(statement.hypothesis) if part.op == "le" and part.args[1] in variables):
-        if outermost(bound) and bound.args[1] not in bound.args[0].free:
-            least = value(bound.args[0], dict(zip(variables, _FLOATS[picks], strict=True)))
-            fits = (_FLOATS[:, None] > 0) & (_FLOATS[:, None] + 1e-9 >= least)
-            picks[variables.index(bound.args[1])] = np.argmin(np.where(fits, _FLOATS[:, None], np.inf), axis=0)
+    for name, least in filter(None, map(_least, conjuncts(statement.hypothesis))):
+        fits = (_FLOATS[:, None] > 0) & (
+            _FLOATS[:, None] + 1e-9 >= value(least, dict(zip(variables, _FLOATS[picks], strict=True)))
+        )
+        picks[variables.index(name)] = np.argmin(np.where(fits, _FLOATS[:, None], np.inf), axis=0)
     return picks
 
 
