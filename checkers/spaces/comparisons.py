@@ -189,6 +189,11 @@ def _estimated(context: Context, claim: Term, comparison: Term) -> Proof | None:
     return None
 
 
+def _by_values(context: Context, claim: Term) -> Proof | None:
+    values = [fact for number in magnitudes(claim, kinds=INTEGRALS) for fact in majorants.value(context, number)]
+    return attempt(context, claim, values, share=0.4) if values else None
+
+
 def _is_comparison(goal: Goal) -> bool:
     return is_near(goal) and _groups(goal.claim) == [goal.claim]
 
@@ -208,12 +213,9 @@ def comparing(goal: Goal) -> Iterator[Step]:
     *finite, comparison = conjuncts(claim)
     if contradictory([not_(claim), *context.hypotheses]):
         yield Step(by=steps)
+    elif comparison.op in ("eq", "not") and (proof := _by_values(context, claim)):
+        yield Step(by=[proof, *steps])
     elif comparison.op == "eq":
-        values = [
-            fact for number in magnitudes(comparison, kinds=INTEGRALS) for fact in majorants.value(context, number)
-        ]
-        if values and (proof := attempt(context, claim, values, share=0.4)):
-            yield Step(by=[proof, *steps])
         left, right = comparison.args
         ends = [and_(*(f for f in map(finiteness, magnitudes(side)) if f in finite)) for side in (left, right)]
         there = goal.assuming(ends[1]).showing(and_(ends[0], le(left, right)))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -121,13 +121,14 @@ def _on_a_grid(context: Context, number: Term, wanted: Term | None) -> Iterator[
     axes = list(zip(x, filter(None, boxes), filter(None, sizes), strict=True))
     real = [(box, size) for v, box, size in axes if uncurry(v.sort)[1] == REAL]
 
-    def build(cells: Callable[[Term], Term]) -> Net:
+    def build(per_axis: Term, per_length: Term) -> Net:
         factors = []
         for v, (a, b), size in axes:
             if uncurry(v.sort)[1] == INT:
                 axis = nets.integers(context, ceil(a), floor(b))
             else:
-                axis = nets.cells(context, a, b, ceil(cells(b - a)), cancelled((b - a) / (2 * cells(b - a))))
+                cells = per_axis + cancelled((b - a) * per_length)
+                axis = nets.cells(context, a, b, ceil(cells), cancelled((b - a) / (2 * cells)))
             factors.append(
                 nets.on_grid(context, axis, v.sort, size)
                 if isinstance(v.sort, Arrow)
@@ -136,16 +137,16 @@ def _on_a_grid(context: Context, number: Term, wanted: Term | None) -> Iterator[
         return _moved(context, reduce(partial(nets.product_of, context), factors), number)
 
     for guess in _cells_per_axis(wanted, add(*(size for _, size in real))) if real else [ONE]:
-        yield partial(build, lambda _, guess=guess: guess)
+        yield partial(build, guess, ZERO)
     if real and (ball := _ball(close(*x, *new_point(inside, context, number, *x)))):
         # A part of the box needs cells of half the size.
-        yield from (partial(build, lambda side, k=k: cancelled(side / ball.radius / k)) for k in (2, 1))
+        yield from (partial(build, ZERO, 1 / ball.radius / k) for k in (2, 1))
 
 
 def _moved(context: Context, net: Net, number: Term) -> Net:
     with suppress(Stuck):
-        return nets.carried(context, net, *number.args[1:])
-    return nets.of_subset(context, net, *number.args[1:])
+        return nets.carried(context, net, number)
+    return nets.of_subset(context, net, number)
 
 
 def _packed(point: Point) -> Point:
@@ -188,7 +189,7 @@ def _by_volume(context: Context, number: Term) -> list[Fact]:
         context, "cover_by_volume", nets.show(context, and_(*assumptions("cover_by_volume", **values))), **values
     )
     net = nets.smallest(context, magnitudes(fact.formula)[0], fact.proof)
-    return [fact, nets.bound(context, nets.carried(context, net, *number.args[1:], vectors.unpacked, _packed), number)]
+    return [fact, nets.bound(context, nets.carried(context, net, number, vectors.unpacked, _packed), number)]
 
 
 def _from_known(context: Context, number: Term) -> Iterator[Callable[[], Net]]:
@@ -202,7 +203,7 @@ def _from_known(context: Context, number: Term) -> Iterator[Callable[[], Net]]:
         if [*_sorts(first.inside), *_sorts(second.inside)] == _sorts(inside) and (
             first is not second or len(known) == 1
         ):
-            yield lambda a=first, b=second: nets.carried(context, nets.product_of(context, a, b), inside, close)  # type: ignore[misc]
+            yield lambda a=first, b=second: nets.carried(context, nets.product_of(context, a, b), number)  # type: ignore[misc]
 
 
 def bounds(context: Context, wanted: Term | None, number: Term) -> Iterator[list[Fact]]:
@@ -285,17 +286,15 @@ def _by_lower_volume(context: Context, net: Net) -> Fact:
     other = magnitudes(fact.formula, kinds=("covering",))[0]
     if normal(other) is normal(net.size):
         return fact
-    smaller = nets.bound(context, nets.carried(context, net, *other.args[1:], _packed, vectors.unpacked), other)
+    smaller = nets.bound(context, nets.carried(context, net, other, _packed, vectors.unpacked), other)
     return Fact(both := and_(fact.formula, smaller.formula), context.follows(both, fact.proof, smaller.proof))
 
 
 def from_below(context: Context, comparison: Term, number: Term) -> Iterator[Fact]:
     enough = (m for m in range(1, _MAX_PACKED) if decide(replaced(comparison, {number: num(m)})))
     points = _packing(number, needed := next(enough, _MAX_PACKED))
-    points = (
-        points
-        or [p for p in suprema.corners(context, number.args[1]) if Goal(context, number.args[1](*p)).is_likely()][:1]
-    )
+    corners = suprema.corners(context, number.args[1]) if not points else ()
+    points += islice((corner for corner in corners if Goal(context, number.args[1](*corner)).is_likely()), 1)
     yield from _if_finite(context, number, partial(_separated, points=points)) if points else ()
     if len(points) < needed:
         yield from _if_finite(context, number, _by_lower_volume)

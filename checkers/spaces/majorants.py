@@ -112,7 +112,7 @@ def _by_linearity(space: Space, guard: Term, f: Term) -> Total:
     if f.op == "sum":
         (k,) = new_variables([INT], space.context, body)
         each = _by_linearity(space.assuming(between(f.args[0], k, f.args[1])), guard, f.args[2](k))
-        return space.restated(space.summed(k, *f.args[:2], each), body)
+        return space.restated(space.summed(k, f.args[0], f.args[1], each), body)
     parts = f.args if f.op == "add" else [mul(*(part for part in f.args if x in part.free))]
     return space.restated(space.combination([(fixed, _by_linearity(space, guard, part)) for part in parts]), body)
 
@@ -306,7 +306,14 @@ def _of_set(space: Space, number: Term) -> list[Fact]:
     large, bound = volumes.from_above(space, whole := and_(guard, guard_of(f)))
     same = space.same(ite(whole, 1, 0), space.cut(bare(number)))
     bound = (
-        rewritten(space.context, lambda z: le(z, large.body), *same.formula.args, same.proof, bound.proof)
+        rewritten(
+            space.context,
+            lambda z: le(z, large.body),
+            ite(whole, 1, 0),
+            space.cut(bare(number)),
+            same.proof,
+            bound.proof,
+        )
         if same.formula.args
         else bound
     )
@@ -419,8 +426,13 @@ def _minkowski(space: Space, number: Term, parts: Sequence[tuple[Term, Term, Tot
     bound = cited(
         context, "power_on_a_set", bound.proof, same, nonnegativity(u), weights.proof, D=guard, u=u, w=large, p=p
     )
-    root = facts_of(context, "power_monotone", x=bare(number), z=total.value, y=1 / p)
-    return [*facts, *_below(space, number, total, bound), _with_norms(context, root, p), derive(context, le(0, 1 / p))]
+    roots_in_order = facts_of(context, "power_monotone", x=bare(number), z=total.value, y=1 / p)
+    return [
+        *facts,
+        *_below(space, number, total, bound),
+        _with_norms(context, roots_in_order, p),
+        derive(context, le(0, 1 / p)),
+    ]
 
 
 def _by_norms(space: Space, number: Term, wanted: Term | None) -> Iterator[Sequence[tuple[Term, Term, Total]]]:

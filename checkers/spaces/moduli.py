@@ -91,14 +91,14 @@ def _subadditive(context: Context, modulus: Term, s: Term, t: Term) -> Fact:
             values = {"n": size, "x": x[0], "y": y[0], "c": c, "R": s + t}
             known.append(cited(inside, "point_on_segment", derive(inside, le(1, size)).proof, **values))
         for part, pair in ((first, [*x, *z]), (second, [*z, *y])):
-            scheme, values = as_bound(part), dict(zip(in_order(as_bound(part)), pair, strict=True))
-            *members, near = conjuncts(scheme.condition(values))
+            scheme, at = as_bound(part), dict(zip(in_order(as_bound(part)), pair, strict=True))
+            *members, near = conjuncts(scheme.condition(at))
             proofs = [
                 derive(inside, near, known, pointwise.numbers if known else magnitude),
                 *(derive(inside, m) for m in members),
             ]
-            claim = substitute(scheme.conclusion, values)
-            yield Fact(claim, inside.follows(claim, *(fact.proof for fact in proofs), *scheme.instance(values)))
+            claim = substitute(scheme.conclusion, at)
+            yield Fact(claim, inside.follows(claim, *(fact.proof for fact in proofs), *scheme.instance(at)))
 
     fact = suprema.bounded_by(context.assuming(assumed, share), _at(modulus, s + t), first + second, halves)
     ratio = ite(eq(s + t, 0), 0, s / (s + t))

@@ -193,13 +193,11 @@ def show(context: Context, claim: Term) -> Proof:
     near = context.keeping(lambda h: not magnitudes(h, kinds=("covering", "finitely covered")))
     if near.has(claim):
         return near.theorem(claim)
-    if magnitudes(claim) or claim is FALSE:
-        proof = near.search_for(claim, Rules.GENERAL, context.budget.share(0.8))
-    else:
-        proof = pointwise.prove(near, claim).proof
-    if not proof:
-        raise Stuck("a net is not carried over")
-    return proof
+    if not magnitudes(claim) and claim is not FALSE:
+        return pointwise.prove(near, claim).proof
+    if proof := near.search_for(claim, Rules.GENERAL, context.budget.share(0.8)):
+        return proof
+    raise Stuck("a net is not carried over")
 
 
 def _in_general(context: Context, premise: Term, claim: Term, variables: Point, *known: Fact) -> Callable[..., Proof]:
@@ -233,12 +231,12 @@ def _distances(context: Context, premise: Term, xs: Point, ys: Point) -> Iterato
 def carried(
     context: Context,
     net: Net,
-    inside: Term,
-    close: Term,
+    number: Term,
     there: Callable[[Point], Point] = _same,
     back: Callable[[Point], Point] = _same,
 ) -> Net:
-    """Along a map onto the new set that keeps close points close. `back` is a right inverse of it."""
+    """Along a map onto the set of a covering number that keeps close points close. `back` is a right inverse of it."""
+    _, inside, close = number.args
     x = new_point(inside, context, close, net.inside, net.close)
     y = new_point(net.inside, context, inside, close, net.close, *x)
     is_member = _in_general(context, net.inside(*y), inside(*there(y)), y)
@@ -258,8 +256,9 @@ def carried(
     )
 
 
-def of_subset(context: Context, net: Net, inside: Term, close: Term) -> Net:
+def of_subset(context: Context, net: Net, number: Term) -> Net:
     """Each centre moves to a member near it, if there is one. That at most doubles the radius."""
+    _, inside, close = number.args
     if len(sorts := uncurry(inside.sort)[0]) != 1:
         raise Stuck
     x, y, z = new_variables(sorts * 3, context, inside, close, net.inside, net.close)
@@ -373,11 +372,11 @@ def union_of(context: Context, first: Net, second: Net, inside: Term) -> Net:
 
 
 class Axis(NamedTuple):
-    """A set of numbers with `count` centres, numbered from 0, and the proofs that they make a net of it."""
+    """A set of numbers with `size` centres, numbered from 0, and the proofs that they make a net of it."""
 
     inside: Callable[[Term], Term]
     close: Callable[[Term, Term], Term]
-    count: Term
+    size: Term
     centre: Callable[[Term], Term]
     cell: Callable[[Term], Term]
     is_member: Callable[[Term], Proof]
@@ -413,15 +412,15 @@ def _digit(m: Term, k: Term, i: Term) -> Term:
 
 
 def on_line(context: Context, axis: Axis, sort: Sort) -> Net:
-    plan = _Plan(context, function([sort], axis.inside), function([sort, sort], axis.close), axis.count)
+    plan = _Plan(context, function([sort], axis.inside), function([sort, sort], axis.close), axis.size)
     plan.centre = lambda k: [axis.centre(k - 1)]
     members, covered = [axis.is_member(plan.k - 1)], [axis.is_near(*plan.x), plan.served_by(axis.cell(*plan.x) + 1)]
-    return plan.net([*members, axis.premise], [*covered, axis.premise], [derive(context, le(0, axis.count)).proof])
+    return plan.net([*members, axis.premise], [*covered, axis.premise], [derive(context, le(0, axis.size)).proof])
 
 
 def on_grid(context: Context, axis: Axis, sort: Sort, d: Term) -> Net:
     """The vectors whose entries are centres of the axis, numbered by their digits."""
-    m, i, j = axis.count, fresh(INT), fresh(INT)
+    m, i, j = axis.size, fresh(INT), fresh(INT)
     place = between(1, i, d)
     inside = function([sort], lambda x: forall([i], implies(place, axis.inside(x(i)))))
     close = function([sort, sort], lambda x, y: forall([i], implies(place, axis.close(x(i), y(i)))))

@@ -145,7 +145,7 @@ def everywhere(context: Context, supremum: Term) -> Fact:
 
 
 def _estimate(supremum: Term) -> Term | None:
-    return (summit := _summit(supremum)) and bare(supremum).args[2](*summit)
+    return bare(supremum).args[2](*summit) if (summit := _summit(supremum)) else None
 
 
 def _rounded(value: Term, slack: Fraction) -> Term:

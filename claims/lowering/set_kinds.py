@@ -172,7 +172,9 @@ class Subsets(Set):
         if not isinstance(hull := unrestricted(self.base), Functions):
             return arrow(argument_sorts(self.base), BOOL)
         axes = shape_of(self.context.numeric(hull.target.generic()[1]))
-        return arrow([arrow([*(x.sort for x in hull.source.element().variables), *[INT] * len(axes)], REAL)], BOOL)
+        return arrow(
+            [arrow([*(x.sort for x in hull.source.element().variables), *(size.sort for size in axes)], REAL)], BOOL
+        )
 
     def decode(self, term: Term) -> Value:
         if finite_part(self.base) is not self.base:

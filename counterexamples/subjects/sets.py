@@ -170,7 +170,8 @@ def _scores(statement: Statement, variables: list[Term], picks: Array) -> Array:
     fails = -value(statement.conclusion, values)
     if not any(part.op in ("integral", "sup", "forall", "exists") for part in subterms(statement.conclusion)):
         fails = np.where(fails > 0, fails + _CLEAR, fails)
-    return np.nan_to_num(np.where(missed < 0, 2 * missed + np.minimum(fails - _CLEAR, 0), fails - _CLEAR), nan=-9)
+    scores: Array = np.where(missed < 0, 2 * missed + np.minimum(fails - _CLEAR, 0), fails - _CLEAR)
+    return np.where(np.isnan(scores), -np.inf, scores)
 
 
 @cache

@@ -53,7 +53,10 @@ def test_the_false_claim_is_refuted(method):
 
 
 def test_a_spike_is_found():
-    wanted = problem("given f in [0, 1] -> real; assume f is continuous and f(1/2) = 1 and lp_norm(f, 2, [0, 1]) <= 1/100; show false")
+    wanted = problem(
+        "given f in [0, 1] -> real; assume f is continuous and f(1/2) = 1; assume lp_norm(f, 2, [0, 1]) <= 1/100; "
+        "show false"
+    )
     assert "relu" in Search(wanted, lower(wanted)).run(Budget.of(60, 0)).witness["f"]
 
 
