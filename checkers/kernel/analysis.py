@@ -1,13 +1,14 @@
 """Rules about the functions that are built from the core's elementary operators."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from lemmacheck.checkers.kernel.envelopes import continuity
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.theorem import need, rule
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.calculus import Direction, derivative
-from lemmacheck.claims.core.signature import BOOL, FUNCTION, INT, REAL, Arrow, fits
+from lemmacheck.claims.core.signature import BOOL, FUNCTION, INT, REAL, Arrow, arrow, fits
 from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
@@ -33,6 +34,7 @@ from lemmacheck.claims.core.terms import (
     sqrt,
     substitute,
 )
+from lemmacheck.claims.lowering.values import Array, Shape, fold_array, in_shape
 
 _MAX_ORDER = 20
 _BOREL = frozenset(
@@ -105,42 +107,64 @@ def taylor_remainder(function: Term, centre: Term, order: int) -> Term:
     return implies(smooth, exists([radius, constant], and_(lt(0, radius), bound)))
 
 
-def continuous_where(term: Term, moving: Sequence[Term]) -> Term:
-    """A condition under which the term is continuous in the moving variables. Branches may meet, if they agree."""
-    if term.free.isdisjoint(moving) or term in moving:
+def continuous_where(term: Term, moving: Sequence[Term], shape: Shape = ()) -> Term:
+    """A condition under which the term is continuous in the moving variables. Branches may meet, if they agree.
+
+    With a shape, one array moves, and only its entries within that shape may be read.
+    """
+    if term.free.isdisjoint(moving) or (term in moving and not shape):
         return TRUE
+    inside = partial(continuous_where, moving=moving, shape=shape)
     match term.op, term.args:
         case "named", (meaning, *_):
-            return continuous_where(meaning, moving)
+            return inside(meaning)
+        case "apply", (head, *indices) if shape and head in moving and all(head not in i.free for i in indices):
+            return in_shape(shape, indices)
         case "ite", (condition, then, otherwise):
             nearby = Direction(dict.fromkeys(moving, ONE)).nearby
-            first, second = continuous_where(then, moving), continuous_where(otherwise, moving)
-            pasted = and_(first, second, eq(then, otherwise))
-            return or_(and_(nearby(condition), first), and_(nearby(not_(condition)), second), pasted)
+            is_read = shape and not condition.free.isdisjoint(moving)
+            held, failed = (FALSE, FALSE) if is_read else (nearby(condition), nearby(not_(condition)))
+            first, second = inside(then), inside(otherwise)
+            return or_(and_(held, first), and_(failed, second), and_(first, second, eq(then, otherwise)))
         case "floor", (x,):
-            return and_(continuous_where(x, moving), not_(is_integer(x)))
+            return and_(inside(x), not_(is_integer(x)))
         case "sum" | "prod" | "largest", (low, high, entries) if (low.free | high.free).isdisjoint(moving):
             index, entry = opened(entries)
-            return forall([index], implies(and_(le(low, index), le(index, high)), continuous_where(entry, moving)))
+            return forall([index], implies(and_(le(low, index), le(index, high)), inside(entry)))
     inner = {fresh(): arg for arg in term.args if not arg.free.isdisjoint(moving)}
     if term.op == "apply" or not all(fits(arg.sort, REAL) for arg in term.args):
         return FALSE
     names = {arg: name for name, arg in inner.items()}
     outer = continuity(rebuild(term, [names.get(arg, arg) for arg in term.args]), inner)
-    return and_(*(continuous_where(arg, moving) for arg in names), substitute(outer, inner))
+    return and_(*map(inside, names), substitute(outer, inner))
+
+
+def _epsilon_delta(region: Term, function: Term, point: Sequence[Term], others: Sequence[Term], distance: Term) -> Term:
+    eps, delta = fresh(), fresh()
+    close = implies(lt(distance, delta), lt(absolute(function(*point) - function(*others)), eps))
+    modulus = exists([delta], and_(lt(0, delta), forall(others, implies(region(*others), close))))
+    return forall([eps], implies(lt(0, eps), modulus))
 
 
 @rule
 def continuous_at(region: Term, function: Term, point: Sequence[Term]) -> Term:
     """The definition of continuity at a point within a set, where the shape of the function shows that it holds."""
     need(bool(point), "continuous_at: the point has no coordinates")
-    others, eps, delta = [fresh() for _ in point], fresh(), fresh()
+    others = [fresh() for _ in point]
     condition = substitute(continuous_where(function(*others), others), dict(zip(others, point, strict=True)))
     offsets = [x - y for x, y in zip(point, others, strict=True)]
     distance = absolute(offsets[0]) if len(point) == 1 else sqrt(add(*(offset**2 for offset in offsets)))
-    close = implies(lt(distance, delta), lt(absolute(function(*point) - function(*others)), eps))
-    modulus = exists([delta], and_(lt(0, delta), forall(others, implies(region(*others), close))))
-    return implies(condition, forall([eps], implies(lt(0, eps), modulus)))
+    return implies(condition, _epsilon_delta(region, function, point, others, distance))
+
+
+@rule
+def continuous_at_array(function: Term, point: Term, shape: Sequence[Term]) -> Term:
+    """The same on all the arrays of a shape, with the root of the sum of the squares for a distance."""
+    need(bool(shape) and all(size.sort == INT for size in shape), "continuous_at_array: this is no shape")
+    other = fresh(arrow([INT] * len(shape), REAL))
+    condition = substitute(continuous_where(function(other), [other], tuple(shape)), {other: point})
+    squares = fold_array("sum", Array(tuple(shape), lambda *at: (point(*at) - other(*at)) ** 2))
+    return implies(condition, _epsilon_delta(lam([other], TRUE), function, [point], [other], sqrt(squares)))
 
 
 def accumulates(region: Term, point: Term) -> Term:

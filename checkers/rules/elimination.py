@@ -11,12 +11,13 @@ from lemmacheck.checkers.engine.derived import rewriting
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.matching import Assignment, matches
 from lemmacheck.checkers.engine.proofs import force
-from lemmacheck.checkers.engine.registry import rule
+from lemmacheck.checkers.engine.registry import algorithm, rule
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
 from lemmacheck.checkers.engine.shapes import closed_parts, replaced, size
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.rules.conditions import is_outermost
 from lemmacheck.checkers.rules.hypotheses import arrays_of
+from lemmacheck.checkers.rules.masks import congruent
 from lemmacheck.claims.core.terms import Term, disjuncts, not_, or_, substitute
 
 _DEPTH: Final = 3
@@ -31,11 +32,14 @@ def _completions(scheme: Scheme, pattern: Term, term: Term) -> Iterator[Assignme
 
 
 def _steps(goal: Goal) -> Iterator[Step]:
-    """An instance that concludes the claim, or else an equation that rewrites a sum in it."""
+    """An instance that concludes the claim, congruence, or an equation that rewrites a part of it."""
     schemes = [scheme for h in reversed(goal.hypotheses) for scheme in of_hypothesis(h) if scheme.guards]
     for scheme in schemes:
         for values in _completions(scheme, scheme.conclusion, goal.claim):
             yield Step([goal.showing(scheme.condition(values))], scheme.instance(values))
+    if goal.claim.op == "eq" and min(map(size, goal.claim.args)) > _LONG:
+        equations, laws = congruent(*goal.claim.args)
+        yield from [Step(list(map(goal.showing, equations)), laws)] if equations else []
     for scheme in (s for s in schemes if s.conclusion.op == "eq" and size(s.conclusion) > _LONG):
         for part in closed_parts(goal.claim):
             for values in _completions(scheme, scheme.conclusion.args[0], part):
@@ -78,6 +82,18 @@ def eliminated(goal: Goal, depth: int = _DEPTH) -> Theorem | None:
         return None
     proof = _briefly(goal).prove(goal.budget.share(0.6)) or goal.prove()
     return proof and goal.by(proof)
+
+
+def _is_said_of_arrays(goal: Goal) -> bool:
+    schemes = (scheme for h in goal.hypotheses if h.op == "forall" for scheme in of_hypothesis(h))
+    chained = (s for s in schemes if any(map(arrays_of, s.unknowns)) and any(size(g) > _SHORT // 4 for g in s.guards))
+    return any(any(_completions(scheme, scheme.conclusion, goal.claim)) for scheme in chained)
+
+
+@algorithm(3.25, when=lambda goal: is_outermost(goal) and _is_said_of_arrays(goal), nests="never", share=0.4)
+def by_instances(goal: Goal) -> Theorem | None:
+    """The guards of what holds for all arrays, such as their being close, are seldom routine."""
+    return eliminated(goal)
 
 
 def _is_buried(goal: Goal) -> bool:

@@ -7,8 +7,22 @@ needs none if it reads only the entries inside.
 from functools import cache
 
 from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import INT, Arrow
-from lemmacheck.claims.core.terms import ZERO, Term, bound, fresh, implies, lam, loose_indices, make, rebuild, subterms
+from lemmacheck.claims.core.terms import (
+    ZERO,
+    Term,
+    bound,
+    eq,
+    fresh,
+    implies,
+    lam,
+    loose_indices,
+    make,
+    rebuild,
+    substitute,
+    subterms,
+)
 
 
 def _contracted(body: Term) -> Term:
@@ -57,3 +71,42 @@ def unmasked(theorem: Theorem, function: Term) -> Theorem:
 
 def _axes(array: Term) -> int:
     return 1 + _axes(array(ZERO)) if isinstance(array.sort, Arrow) else 0
+
+
+def congruent(left: Term, right: Term) -> tuple[list[Term], list[Theorem]]:
+    """Equations between short parts which make the two sides equal, if they differ only by masks; and why.
+
+    Each part is the least that binds the indices of a mask, so the rest is never multiplied out.
+    """
+    names: dict[tuple[Term, Term], Term] = {}
+
+    def shared(a: Term, b: Term, around: tuple[Term, ...]) -> Term | frozenset[Term]:
+        """The common form, or else the indices that still have to be bound."""
+        if a is b:
+            return a
+        found: Term | frozenset[Term]
+        if (a.op, a.data, len(a.args)) != (b.op, b.data, len(b.args)):
+            found = a.args[0].free.intersection(around) if a.op == "ite" else frozenset()
+        elif a.op == "lam":
+            index, body = opened(a)
+            inner = shared(body, b(index), (*around, index))
+            return lam([index], inner) if isinstance(inner, Term) else inner - {index}
+        else:
+            parts = [shared(x, y, around) for x, y in zip(a.args, b.args, strict=True)]
+            if not (waiting := [part for part in parts if not isinstance(part, Term)]):
+                return rebuild(a, (part for part in parts if isinstance(part, Term)))
+            found = frozenset[Term]().union(*waiting)
+        if found:
+            return found
+        own = [index for index in around if index in a.free | b.free]
+        return names.setdefault((lam(own, a), lam(own, b)), fresh(lam(own, a).sort))(*own)
+
+    common, laws = shared(left, right, ()), []
+    if not isinstance(common, Term) or common in names.values():
+        return [], []
+    values = {name: old for (old, _), name in names.items()}
+    for (old, new), name in names.items():
+        rest = substitute(common, {other: value for other, value in values.items() if other is not name})
+        laws.append(rules.congruence(lam([name], eq(left, rest)), old, new))
+        values[name] = new
+    return [rules.equal(old, new) for old, new in names], laws

@@ -19,8 +19,8 @@ from lemmacheck.checkers.rules.elimination import eliminated
 from lemmacheck.checkers.rules.existentials import Prefix
 from lemmacheck.checkers.rules.hypotheses import with_theorems
 from lemmacheck.checkers.rules.masks import takes_arrays, unmasked
-from lemmacheck.claims.core.signature import MEASURE, fits
-from lemmacheck.claims.core.terms import Term, and_, conjuncts, substitute
+from lemmacheck.claims.core.signature import MEASURE, REAL, fits
+from lemmacheck.claims.core.terms import TRUE, Term, and_, conjuncts, substitute
 
 _MAX_MATCHES: Final = 2
 _RIGID: Final = frozenset({*FOLDS, *MEASURE, "abs", "exp", "log", "eq", "exists"})
@@ -41,9 +41,10 @@ def _namesakes(goal: Goal, lemma: Theorem) -> dict[Term, Term]:
 
 @cache
 def _schemes(lemma: Theorem) -> tuple[Scheme, ...]:
-    """A universal conclusion comes whole too, since an array can be matched only while its indices are bound."""
-    universals = (part for part in conjuncts(whole(lemma).conclusion) if part.op == "forall")
-    return (*(whole(lemma)._replace(conclusion=part) for part in universals), *of_theorem(lemma))
+    """A compound conclusion comes whole too, since an array can be matched only while its indices are bound."""
+    conclusion = whole(lemma).conclusion
+    compound = (part for part in dict.fromkeys([conclusion, *conjuncts(conclusion)]) if part.op in ("and", "forall"))
+    return (*(whole(lemma)._replace(conclusion=part) for part in compound), *of_theorem(lemma))
 
 
 @cache
@@ -54,10 +55,12 @@ def _skeleton(term: Term) -> frozenset[str]:
 
 
 def _instances(scheme: Scheme, claim: Term, named: Assignment) -> list[Assignment]:
-    """Matching settles what has no namesake. Failing that it goes first, and the names settle the rest."""
+    """Matching settles what has no namesake. Failing that it also gets the numbers, as in eps / 3, and then all."""
     if not (_skeleton(scheme.conclusion) <= _skeleton(claim)):
         return []
-    for start in (named, {}):
+    apt = {x: value for x, value in named.items() if x not in scheme.conclusion.free or value.free <= claim.free}
+    arrays = {x: value for x, value in apt.items() if x.sort != REAL}
+    for start in (apt, *[arrays] * (0 < len(arrays) < len(apt)), {}):
         found = islice(matches(scheme.conclusion, claim, scheme.unknowns, start), _MAX_MATCHES)
         if complete := [values for more in found if len(values := {**named, **more}) == len(scheme.unknowns)]:
             return complete
@@ -68,7 +71,7 @@ def _instances(scheme: Scheme, claim: Term, named: Assignment) -> list[Assignmen
 def by_name(goal: Goal) -> Theorem | None:
     for lemma in goal.hints.lemmas:
         namesakes = _namesakes(goal, lemma)
-        formulas = sorted((x for x, value in namesakes.items() if takes_arrays(x) and value.op == "lam"), key=hash)
+        formulas = (x for x in variables(lemma.formula) if takes_arrays(x) and namesakes.get(x, TRUE).op != "var")
         lemma = reduce(unmasked, formulas, lemma)
         unknowns = zip(variables(lemma.formula), renamed(lemma)[1], strict=True)
         named = {unknown: namesakes[x] for x, unknown in unknowns if x in namesakes}
