@@ -8,7 +8,7 @@ LAYERS := claims checkers counterexamples reports
 TRUSTED = $(shell find claims checkers/kernel -name '*.py' -not -path 'claims/papers/*')
 
 .NOTPARALLEL:
-.PHONY: baseline bench facts released test test-oldest test-newest demo example lint types links trusted
+.PHONY: baseline bench facts released test test-oldest test-newest demo universality example lint types links trusted
 
 test: $(INSTALLED) $(OPENREVIEW) lint types
 	$(BIN)/pytest -q -n 2
@@ -31,6 +31,12 @@ demo: $(INSTALLED)
 	$(BIN)/lemmacheck report claims/papers/attention_review.claims --quiet --timeout $(TIMEOUT) -o build/review.md & \
 	$(BIN)/lemmacheck report claims/papers/attention.claims --quiet --timeout $(TIMEOUT) \
 		$(foreach ending,md tex html pdf,-o build/appendix.$(ending)) && wait $$!
+
+# The appendix that also has our proofs of the paper's theorems. It fails if one of those is not proved.
+universality: $(INSTALLED)
+	$(BIN)/lemmacheck check claims/papers/attention_universality.claims --quiet --timeout $(TIMEOUT)
+	$(BIN)/lemmacheck report claims/papers/attention_results.claims --quiet --timeout $(TIMEOUT) \
+		$(foreach ending,md pdf,-o build/results.$(ending))
 
 # Each case's verdict against the stored one.
 baseline: $(INSTALLED)

@@ -76,6 +76,11 @@ class _Composer:
                 yield Paragraph(shared)
         for objection in triage.objections:
             yield from objections.set_out(objection, triage, self._plots, self._shown)
+        yield from self._section(
+            "The results that we restate and prove",
+            "These statements and their proofs are ours, not the paper's.",
+            [other for found in triage.results for other in triage.restatements(found)],
+        )
         yield from overview.blocks(triage)
         if triage.full:
             yield from self._details()

@@ -19,6 +19,8 @@ _STANDINGS = {
     "refuted": "{} [is|are] false",
     "ill-defined": "{} [has|have] a term without a value",
     "vacuous": "{} [has|have] assumptions that cannot be met",
+    "restated": "{} [holds|hold] as we restate [it|them], by [a proof|proofs] that we checked, "
+    "although [the proof given rests|the proofs given rest] on steps that fail",
     "open": "{} [is|are] not established: [its proof rests|their proofs rest] on steps that fail, "
     "though we have not shown the [statement|statements] to be false",
     "conditional": "{} [follows|follow] from statements that we did not prove, though the proof given fails",
@@ -82,7 +84,9 @@ def _touched(triage: Triage) -> Run:
     touched = touched or lemmas
     clauses = []
     for key, template in _STANDINGS.items():
-        if alike := [found for found in touched if found.verdict == key]:
+        if alike := [
+            found for found in touched if ("restated" if triage.restatements(found) else found.verdict) == key
+        ]:
             clauses.append(fill(agree(len(alike), template), _names(alike, triage)))
     causes = (cause for found in touched for objection in triage.broken_by(found) for cause in objection.failures)
     hedge = "As we understand the paper, " * any(found.claim.encoding != "verbatim" for found in (*touched, *causes))

@@ -178,10 +178,17 @@ class Triage:
     def has_broken_proof(self, found: ClaimFinding) -> bool:
         return not is_ours(found) and bool(found.failed_steps or self.broken_by(found))
 
+    def restatements(self, found: ClaimFinding) -> list[ClaimFinding]:
+        """For a result that its own proof does not establish: the corrections of it that we proved."""
+        is_lost = is_result(found) and found.verdict == "open" and self.has_broken_proof(found)
+        return [self.claims[name] for name in found.repaired_by if is_lost and self.stands(self.claims[name])]
+
     def is_not_established(self, found: ClaimFinding) -> bool:
         return found.verdict == "open" and self.has_broken_proof(found)
 
     def badge(self, found: ClaimFinding) -> Badge:
+        if self.restatements(found):
+            return Badge("proved as restated, but a step fails", "doubt")
         if self.is_not_established(found):
             return Badge("not established", "doubt")
         if not found.failed and self.has_broken_proof(found):
