@@ -25,6 +25,8 @@ _ACCURACY: Final = 1e-7
 #: Solving may draw two numbers together that must differ.
 _APART: Final = 1e-4
 _SMALL_INTEGER: Final = 8
+#: In coordinates. Newton's method takes memory as their square.
+_MAX_SOLVED: Final = 1000
 
 
 @cache
@@ -139,7 +141,7 @@ def _meeting(
 
     found = kept(drawn := space.draw(dice(count + count // 4)))
     first = last = found.shape[1]
-    if found.shape[1] < count // 2 and solve:
+    if found.shape[1] < count // 2 and solve and space.dimension <= _MAX_SOLVED:
         finite = [formula for formula in hypotheses if is_finite(formula)]
         starts = drawn[:, : max(min(count // 2, 2000 // max(space.dimension, 1)), 8)]
         solved = kept(newton.project(space, finite, starts, steps=6), _APART)

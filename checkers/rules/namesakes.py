@@ -3,7 +3,7 @@
 The variables of a used claim, or of an `exists` that is to be shown, stand for what the proof calls by their names.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, reduce
 from itertools import islice
 from typing import Final
@@ -54,7 +54,7 @@ def _skeleton(term: Term) -> frozenset[str]:
     return frozenset(own).union(*map(_skeleton, term.args[:1] if term.op == "named" else term.args))
 
 
-def _instances(scheme: Scheme, claim: Term, named: Assignment) -> list[Assignment]:
+def _instances(scheme: Scheme, claim: Term, named: Assignment) -> Sequence[Assignment]:
     """Matching settles what has no namesake. Failing that it also gets the numbers, as in eps / 3, and then all."""
     if not (_skeleton(scheme.conclusion) <= _skeleton(claim)):
         return []

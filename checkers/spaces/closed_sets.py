@@ -98,7 +98,7 @@ def _in_the_limit(context: Context, space: Coordinates, approached: Term, claim:
     if claim.op not in ("le", "eq"):
         raise Stuck("the set is not seen to be closed")
     xs, gap = space.variables, claim.args[0] - claim.args[1]
-    delta, u, v, *ys = new_variables([REAL] * 3 + [x.sort for x in xs], context, claim, approached)
+    delta, u, v, *ys = new_variables([REAL, REAL, REAL, *(x.sort for x in xs)], context, claim, approached)
     failing = context.assuming(lt(0, absolute(gap)))
     radius = _radius(failing, space, lam(xs, gap), xs, absolute(gap))
     member, near = disjuncts(approached.args[0](delta))[-1], radius.formula.args[0](delta).args[1]

@@ -105,7 +105,7 @@ def _applied(context: Context, name: str, space: Coordinates, continuous: Term =
     plain, lifting = _plainly(context), Transfer(space, is_from_matrices=False)
 
     def assumption(needed: Term) -> Proof:
-        stated = [h for h in context.hypotheses if kind(h) == "compact"] if kind(needed) == "compact" else []
+        stated = [h for h in context.hypotheses if kind(h) == kind(needed) in ("compact", "exists")]
         for known in [continuous] if _as_continuous(needed) else stated:
             with suppress(Stuck):
                 return lifting.proof(plain, known, needed)

@@ -89,7 +89,7 @@ SLIPS = {
     "continuous_dense_in_lp": (
         "eps in (0, inf)",
         "eps in real",
-        f"{ONES}, k = 1, l = 1, K = interval(0, 1)^(1, 1), f = Z => Z, p = 1, eps = -1",
+        "m = 1, n = 2, k = 1, l = 1, K = interval(0, 1)^(1, 2), f = Z => [[0]], p = 2, eps = -1",
     ),
 }
 
