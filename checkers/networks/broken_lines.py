@@ -16,7 +16,7 @@ from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, instance, later, specialised
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
-from lemmacheck.checkers.engine.shapes import COMPARISONS, coefficients, measure_of, replaced
+from lemmacheck.checkers.engine.shapes import COMPARISONS, coefficients, measure_of, replaced, solved
 from lemmacheck.checkers.engine.views import replacing
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
@@ -89,7 +89,7 @@ def routine(context: Context, condition: Term) -> Proof | None:
     """A side condition, from the hypotheses on its own variables first. Those on pieces have no bearing on it."""
     if normal(condition) is TRUE or normal(condition) in context.normal_forms:
         return context.follows(condition)
-    goal = Goal(context.keeping(lambda h: not any(map(is_broken_line, of_hypothesis(h)))), condition)
+    goal = Goal(context.keeping(_is_plain) if _is_plain(condition) else context, condition)
     return from_one_bound(context.hypotheses, condition) or plainly(goal, condition) or goal.holds(condition)
 
 
@@ -131,6 +131,21 @@ def _is_arithmetic(formula: Term) -> bool:
     return all(variable.sort in (REAL, INT) for variable in formula.free) and formula.op != "broken_line"
 
 
+def _last_knots(term: Term, x: Term, side: int) -> list[Term]:
+    """Terms of which the largest is the last zero of a ReLU's argument, or the negative of the first."""
+    if term.op == "sum" and x in term.free:
+        j, entry = opened(term.args[2])
+        return [make("largest", *term.args[:2], lam([j], knot)) for knot in _last_knots(entry, x, side)]
+    if term.op in ("max", "abs") and (zero := solved(polynomial(term.args[-1]), x, ZERO)) is not None:
+        return [normal(side * zero)]
+    return [knot for part in term.args for knot in _last_knots(part, x, side)] if term.op in ("add", "mul") else []
+
+
+@cache
+def _is_plain(formula: Term) -> bool:
+    return formula.op not in ("broken_line", "theory") and all(map(_is_plain, formula.args))
+
+
 def _callee(curve: Curve) -> Term | None:
     value = curve.function(fresh(), fresh(INT))
     return value.args[0] if value.op == "apply" else None
@@ -147,7 +162,8 @@ def _width(call: Term) -> Term:
 class Counter:
     """Counts on [low, high], in a context that has `low <= high`. Its methods raise Stuck."""
 
-    def __init__(self, context: Context, low: Term, high: Term) -> None:
+    def __init__(self, context: Context, low: Term, high: Term, looks_at_signs: bool = False) -> None:
+        self._looks_at_signs = looks_at_signs
         self.context, self.low, self.high, self.x = context, low, high, fresh()
         self._known = [s for h in reversed(context.hypotheses) for s in of_hypothesis(h) if is_broken_line(s)]
         self._counts: dict[Term, Count] = {}
@@ -168,7 +184,7 @@ class Counter:
         return Count(number, self.context.follows(curve.has(self.low, self.high, number), proof, *reasons))
 
     def _assuming(self, *formulas: Term) -> "Counter":
-        inner = Counter(self.context.assuming(*formulas), self.low, self.high)
+        inner = Counter(self.context.assuming(*formulas), self.low, self.high, self._looks_at_signs)
         inner.x = self.x
         return inner
 
@@ -200,8 +216,29 @@ class Counter:
         return curve, Count(number, proof)
 
     def _moved(self, curve: Curve, low: Term, high: Term, found: Count) -> Proof:
-        values = {"a": low, "b": high, "u": self.low, "v": self.high, "n": found.number}
-        return self.cite("pieces_of_part", found.proof, k=curve.size, F=curve.function, **values)
+        """From an interval that holds this one, or else holds all the knots of a formula."""
+        values = {"k": curve.size, "F": curve.function, "u": self.low, "v": self.high, "n": found.number}
+        with suppress(Stuck):
+            return self.cite("pieces_of_part", found.proof, a=low, b=high, **values)
+        term = curve.function(self.x, 1)
+        if curve.size is not ONE or not (last := _last_knots(term, self.x, 1)):
+            raise Stuck
+        u, v = minimum(low, self.low), maximum(high, self.high)
+        y, z = -maximum(*_last_knots(term, self.x, -1)), maximum(*last)
+        tails = [self._tail(term, u, y), self._tail(term, z, v)]
+        ends = {"a": low, "b": high, "u": u, "v": v, "y": y, "z": z}
+        wide = self.cite("pieces_extended", found.proof, *tails, f=self._function(term), m=found.number, **ends)
+        return self.cite("pieces_of_part", wide, a=u, b=v, **values)
+
+    def _tail(self, term: Term, low: Term, high: Term) -> Proof:
+        """That it is one piece on an interval where no unit changes its sign."""
+        tail = Counter(self.context.keeping(_is_plain).assuming(le(low, high)), low, high, looks_at_signs=True)
+        number, proof = tail.of_term(substitute(term, {self.x: tail.x}))
+        if normal(number) is not ONE:
+            raise Stuck
+        return self.context.follows(
+            Curve.of(self.x, term).has(low, high, ONE), proof, shown(self.context, le(low, high))
+        )
 
     def _offers(self, term: Term, x: Term) -> Iterator[tuple[Scheme, dict[Term, Term], Term]]:
         """The hypotheses on a curve of which the term in x is an entry; the values of their unknowns, and the index."""
@@ -403,6 +440,10 @@ class Counter:
         return self._over(common, self.of_curve(common), curve)
 
     def _kink(self, curve: Curve, first: Term, second: Term) -> Count:
+        inside = self.context.assuming(between(self.low, self.x, self.high))
+        for larger in (first, second) if self._looks_at_signs else ():
+            if same := routine(inside, eq(term := curve.function(self.x, 1), larger)):
+                return self._equal(term, larger, same)
         kink = partial(self.cite, "pieces_of_kink", f=self._function(first), g=self._function(second))
         return self._jointly(curve, [first, second], kink)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Final
 
 from lemmacheck.checkers import facts
@@ -19,7 +19,7 @@ from lemmacheck.checkers.networks.broken_lines import Counter, Curve, count_on, 
 from lemmacheck.checkers.networks.members import Member, members, with_steps
 from lemmacheck.checkers.rules.hypotheses import on_its_arrays, relevant
 from lemmacheck.checkers.spaces.magnitudes import sides
-from lemmacheck.claims.core.binders import opened
+from lemmacheck.claims.core.binders import is_recursive_call, opened
 from lemmacheck.claims.core.signature import FUNCTION, INT, REAL
 from lemmacheck.claims.core.terms import (
     ONE,
@@ -226,3 +226,14 @@ def by_total_width(goal: Goal) -> Iterator[Step]:
                 cases = [goal.assuming(case).showing(is_mean) for case in (eq(n, 1), le(2, n))]
                 goals = [*map(goal.side, (*signs, or_(eq(n, 1), le(2, n)))), *cases, rest.at({p: product})]
                 yield Step(goals, [instance("product_below_power", **values)])
+
+
+@rule(0.67, on=["almost_all"], when=lambda goal: len(goal.claim.args) == 2 and goal.claim.args[1].args[0].op == "apply")
+def defined_throughout(goal: Goal) -> Iterator[Step]:
+    """A recursion under an integral has a value at every point, if at all."""
+    (region, holds), x = goal.claim.args, goal.variable(REAL)
+    if is_recursive_call(holds(x)):
+        each = goal.showing(implies(region(x), holds(x))).then(
+            partial(goal.context.for_all, x, implies(region(x), holds(x)))
+        )
+        yield Step([each], [instance("everywhere_is_almost_everywhere", D=region, P=holds)])

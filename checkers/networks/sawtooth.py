@@ -145,7 +145,7 @@ def taking_apart(goal: Goal) -> Iterator[Step]:
     yield from comparisons.taking_apart(goal)
 
 
-@rule(0.66, on=["le", "lt"], when=lambda goal: _distance(goal.claim), nests="never", share=0.9)
+@rule(0.72, on=["le", "lt"], when=lambda goal: _distance(goal.claim), nests="never", share=0.9)
 def separation(goal: Goal) -> Iterator[Step]:
     """Each tooth under which the other function has no knot adds a quarter of its width to the integral."""
     (goal, reasons), integral = informed(goal), goal.claim.args[1]

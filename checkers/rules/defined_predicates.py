@@ -14,7 +14,7 @@ from lemmacheck.checkers.engine.views import replacing
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.rules.conditions import is_outermost
-from lemmacheck.claims.core.constants import DEFINED
+from lemmacheck.claims.core.constants import DEFINED, meaning
 from lemmacheck.claims.core.signature import BOOL, FIXED, Arrow
 from lemmacheck.claims.core.terms import Term, conjuncts, eq, fresh, lam, substitute
 
@@ -96,3 +96,14 @@ def at_equal_numbers(goal: Goal) -> Iterator[Step]:
                 known = replacing(known, k, new)
             yield Step([goal.side(eq(*change)) for change in changes.values()], reasons)
             return
+
+
+def _may_be_spelled_out(goal: Goal) -> bool:
+    return goal.claim.op in DEFINED and is_outermost(goal) and any(h.op == "exists" for h in goal.hypotheses)
+
+
+@rule(1.9, when=_may_be_spelled_out)
+def folding(goal: Goal) -> Iterator[Step]:
+    """A hypothesis may spell out the definition, and would soon be taken apart."""
+    if normal(meaning(goal.claim)) in goal.context.normal_forms:
+        yield Step(by=[later(rules.unfolding, goal.claim)])

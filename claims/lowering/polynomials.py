@@ -11,6 +11,7 @@ from lemmacheck.claims.core.signature import BOOL, INT, MATRIX, REAL, SEQUENCE, 
 from lemmacheck.claims.core.terms import (
     ONE,
     Term,
+    absolute,
     and_,
     between,
     eq,
@@ -46,13 +47,15 @@ def _fold(op: str, count: Term, entry: Callable[[Term], Term]) -> Term:
 
 @constant([*_ON_POINTS, INT], BOOL)
 def polynomial_on(dimension: Term, domain: Term, f: Term, degree: Term) -> Term:
-    """A combination of monomials, each with natural exponents that add up to at most the degree."""
+    """A combination of monomials, each with exponents, taken without their signs, that add up to at most the degree."""
     count, weights, exponents, x = fresh(INT), fresh(SEQUENCE), fresh(arrow([INT, INT], INT)), fresh(SEQUENCE)
-    are_natural = _for_each(count, lambda i: _for_each(dimension, lambda j: le(0, exponents(i, j))))
-    are_low = _for_each(count, lambda i: le(_fold("sum", dimension, exponents(i)), degree))
-    value = _fold("sum", count, lambda i: weights(i) * _fold("prod", dimension, lambda j: x(j) ** exponents(i, j)))
-    agrees = forall([x], implies(domain(x), eq(f(x), value)))
-    return exists([count], and_(le(0, count), exists([weights, exponents], and_(are_natural, are_low, agrees))))
+
+    def summand(i: Term) -> Term:
+        return weights(i) * _fold("prod", dimension, lambda j: x(j) ** absolute(exponents(i, j)))
+
+    are_low = _for_each(count, lambda i: le(_fold("sum", dimension, lambda j: absolute(exponents(i, j))), degree))
+    agrees = forall([x], implies(domain(x), eq(f(x), _fold("sum", count, summand))))
+    return exists([count], and_(le(0, count), exists([weights, exponents], and_(are_low, agrees))))
 
 
 @constant(_ON_POINTS, BOOL)

@@ -2,22 +2,24 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import reduce
 from itertools import islice, product
 from typing import TYPE_CHECKING, Final
 
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.networks.approximation import asked_for
 from lemmacheck.checkers.notation import describe
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import FUNCTION, REAL
-from lemmacheck.claims.core.terms import Term, absolute, and_, conjuncts, lt
+from lemmacheck.claims.core.terms import Term, absolute, and_, conjuncts, lt, minimum, var
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.syntax.reading import parse_expression
 from lemmacheck.counterexamples.numeric.templates import small_integers
-from lemmacheck.counterexamples.witness.confirming import Counterexample
+from lemmacheck.counterexamples.witness.confirming import Counterexample, confirm
 
 if TYPE_CHECKING:
     from lemmacheck.counterexamples.search import Search
@@ -26,6 +28,8 @@ _NUMBERS: Final = ("1", "1/2", "1/10", "0", "1/100")
 #: By effort: how many inputs are looked at, and how many of those go to the provers.
 _INPUTS, _TRIES = (12, 40, 100), (1, 2, 4)
 _MOST_PIECES: Final = 16
+#: What one effort has proved of a witness, for the next to go on from.
+_PROVED: Final[dict[Term, Theorem]] = {}
 
 
 def attempts(search: "Search", statement: Statement, budget: Budget) -> Iterator[Counterexample | None]:
@@ -33,7 +37,10 @@ def attempts(search: "Search", statement: Statement, budget: Budget) -> Iterator
         inputs = islice(_numbers(statement), _INPUTS[budget.effort])
         witnesses = (witness for values in inputs for witness in _witnesses(search.problem, values, budget))
         for witness in islice(witnesses, _TRIES[budget.effort]):
-            yield search.at({name: witness[name] for name in statement.givens}, budget)
+            found = confirm(
+                search.problem, {name: witness[name] for name in statement.givens}, budget, "refuted", _PROVED
+            )
+            yield found if isinstance(found, Counterexample) else None
 
 
 def _numbers(statement: Statement) -> Iterator[dict[str, str]]:
@@ -65,7 +72,7 @@ def _witnesses(problem: syntax.Problem, values: dict[str, str], budget: Budget) 
         return
     cell = normal((near.high - near.low) / count)
     starts = [near.low + k * cell for k in range(int(count.data) + 1)]
-    zigzag = f"min({', '.join(f'abs(x - ({describe(start)}))' for start in starts)})".replace("- (0)", "")
+    zigzag = describe(reduce(minimum, (absolute(var("x") - normal(start)) for start in starts)))
     wave = f"cos(2 * pi * x / ({describe(cell)})) * ({describe(cell)} / (2 * pi))^2"
     for formula in (zigzag, wave) if others else ("",):
         witness = values | dict.fromkeys(others, f"x => {formula}")
