@@ -7,7 +7,7 @@ enough. What is left has no quantifiers.
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, islice, permutations, product, takewhile, zip_longest
+from itertools import islice, permutations, product, takewhile
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.engine.frames import Rules
@@ -29,6 +29,7 @@ from lemmacheck.claims.core.terms import Term, and_, conjuncts, fresh, make, not
 _MOST_HYPOTHESES: Final = 3
 _MOST_CALLS: Final = 4
 _MOST_PLAYS: Final = 6
+_DOUBT: Final = 2
 _LONGEST_PREFIX: Final = 6
 
 
@@ -81,9 +82,9 @@ def _calls(formula: _Prenex) -> list[Term]:
     return [call for call in dict.fromkeys(found) if call.args][:_MOST_CALLS]
 
 
-def _connections(hypothesis: _Prenex, denial: _Prenex) -> Iterator[list[tuple[Term, Term]]]:
-    """The ways to pair calls of one with calls of the other, as many as can be."""
-    ours, theirs, choices = _calls(hypothesis), _calls(denial), []
+def _connections(ours: Sequence[Term], theirs: Sequence[Term]) -> Iterator[list[tuple[Term, Term]]]:
+    """The ways to pair these calls with those, as many as can be."""
+    choices = []
     for function in dict.fromkeys(call.args[0] for call in ours):
         own, others = ([call for call in side if call.args[0] is function] for side in (ours, theirs))
         count = min(len(own), len(others))
@@ -92,8 +93,13 @@ def _connections(hypothesis: _Prenex, denial: _Prenex) -> Iterator[list[tuple[Te
 
 
 def _unifiers(hypotheses: Sequence[_Prenex], denial: _Prenex) -> Iterator[dict[Term, Term]]:
+    """Each function's calls are paired with those of the first formula that has any."""
     free = frozenset(x for formula in (*hypotheses, denial) for x in formula.variables("forall"))
-    for choice in islice(product(*(_connections(hypothesis, denial) for hypothesis in hypotheses)), _MOST_PLAYS):
+    known, choices = _calls(denial), []
+    for ours in map(_calls, hypotheses):
+        choices.append(list(_connections(ours, known)))
+        known = [*known, *(call for call in ours if all(call.args[0] is not other.args[0] for other in known))]
+    for choice in islice(product(*choices), _MOST_PLAYS):
         values: dict[Term, Term] = {}
         if [pair for pairs in choice for pair in pairs if _unify(*pair, free, values)]:
             yield values
@@ -108,6 +114,8 @@ class _Play(NamedTuple):
     named: tuple[Term, ...] = ()
     #: The quantifiers that have been passed, in an order in which each value mentions only earlier names.
     passed: tuple[tuple[Term, Term], ...] = ()
+    #: How far down their lists its guesses stand, in all.
+    rank: int = 0
 
     def ends(self) -> Iterator["_Play"]:
         waiting = [[pair for pair in formula.prefix if pair not in self.passed] for formula in self.formulas]
@@ -125,18 +133,21 @@ class _Play(NamedTuple):
         is_early = any(quantifier.op == "exists" for pairs in waiting[:-1] for quantifier, _ in pairs)
         guessing = (front for front in fronts if not (is_early and front[0] is self.formulas[-1]))
         for formula, _, x in [front for front in guessing if front[2] not in self.values][:1]:
-            for value in self._candidates(x, formula, hidden) if x.sort in (REAL, INT) else ():
+            for rank, value in enumerate(self._candidates(x, formula, hidden) if x.sort in (REAL, INT) else ()):
                 values = {y: substitute(known, {x: value}) for y, known in self.values.items()} | {x: value}
-                yield from self._replace(values=values).ends()
+                yield from (
+                    self._replace(values=values, rank=self.rank + rank).ends() if self.rank + rank <= _DOUBT else ()
+                )
 
     def _candidates(self, x: Term, formula: _Prenex, hidden: set[Term]) -> Iterator[Term]:
-        own, *others = (
-            substitute(f.matrix, self.values) for f in (formula, *(f for f in self.formulas if f is not formula))
-        )
+        # One tolerance has no bearing on another.
+        is_claim = formula is self.formulas[-1]
+        rivals = (f for f in self.formulas if is_claim or f is self.formulas[-1] or not f.variables("exists"))
+        own, *others = (substitute(f.matrix, self.values) for f in (formula, *(f for f in rivals if f is not formula)))
         # What an `exists` says of its own variable, such as that it is positive.
         bodies = (substitute(quantifier.args[0](y), self.values) for quantifier, y in self.passed if y in self.named)
         known = self.goal.assuming(*(part for body in bodies for part in conjuncts(body) if _is_ground(part)))
-        situation = thresholds.Situation(known, own, others, self.named, hidden)
+        situation = thresholds.Situation(known, own, others, self.named if is_claim else (), hidden)
         return (value for value in dict.fromkeys(thresholds.values(x, situation)) if fits(value.sort, x.sort))
 
     def step(self) -> Step:
@@ -166,17 +177,24 @@ def _is_ground(formula: Term) -> bool:
 
 
 def _selections(denial: _Prenex, hypotheses: Sequence[Term]) -> Iterator[list[_Prenex]]:
-    """Of the hypotheses that offer something about the claim's functions: all, one twice, or one, the latest first."""
-    wanted = unknowns(denial.matrix)
-    about = {h: _Prenex.of(h) for h in reversed(hypotheses) if unknowns(h) & wanted and not _is_ground(h)}
-    offering = {h: f for h, f in about.items() if f.variables("exists") and len(f.prefix) <= _LONGEST_PREFIX}
+    """Of the hypotheses that offer something about the claim's functions: all, one twice, or one, the latest first.
+
+    Last comes the latest bound on those functions, alone and with each offer about another function that it mentions.
+    """
+    wanted = _called(denial)
+    formulas = {h: f for h in reversed(hypotheses) if 0 < len((f := _Prenex.of(h)).prefix) <= _LONGEST_PREFIX}
+    offers = {h: formula for h, formula in formulas.items() if formula.variables("exists")}
+    offering = {h: formula for h, formula in offers.items() if _called(formula) & wanted}
     if 1 < len(offering) <= _MOST_HYPOTHESES:
         yield list(offering.values())
     for hypothesis, formula in islice(offering.items(), _MOST_HYPOTHESES):
-        if _called(denial) <= _called(formula):
+        if wanted <= _called(formula):
             if len(_calls(formula)) == 1 < len(_calls(denial)):
                 yield [formula, _Prenex.of(hypothesis)]
             yield [formula]
+    for tie in islice((f for h, f in formulas.items() if h not in offers and _called(f) & wanted), 1):
+        yield from [[tie]] if wanted <= _called(tie) else []
+        yield from ([tie, formula] for formula in offers.values() if _called(formula) & _called(tie))
 
 
 def _called(formula: _Prenex) -> set[Term]:
@@ -198,7 +216,6 @@ def from_definitions(goal: Goal) -> Iterator[Step]:
     ground = informed.under(filter(_is_ground, informed.hypotheses))
     for hypotheses in _selections(denial, informed.hypotheses):
         starts = (_Play(ground, [*hypotheses, denial], values) for values in _unifiers(hypotheses, denial))
-        in_turn = chain.from_iterable(zip_longest(*(start.ends() for start in starts)))
-        for play in islice(filter(None, in_turn), _MOST_PLAYS):
+        for play in sorted((end for start in starts for end in start.ends()), key=lambda end: end.rank)[:_MOST_PLAYS]:
             step = play.step()
             yield step._replace(by=[*step.by, *steps])

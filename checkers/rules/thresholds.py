@@ -46,8 +46,10 @@ def _breaking_even(unknown: Term, own: Sequence[Term], situation: Situation) -> 
 
 
 def _tolerances(situation: Situation) -> Iterator[Term]:
-    """The sides that bound something hidden, in the other formulas."""
-    for sides in (comparison.args for comparison in _inequalities(*situation.others) if _calls_on(comparison)):
+    """The sides that bound something hidden, in any of the formulas."""
+    for sides in (
+        comparison.args for comparison in _inequalities(situation.own, *situation.others) if _calls_on(comparison)
+    ):
         yield from (side for side in sides if side.free.isdisjoint(situation.hidden))
 
 
@@ -64,21 +66,24 @@ def values(unknown: Term, situation: Situation) -> Iterator[Term]:
     mentioning = [comparison for comparison in _inequalities(situation.own) if unknown in comparison.free]
     telling = [comparison for comparison in mentioning if comparison.free & hidden or _calls_on(comparison)]
     ends = [end for each in mentioning if each not in telling and (end := solved(gap(each), unknown, ZERO))]
-    even = list(_breaking_even(unknown, telling, situation)) or list(_tolerances(situation))
+    even = list(_breaking_even(unknown, telling, situation))
+    exact = even[:1] or [end - 1 for end in ends]
+    even = even or list(_tolerances(situation))
     chosen = (x for x in situation.chosen if x.sort in (REAL, INT))
     scales = [scale for scale in dict.fromkeys([*even, *ends, *chosen]) if scale is not ZERO and size(scale) <= _SHORT]
     positive = [scale for scale in scales if goal.side(lt(ZERO, scale)).prove(goal.budget.share(0.05))]
     sizes = [scale if scale in positive else absolute(scale) for scale in scales]
     # A factor that covers every constant in sight, and sharing a tolerance among the formulas.
     numerals = {part.data for part in subterms(*telling, *situation.others) if part.op == "num" and part.data}
-    room = 2 * len(situation.others) * lcm(*(abs(q.numerator) * q.denominator for q in numerals))
+    room = 4 * lcm(*(abs(q.numerator) * q.denominator for q in numerals))
     if unknown.sort == REAL and _is_stronger_when_small(unknown, telling):
         least = minimum(*positive) if positive else ONE
-        yield from (least / room, minimum(ONE, least) / (room * add(ONE, *sizes)), *(end - 1 for end in ends))
+        factors = (x for x in subterms(*telling, *filter(_calls_on, _inequalities(*situation.others))) if x.op == "var")
+        known = [absolute(x) for x in factors if x.sort == REAL and x not in situation.hidden and x not in positive]
+        yield from (least / room, least / (room * add(ONE, *known)), *exact)
     else:
-        for large in (add(ONE, *sizes), room * add(ONE, *sizes, *(1 / scale for scale in positive))):
-            yield ceil(large) if unknown.sort == INT else large
-        yield from (end + side for end in ends for side in (-1, 1))
+        large = add(ONE, *sizes), room * add(ONE, *sizes, *(1 / scale for scale in positive))
+        yield from (ceil(value) if unknown.sort == INT else value for value in (*large, *exact))
 
 
 def _calls_on(comparison: Term) -> bool:

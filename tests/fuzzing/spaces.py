@@ -81,6 +81,10 @@ class Networks(Domain):
     depth: Fraction
     bound: object = math.inf
 
+    def __post_init__(self):
+        library.size(self.width)
+        library.natural(self.depth)
+
     def contains(self, function):
         return None
 
