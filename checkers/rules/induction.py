@@ -19,6 +19,7 @@ from lemmacheck.checkers.rules.recursions import (
     changing,
     depth_of,
     first_depths,
+    is_an_aside,
     is_index_range,
     is_new,
     relates,
@@ -96,7 +97,7 @@ def is_unaided(goal: Goal) -> bool:
     82,
     sooner={
         3.45: lambda goal: _is_asked_for(goal) and goal.hints.induct in counters_of(goal),
-        3.46: lambda goal: is_unaided(goal) and _recurses(goal),
+        3.46: lambda goal: (is_unaided(goal) or (is_outermost(goal) and is_an_aside(goal))) and _recurses(goal),
         13.8: lambda goal: is_outermost(goal) and _recurses(goal) and is_new(goal),
         13.9: lambda goal: _is_asked_for(goal) and goal.hints.induct in goal.claim.free,
         36: lambda goal: _is_asked_for(goal) or (is_recurrence(goal) and is_new(goal) and not _is_enclosed(goal.claim)),

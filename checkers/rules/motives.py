@@ -17,7 +17,9 @@ from lemmacheck.checkers.rules.recursions import (
     changing,
     depth_of,
     first_depths,
+    is_an_aside,
     is_call,
+    is_foreign,
 )
 from lemmacheck.claims.core.binders import is_recursive_call
 from lemmacheck.claims.core.signature import INT, REAL
@@ -151,8 +153,13 @@ def _ends_at_zero(goal: Goal, n: Term) -> bool:
     return all(is_recursive_call(c) and first_depths(c)[0] is ZERO for c in present)
 
 
+def _steps(goal: Goal) -> list[Theorem]:
+    is_alone = is_an_aside(goal)
+    return [step for step in steps_of(goal) if not (is_alone and is_foreign(goal, step.formula))]
+
+
 def _upwards(goal: Goal, n: Term, start: Term) -> Iterator[Theorem | None]:
-    bare, steps = uninformed(goal), steps_of(goal)
+    bare, steps = uninformed(goal), _steps(goal)
     direct = Induction(bare, n, start, _generalised(bare, n, start), steps)
     # A network has a layer at least, but its claim is plainest with none.
     if start is ONE and _ends_at_zero(goal, n) and (motive := _motive(bare, n, ZERO)):
@@ -170,7 +177,7 @@ def _upwards(goal: Goal, n: Term, start: Term) -> Iterator[Theorem | None]:
 
 def attempts(goal: Goal, n: Term, usual_starts: Sequence[Term]) -> Iterator[Theorem | None]:
     """The steps of a proof hold for every value of the variable, so they are no part of the inductive hypothesis."""
-    bare, steps = uninformed(goal), steps_of(goal)
+    bare, steps = uninformed(goal), _steps(goal)
     is_given = any(not is_recursive_call(call) for call in calls(goal.context, goal.claim))
     for direction in (-1, 1) if _runs_down(goal, n) else (1, -1) if is_given else (1,):
         for start in (_starts(bare, n, direction) or usual_starts[: direction > 0])[:1]:

@@ -120,3 +120,15 @@ def first_depths(call: Term) -> list[Term]:
     ends = [turn for turn in turns if turn is not None and turn.sort == INT and turn.free <= head.free]
     ends.sort(key=lambda end: (end.op != "num", end.data if end.op == "num" else 0))
     return list(dict.fromkeys([*ends[:1], ZERO, ONE]))
+
+
+def is_foreign(goal: Goal, formula: Term) -> bool:
+    """Whether it speaks of a recursion that the claim lacks."""
+    own = {call.args[0] for call in calls(goal.context, goal.claim)}
+    return any(is_recursive_call(call) and call.args[0] not in own for call in calls(goal.context, formula))
+
+
+def is_an_aside(goal: Goal) -> bool:
+    """Whether the steps so far only compare the claim's recursions with others, so that it is a lemma of its own."""
+    said = [formula for formula in said_by(steps_of(goal)) if any(calls(goal.context, formula))]
+    return bool(said) and any(calls(goal.context, goal.claim)) and all(is_foreign(goal, formula) for formula in said)

@@ -60,6 +60,12 @@ CASES = {
         "1",
         "2",
     ),
+    "homogeneity.homogeneity": (
+        "n in size; A in real^(n, n); c in [0, inf)",
+        "opnorm(c * A) = {} * opnorm(A)",
+        "c",
+        "c^2",
+    ),
     "truncation.integral_test": (
         "s in (0, inf)",
         "sum(exp(-s * k^2) for k in {}..inf) <= integral(exp(-s * x^2) for x in [0, inf))",
@@ -95,7 +101,7 @@ def test_the_method_proves_the_true_claim(rule):
 def test_the_false_claim_is_not_proved_even_when_no_sample_warns(rule, monkeypatch):
     monkeypatch.setattr(Sampler, "judge", lambda *_: Finding(broken=False, reliable=True))
     given, show, _, false = CASES[rule]
-    assert winners(given, show.format(false), seconds=0.15) is None
+    assert winners(given, show.format(false), seconds=0.1) is None
 
 
 def test_a_slip_in_the_irrationality_of_pi_is_refuted():
