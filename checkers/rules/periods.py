@@ -77,8 +77,8 @@ def _in_cell(rounded: Term, value: Term, x: Term) -> Term:
 
 def _values(goal: Goal, x: Term) -> Iterator[tuple[int, Theorem]]:
     """Whole numbers that bound x as closely as can be shown, from below and strictly from above."""
-    for values, bound in ((reversed(_VALUES), lambda c: le(c, x)), (_VALUES, lambda c: lt(x, c))):
-        if not (found := next(((c, proof) for c in values if (proof := goal.holds(bound(c)))), None)):
+    for bounds in ({c: le(c, x) for c in reversed(_VALUES)}, {c: lt(x, c) for c in _VALUES}):
+        if not (found := next(((c, proof) for c, bound in bounds.items() if (proof := goal.holds(bound))), None)):
             raise Stuck("a floor has too many values")
         yield found
 
