@@ -26,6 +26,8 @@ from lemmacheck.claims.theories.operations import written_out
 _PARTS: Final = (1, 64, 32, 8, 4, 2, 2)
 _REACH: Final = 4
 _MAX_MARKS: Final = 3
+#: Ticks just beside an end and the middle, where a root is steepest.
+_CLOSE: Final = (1e-8, 0.501)
 _TOLERANCE: Final = 1e-9
 _TAME: Final = ("measurable", "integrable", "bounded above", "finitely covered", "bounded", "compact")
 _SMOOTH: Final = ("continuous", "uniformly_continuous")
@@ -97,6 +99,7 @@ def _grid(
         return _refined(variables[0], guard, body, values, weighted)
     parts = _PARTS[len(variables) + 2 * (depth - 1)]
     ticks = (np.arange(parts) + 0.5) / parts if weighted else np.linspace(0, 1, parts + 1)
+    ticks = np.append(ticks, _CLOSE) if not (body or is_even) and len(variables) <= 2 else ticks
     inner, cell = dict(values), 1.0
     for x, axis in zip(variables, np.meshgrid(*[ticks] * len(variables), indexing="ij"), strict=True):
         low, high = _range(x, guard, values)

@@ -17,6 +17,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.engine.notions import kind
 from lemmacheck.checkers.engine.schemes import of_hypothesis
 from lemmacheck.checkers.numeric.arithmetic import Array
 from lemmacheck.checkers.spaces.magnitudes import is_spatial, outermost
@@ -41,11 +42,13 @@ if TYPE_CHECKING:
 #: From the simplest on.
 _TEXTS: Final = "0 1 2 1/2 -1 4 1/4 3 1/8 3/4 8 1/3 3/2 -2 1/16 -1/2 16 1/32 1/1000 1/1000000"
 _NUMBERS: Final = tuple(map(Fraction, _TEXTS.split()))
+_TINY: Final = 3
 _FLOATS: Final = np.array(_NUMBERS, float)
 #: In `{u}`, the first entry of the argument, `{s}`, the sum of its entries, and `{r}`, its length.
 _FUNCTIONS: Final = (
     "a*{s} + b",
     "a*indicator({u} <= c)",
+    "a*min(relu({u}), c)",
     "a*sqrt(abs({u}))",
     "a*relu(1 - abs({u} - b)/c)",
     "a*abs({u} - c) + b",
@@ -53,6 +56,7 @@ _FUNCTIONS: Final = (
     "a*{r}",
     "a*indicator(c <= {u} <= b)",
 )
+_REGULAR: Final = ("holder", "lipschitz", "continuous", "uniformly_continuous")
 _SLABS: Final = ("{u} <= c", "c <= {u} <= b")
 _PARAMETERS: Final = frozenset({"a", "b", "c", "k"})
 _BATCH: Final = 300
@@ -139,7 +143,10 @@ def _families(statement: Statement) -> Iterator[dict[str, Template]]:
     others = [name for name, hull in hulls.items() if _shape(hull, least) is None]
     is_counted = not any(part.op in MEASURE for part in subterms(statement.proved()))
     steps = product(range(3), repeat=min(len(least), _MOST_INTEGERS))
-    options = product(steps, range(len(_FUNCTIONS)) if others else [0])
+    # A grid cannot tell a jump from a steep rise.
+    is_regular = any(kind(part) in _REGULAR for part in conjuncts(statement.hypothesis))
+    choices = [k for k, formula in enumerate(_FUNCTIONS) if not (is_regular and "indicator" in formula)]
+    options = product(steps, choices if others else [0])
     for step, choice in sorted(
         options, key=lambda option: 3 * max(option[0], default=0) + sum(option[0]) / 2 + option[1]
     ):
@@ -217,8 +224,12 @@ def _fit(instance: Instance, generations: int, budget: Budget) -> dict[str, str]
     if statement.unsupported or any(x.sort != REAL for x in variables):
         return None
 
+    # Between two points of a grid, a narrow ramp would pass for a gentle one.
+    has_slopes = any(kind(part) in _REGULAR[:2] for part in conjuncts(statement.hypothesis))
+    choices = len(_NUMBERS) - _TINY * has_slopes
+
     def drawn() -> Array:
-        return (len(_NUMBERS) * rng.random((len(variables), _BATCH)) ** 1.7).astype(int)
+        return (choices * rng.random((len(variables), _BATCH)) ** 1.7).astype(int)
 
     picks = drawn()
     for _ in range(generations if variables else 1):
