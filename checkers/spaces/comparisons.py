@@ -5,12 +5,13 @@ from contextlib import suppress
 from itertools import islice
 from typing import Final
 
+from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.derived import trichotomy, weakened
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.matching import Assignment, matches
 from lemmacheck.checkers.engine.notions import kind
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, later
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, later, law
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis, whole
 from lemmacheck.checkers.engine.shapes import COMPARISONS, comparison_in
@@ -34,7 +35,7 @@ from lemmacheck.checkers.spaces.magnitudes import (
     outermost,
 )
 from lemmacheck.checkers.spaces.quantifiers import Fact, new_point
-from lemmacheck.claims.core.terms import Term, and_, conjuncts, eq, lam, le, lt, named, not_, or_, subterms
+from lemmacheck.claims.core.terms import Term, and_, conjuncts, eq, lam, le, lt, mul, named, not_, or_, subterms
 
 _MAX_INSTANCES: Final = 4
 _CONTINUITY: Final = ("continuous", "uniformly_continuous")
@@ -194,6 +195,26 @@ def _by_values(context: Context, claim: Term) -> Proof | None:
     return attempt(context, claim, values, share=0.4) if values else None
 
 
+def _without_logarithm(goal: Goal, comparison: Term, finite: Sequence[Term]) -> Step | None:
+    """A bound k log(x) on the entropy is the bound x^k on the covering number."""
+    if (
+        comparison.op != "le"
+        or comparison.args[0].op != "log"
+        or kind(number := comparison.args[0].args[0]) != "covering"
+    ):
+        return None
+    factors = list(views.factors(comparison.args[1]))
+    if not (logarithm := next((factor for factor in factors if factor.op == "log"), None)):
+        return None
+    factors.remove(logarithm)
+    x, k = logarithm.args[0], mul(*factors)
+    bound, positive = (
+        and_(finiteness(number), le(number, x**k)),
+        goal.assuming(finiteness(number)).showing(lt(0, number)),
+    )
+    return Step([goal.showing(lt(0, x)), goal.showing(bound), positive], [law("entropy_below", number, x, k)])
+
+
 def _is_comparison(goal: Goal) -> bool:
     return is_near(goal) and _groups(goal.claim) == [goal.claim]
 
@@ -213,6 +234,8 @@ def comparing(goal: Goal) -> Iterator[Step]:
     *finite, comparison = conjuncts(claim)
     if contradictory([not_(claim), *context.hypotheses]):
         yield Step(by=steps)
+    elif step := _without_logarithm(goal, comparison, finite):
+        yield step
     elif comparison.op in ("eq", "not") and (proof := _by_values(context, claim)):
         yield Step(by=[proof, *steps])
     elif comparison.op == "eq":

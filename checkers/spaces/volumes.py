@@ -14,7 +14,7 @@ from lemmacheck.checkers.kernel import rules, structures
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.numeric.shapes import by_cases
 from lemmacheck.checkers.rules.guards.deciding import decided
-from lemmacheck.checkers.spaces.abstraction import attempt, derive
+from lemmacheck.checkers.spaces.abstraction import attempt, cancelled, derive
 from lemmacheck.checkers.spaces.lebesgue import Space, Total, cited, given_that, guard_of, rewritten
 from lemmacheck.checkers.spaces.magnitudes import calls_in, measured_by, sides
 from lemmacheck.checkers.spaces.measurability import assumed
@@ -152,7 +152,7 @@ class _Product(NamedTuple):
     others: list[Term]
 
 
-def _as_product(space: Space, guard: Term) -> _Product:
+def _as_product(space: Space, guard: Term, kinds: Sequence[str]) -> _Product:
     (i, t), x = new_variables([INT, REAL], space.context, guard, space.point), space.point
     common, special, others = list[Term](), dict[Term, Term](), list[Term]()
     for part in conjuncts(guard):
@@ -163,9 +163,7 @@ def _as_product(space: Space, guard: Term) -> _Product:
             places = {read.args[1] for read in subterms(piece) if read.op == "apply" and read.args[0] is x}
             place = places.pop() if len(places) == 1 else None
             at_t = replaced(piece, {x(place): t}) if place and not place.loose else piece
-            is_plain = (
-                x not in at_t.free and all(leaf.op in ("le", "lt") for leaf in leaves(at_t)) and not calls_in(at_t)
-            )
+            is_plain = x not in at_t.free and all(leaf.op in kinds for leaf in leaves(at_t)) and not calls_in(at_t)
             if not place or not is_plain or (place is not i and i in piece.free):
                 others.append(part)
             elif place is i:
@@ -234,13 +232,39 @@ def _from_equation(space: Space, fact: Fact) -> Total:
     return space.revalued(space.own(integral, fact.proof), value, fact.proof)
 
 
+def _disjoint(space: Space, rest: Term, union: Term) -> Total:
+    """Of an indexed union whose parts do not meet."""
+    context, (low, high) = space.context, integer_range(union) or (ONE, ZERO)
+    (j, k), holds = new_variables([INT, INT], context, rest, union, space.point), union.args[0]
+    inside, apart = between(low, k, high), implies(and_(rest, holds(j), holds(k)), le(k, j))
+    premises = [
+        for_all(context, xs, claim, derive(context, claim).proof).proof
+        for xs, claim in (([j, k], apart), ([k], implies(holds(k), inside)))
+    ]
+    part = and_(rest, *(condition for condition in conjuncts(holds(k)) if space.point in condition.free))
+    within = space.assuming(inside)
+    total = space.summed(
+        k, low, high, each := within.restated(exactly(within, part, ONE), ite(and_(rest, holds(k)), 1, 0))
+    )
+    same = cited(context, "indicator_of_disjoint_union", *premises, G=rest, P=holds, low=low, high=high)
+    total = space.restated(total, ite(and_(rest, union), 1, 0), same)
+    if k in each.value.free or not (ordered := context.attempt(le(low - 1, high))):
+        return total
+    equal = cited(context, "constant_terms", ordered, c=each.value, low=low, high=high)
+    total = space.revalued(total, value := each.value * (high - low + 1), equal.proof)
+    proof = context.attempt(eq(value, simpler := normal(cancelled(value))))
+    return space.revalued(total, simpler, proof) if proof else total
+
+
 def _box(space: Space, guard: Term, loosely: bool = False) -> Total:
     """Loosely, it may hold more than the set."""
     x, context = space.point, space.context
+    if not loosely and (union := next((p for p in conjuncts(guard) if p.op == "exists" and integer_range(p)), None)):
+        return _disjoint(space, and_(*(part for part in conjuncts(guard) if part is not union)), union)
     if not space.shape:
         return _interval(space, and_(*(p for p in conjuncts(guard) if not loosely or _is_linear(p, x))))
     if len(space.shape) == 1:
-        box = _as_product(space, guard)
+        box = _as_product(space, guard, ("le", "lt") if loosely else ("le", "lt", "exists"))
         if box.others and not loosely:
             raise Stuck("a set is no product")
         both = {j: and_(substitute(box.common, {box.i: j}), own) for j, own in box.special.items()}

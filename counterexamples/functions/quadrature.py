@@ -24,6 +24,7 @@ from lemmacheck.claims.theories.operations import written_out
 
 #: By the number of variables in all: into how many parts each side is cut.
 _PARTS: Final = (1, 64, 32, 8, 4, 2, 2)
+_PAIRS: Final = 16
 _REACH: Final = 4
 _MAX_MARKS: Final = 3
 #: Ticks just beside an end and the middle, where a root is steepest.
@@ -98,6 +99,7 @@ def _grid(
     if body and depth == 1 and [x.sort for x in variables] == [REAL]:
         return _refined(variables[0], guard, body, values, weighted)
     parts = _PARTS[len(variables) + 2 * (depth - 1)]
+    parts = min(parts, _PAIRS) if len(variables) > 1 and not weighted else parts
     ticks = (np.arange(parts) + 0.5) / parts if weighted else np.linspace(0, 1, parts + 1)
     ticks = np.append(ticks, _CLOSE) if not (body or is_even) and len(variables) <= 2 else ticks
     inner, cell = dict(values), 1.0
@@ -174,7 +176,7 @@ def value(term: Term, values: Values) -> Any:
         if part not in known:
             known[part] = compute(part)
             work.charge("array")
-            work.charge("float", np.size(known[part]))
+            work.charge("float", np.size(known[part]) // 2)  # There is no noise to carry along.
         return known[part]
 
     def compute(part: Term) -> Any:
