@@ -71,6 +71,7 @@ class Search:
         #: For each witness that came to nothing: the highest effort that it got, or 3 if it is no counterexample.
         self._tried: dict[tuple[str, ...], int] = {}
         self._undecided: list[_Proposal] = []
+        self._insisted: list[_Proposal] = []
         self._has_example = self._clause_is_undecided = False
         #: Why the claim's own `witness` clause is no counterexample.
         self.witness_failure = ""
@@ -134,6 +135,16 @@ class Search:
     def at(self, witness: Mapping[str, str], budget: Budget) -> Counterexample | None:
         """Tries to confirm one witness, unless it has had this much effort before."""
         return self._first_confirmed([_Proposal(witness, None)], budget, worth_telling=False)
+
+    def insist(self, seconds: float) -> Counterexample | None:
+        """Gives the next clear hit that is still undecided that much time, beyond the budget. Once for each effort."""
+        waiting = [p for p in self._undecided if self._tried[tuple(p.witness.values())] < 3]
+        if not waiting or len(self._insisted) > self._budget.effort:
+            return None
+        self._insisted.append(proposal := min(waiting, key=self._insisted.count))
+        del self._tried[tuple(proposal.witness.values())]
+        result = self._confirm(proposal, Budget.of(seconds, min(self._insisted.count(proposal), 2)), seconds)
+        return result if isinstance(result, Counterexample) else None
 
     def _attempts(self, budget: Budget) -> Iterator[Counterexample | None]:
         if self.problem.claim.witness and not self.problem.claim.family:

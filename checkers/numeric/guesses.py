@@ -371,7 +371,9 @@ def _derivative(frame: Frame, term: Term) -> Estimate:
 def _differentiable(frame: Frame, term: Term) -> Array:
     left, right, error = _one_sided(frame, term)
     roughness = (abs(left - right) + error) / (1 + abs(left) + abs(right))
-    return np.where(np.isnan(roughness), 0, np.where(roughness < 1e-2, 1.0, -1.0))
+    # The error of an expectation may look like a kink.
+    is_kink = not any(part.op == "expected" for part in subterms(term))
+    return np.where(np.isnan(roughness), 0, np.where(roughness < 1e-2, 1.0, -float(is_kink)))
 
 
 # Pieces

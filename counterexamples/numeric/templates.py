@@ -125,11 +125,11 @@ def _tidied(node: syntax.Node) -> syntax.Node:
     return node
 
 
-def _elementary(domain: sets.Set, body: str, depth: int = 0) -> str | None:
+def elementary(domain: sets.Set, body: str, depth: int = 0) -> str | None:
     """A member whose numbers are all `body`, a term in `{x}`, which stands for the first argument."""
     match domain := sets.unrestricted(domain):
         case Complexes():
-            return _elementary(domain.parts, f"complex(c, d) * ({body})")
+            return elementary(domain.parts, f"complex(c, d) * ({body})")
         case sets.Functions():
             name = ("x", "y", "z")[depth % 3]
             source = sets.unrestricted(domain.source)
@@ -138,7 +138,7 @@ def _elementary(domain: sets.Set, body: str, depth: int = 0) -> str | None:
             shape = source.shape if isinstance(source, sets.Arrays | Complexes) else ()
             argument = f"{name}[{', '.join('1' * len(shape))}]" if shape else name
             argument = f"re({argument})" if isinstance(source, Complexes) and not real_parts(domain) else argument
-            value = _elementary(domain.target, body.format(x=argument), depth + 1)
+            value = elementary(domain.target, body.format(x=argument), depth + 1)
             return value and f"{name} => {value}"
         case sets.Arrays():
             sizes = [str(size.data) for size in domain.shape if size.op in ("num", "var")]
@@ -210,7 +210,7 @@ def elementary_templates(statement: Statement) -> Iterator[dict[str, Template]]:
         dict.fromkeys([*others, *sequences], affine) if sequences else {},
         {**dict.fromkeys(others, affine), **dict.fromkeys(sequences, geometric)} if sequences else {},
     ):
-        texts = {name: text for name, body in bodies.items() if (text := _elementary(functions[name], body))}
+        texts = {name: text for name, body in bodies.items() if (text := elementary(functions[name], body))}
         if texts and len(texts) == len(bodies):
             parameters = {name: "abcd" if real_parts(functions[name]) else "ab" for name in texts}
             yield {name: Template(text, dict.fromkeys(parameters[name], "real")) for name, text in texts.items()}

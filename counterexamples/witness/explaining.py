@@ -24,6 +24,8 @@ from lemmacheck.counterexamples.witness.readings import comparisons
 from lemmacheck.counterexamples.witness.scenes import Allowance, Scene, closed_binders
 
 _DEEPEST: Final = 3
+#: The binders whose values are shown beside those of the sides.
+_SHOWN: Final = ("sup", "inf", "integral", "expectation", "prob", "variance")
 
 
 def explained(
@@ -103,7 +105,7 @@ def _conjuncts(proposition: Expr) -> list[Expr]:
 
 def _terms(proposition: Expr) -> list[Expr]:
     sides = [side for operands in comparisons(proposition) for side in operands]
-    analytic = [part for side in sides for part in closed_binders(side) if part.kind in ("sup", "inf", "integral")]
+    analytic = [part for side in sides for part in closed_binders(side) if part.kind in _SHOWN]
     return list(dict.fromkeys([*analytic, *sides]))
 
 

@@ -1,7 +1,7 @@
 """Evaluates the clauses of a claim at a certified witness, for a reader to follow."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Context
 from fractions import Fraction
@@ -13,6 +13,7 @@ from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.kernel.evaluation import decide, enclose, evaluate
 from lemmacheck.checkers.kernel.intervals import to_fraction
 from lemmacheck.checkers.notation import write_number
+from lemmacheck.checkers.probability.concrete import closed_forms
 from lemmacheck.checkers.proving import prove
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import BOOL
@@ -28,6 +29,8 @@ from lemmacheck.counterexamples.witness.evaluations import Evaluation, Reading
 
 _LONGEST_EXACT: Final = 18
 _MOST_ENTRIES: Final = 16
+#: For working out the expectations in one term.
+_MEANS_SECONDS: Final = 0.4
 _DIGITS: Final = (6, 10, 16, 30, 60)
 
 
@@ -57,18 +60,18 @@ def _number(term: Term, digits: int) -> tuple[str, bool]:
     raise Rejected("the value cannot be shown")
 
 
-def _entry(value: Value, at: Sequence[Term], digits: int) -> tuple[str, bool]:
+def _entry(value: Value, at: Sequence[Term], digits: int, simplified: Callable[[Term], Term]) -> tuple[str, bool]:
     parts = (entry_of(part, at) for part in parts_of(value) if isinstance(part, Term | Array))
-    (real, is_exact), (imaginary, is_exact_too) = (_number(part, digits) for part in parts)
+    (real, is_exact), (imaginary, is_exact_too) = (_number(simplified(part), digits) for part in parts)
     return real if imaginary == "0" else f"complex({real}, {imaginary})", is_exact and is_exact_too
 
 
-def _array(array: Value, digits: int) -> tuple[str, bool] | None:
+def _array(array: Value, digits: int, simplified: Callable[[Term], Term]) -> tuple[str, bool] | None:
     """Real or complex. A complex number is an array with no axes."""
     sizes = [int(evaluate(size).data) for size in axes_of(array)]
     if math.prod(sizes) > _MOST_ENTRIES:
         return None
-    entries = [_entry(array, [*map(num, at)], digits) for at in product(*(range(1, n + 1) for n in sizes))]
+    entries = [_entry(array, [*map(num, at)], digits, simplified) for at in product(*(range(1, n + 1) for n in sizes))]
     texts = [text for text, _ in entries]
     for size in reversed(sizes):
         texts = [f"[{', '.join(texts[k : k + size])}]" for k in range(0, len(texts), size)]
@@ -81,14 +84,17 @@ def reading_of(statement: Statement, stage: Stage, term: syntax.Expr, digits: in
     try:
         with statement.lowering.captured() as conditions:
             value = statement.lowering.lower(term, stage.scope)
+        simplified = closed_forms(Budget.of(_MEANS_SECONDS, 1))
+        if not decide(simplified(all_of(conditions))):
+            return None
         if isinstance(value, Extended):
-            value = value.term if decide(value.finite) else ""
+            value = value.term if decide(simplified(value.finite)) else ""
         shown = None
         is_complex = isinstance(value, Complex) and isinstance(value.re, Term | Array)
-        if decide(all_of(conditions)) and (is_complex or isinstance(value, Array)):
-            shown = _array(value, digits)
-        elif decide(all_of(conditions)) and isinstance(value, Term) and value.sort != BOOL:
-            shown = _number(value, digits)
+        if is_complex or isinstance(value, Array):
+            shown = _array(value, digits, simplified)
+        elif isinstance(value, Term) and value.sort != BOOL:
+            shown = _number(simplified(value), digits)
     except (InputError, Rejected, RecursionError):
         return None
     return Reading(term, *shown) if shown else None
