@@ -5,7 +5,6 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 OPENREVIEW := tests/reports/openreview/node_modules
 LAYERS := claims checkers counterexamples reports
-TRUSTED = $(shell find claims checkers/kernel -name '*.py' -not -path 'claims/papers/*')
 
 .NOTPARALLEL:
 .PHONY: baseline bench facts released test test-oldest test-newest demo universality example lint types links trusted
@@ -13,7 +12,6 @@ TRUSTED = $(shell find claims checkers/kernel -name '*.py' -not -path 'claims/pa
 test: $(INSTALLED) $(OPENREVIEW) lint types
 	$(BIN)/pytest -q -n 2
 	$(BIN)/python benchmarks/baseline.py --sample
-	@$(MAKE) --no-print-directory trusted
 
 # The tests in a fresh environment, with each dependency at its lower bound or at its latest release.
 # Run the first with the oldest PYTHON that we allow, and the second with the newest that there is.
@@ -72,8 +70,9 @@ links: | .venv
 	@for path in lemmacheck/*.py lemmacheck/[a-z]* $(LAYERS); do \
 		test -e build/links/lemmacheck/$${path##*/} || ln -s ../../../$$path build/links/lemmacheck/; done
 
-trusted:
-	@echo "Trusted lines (claims/ and checkers/kernel/): $$(cat $(TRUSTED) | wc -l)"
+# Counts the lines behind some verdicts, for docs/internals/trust.md.
+trusted: | .venv
+	$(BIN)/python tests/kernel/trusted.py
 
 # The Markdown and MathJax that OpenReview loads. Without npm, their tests are skipped.
 $(OPENREVIEW): $(dir $(OPENREVIEW))package.json

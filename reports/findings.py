@@ -259,6 +259,7 @@ class Replay:
     assumed_statements: tuple[str, ...] = ()
     #: The SHA-256 of each network file that it holds.
     files: Mapping[str, str] = field(default_factory=dict)
+    extensions: tuple[str, ...] = ()
     #: Whether it was respelled or proved again, because the release that wrote it read the statement otherwise.
     migrated: bool = False
 

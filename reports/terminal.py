@@ -109,6 +109,7 @@ def print_replays(replays: Sequence[Replay], out: Screen) -> None:
             _topics(out, "unproved", statement.split("\n"))
         _topics(out, "files", (f"{name} has SHA-256 {digest}" for name, digest in replay.files.items()))
         _topic(out, "axioms", ", ".join(replay.axioms))
+        _topic(out, "kernel", f"the core, with {', '.join(replay.extensions)}" if replay.extensions else "")
         if replay.migrated:
             _topic(out, "migrated", "the first release read statements otherwise: this is the verdict on the one above")
         if replay.assurance == "solver":

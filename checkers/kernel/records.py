@@ -11,7 +11,8 @@ from typing import Any
 
 from flint import fmpz
 
-from lemmacheck.checkers.kernel.theorem import RULES, Rejected, Theorem, need, steps
+from lemmacheck.checkers.kernel.extensions import rule_named
+from lemmacheck.checkers.kernel.theorem import Rejected, Theorem, need, steps
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, Arrow, Sort
 from lemmacheck.claims.core.terms import Term, bound, make, num, var
 
@@ -112,6 +113,5 @@ def read(proof: dict[str, Any]) -> Iterator[Theorem]:
         return record
 
     for name, *arguments in proof["steps"]:
-        need(name in RULES, f"there is no rule named {name}")
-        theorems.append(RULES[name](*map(decoded, arguments)))
+        theorems.append(rule_named(name)(*map(decoded, arguments)))
         yield theorems[-1]

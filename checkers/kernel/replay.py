@@ -4,13 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import Any, Final, Literal
 
-from lemmacheck.checkers import kernel
 from lemmacheck.checkers.kernel import library, records, rules
 from lemmacheck.checkers.kernel.evaluation import decide
+from lemmacheck.checkers.kernel.extensions import EXTENSION_OF
 from lemmacheck.checkers.kernel.smt import Abstraction
 from lemmacheck.checkers.kernel.theorem import Rejected, Theorem, need
 from lemmacheck.claims.core.signature import IllSorted
@@ -22,10 +20,6 @@ from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
 from lemmacheck.claims.theories import files
 
 FORMAT: Final = 1
-
-# Importing a module declares its rules.
-for _module in iter_modules(kernel.__path__, f"{kernel.__name__}."):
-    import_module(_module.name)
 
 #: Says whether z3 finds an SMT-LIB problem unsatisfiable.
 Oracle = Callable[[str], bool]
@@ -44,20 +38,24 @@ class Judgement:
     witness: Mapping[str, str]
     assumed_statements: tuple[str, ...]
     files: Mapping[str, bytes]
+    #: Of the kernel, in the proof or in those of its lemmas and facts.
+    extensions: tuple[str, ...]
 
 
 @dataclass
 class _Debts:
-    """What a proof rests on, apart from the rules."""
+    """What a proof rests on, apart from the core's rules."""
 
     solver: bool = False
     axioms: set[str] = field(default_factory=set)
+    extensions: set[str] = field(default_factory=set)
     #: Each open claim, by its text, with its name.
     assumes: dict[str, str] = field(default_factory=dict)
 
     def inherit(self, other: "_Debts") -> None:
         self.solver |= other.solver
         self.axioms |= other.axioms
+        self.extensions |= other.extensions
         self.assumes |= other.assumes
 
 
@@ -87,6 +85,7 @@ def replay(certificate: Any, oracle: Oracle) -> Judgement:
         witness=dict(certificate.get("witness", {})) if verdict in ("refuted", "ill-defined") else {},
         assumed_statements=tuple(sorted(debts.assumes)),
         files=enclosed,
+        extensions=tuple(sorted(debts.extensions)),
     )
 
 
@@ -150,6 +149,8 @@ def _run(proof: Any, goal: Term, lemmas: Mapping[Term, _Debts], oracle: Oracle, 
         elif theorem.rule == "premise":
             need(theorem.formula in lemmas, "a premise is the statement of no earlier lemma")
             debts.inherit(lemmas[theorem.formula])
+        elif theorem.rule in EXTENSION_OF:
+            debts.extensions.add(EXTENSION_OF[theorem.rule])
     return debts
 
 

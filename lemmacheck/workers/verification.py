@@ -64,5 +64,6 @@ def replay(label: str, certificate: Any, seconds: float) -> Iterator[Replay]:
         witness=found.witness,
         assumed_statements=found.assumed_statements,
         files={name: hashlib.sha256(content).hexdigest() for name, content in found.files.items()},
+        extensions=found.extensions,
         migrated=renewed is not None,
     )

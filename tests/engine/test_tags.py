@@ -17,14 +17,14 @@ from lemmacheck.claims.syntax.reading import parse_problem
 from lemmacheck.cli.prove_facts import catalogue
 
 NEW_FACT = """
-cited det_of_psd "A positive semidefinite matrix has no negative determinant"
+cited det_of_skew "A skew-symmetric matrix has no negative determinant"
   note "tags: sign"
   given n in size
   given A in real^(n, n)
-  assume A is psd
+  assume transpose(A) = -A
   show det(A) >= 0
 """
-GIVEN = "given n in size\ngiven A in real^(n, n)\nassume A is psd\n"
+GIVEN = "given n in size\ngiven A in real^(n, n)\nassume transpose(A) = -A\n"
 CLAIMS = {
     "definedness": "show sqrt(det(A)) >= 0",
     "polynomials": "given t in real\nshow det(A) * t^2 + 1 > 0",
@@ -38,7 +38,7 @@ CLAIMS = {
 @pytest.fixture
 def with_new_fact(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setitem(library.sources(), "det_of_psd", Passage("cited", "det_of_psd", "matrices.claims", 1, NEW_FACT))
+        patch.setitem(library.sources(), "det_of_skew", Passage("cited", "det_of_skew", "matrices.claims", 1, NEW_FACT))
         index.build()
         yield
     index.build()
@@ -49,7 +49,7 @@ def test_a_new_fact_serves(subject, with_new_fact):
     problem = parse_problem(f"claim c\n{GIVEN}{CLAIMS[subject]}")
     with room_to_recurse():
         theorem = prove(lower(problem).proved(), Budget.of(60, 1))
-    assert "det_of_psd" in certify(problem, "proved", theorem).judgement.axioms
+    assert "det_of_skew" in certify(problem, "proved", theorem).judgement.axioms
 
 
 @pytest.mark.parametrize("name", [name for name in library.problems() if facts.tags(name)])

@@ -4,6 +4,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from fuzzing.mutating import mutant
+from lemmacheck.checkers.kernel.extensions import EXTENSION_OF
 from lemmacheck.checkers.kernel.theorem import RULES
 from lemmacheck.claims.core.signature import FIXED
 from lemmacheck.claims.errors import InputError
@@ -32,7 +33,7 @@ def _nearby(value, random):
         k, other = random.randrange(len(items)), random.choice(items)
         return type(value)([*items[:k], *random.choice([[], [other], [items[k], other]]), *items[k + 1 :]])
     if isinstance(value, str):
-        for words in (list(RULES), _OPERATORS, ["real", "int", "bool"], _VERDICTS):
+        for words in (sorted({*RULES, *EXTENSION_OF}), _OPERATORS, ["real", "int", "bool"], _VERDICTS):
             if value in words:
                 return random.choice(words)
         with suppress(ValueError, ZeroDivisionError):

@@ -11,6 +11,7 @@ import pytest
 from fuzzing import campaign
 from fuzzing.certificate_trials import stored_certificates
 from fuzzing.faults import FAULTS
+from lemmacheck.checkers.kernel.extensions import EXTENSION_OF
 from lemmacheck.checkers.kernel.theorem import RULES
 from lemmacheck.checkers.verifying import verify
 
@@ -46,9 +47,8 @@ def test_planted_faults_turn_up():
 
 
 def test_the_certificates_that_get_damaged_call_every_rule():
-    assert {step[0] for found in stored_certificates(campaign.OWN_CERTIFICATES) for step in found["steps"]} == set(
-        RULES
-    )
+    called = {step[0] for found in stored_certificates(campaign.OWN_CERTIFICATES) for step in found["steps"]}
+    assert called == {*RULES, *EXTENSION_OF}
 
 
 @pytest.mark.parametrize("path", CERTIFICATES, ids=lambda path: path.stem)

@@ -8,6 +8,7 @@ import archive
 import pytest
 
 from lemmacheck.checkers.kernel import Rejected, library, records
+from lemmacheck.checkers.kernel.extensions import EXTENSION_OF
 from lemmacheck.checkers.kernel.theorem import RULES
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import PI, TRUE, exp, lam, num, var
@@ -50,7 +51,7 @@ def covered(kind):
 
 
 def test_a_cover_of_every_rule_and_axiom_replays():
-    assert covered("rule") == set(archive.kernel()["rules"]) <= RULES.keys()
+    assert covered("rule") == set(archive.kernel()["rules"]) <= {*RULES, *EXTENSION_OF}
     assert covered("axiom") == {name for name, fact in archive.kernel()["facts"].items() if fact["axiom"]}
     assert covered("verdict") == {"proved", "conditional", "vacuous", "refuted", "ill-defined"}
     names = sorted({*cover().values(), *archive.WRONG, min(archive.MIGRATED)})
