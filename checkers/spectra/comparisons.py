@@ -106,13 +106,13 @@ def _bounds_an_eigenvalue(goal: Goal) -> bool:
 
 
 @rule(
-    3.7,
+    3.645,
     on=["le"],
     when=lambda goal: _bounds_an_eigenvalue(goal) and is_unaided(goal),
     nests="never",
     tries=1,
     is_logic=True,
-    share=0.7,
+    share=0.5,
 )
 def gershgorin(goal: Goal) -> Iterator[Step]:
     argument, (left, right) = Argument.about(goal), goal.claim.args
@@ -122,7 +122,7 @@ def gershgorin(goal: Goal) -> Iterator[Step]:
 
 
 def _has_powers(goal: Goal) -> bool:
-    is_spectral = among(VALUES, goal.formula) or any(kind(h) == "psd" for h in goal.hypotheses)
+    is_spectral = among(SPECTRAL, goal.formula) or any(kind(h) == "psd" for h in goal.hypotheses)
     return bool(is_spectral) and any(operation == "matrix_power" for operation, *_ in operations(goal.claim))
 
 

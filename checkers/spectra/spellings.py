@@ -1,6 +1,7 @@
 """Rewriting between the spellings of one spectral quantity, and the sums and products over a whole spectrum."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Final
 
@@ -9,8 +10,9 @@ from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.notions import kind, unknowns
 from lemmacheck.checkers.engine.proofs import assumptions, conclusions
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import closed_parts
+from lemmacheck.checkers.engine.shapes import closed_parts, throughout
 from lemmacheck.checkers.kernel import library
+from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.spectra.views import (
     ROOTS,
     VALUES,
@@ -24,8 +26,22 @@ from lemmacheck.checkers.spectra.views import (
     written_as,
 )
 from lemmacheck.claims.core.binders import integer_range
-from lemmacheck.claims.core.signature import INT, MATRIX
-from lemmacheck.claims.core.terms import ONE, Term, and_, disjuncts, fresh, function, le, make, not_, or_
+from lemmacheck.claims.core.signature import INT, MATRIX, IllSorted
+from lemmacheck.claims.core.terms import (
+    ONE,
+    ZERO,
+    Term,
+    and_,
+    disjuncts,
+    fresh,
+    function,
+    le,
+    make,
+    not_,
+    or_,
+    substitute,
+    uncurry,
+)
 from lemmacheck.claims.lowering.spectra import shorter
 from lemmacheck.claims.lowering.values import fold
 
@@ -82,6 +98,10 @@ def respelling(goal: Goal) -> Iterator[Step]:
             new = _respelled(argument, new, name, value)
     new = new.assuming(*(said for h in informed.hypotheses for said in _at_the_ends(argument, h)))
     ranks = [part for part in closed_parts(informed.formula) if part.op == "rank"]
+    for n, matrix in (part.args for part in closed_parts(*informed.hypotheses) if part.op == "det"):
+        if any(Value.of(term).matrix is matrix for term in among(["singular_value"], new.formula)):
+            new = new.assuming(*argument.cite("full_rank", n=n, A=matrix))
+            ranks.append(make("rank", n, n, matrix))
     for m, n, matrix in (rank.args for rank in ranks):
         new = new.assuming(*argument.cite("rank_below_sides", m=m, n=n, A=matrix))
     for value in map(Value.of, among(["singular_value"], new.formula)):
@@ -127,14 +147,26 @@ def _has_totals(goal: Goal) -> list[Value]:
 
 
 def _definite(goal: Goal) -> list[Value]:
-    """The positive semidefinite matrices of which alone the claim speaks."""
-    stated = (h.args[1:] for h in goal.hypotheses if kind(h) == "psd" and unknowns(goal.claim) == unknowns(h))
-    return [Value.of(make("eigenvalue", n, matrix, ONE)) for n, matrix in stated]
+    """The matrices of the claim's determinants, if they are made of one that is positive semidefinite."""
+    definite = [unknowns(h) for h in goal.hypotheses if kind(h) == "psd"]
+    determinants = (part for part in closed_parts(goal.claim) if part.op == "det" and unknowns(part) in definite)
+    return [Value.of(make("eigenvalue", *determinant.args, ONE)) for determinant in determinants]
+
+
+def _above_shift(argument: Argument, value: Value) -> None:
+    """The eigenvalues of `A + c * eye(n)` are at least c, and its trace is that of A, shifted."""
+    zeros = {v: function([INT] * len(uncurry(v.sort)[0]), lambda *_: ZERO) for v in unknowns(value.matrix)}
+    with suppress(IllSorted):
+        if (shift := normal(substitute(value.matrix(ONE, ONE), zeros))) is not ZERO:
+            above = throughout(ONE, value.n, lambda k: le(shift, make("eigenvalue", value.n, value.matrix, k)))
+            if argument.goal.is_likely(above):
+                argument.require(above)
+                argument.known += [above, argument.cite("eigenvalue_totals", **value.givens)[0]]
 
 
 @rule(
     None,
-    on=["le", "lt", "eq"],
+    on=["le", "lt", "eq", "not"],
     sooner={
         3.63: lambda goal: among(VALUES, goal.formula, closed=False) and is_unaided(goal) and _has_totals(goal),
         40.85: lambda goal: among(VALUES, goal.formula, closed=False) and _has_totals(goal),
@@ -158,6 +190,8 @@ def diagonalising(goal: Goal) -> Iterator[Step]:
         )
         if not is_singular and informed.is_likely(and_(*assumptions("eigenvalues_of_psd", n=value.n, A=value.matrix))):
             argument.known += argument.cite("eigenvalues_of_psd", **value.givens)
+        if not is_singular:
+            _above_shift(argument, value)
     for value in map(Value.of, among(["singular_value"], new.claim)):
         argument.known += argument.cite("singular_value_decay", **value.givens) if value.k is not ONE else ()
     for size in {shorter(value.m, value.n) for value in spectra if value.m is not value.n}:

@@ -7,7 +7,7 @@ Courant and Fischer one that meets the constraints of up to three values. All ot
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, islice, product
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.engine.goals import Goal, Step
@@ -213,6 +213,18 @@ def _at_vectors(goal: Goal, n: Term, vectors: Sequence[Term]) -> Iterator[Step]:
     yield argument.step(argument.goal, VALUES, _SHARE)
 
 
+def _in_traces(goal: Goal) -> Iterator[Step]:
+    """A positive semidefinite matrix is a sum of outer products, and the form is bounded at each of their vectors."""
+    argument = Argument.about(goal)
+    present = among(VALUES, argument.goal.formula)
+    for value, h in product(map(Value.of, present), argument.goal.hypotheses):
+        is_factor = kind(h) == "psd" and unknowns(h) & unknowns(goal.claim) - unknowns(value.matrix)
+        if value.term.op == "eigenvalue" and is_factor and h.args[1] is value.n:
+            bounds = argument.cite("trace_against_psd", **value.givens, B=h.args[2])
+            argument.known += [bound for bound in bounds if set(among(VALUES, bound)) <= set(present)]
+    yield from [argument.step(argument.goal, VALUES, _SHARE)] if argument.known else []
+
+
 def _can_share(goal: Goal, demands: Sequence[_Demand]) -> bool:
     """Whether one vector can meet all their constraints."""
     values = {demand.value for demand in demands}
@@ -256,6 +268,7 @@ def variational(goal: Goal) -> Iterator[Step]:
     has_own_vectors = unknowns(goal.claim).difference(*map(unknowns, among((*VALUES, "opnorm"), goal.claim)))
     yield from chain(tested, forms) if has_own_vectors else chain(forms, tested)
     yield from (step for value in values if value.term.op == "eigenvalue" for step in _by_equation(goal, value))
+    yield from _in_traces(goal) if not tests and not own else ()
     for n in sizes if not tests and not own else ():
         yield from _at_vectors(goal, n, [function([INT], lambda _: ONE)])
 
