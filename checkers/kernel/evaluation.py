@@ -180,6 +180,10 @@ def _table(rows: list[list[Number]]) -> Term:
     return function([INT, INT], lambda i, j: select(i, [select(j, list(map(_term, row))) for row in rows]))
 
 
+def _falling(z: tuple[Term, Term], w: tuple[Term, Term]) -> int:
+    return _compare(w[0], z[0]) or _compare(w[1], z[1])
+
+
 @cache
 def _root(size: int, entries: Callable[[int], Any], position: int) -> tuple[Number, Number]:
     """The parts of an eigenvalue: radicals if all near it are, and else terms that it shares with its conjugate."""
@@ -188,8 +192,8 @@ def _root(size: int, entries: Callable[[int], Any], position: int) -> tuple[Numb
         near = spectra.cluster(num(size), table, num(position), lambda entry: reals.enclosure(entry, _ROOT_BITS))
         side = near.im.sign
     if len(exact := [root.exact for root in near.roots if root.exact]) == len(near.roots):
-        exact.sort(key=cmp_to_key(lambda a, b: _compare(b[0], a[0]) or _compare(b[1], a[1])))
-        return _number(exact[near.place][0]), _number(exact[near.place][1])
+        re, im = sorted(exact, key=cmp_to_key(_falling))[near.place]
+        return _number(re), _number(im)
     re, im = (make(op, num(size), table, num(position - (side == -1))) for op in ("root_re", "root_im"))
     return re, im if side is None else _mul([side, im])
 

@@ -114,13 +114,17 @@ def bound_at(argument: Argument, n: Term, x: Term, has_form: bool = True) -> Non
 
 
 def _bound_with_solutions(argument: Argument, n: Term, x: Term, has_form: bool) -> None:
-    """Also at `inv(A) @ x` for each inverse of the claim, with the inequality of Cauchy and Schwarz between the two."""
-    bound_at(argument, n, x, has_form)
+    """Where the claim has an inverse, at `inv(A) @ x` instead, with the inequality of Cauchy and Schwarz between the two."""
     entries = (part for part in subterms(argument.goal.claim) if part.op == "inverse" and part.args[0] is n)
-    for matrix in dict.fromkeys(entry.args[1] for entry in entries if not entry.args[1].loose):
+    inverted = dict.fromkeys(entry.args[1] for entry in entries if not entry.args[1].loose)
+    if not inverted:
+        bound_at(argument, n, x, has_form)
+    for matrix in inverted:
         y = _image(n, partial(make, "inverse", n, matrix), x)
         bound_at(argument, n, y, has_form)
         argument.known += argument.cite("squared_inner_product", n=n, x=x, y=y)
+        for value in map(Value.of, among(["singular_value"], argument.goal.claim)):
+            argument.known += argument.cite("coercive_solution", n=n, x=x, y=y, c=value.term**2)
 
 
 # Choosing the vector
