@@ -132,6 +132,10 @@ def contracting(goal: Goal) -> Iterator[Step]:
     powers = (part for part in subterms(goal.claim) if kind(part) == "matrix_power")
     rates = [*(part.args[0] for part in closed_parts(goal.claim) if is_real_power(part)), ONE]
     for n, matrix, k in dict.fromkeys(p.args[1:4] for p in powers if not any(arg.loose for arg in p.args[1:4])):
+        if (make("spectral_radius", n, matrix), -1) in polarities(goal.claim):
+            argument = Argument.about(goal)
+            ((power, norm),) = (cited.args for cited in argument.cite("radius_below_powers", n=n, A=matrix, k=k))
+            yield argument.step(argument.relax(dict.fromkeys(written_as(power, goal.claim), (norm, -1))))
         for rate in rates:
             argument, x = Argument.about(goal), fresh(SEQUENCE)
             values = {"n": n, "A": matrix, "k": k, "c": rate}

@@ -114,7 +114,7 @@ def bound_at(argument: Argument, n: Term, x: Term, has_form: bool = True) -> Non
 
 
 def _bound_with_solutions(argument: Argument, n: Term, x: Term, has_form: bool) -> None:
-    """Where the claim has an inverse, at `inv(A) @ x` instead, with the inequality of Cauchy and Schwarz between the two."""
+    """Where the claim has an inverse, at `inv(A) @ x` instead, with Cauchy-Schwarz between the two."""
     entries = (part for part in subterms(argument.goal.claim) if part.op == "inverse" and part.args[0] is n)
     inverted = dict.fromkeys(entry.args[1] for entry in entries if not entry.args[1].loose)
     if not inverted:

@@ -10,7 +10,6 @@ from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.notions import unknowns
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, force, instance, later
-from lemmacheck.checkers.engine.registry import applied
 from lemmacheck.checkers.engine.shapes import closed_parts, replaced
 from lemmacheck.checkers.kernel import library, rules
 from lemmacheck.checkers.kernel.normal import normal
@@ -97,6 +96,13 @@ def polarities(*formulas: Term) -> list[tuple[Term, int]]:
     return list(dict.fromkeys(found for formula in formulas for found in _signed(formula, 1)))
 
 
+def _continued(step: Step, further: Step) -> Step:
+    """With its last subgoal traded by a further step, which has one."""
+    (*conditions, middle), (last,) = step.goals, further.goals
+    outer, inner = middle.continuation or force, last.continuation or force
+    return step._replace(goals=[*conditions, last.then(lambda proof: outer(middle.by(inner(proof), *further.by)))])
+
+
 @dataclass
 class Argument:
     """A forward argument that ends in one step. The subgoal assumes what is `known`, with variables for the `names`."""
@@ -181,19 +187,14 @@ class Argument:
 
     def shortened(self, goal: Goal, opaque: Collection[str], share: float) -> Step:
         """The same, without the Kronecker deltas that a form of `A + eye(n)` has."""
-        *conditions, general = (step := self.step(goal, opaque, share)).goals
+        general = (step := self.step(goal, opaque, share)).goals[-1]
         has_deltas = any(part.op == "ite" for part in subterms(general.claim))
-        if not has_deltas or not (shorter := next(iter(shortening(general)), None)):
-            return step
-        renaming = general.continuation or force
-        subgoal = shorter.goals[0].then(lambda proof: renaming(general.by(proof, *shorter.by)))
-        return step._replace(goals=[*conditions, subgoal])
+        return next((_continued(step, shorter) for shorter in (shortening(general) if has_deltas else ())), step)
 
     def by_algebra(self, goal: Goal, opaque: Collection[str]) -> Iterator[Step]:
         """The same, where only what has been cited has arrays, so that matrix algebra would pass the subgoal by."""
-        *conditions, subgoal = self.step(goal, opaque).goals
-        if (proof := applied(in_numbers, subgoal)) and subgoal.continuation:
-            yield Step(conditions, [*self.reasons, subgoal.continuation(proof)])
+        step = self.step(goal, opaque, share=0.8)
+        return (_continued(step, further) for further in in_numbers(step.goals[-1]))
 
     def as_arrays(self, goal: Goal, terms: Iterable[Term], axes: int) -> Goal:
         """With a variable array for each of these entries, whatever its last arguments are."""
