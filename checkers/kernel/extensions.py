@@ -13,7 +13,7 @@ EXTENSIONS: Final = {
     "inequalities": ("boxes", "tail", "ascent", "ascent_from_limit"),
     "piecewise": ("branching", "every_cell"),
     "quadrature": ("integral_bounds", "integral_diverges", "series_bounds", "series_diverges"),
-    "random_variables": ("borel_operations",),
+    "random_variables": ("borel_operations", "borel_formula"),
     "ranks": ("generic_rank", "null_vectors", "minors"),
     "structures": ("writing_out", "graph_cases"),
 }

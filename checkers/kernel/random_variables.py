@@ -3,9 +3,10 @@
 Facts cannot say this once for all operators, nor of an operator outside the domain that the language gives it.
 """
 
+from functools import partial
 from typing import Final
 
-from lemmacheck.checkers.kernel.theorem import rule
+from lemmacheck.checkers.kernel.theorem import need, rule
 from lemmacheck.claims.core.binders import integer_range, opened
 from lemmacheck.claims.core.signature import BOOL, INT
 from lemmacheck.claims.core.terms import (
@@ -17,6 +18,7 @@ from lemmacheck.claims.core.terms import (
     exists,
     forall,
     fresh,
+    function,
     implies,
     ite,
     lam,
@@ -25,7 +27,7 @@ from lemmacheck.claims.core.terms import (
     or_,
     subterms,
 )
-from lemmacheck.claims.lowering.random_variables import random_variable
+from lemmacheck.claims.lowering.random_variables import random_variable, seed
 
 #: Each is a Borel function of its arguments, which are numbers or truth values, on the whole line.
 _BOREL: Final = frozenset(
@@ -39,6 +41,15 @@ _FOLDS: Final = ("sum", "prod", "largest")
 def borel_operations(f: Term) -> Term:
     """A function of the seed is a random variable, given that the parts are which this rule cannot take apart."""
     return implies(_needs(f(u := fresh()), u), random_variable(f))
+
+
+@rule
+def borel_formula(claim: Term) -> Term:
+    """A function is Borel if those operations alone make it of its arguments, for which independent seeds stand."""
+    need(claim.op == "borel", "borel_formula: not a claim that a function is Borel")
+    u = fresh()
+    need(_needs(claim.args[1](function([INT], partial(seed, u))), u) is TRUE, "borel_formula: a part is not known")
+    return claim
 
 
 def _needs(term: Term, u: Term) -> Term:

@@ -6,17 +6,19 @@ from itertools import islice, product
 from math import ceil
 from typing import Final, NamedTuple
 
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, specialised
+from lemmacheck.checkers.engine.notions import kind
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions
 from lemmacheck.checkers.engine.shapes import COMPARISONS, replaced
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
+from lemmacheck.checkers.numeric.shapes import is_finite
 from lemmacheck.checkers.probability.generalising import generalised
 from lemmacheck.checkers.probability.measurable import measurable
-from lemmacheck.checkers.probability.null_sets import spread, surely, typical
-from lemmacheck.checkers.probability.seeds import draws, random_parts, seed_of, summands, without
+from lemmacheck.checkers.probability.null_sets import spread, surely, typical, whatever
+from lemmacheck.checkers.probability.seeds import draws, only_through, random_parts, seed_of, summands, without
 from lemmacheck.checkers.probability.space import Known, Space
-from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.signature import INT, REAL, fits
 from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
@@ -29,7 +31,6 @@ from lemmacheck.claims.core.terms import (
     maximum,
     num,
     subterms,
-    var,
 )
 from lemmacheck.claims.lowering.scalars import magnitude
 
@@ -38,8 +39,10 @@ _MAX_SIZES: Final = 6
 
 
 def is_likely(space: Space, formula: Term) -> bool:
-    """At the usual seeds."""
-    return generalised(typical(space, formula).goal.showing(formula)).is_likely()
+    """At the usual seeds. Samples may miss what is assumed of a function."""
+    goal = generalised(typical(space, formula).goal.showing(formula))
+    is_described = any(_describes(h, formula) and not is_finite(h) for h in space.context.hypotheses)
+    return goal.is_plausible() if is_described else goal.is_likely()
 
 
 class Range(NamedTuple):
@@ -52,31 +55,45 @@ class Range(NamedTuple):
 def range_of(space: Space, term: Term) -> Range:
     """The ends are guessed among 0, 1 and the numbers that bound the term's draws and functions."""
 
-    def tightest(ends: list[Term], order: int) -> Known | None:
+    def tightest(ends: list[Term], stated: list[Term], order: int) -> Known | None:
         def beyond(end: Term, other: Term) -> Term:
             return le(*(end, other)[::order])
 
         likely = [end for end in ends if is_likely(space, beyond(end, term))]
-        for end in sorted(likely, key=lambda end: sum(not is_likely(space, beyond(other, end)) for other in likely))[
-            :2
-        ]:
+        likely = sorted(likely, key=lambda end: sum(not is_likely(space, beyond(other, end)) for other in likely))
+        is_blind = len(likely) == len(ends)
+        for end in (stated if is_blind else likely)[:2]:
             with suppress(Stuck):
-                return Known(end, surely(space, beyond(end, term), share=0.25))
+                return Known(end, surely(space, beyond(end, term), share=0.4))
         return None
 
     def find() -> Range:
         near = (h for h in typical(space, term).context.hypotheses if space.u in h.free or _describes(h, term))
-        comparisons = (part for part in subterms(*near) if part.op in COMPARISONS and _is_on_values(part, space.u))
-        sides = [x for part in comparisons for x in part.args if not x.loose and not random_parts(x)]
+        comparisons = [part for part in subterms(*near) if part.op in COMPARISONS and _is_on_values(part, space.u)]
+        lows, highs = (
+            [c.args[k] for c in comparisons if not c.args[k].loose and not random_parts(c.args[k])] for k in (0, 1)
+        )
+        sides = [*lows, *highs]
+        if len(own := set(draws(term, space.u))) == 1 and not (draw := own.pop()).loose and draw is not term:
+            sides = [
+                *(
+                    replaced(term, {draw: end.term})
+                    for end in range_of(space, draw)
+                    if end and fits(end.term.sort, draw.sort)
+                ),
+                *sides,
+            ]
         ends = list(islice(dict.fromkeys([*sides, ZERO, ONE, -ONE, *(-x for x in sides)]), _MAX_ENDS))
-        return Range(tightest(ends, 1), tightest(ends, -1))
+        return Range(tightest(ends, [*lows, *(-x for x in highs)], 1), tightest(ends, highs, -1))
 
-    return space.context.kept((Range, space.function(term)), find)
+    return space.context.kept((Range, space.function(term), space.goal.budget.effort), find)
 
 
 def _describes(hypothesis: Term, term: Term) -> bool:
+    """Whether it says something of all the values of a function in the term."""
     functions = {part.args[0] for part in subterms(term) if part.op == "apply"}
-    return hypothesis.op == "forall" and not random_parts(hypothesis) and not functions.isdisjoint(hypothesis.free)
+    is_general = hypothesis.op in ("forall", "named") and not random_parts(hypothesis)
+    return is_general and not functions.isdisjoint(hypothesis.free)
 
 
 def _is_on_values(comparison: Term, u: Term) -> bool:
@@ -104,8 +121,6 @@ def _guesses(space: Space, atom: Term) -> list[tuple[Term, Term]]:
             return [(ONE, x ** ceil(r.data))]
         case "pow", (_, r) if r.op == "num":
             return [(ONE, ZERO)]
-        case "largest", (low, high, entries):
-            return [(ZERO, make("sum", low, high, function([INT], lambda i: absolute(entries(i)))))]
         case "opnorm", (m, n, a):
             rows = function([INT], lambda i: make("sum", ONE, n, function([INT], lambda j: a(i, j) ** 2)))
             return [(ZERO, make("sum", ONE, m, rows) ** (ONE / 2))]
@@ -120,17 +135,17 @@ def _guesses(space: Space, atom: Term) -> list[tuple[Term, Term]]:
 
 
 def _by_shape(space: Space, atom: Term) -> Iterator[_Envelope]:
-    """What holds of an operator whatever its arguments is proved once, for variables."""
-    arguments = atom.args[1:] if atom.op == "named" else atom.args
-    names = {x: var(f"%argument{k}") for k, x in enumerate(arguments) if x.sort == REAL and space.u in x.free}
+    if atom.op == "largest":
+        low, high, entries = atom.args
+        proof = space.cite("size_of_maximum", a=entries, low=low, high=high)
+        bound = conclusions("size_of_maximum", a=entries, low=low, high=high)[0]
+        yield _Envelope(ZERO, bound.args[1].args[0], spread(space, bound, (), proof))
     for constant, size in _guesses(space, atom):
         bound = le(absolute(atom), constant + absolute(size))
-        general = replaced(bound, names)
         with suppress(Stuck):
-            if space.u not in general.free and (proof := space.attempt(general, 0.3)):
-                at_arguments = specialised(proof, list(names.values()), list(names))
-                yield _Envelope(constant, size, spread(space, bound, (), at_arguments))
-            elif (space.u in general.free or atom.op == "pow") and is_likely(space, bound):
+            if proof := whatever(space, bound, atom.args[1:] if atom.op == "named" else atom.args):
+                yield _Envelope(constant, size, proof)
+            elif atom.op in ("pow", "opnorm") and is_likely(space, bound):
                 yield _Envelope(constant, size, surely(space, bound))
 
 
@@ -196,7 +211,11 @@ def _combined(space: Space, sizes: list[Known], scale: Term, constant: Term) -> 
     so_far, proof = constant, space.cite("mean_of_constant", c=constant)
     for size, finite in sizes:
         values = {"f": space.function(so_far), "g": space.function(size), "c": scale}
-        so_far, proof = so_far + scale * absolute(size), space.cite("sizes_add", proof, finite, **values)
+        if magnitude(size) is size:
+            proof = space.cite("mean_linear", proof, finite, a=space.expected(so_far), b=space.expected(size), **values)
+        else:
+            proof = space.cite("sizes_add", proof, finite, **values)
+        so_far += scale * magnitude(size)
     return proof
 
 
@@ -208,6 +227,21 @@ def _by_powers(space: Space, term: Term, factors: Monomial) -> Theorem | None:
     finite = [space.need(space.finite(part**2), 0.5) for part in (first, second)]
     values = {"f": space.function(first), "g": space.function(second)}
     return space.cite("product_of_square_integrable", measurable(space, term), *finite, **values)
+
+
+def _by_continuity(space: Space, term: Term) -> Theorem | None:
+    draw = next(draws(term, space.u), term)
+    if (
+        not (g := only_through(term, draw, space.u, space.variable(term, sort=REAL)))
+        or draw is term
+        or draw.sort != REAL
+    ):
+        return None
+    low, high = range_of(space, draw)
+    if not low or not high:
+        return None
+    values = {"f": space.function(draw), "g": g, "a": low.term, "b": high.term}
+    return space.cite("continuous_of_bounded", measurable(space, term), low.proof, high.proof, **values)
 
 
 def integrable(space: Space, term: Term) -> Theorem:
@@ -226,6 +260,10 @@ def integrable(space: Space, term: Term) -> Theorem:
     ways = [lambda: _by_a_factor(space, term, factors), lambda: _by_assumed_sizes(space, term)]
     ways = ways[::-1] if is_plain and len(factors) < 2 else ways
     ways.insert(1 if len(factors) == 2 and is_plain else 2, lambda: _by_powers(space, term, factors))
+    is_call = (
+        term.op == "apply" and not seed_of(term) and any(kind(h) == "continuous" for h in space.context.hypotheses)
+    )
+    ways.insert(0 if is_call else len(ways), lambda: _by_continuity(space, term))
     for way in ways:
         with suppress(Stuck):
             if proof := way():

@@ -12,6 +12,7 @@ from lemmacheck.checkers.engine.proofs import Proof, Stuck
 from lemmacheck.checkers.engine.registry import ANY, algorithm, rule
 from lemmacheck.checkers.engine.shapes import COMPARISONS, leaves
 from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel.random_variables import borel_formula
 from lemmacheck.checkers.probability.duality import dual_norm
 from lemmacheck.checkers.probability.estimates import estimates
 from lemmacheck.checkers.probability.evaluating import evaluated, instances, instances_of, used
@@ -30,7 +31,7 @@ from lemmacheck.checkers.rules.hypotheses import with_theorems
 from lemmacheck.checkers.spaces.magnitudes import bare, measured_by
 from lemmacheck.claims.core.constants import meaning
 from lemmacheck.claims.core.signature import INT, MEASURE, REAL, Arrow
-from lemmacheck.claims.core.terms import Term, and_, conjuncts, disjuncts, eq, exp, implies, lam, subterms
+from lemmacheck.claims.core.terms import Term, and_, conjuncts, disjuncts, eq, exp, implies, lam, not_, subterms
 
 _SHARE: Final = 0.8
 #: For each of these operators, those in terms of which it is defined.
@@ -100,11 +101,18 @@ def unfolding(goal: Goal) -> Iterator[Step]:
     yield Step([goal.showing(whole)], reasons)
 
 
-@rule(0.8, on=["or"], when=lambda goal: all(leaf.op in NOTIONS for leaf in leaves(goal.claim)), is_logic=True)
+def _ways_to_exist(goal: Goal) -> list[Term]:
+    ways = [case for case in goal.claim.args if all(leaf.op in NOTIONS for leaf in leaves(case))]
+    return ways if len(ways) > 1 else []
+
+
+@rule(0.8, on=["or"], when=lambda goal: random_parts(goal.claim) and _ways_to_exist(goal), is_logic=True)
 def having_a_value(goal: Goal) -> Iterator[Step]:
     """An expectation has one if its term is integrable, or measurable and not negative."""
-    for case in sorted(goal.claim.args, key=lambda case: len(conjuncts(case)) + (case.op == "finite_mean") / 2):
-        yield Step([goal.showing(case)], share=_SHARE)
+    ways = _ways_to_exist(goal)
+    guarded = goal.assuming(*(not_(case) for case in goal.claim.args if case not in ways))
+    for case in sorted(ways, key=lambda case: len(conjuncts(case)) + (case.op == "finite_mean") / 2):
+        yield Step([guarded.showing(case)], share=_SHARE)
 
 
 @algorithm(0.7, on=NOTIONS[:3], sets=LOGICAL, is_logic=True, share=0.95, bars=[by_definition])
@@ -120,6 +128,11 @@ def closure(goal: Goal) -> Proof | None:
             return goal.by(spread(space, body, (), *dual[1]), *steps)
         return goal.by(surely(space, body, share=0.9), *steps)
     return goal.by(measurable(space, body) if goal.claim.op == "random_variable" else mean(space, body).proof, *steps)
+
+
+@algorithm(0.7, on=["borel"], sets=LOGICAL, is_logic=True)
+def written_in_borel_operations(goal: Goal) -> Theorem:
+    return borel_formula(goal.claim)
 
 
 @algorithm(0.75, on=NOTIONS[:3], when=lambda goal: any(used(goal)), is_logic=True, nests="never")
@@ -165,8 +178,9 @@ def evaluating(goal: Goal) -> Iterator[Step]:
         yield Step([generalised(fewer)], steps)
         if fewer == space.goal:
             return
+    is_last = not goal.hints.lemmas and (goal.claim.op == "eq" or "expected" not in random_parts(goal.claim))
     if (step := evaluated(space)).goals[0].is_plausible():
-        yield step._replace(by=[*step.by, *steps], share=0.5 if goal.hints.lemmas else 1)
+        yield step._replace(by=[*step.by, *steps], share=1 if is_last else 0.5)
     if instances(space) and (step := evaluated(space, *instances(space))).goals[0].is_plausible():
         yield step._replace(by=[*step.by, *steps])
 
@@ -196,7 +210,11 @@ def integrating(goal: Goal) -> Iterator[Step]:
         yield step._replace(by=[*step.by, *steps])
 
 
-@rule(2.9, on=COMPARISONS, when=_is_numeric, kind="safe", is_logic=True)
+def _is_settled(goal: Goal) -> bool:
+    return not goal.hints.induct if goal.claim.op in NOTIONS else _is_numeric(goal)
+
+
+@rule(2.9, on=[*COMPARISONS, *NOTIONS[:3]], when=_is_settled, kind="safe", is_logic=True)
 def giving_up(goal: Goal) -> Iterator[Step]:
     """The general rules have seen all that they can read of it."""
     raise Stuck("no rule of probability applies")

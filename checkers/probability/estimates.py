@@ -1,37 +1,37 @@
 """Bounds on the expectations of a goal that come from averaging an inequality that holds at almost every seed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import combinations_with_replacement, islice
+from itertools import combinations_with_replacement, islice, product
 from typing import Final
 
 from lemmacheck.checkers.engine.index import tagged
 from lemmacheck.checkers.engine.proofs import Stuck
 from lemmacheck.checkers.engine.schemes import of_theorem
-from lemmacheck.checkers.engine.shapes import gap, replaced
-from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.engine.shapes import closed_parts, gap, replaced, size
+from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.probability.domination import is_likely, range_of
 from lemmacheck.checkers.probability.evaluating import expectations, instances_of, valued
 from lemmacheck.checkers.probability.means import mean
-from lemmacheck.checkers.probability.null_sets import surely
-from lemmacheck.checkers.probability.seeds import random_parts, scaled
+from lemmacheck.checkers.probability.null_sets import surely, whatever
+from lemmacheck.checkers.probability.seeds import parted, random_parts, scaled
 from lemmacheck.checkers.probability.space import Known, Space
 from lemmacheck.checkers.probability.tails import tail_bounds
 from lemmacheck.claims.core.calculus import derivative
 from lemmacheck.claims.core.signature import REAL
-from lemmacheck.claims.core.terms import ONE, ZERO, Term, le, lt, rebuild, substitute
+from lemmacheck.claims.core.terms import ONE, ZERO, Term, absolute, conjuncts, le, lt, rebuild, substitute
 
 _MAX_TERMS: Final = 6
 
 
-def averaged(space: Space, term: Term, strictly: bool = False) -> Known:
+def averaged(space: Space, term: Term, strictly: bool = False, parts: Iterable[Term] = ()) -> Known:
     """That the mean of a term is not negative, or is positive, since the term is so."""
     order, name = (lt, "mean_positive") if strictly else (le, "mean_nonnegative")
     if not is_likely(space, order(0, term)):
         raise Stuck
     value, proof = mean(space, term)
-    signed = surely(space, order(0, term))
+    signed = (whatever(space, order(0, term), parts) if parts else None) or surely(space, order(0, term))
     return Known(order(0, value), space.cite(name, proof, signed, f=space.function(term), a=value))
 
 
@@ -67,11 +67,16 @@ def _gaps(space: Space) -> Iterator[Term]:
 
 
 def _monotonicity(space: Space) -> Iterator[list[Known]]:
+    """Under a symmetric law, a draw may be taken together with its mirror image."""
     op = space.goal.claim.op
     for margin in _gaps(space):
+        term, signs = _tangent(space, margin), (1, -1) if op == "eq" else (1,)
         with suppress(Stuck):
-            term = _tangent(space, margin)
-            yield [averaged(space, sign * term, op == "lt") for sign in ((1, -1) if op == "eq" else (1,))]
+            yield [averaged(space, sign * term, op == "lt") for sign in signs]
+        for f, g in (h.args[1:] for h in space.context.hypotheses if h.op == "named" and h.data == "same law"):
+            short, long = sorted((f(space.u), g(space.u)), key=size)
+            with suppress(Stuck):
+                yield [averaged(space, sign * (term + replaced(term, {short: long})), op == "lt") for sign in signs]
 
 
 def _terms(space: Space) -> list[Term]:
@@ -103,8 +108,13 @@ def _cauchy_schwarz(space: Space, terms: list[Term]) -> Iterator[Known]:
     roots = [term for term in terms if scaled(term, space.u)[1].op in ("abs", "pow")]
     squares = [term**2 for term in roots if (core := scaled(term, space.u)[1]).op == "abs" or core.args[1] is ONE / 2]
     others = list({normal(term): term for term in (ONE, *terms, *squares)}.values())
+
+    def is_below(h: Term, f: Term, g: Term) -> bool:
+        is_cut = "ite" in (f.op, g.op) and normal(h**2) in (normal(f), normal(g)) and h.op != "ite"
+        return normal(h**2) is normal(f * g) or (is_cut and is_likely(space, le(h**2, f * g)))
+
     for f, g in combinations_with_replacement(others, 2):
-        for h in (h for h in terms if f is not g and normal(h**2) is normal(f * g)):
+        for h in (h for h in terms if f is not g and is_below(h, f, g)):
             with suppress(Stuck):
                 means = [mean(space, term) for term in (f, g, h)]
                 signed = [surely(space, le(0, term)) for term in (f, g)]
@@ -117,6 +127,39 @@ def _cauchy_schwarz(space: Space, terms: list[Term]) -> Iterator[Known]:
                 )
 
 
+def _without_activations(space: Space) -> Iterator[Known]:
+    """An activation that is no larger than its argument gives way to it."""
+    for total in expectations(valued(space, space.goal.claim).result):
+        term = total.args[0](space.u)
+        calls = (part for part in closed_parts(term) if space.u in part.free and len(part.args) in (1, 2))
+        linear = {x: x.args[-1] for x in calls if x.op in ("named", "sin", "max") and x.args[-1].sort == x.sort == REAL}
+        for larger in dict.fromkeys([simpler := replaced(term, linear), absolute(simpler)]) if linear else ():
+            with suppress(Stuck):
+                yield averaged(space, larger - term, parts=linear.values())
+                break
+
+
+def _by_slope(space: Space) -> Iterator[Known]:
+    """A Lipschitz function of a perturbed point is near its value at the point."""
+    slopes = [h for h in space.context.hypotheses if h.op == "named" and h.data == "lipschitz"]
+    for total, hypothesis in product(expectations(space.goal.claim), slopes):
+        call = total.args[0](space.u)
+        if call.op == "apply" and len(call.args) == 2 and call.args[1].sort == REAL and call.args[0] in hypothesis.free:
+            point, noise = parted(call.args[1], space.u)
+            for sign in (1, -1):
+                with suppress(Stuck):
+                    yield averaged(space, hypothesis.args[-1] * absolute(noise) - sign * (call - call.args[0](point)))
+
+
+def _supports(space: Space) -> Iterator[Known]:
+    """What bounds a norm almost surely bounds the mean of its square."""
+    for hypothesis in (h for h in space.context.hypotheses if h.op == "almost_surely"):
+        for norm, bound in (part.args for part in conjuncts(hypothesis.args[0](space.u)) if part.op == "le"):
+            if norm.op == "sum" or root_degree(norm) == 2:
+                with suppress(Stuck):
+                    yield averaged(space, bound - norm if norm.op == "sum" else bound**2 - norm.args[0])
+
+
 def _classical(space: Space) -> list[Known]:
     library = (scheme for fact in tagged("bound") if random_parts(fact.formula) for scheme in of_theorem(fact))
     return [*_cauchy_schwarz(space, _terms(space)), *(known for s in library for known in instances_of(space, s))]
@@ -127,9 +170,11 @@ def estimates(space: Space) -> Iterator[list[Known]]:
     is_alone = sum(part.op == "expected" for part in gap(space.goal.claim).atoms) == 1
     yield from () if is_alone else _monotonicity(space)
     yield from ([bound] for bound in tail_bounds(space))
-    if bounds := _classical(space):
+    if bounds := [*_classical(space), *_by_slope(space), *_supports(space)]:
         yield bounds
     yield from _monotonicity(space) if is_alone else ()
+    if linear := list(_without_activations(space)):
+        yield linear
     if ranges := list(_ranges(space, _terms(space))):
         yield [*bounds, *ranges]
         proofs = [known.proof for known in ranges]

@@ -40,7 +40,7 @@ def valued(space: Space, term: Term) -> Change:
             else replace(space, goal=goal)
         )
         with suppress(Stuck):
-            value, proof = mean(inner, total.args[0](inner.u))
+            value, proof = mean(inner, space.as_written.get(normal(total), total).args[0](inner.u))
             return None if normal(value) is normal(total) else Change(value, [proof])
         return None
 

@@ -1,17 +1,18 @@
 """What holds almost surely: the supports of the draws in a term, and all that follows from them at each seed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Final, NamedTuple
 
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions, specialised
 from lemmacheck.checkers.engine.shapes import FOLDS, replaced
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.probability.seeds import LAWS, path, seed_of
 from lemmacheck.checkers.probability.space import Known, Space
 from lemmacheck.checkers.rules.signs import evident
 from lemmacheck.claims.core.binders import integer_range
-from lemmacheck.claims.core.terms import Term, between, forall, implies, lam, substitute, subterms
+from lemmacheck.claims.core.signature import BOOL, INT, REAL
+from lemmacheck.claims.core.terms import Term, between, forall, implies, lam, substitute, subterms, var
 from lemmacheck.claims.lowering.random_variables import SEEDS, seed
 
 #: The fact on the values of each named law, and the names that its leading arguments have there.
@@ -120,7 +121,9 @@ def usual(space: Space, *terms: Term) -> list[Known]:
     """Formulas in the seed that hold almost surely, on the draws in the terms."""
     found: dict[Term, Known] = {}
     for draw, ranges in dict.fromkeys(found for term in terms for found in _draws(space, term, ())):
-        each = space.context.kept((usual, draw, ranges), lambda d=draw, r=ranges: list(_of_draw(space, d, r)))  # type: ignore[misc]
+        each = space.context.kept(
+            (usual, draw, ranges, space.goal.budget.effort), lambda d=draw, r=ranges: list(_of_draw(space, d, r))
+        )  # type: ignore[misc]
         found |= {known.term: known for known in each}
     return list(found.values())
 
@@ -154,3 +157,12 @@ def surely(space: Space, formula: Term, *more: Known, share: float = 0.5) -> The
         return Known(formula, spread(space, formula, premises, pointwise))
 
     return space.kept(space.surely(formula), prove).proof
+
+
+def whatever(space: Space, formula: Term, parts: Iterable[Term]) -> Theorem | None:
+    """That it holds almost surely, since it does whatever the values of these parts. That is proved once."""
+    moving = (part for part in dict.fromkeys(parts) if space.u in part.free and part.sort in (INT, REAL, BOOL))
+    names = {part: var(f"%argument{k}", BOOL if part.sort == BOOL else REAL) for k, part in enumerate(moving)}
+    if space.u in (general := replaced(formula, names)).free or not (proof := space.attempt(general, 0.4)):
+        return None
+    return spread(space, formula, (), specialised(proof, list(names.values()), list(names)))

@@ -4,20 +4,22 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice, product
 
+from lemmacheck.checkers.engine.derived import transitive
 from lemmacheck.checkers.engine.goals import Step
 from lemmacheck.checkers.engine.matching import Assignment, matches
-from lemmacheck.checkers.engine.proofs import Stuck, conclusions
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions
 from lemmacheck.checkers.engine.shapes import by_size, closed_parts
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.probability.evaluating import expectations
 from lemmacheck.checkers.probability.means import mean
 from lemmacheck.checkers.probability.null_sets import spread, usual
-from lemmacheck.checkers.probability.seeds import random_parts
+from lemmacheck.checkers.probability.seeds import random_parts, scaled
 from lemmacheck.checkers.probability.space import Space
 from lemmacheck.claims.core.binders import integer_range, opened
-from lemmacheck.claims.core.signature import INT, REAL
+from lemmacheck.claims.core.signature import BOOL, INT, REAL
 from lemmacheck.claims.core.terms import (
     ONE,
+    ZERO,
     Term,
     and_,
     conjuncts,
@@ -26,6 +28,7 @@ from lemmacheck.claims.core.terms import (
     exists,
     function,
     le,
+    lt,
     make,
     not_,
     substitute,
@@ -45,26 +48,44 @@ def _opened(claim: Term) -> tuple[list[tuple[Term, Term]], Term]:
     return found, and_(*asked)
 
 
-def _step(space: Space, term: Term, quantifiers: list[tuple[Term, Term]], asked: Term, values: Assignment) -> Step:
-    """At a seed where the term is at most its mean."""
+def _step(
+    space: Space,
+    term: Term,
+    quantifiers: list[tuple[Term, Term]],
+    asked: Term,
+    values: Assignment,
+    is_gap: bool = False,
+) -> Step:
+    """At a seed where the term is at most its mean. If it is the gap of the claim, that mean must be at most 0."""
     (value, proof), premises, u = mean(space, term), usual(space, term, substitute(asked, values)), space.u
     typical = and_(*(premise.term for premise in premises))
     arguments = {"f": space.function(term), "P": space.function(typical), "a": value}
     some = space.cite("some_draw_below_mean", proof, spread(space, typical, premises), **arguments)
     (existential,) = conclusions("some_draw_below_mean", **arguments)
-    there = space.goal.assuming(typical, le(term, value))
+    there, reasons = space.goal.assuming(typical, le(term, value)), list[Proof]()
+    inner, (sign, core) = there, scaled(term, u)
+    if is_gap:
+        relation = conjuncts(asked)[-1].op
+        reasons = [space.need(make(relation, value, ZERO), 0.8), transitive(relation, term, value, ZERO)]
+        inner = there.assuming(make(relation, term, ZERO))
+    elif core.op == "ite" and core.args[1:] == (ONE, ZERO):  # An event that is not sure fails at some seed.
+        worst, event = (ONE, not_(core.args[0])) if sign is ONE else (ZERO, core.args[0])
+        is_better = rules.congruence(function([REAL], lambda x: lt(sign * x, worst)), core, worst)
+        reasons = [space.need(lt(value, worst)), transitive("lt", term, value, worst), rules.unfolding(core), is_better]
+        inner = space.goal.assuming(typical, event)
 
     def chosen(holds: Theorem) -> Theorem:
         instances = (rules.instance(not_(substitute(claim, values)), values[x]) for claim, x in quantifiers)
-        return rules.substitution(there.by(holds, *instances), [u], [make("choice", existential.args[0])])
+        return rules.substitution(there.by(holds, *instances, *reasons), [u], [make("choice", existential.args[0])])
 
-    return Step([there.showing(substitute(asked, values)).then(chosen)], [some, rules.choice(existential)], share=0.6)
+    return Step([inner.showing(substitute(asked, values)).then(chosen)], [some, rules.choice(existential)], share=0.6)
 
 
 def _witnesses(asked: Term, unknowns: frozenset[Term], term: Term, u: Term) -> Iterator[Assignment]:
     """The values that make a long part of the claim into a part of the term."""
-    patterns = (part for part in closed_parts(asked) if unknowns <= part.free and part.sort in (REAL, INT))
-    parts = (part for part in closed_parts(term) if u in part.free and part.sort in (REAL, INT))
+    patterns = (part for part in closed_parts(asked) if unknowns <= part.free and part.sort in (REAL, INT, BOOL))
+    own = [part for part in closed_parts(term) if u in part.free and part.sort in (REAL, INT, BOOL)]
+    parts = [*own, *(not_(part) for part in own if part.sort == BOOL)]
     for pattern, part in product(*(sorted(found, key=by_size, reverse=True) for found in (patterns, parts))):
         if pattern.op == part.op or pattern in unknowns:
             yield from (values for values in matches(pattern, part, unknowns, {}) if len(values) == len(unknowns))
@@ -111,4 +132,4 @@ def by_independent_entries(space: Space) -> Iterator[Step]:
         left, right = substitute(parts[1], values).args
         with suppress(Stuck):
             if not random_parts(mean(space, left - right).term):
-                yield _step(space, left - right, quantifiers, asked, values)
+                yield _step(space, left - right, quantifiers, asked, values, is_gap=True)

@@ -12,7 +12,22 @@ from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial, monomial_term
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import INT
-from lemmacheck.claims.core.terms import ONE, ZERO, Term, add, exp, ite, lam, make, mul, num, subterms
+from lemmacheck.claims.core.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    and_,
+    conjuncts,
+    exp,
+    ite,
+    lam,
+    make,
+    mul,
+    not_,
+    num,
+    subterms,
+)
 from lemmacheck.claims.lowering.random_variables import seed
 
 NOTIONS: Final = ("random_variable", "finite_mean", "almost_surely", "borel")
@@ -26,13 +41,15 @@ _MAX_SUMMANDS: Final = 150
 @cache
 def random_parts(term: Term) -> frozenset[str]:
     """The operators of probability in it. A seed that a proof has opened counts as `seed`."""
+    if term.op == "named" and term.data == "same law":
+        return frozenset([term.data]).union(*map(random_parts, term.args[1:]))
     if term.op in (*NOTIONS, *LAWS, "expected", "seed") or is_seed(term):
         return frozenset(["seed" if term.op == "var" else term.op]).union(*map(random_parts, term.args))
     return frozenset[str]().union(*map(random_parts, term.args))
 
 
 def has_notion(term: Term) -> bool:
-    return not random_parts(term).isdisjoint(NOTIONS)
+    return not random_parts(term).isdisjoint((*NOTIONS, "same law"))
 
 
 def is_seed(term: Term) -> bool:
@@ -107,6 +124,9 @@ def _expanded(term: Term, u: Term) -> Polynomial:
             return _expanded(otherwise + ite(condition, 1, 0) * (then - otherwise), u)
         case "named", (meaning, *_) if term.data in ("sinh", "cosh"):
             return _expanded(meaning, u)
+        case "sin" | "cos", (x,):
+            angle = add(*(c * monomial_term(m) for c, m in summands(x, u)))
+            return Polynomial.of((make(term.op, angle), 1))
         case "exp", (x,):
             return Polynomial.of(*((exp(c * monomial_term(m)), 1) for c, m in summands(x, u)))
     return Polynomial.of((term, 1))
@@ -146,9 +166,9 @@ def summands(term: Term, u: Term) -> tuple[Summand, ...]:
     return tuple(Summand(c, factors) for c, factors in totals if normal(c) is not ZERO)
 
 
-def without(factors: Monomial, atom: Term) -> Term:
-    """The product with one copy of the atom less."""
-    return monomial_term(monomial([*factors, (atom, -1)]))
+def without(factors: Monomial, *atoms: Term) -> Term:
+    """The product with one copy of each atom less."""
+    return monomial_term(monomial([*factors, *((atom, -1) for atom in atoms)]))
 
 
 class Fold(NamedTuple):
@@ -174,6 +194,21 @@ def as_sum(term: Term, moving: Term, index: Term, is_entry: Callable[[Term], boo
     if len({(normal(fold.low), normal(fold.high)) for fold in folds}) != 1:
         return None
     return folds[0]._replace(entry=add(*(fold.entry for fold in folds)))
+
+
+def as_universal(event: Term, u: Term, index: Term) -> Fold | None:
+    """A guess at what the event asks at each index: as a quantifier, a bound on a maximum, or a sum that vanishes."""
+    if event.op == "forall" and event.args[0].data == INT and len(parts := conjuncts(not_(event.args[0](index)))) > 2:
+        is_range = parts[0].op == parts[1].op == "le" and parts[0].args[1] is parts[1].args[0] is index
+        return Fold(parts[0].args[0], parts[1].args[1], not_(and_(*parts[2:]))) if is_range else None
+    for position, side in enumerate(event.args if event.op in ("le", "lt", "eq") else ()):
+        scale, core = scaled(side, u)
+        if u not in event.args[1 - position].free and (core.op == "largest" or (core.op == "sum" and event.op == "eq")):
+            low, high, entry = core.args
+            other = event.args[1 - position]
+            each = other if core.op == "largest" or other is ZERO else scale
+            return Fold(low, high, make(event.op, *(scale * entry(index), each)[:: 1 - 2 * position]))
+    return None
 
 
 def is_one_draw(entry: Term, u: Term, index: Term) -> bool:

@@ -21,7 +21,6 @@ from lemmacheck.checkers.kernel import Theorem, rules, structures
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.probability.seeds import NOTIONS, PREFIX, Fold, random_parts, splits, unsplit
 from lemmacheck.checkers.rules.guards.deciding import decided
-from lemmacheck.checkers.rules.signs import evident
 from lemmacheck.claims.core.signature import INT, REAL, Sort
 from lemmacheck.claims.core.signs import NONNEGATIVE, signs
 from lemmacheck.claims.core.terms import (
@@ -89,6 +88,11 @@ class Space:
         """Without the hypotheses on probability."""
         return Goal(self.context.keeping(lambda h: not random_parts(h)), self.goal.claim)
 
+    @property
+    def as_written(self) -> dict[Term, Term]:
+        """The means that have no simpler form, by their normal forms, which might be taken apart in another way."""
+        return self.context.search.context().kept(expected, dict)
+
     def assuming(self, *formulas: Term) -> Space:
         return replace(self, goal=self.goal.assuming(*formulas))
 
@@ -123,14 +127,14 @@ class Space:
 
         if normal(claim) is TRUE or self.context.normal_forms.issuperset(conjuncts(normal(claim))):
             return self.context.follows(claim)
-        if claim.op == "le" and claim.args[0] is ZERO and signs(claim.args[1]) <= NONNEGATIVE:
-            return evident(self.goal.alone(claim))
+        if claim.op == "le" and claim.args[0] is ZERO and signs(claim.args[1]) == NONNEGATIVE:
+            return rules.sign(claim.args[1])
         if claim.op == "and" and random_parts(claim):
             parts = sorted(claim.args, key=lambda part: bool(random_parts(part)))
             proofs = list(takewhile(bool, (self.attempt(part, share) for part in parts)))
             return self.context.follows(claim, *filter(None, proofs)) if len(proofs) == len(parts) else None
         goal = (self.goal if random_parts(claim) else self.plain).showing(claim)
-        if claim.op in NOTIONS:
+        if claim.op in NOTIONS[:3]:
             return applied(closure, goal)
         if not random_parts(claim) and ((proof := self.holds(claim)) or not goal.is_plausible()):
             return proof

@@ -5,16 +5,18 @@ A method gives a number that bounds the probability of an event. It is told the 
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from lemmacheck.checkers.engine.goals import Goal
-from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.proofs import Proof, Stuck
 from lemmacheck.checkers.engine.shapes import closed_parts, exponent_of, gap, linear_in, operators
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.probability.domination import is_likely
-from lemmacheck.checkers.probability.evaluating import expectations
-from lemmacheck.checkers.probability.exponents import cumulant, is_below
+from lemmacheck.checkers.probability.evaluating import expectations, valued
+from lemmacheck.checkers.probability.exponents import ByVariance, cumulant, is_below, reach, sub_gaussian
 from lemmacheck.checkers.probability.means import mean
 from lemmacheck.checkers.probability.measurable import measurable
 from lemmacheck.checkers.probability.null_sets import surely
@@ -31,8 +33,10 @@ from lemmacheck.claims.core.terms import (
     and_,
     between,
     conjuncts,
+    eq,
     exists,
     exp,
+    forall,
     implies,
     ite,
     lam,
@@ -42,6 +46,7 @@ from lemmacheck.claims.core.terms import (
     make,
     not_,
     or_,
+    substitute,
 )
 
 Method: TypeAlias = Callable[[Space, Term, Term | None], Known]
@@ -51,7 +56,7 @@ def _is_at_most(space: Space, event: Term, bound: Term) -> Term:
     return and_(space.finite(ite(event, 1, 0)), le(space.expected(ite(event, 1, 0)), bound))
 
 
-def _cited(space: Space, name: str, event: Term, implied: Term, *proofs: Theorem, **values: Term) -> Theorem:
+def _cited(space: Space, name: str, event: Term, implied: Term, *proofs: Proof, **values: Term) -> Theorem:
     """A fact on an event A that almost surely implies another."""
     premises = measurable(space, ite(event, 1, 0)), surely(space, implies(event, implied))
     return space.cite(name, *premises, *proofs, A=space.function(event), **values)
@@ -153,7 +158,9 @@ def _chernoff(space: Space, event: Term, target: Term | None) -> Known:
     margin = None
     if rate and "probit" in random_parts(term) and not is_gaussian(term, space.u):
         margin = level - mean(space, term).term
-    known = cumulant(space.assuming(le(0, t), le(t * margin, 2 * rate)) if rate and margin else space, t * term)
+    known = cumulant(
+        space.assuming(le(0, t), le(t * margin, 2 * rate)) if rate and margin else space, t * term, sub_gaussian
+    )
     c, m, v = _quadratic(known.term, t)
     margin = margin or level - m
     rate = rate or margin**2 / (2 * v)
@@ -169,11 +176,30 @@ def _chernoff(space: Space, event: Term, target: Term | None) -> Known:
     )
 
 
+def _bernstein(space: Space, event: Term, target: Term | None) -> Known:
+    """For a sum of bounded terms, whose variance may be far below what their range allows."""
+    level, term, _ = _tail(space, event)
+    if not target:
+        raise Stuck
+    b, t = reach(space, term), space.variable(event, target, sort=REAL)
+    factor, rate = space.variable(event, target, t, sort=REAL), _rate(target)
+    is_small = and_(le(0, t), le(0, factor), eq(factor * (3 - t * b), 3))
+    bound, proof = cumulant(space.assuming(is_small), t * term, ByVariance(t, factor, b))
+    _, m, v = (substitute(part, {factor: ONE}) for part in _quadratic(bound, t))
+    claim = implies(and_(*is_small.args[1:]), is_below(space, t * term, t * m + t**2 * factor * v / 2))
+    each = space.assuming(le(0, t)).context.for_all(factor, claim, proof)
+    always = space.context.for_all(t, implies(le(0, t), forall([factor], claim)), each)
+    values = {"f": space.function(term), "m": m, "v": v, "b": b, "R": rate, "a": level}
+    return Known(
+        exp(-rate), _cited(space, "bernstein_bound", event, le(level, term), always, measurable(space, term), **values)
+    )
+
+
 def _methods(goal: Goal) -> list[Method]:
     """Samples are too small to tell an exponential bound from a polynomial one, so its form decides the order."""
     moments = [_markov(2), _markov(1), _markov(4)]
     is_exponential = not operators(goal.formula).isdisjoint(("exp", "log"))
-    return [_chernoff, _exactly, *moments] if is_exponential else [_exactly, *moments, _chernoff]
+    return [_chernoff, _bernstein, _exactly, *moments] if is_exponential else [_exactly, *moments, _chernoff]
 
 
 # The union bound
@@ -187,7 +213,7 @@ def _as_union(space: Space, event: Term, method: Method) -> Term:
             low, high, entry = term.args
             index = space.variable(event)
             return exists([index], and_(between(low, index, high), make(op, level, entry(index))))
-        if term.op == "max" or (term.op == "abs" and method is _chernoff):
+        if term.op == "max" or (term.op == "abs" and method in (_chernoff, _bernstein)):
             return or_(
                 *(make(op, level, x) for x in (term.args if term.op == "max" else (term.args[0], -term.args[0])))
             )
@@ -214,7 +240,7 @@ def _bounded(space: Space, event: Term, target: Term | None, method: Method) -> 
     always = space.throughout(index, low, high, implies(guard, _is_at_most(space, each, bound)), proof)
     values = {"B": lam([index, space.u], each), "P": lam([index], guard), "a": lam([index], bound)}
     total = make("sum", low, high, lam([index], ite(guard, bound, 0)))
-    return Known(total, _cited(space, "union_bound", event, union, always, low=low, high=high, **values))  # type: ignore[arg-type]
+    return Known(total, _cited(space, "union_bound", event, union, always, low=low, high=high, **values))
 
 
 # Goals
@@ -223,13 +249,21 @@ def _bounded(space: Space, event: Term, target: Term | None, method: Method) -> 
 def _targets(space: Space, total: Term) -> Iterator[tuple[bool, Term | None]]:
     """Whether the claim needs a bound on it from above, and which one."""
     claim = space.goal.claim
-    line = linear_in(gap(claim), normal(total))
-    if claim.op != "eq" and total in claim.args:
+    line = linear_in(gap(claim), normal(total)) if claim.op != "eq" else None
+    if line and total in claim.args:
         yield claim.args[0] is total, claim.args[claim.args[0] is total]
-    elif claim.op != "eq" and line and line[0].is_constant:
-        yield line[0].constant < 0, line[1].scaled(-1 / line[0].constant).term()
+    elif line and (sign := next((s for s in (-1, 1) if space.holds(lt(0, s * line[0].term()))), None)):
+        yield sign < 0, normal(-line[1].term() / line[0].term())
     else:
         yield from ((True, None), (False, None))
+
+
+def _wanted(space: Space, target: Term | None) -> list[Term | None]:
+    """A bound that is no exponential may be met through one that a hypothesis has, or through the best."""
+    if not target or "exp" in operators(le(0, target)):
+        return [target]
+    assumed = [atom for h in space.plain.hypotheses for atom in closed_parts(h) if atom.op == "exp"][:1]
+    return [*assumed, target if space.goal.claim.op == "le" else None]
 
 
 def _of_event(space: Space, event: Term, is_upper: bool, target: Term | None, method: Method) -> Known:
@@ -237,32 +271,31 @@ def _of_event(space: Space, event: Term, is_upper: bool, target: Term | None, me
     if is_upper:
         bound, proof = _bounded(space, event, target, method)
         return Known(le(total, bound), proof)
-    bound, proof = _bounded(space, not_(event), target and normal(1 - target), method)
+    bound, proof = _bounded(space, not_(event), target, method)
     return Known(le(1 - bound, total), space.cite("complement_rule", proof, A=space.function(event), a=bound))
 
 
 def _of_maximum(space: Space, term: Term, target: Term) -> Known:
     """The mean of a maximum of sub-Gaussian terms."""
-    scale, top = scaled(term, space.u)
-    (low, high, entry), index = top.args, space.variable(term, target)
+    (low, high, entry), index = term.args, space.variable(term, target)
     t, inside = space.variable(term, target, sort=REAL), space.assuming(between(low, index, high))
-    bound, proof = cumulant(inside, t * entry(index))
+    bound, proof = cumulant(inside, t * entry(index), sub_gaussian)
     c, m, v = _quadratic(bound, t)
     if index in c.free | m.free or low is not ONE:
         raise Stuck
     claim = is_below(space, t * entry(index), c + t * m + t**2 * v / 2)
     always = inside.context.for_all(t, claim, proof)
     each = space.throughout(index, low, high, make("forall", lam([t], claim)), always)
-    value, finite = mean(space, top)
+    value, finite = mean(space, term)
     values = {
         "f": lam([index, space.u], entry(index)),
         "v": lam([index], v),
         "c": c,
         "m": m,
         "M": value,
-        "T": target / scale,
+        "T": target,
     }
-    return Known(le(value, target / scale), space.cite("mean_of_maximum", each, finite, n=high, **values))
+    return Known(le(value, target), space.cite("mean_of_maximum", each, finite, n=high, **values))
 
 
 def tail_bounds(space: Space) -> Iterator[Known]:
@@ -270,10 +303,17 @@ def tail_bounds(space: Space) -> Iterator[Known]:
         term = total.args[0](space.u)
         for is_upper, target in _targets(space, total):
             if term.op == "ite" and term.args[1:] == (ONE, ZERO):
-                for method in _methods(space.goal):
+                wanted = _wanted(space, target if is_upper else target and normal(1 - target))
+                for bound, method in product(wanted, _methods(space.goal)):
                     with suppress(Stuck):
-                        if (known := _of_event(space, term.args[0], is_upper, target, method)).term is not TRUE:
+                        if (known := _of_event(space, term.args[0], is_upper, bound, method)).term is not TRUE:
                             yield known
-            elif scaled(term, space.u)[1].op == "largest" and is_upper and target:
+            elif term.op == "exp" and is_upper:
                 with suppress(Stuck):
-                    yield _of_maximum(space, term, target)
+                    bound, proof = cumulant(space, term.args[0], sub_gaussian)
+                    yield Known(le(total, exp(bound)), proof)
+    numeric = replace(space, goal=space.goal.showing(valued(space, space.goal.claim).result))
+    for total in expectations(numeric.goal.claim):
+        for is_upper, target in _targets(numeric, total) if total.args[0](space.u).op == "largest" else ():
+            with suppress(Stuck):
+                yield from [_of_maximum(space, total.args[0](space.u), target)] if is_upper and target else []

@@ -12,7 +12,7 @@ def read(name):
     return read_file(Path(papers.__path__[0], f"{name}.claims"))
 
 
-@pytest.mark.parametrize("name", ["groups", "survey", "lesson", "telgarsky", "yarotsky"])
+@pytest.mark.parametrize("name", ["groups", "survey", "lesson", "maurey", "telgarsky", "yarotsky"])
 def test_each_claim_has_a_meaning_an_encoding_and_a_verdict_to_expect(name):
     document = read(name)
     assert not document.errors
