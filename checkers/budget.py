@@ -2,16 +2,35 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Final
 
 from lemmacheck.checkers import work
 
 _GRACE: Final = 0.2
+_paused = 0.0
 
 
 class OutOfTime(Exception):
     """Raised by `Budget.check`, and caught by whoever handed out the budget."""
+
+
+def _now() -> float:
+    return time.monotonic() - _paused
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """Stops both clocks, for every budget."""
+    global _paused
+    started = time.monotonic()
+    try:
+        with work.uncounted():
+            yield
+    finally:
+        _paused += time.monotonic() - started
 
 
 @dataclass(frozen=True)
@@ -32,7 +51,7 @@ class Budget:
     @staticmethod
     def timed(seconds: float) -> "Budget":
         """For a whole job, which must also end within that much wall time."""
-        return replace(Budget.of(seconds), deadline=time.monotonic() + seconds)
+        return replace(Budget.of(seconds), deadline=_now() + seconds)
 
     def anew(self, seconds: float) -> "Budget":
         """A fresh one, which has a deadline if this one has."""
@@ -40,7 +59,7 @@ class Budget:
 
     @property
     def seconds_left(self) -> float:
-        return 0.0 if time.monotonic() >= self.deadline else max(self.limit - work.done(), 0.0)
+        return 0.0 if _now() >= self.deadline else max(self.limit - work.done(), 0.0)
 
     def check(self) -> None:
         work.charge("check")

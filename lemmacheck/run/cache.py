@@ -119,14 +119,14 @@ def _code_hash() -> str:
 
 @cache
 def _installed_code() -> bytes:
-    """With the facts. The layers are listed since an editable install keeps them apart."""
+    """With the facts, but not their proofs, which are replayed. An editable install keeps the layers apart."""
     specs = (find_spec(f"lemmacheck{layer}") for layer in ("", ".claims", ".checkers", ".counterexamples", ".reports"))
     roots = [Path(spec.origin).parent for spec in specs if spec and spec.origin]
     files = {path for root in roots for path in root.rglob("*") if path.suffix in (".py", ".claims", ".json")}
     digest = hashlib.sha256()
     for path in sorted(files):
         if path.parent.name != "papers":
-            digest.update(path.name.encode() + path.read_bytes())
+            digest.update(path.name.encode() + (b"" if path.parent.name == "certificates" else path.read_bytes()))
     return digest.digest()
 
 

@@ -11,6 +11,7 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import Certified, certify
 from lemmacheck.checkers.explaining import explanation
 from lemmacheck.checkers.kernel import Rejected, Theorem
+from lemmacheck.checkers.kernel.theorem import steps
 from lemmacheck.checkers.notation import describe
 from lemmacheck.checkers.numeric.arithmetic import SURE
 from lemmacheck.checkers.numeric.samples import Samples
@@ -27,6 +28,7 @@ from lemmacheck.reports.findings import ESTABLISHED, FAILED
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.workers.jobs import CITED_SHARE, Job, Premise
 from lemmacheck.workers.premises import Proof
+from lemmacheck.workers.settling import settle
 from lemmacheck.workers.small_sizes import small_sizes
 
 #: For each effort, the shares of the time that is left for refuting, and then for proving.
@@ -276,6 +278,7 @@ class _Decision:
                 self._learned["reading"] = other.question
                 return None
         lifted = lift(theorem, Budget.of(min(budget.seconds_left / 2, 3.0)))
+        settle(step.arguments[0] for step in steps(lifted) if step.rule == "fact")
         try:
             certified = certify(self._problem, verdict, lifted, lemmas=by.lemmas)
         except Rejected as rejection:

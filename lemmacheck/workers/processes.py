@@ -16,7 +16,7 @@ import sys
 import tempfile
 import time
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -104,6 +104,8 @@ class Ended:
 @dataclass(frozen=True)
 class _Extension:
     seconds: float
+    #: Whether it stops the clock, and leaves the limit as it is.
+    is_pause: bool = False
 
 
 Event = Yielded | Ended
@@ -119,6 +121,7 @@ class _Worker:
     process: BaseProcess
     started: float
     extension: float = 0.0
+    paused: float = 0.0
 
     @property
     def seconds(self) -> float:
@@ -126,7 +129,7 @@ class _Worker:
 
     @property
     def deadline(self) -> float:
-        return self.started + self.seconds + GRACE_SECONDS
+        return self.started + self.paused + self.seconds + GRACE_SECONDS
 
 
 class Supervisor:
@@ -184,7 +187,10 @@ class Supervisor:
             worker.started = time.monotonic()
             return []
         if isinstance(message, _Extension):
-            worker.extension += message.seconds
+            if message.is_pause:
+                worker.paused += message.seconds
+            else:
+                worker.extension += message.seconds
             return []
         if isinstance(message, Ended):
             self._reap(receiver)
@@ -223,11 +229,24 @@ def is_debugging() -> bool:
     return bool(os.environ.get("LEMMACHECK_DEBUG"))
 
 
-def extend_time_limit(seconds: float) -> None:
+def extend_time_limit(seconds: float, is_pause: bool = False) -> None:
     """For a task that learns only as it runs how large its input is."""
-    _sender.get().send(_Extension(seconds))
+    _sender.get().send(_Extension(seconds, is_pause))
     if sys.platform != "win32":
         _limit_processor_time(resource.getrlimit(resource.RLIMIT_CPU)[0] + 2 * seconds)
+
+
+@contextlib.contextmanager
+def off_the_clock(most_seconds: float) -> Iterator[None]:
+    """For work that is no fault of the task's input. Outside a worker there is no clock."""
+    started, is_worker = time.monotonic(), _sender.get(None) is not None
+    if is_worker:
+        extend_time_limit(most_seconds, is_pause=True)
+    try:
+        yield
+    finally:
+        if is_worker:
+            _sender.get().send(_Extension(time.monotonic() - started - most_seconds, is_pause=True))
 
 
 def shift_c_recursion_limit(levels: int) -> None:

@@ -66,6 +66,7 @@ def _decide(job: Job) -> Iterable[Outcome]:
 def _confirms(job: Job, outcome: Outcome) -> bool:
     from lemmacheck.checkers.certifying import enclosures, refuted_text
     from lemmacheck.checkers.verifying import verify
+    from lemmacheck.workers.settling import settle
 
     certificate = outcome.certificate
     if certificate is None or certificate.get("statement") not in (job.problem.text, refuted_text(job.problem)):
@@ -77,6 +78,8 @@ def _confirms(job: Job, outcome: Outcome) -> bool:
     current = enclosures(job.problem, [(premise.problem, premise.certificate) for premise in job.premises])
     if not certificate.get("files", {}).items() <= current.items():  # It is about another network.
         return False
+    steps = (step for proof in (*certificate["lemmas"], certificate) for step in proof.get("steps", ()))
+    settle(step[1] for step in steps if step[0] == "fact")
     found = verify(certificate)
     kernel_says = (found.verdict, found.assurance, set(found.axioms), set(found.assumes))
     return kernel_says == (outcome.verdict, outcome.assurance, set(outcome.axioms), set(outcome.assumes))

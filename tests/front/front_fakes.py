@@ -14,6 +14,7 @@ from lemmacheck.claims.syntax.reading import read_text
 from lemmacheck.reports.outcome import Evaluation, Explained, Outcome, Reading
 from lemmacheck.run import evidence
 from lemmacheck.workers import processes, tasks
+from lemmacheck.workers.processes import off_the_clock
 
 warmed_up_in = None
 
@@ -52,6 +53,13 @@ def surroundings():
         "colour": os.environ.get("COLOUR"),
         "files": os.listdir(),
     }
+
+
+def pause_off_the_clock():
+    with off_the_clock(60):
+        time.sleep(1.5)
+    yield "after"
+    time.sleep(60)
 
 
 def import_late():

@@ -195,3 +195,8 @@ def test_a_waiting_server_ends_with_its_caller():
     script = "import test_pool as t; print(t.run(t.fakes.surroundings)[0].result['server'])"
     environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parent)}
     assert is_gone(int(subprocess.check_output([sys.executable, "-c", script], env=environment)))
+
+
+def test_work_off_the_clock_is_not_stopped_and_what_follows_is():
+    (task,) = run(fakes.pause_off_the_clock, seconds=0.5)
+    assert task.result == "after" and task.overdue
