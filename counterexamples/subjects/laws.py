@@ -14,7 +14,7 @@ from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.numeric.guesses import nested_quantifiers
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import INT
-from lemmacheck.claims.core.terms import subterms
+from lemmacheck.claims.core.terms import Term, conjuncts, subterms
 from lemmacheck.claims.lowering import sets
 from lemmacheck.claims.lowering.named_laws import Laws
 from lemmacheck.claims.lowering.statement import Statement
@@ -68,21 +68,31 @@ _FUNCTIONS: Final = {
 
 
 def attempts(search: "Search", statement: Statement, budget: Budget) -> Iterator[Counterexample | None]:
-    if not any(part.op in _NOTIONS for part in subterms(statement.proved())):
+    if not _is_random(statement.proved()):
         return
     families = [templates for _, templates in _families(statement)[: _GLANCED[budget.effort]]]
     # A family that has had its glance waits for those that have not.
     seen = _GLANCED[budget.effort - 1] if budget.effort else 0
-    # Expectations take the provers longer than a witness usually gets. Floats seldom mislead, but for quantifiers.
-    is_trusted = budget.effort or not nested_quantifiers(statement.proved())
+    # Expectations take the provers longer than a witness usually gets. Floats seldom mislead, unless something is
+    # assumed of infinitely many expectations.
+    assumed = conjuncts(statement.hypothesis)
+    is_trusted = budget.effort or not any(nested_quantifiers(part) and _is_random(part) for part in assumed)
     patience = min(_PROOF_SECONDS, 3 * budget.seconds_left)
     yield search.insist(patience) if is_trusted else None
+    # Where floats guess at a quantifier, only a higher effort leaves a hit the time to be made simple.
+    effort, share = (1, 0.03) if nested_quantifiers(statement.conclusion) else (0, 1)
     for templates in chain(families[seen:], families[:seen]):
-        yield search.among(templates, budget.at(0))
+        with suppress(OutOfTime):
+            yield search.among(templates, budget.at(effort), share)
         yield search.insist(patience) if is_trusted else None
+        budget.check()
     for templates in families[: _SEARCHED[budget.effort]]:
         with suppress(OutOfTime):
             yield search.among(templates, budget.share(0.4, 1), 0.2)
+
+
+def _is_random(formula: Term) -> bool:
+    return any(part.op in _NOTIONS for part in subterms(formula))
 
 
 def _families(statement: Statement) -> list[_Ranked]:

@@ -36,6 +36,7 @@ from lemmacheck.claims.core.terms import (
     le,
     lt,
     make,
+    ne,
     num,
     rebuild,
     sqrt,
@@ -235,11 +236,18 @@ def _nodes(draws: Draws) -> int:
     return draws.outcomes * (1, _GRID, _BATCHES * _STRATA)[min(len(draws.others), 2)]
 
 
+def _has_no_false_ties(body: Term) -> Term:
+    """An event turns on the last digit where a softmax or a sigmoid has rounded to its limit."""
+    events = (part.args[0] for part in subterms(body) if part.op == "ite")
+    sides = (part.args for part in subterms(*events) if part.op in ("le", "lt") and not part.loose)
+    return and_(*(ne(*pair) for pair in sides if any(part.op == "exp" for part in subterms(*pair))))
+
+
 @cache
 def _plan(term: Term) -> _Sum | _Integral | None:
     (u,), body = opened_fully(term.args[0])
     if u not in (body := written_out(_in_scalars(body, u))).free:
-        return _Sum(TRUE, body if term.op in ("expected", "almost_surely") else TRUE)
+        return _Sum(_has_no_false_ties(body), body if term.op in ("expected", "almost_surely") else TRUE)
     if not (draws := independent_draws(body, u)):
         return None
     degrees = {draw: _degree(body, draw) for draw in draws.others if term.op in ("expected", "finite_mean")}
@@ -278,7 +286,7 @@ def _stratified(number: int) -> tuple[Array, Array, Array]:
 
 def _errors_on_grid(parts: Array, is_smooth: bool) -> tuple[Array, Array]:
     """That of the sum, and how much the tails carry. At a jump, two halves may agree by luck, but no differences do."""
-    error = abs(parts[::2].sum(0) - parts[1::2].sum(0)) if is_smooth else abs(np.diff(parts, 4, axis=0)).sum(0) / 8
+    error = abs(parts[::2].sum(0) - parts[1::2].sum(0)) if is_smooth else abs(np.diff(parts, 4, axis=0)).sum(0) / 12
     tails = (abs(parts[: (edge := len(parts) // 50)]) + abs(parts[-edge:])).sum(0)
     return error + 8 * tails, tails / _TAIL
 
