@@ -55,6 +55,7 @@ class Proof:
         if job.premises:
             hints.names = {name: term for known in (*steps, statement) for name, term in _names(known)}
             hints.offers = list(_offers(statement, hints.names))
+            hints.names = dict(_domains(job, statement)) | hints.names
         if hints.steps:
             hints.abbreviations = list(_abbreviations(statement))
         self._obtained = dict(_obtained(statement, steps, said))
@@ -132,11 +133,25 @@ def _names(statement: Statement) -> Iterator[tuple[str, Term]]:
     """What its variables, and the numbers, arrays and sets that it abbreviates, are called."""
     for name, value in statement.stages[-1].scope.items():
         yield from ((name, term) for term in _terms(value))
-        if isinstance(value, Arrays | Interval | Restricted):
-            with suppress(InputError, Mismatch), statement.lowering.captured():
-                variables, _, guard = value.element()
-                yield name, lam(variables, guard)
+        yield from ((name, term) for term in _membership(value))
     yield from ((variable.data, variable) for variable in statement.variables)
+
+
+def _membership(value: object) -> Iterator[Term]:
+    if isinstance(value, Arrays | Interval | Restricted):
+        with suppress(InputError, Mismatch):
+            with value.context.captured():
+                variables, _, guard = value.element()
+            yield lam(variables, guard)
+
+
+def _domains(job: Job, statement: Statement) -> Iterator[tuple[str, Term]]:
+    """Where a used claim has `f in K -> real`, K stands for the domain of the statement's f."""
+    clauses = (clause for premise in job.premises if not premise.is_step for clause in premise.problem.claim.clauses)
+    for binding in (binding for clause in clauses if isinstance(clause, syntax.Given) for binding in clause.bindings):
+        match binding.domain, statement.stages[-1].scope.get(binding.name):
+            case syntax.Arrow(syntax.Members(syntax.Name(name))), Function(domain=domain):
+                yield from ((name, term) for term in _membership(domain))
 
 
 def _offers(statement: Statement, names: Mapping[str, Term]) -> Iterator[list[Term]]:
