@@ -126,7 +126,8 @@ def _from_below(context: Context, comparison: Term, number: Term) -> Iterator[Fa
     if kind(number) in SUPREMA:
         yield from suprema.values(context, number)
     elif kind(number) in INTEGRALS:
-        yield from majorants.value(context, number) or majorants.of_complement(context, number)
+        exact = majorants.value(context, number)
+        yield from [*exact, *majorants.tangents(context, exact)] or majorants.of_complement(context, number)
     else:
         yield from covering.from_below(context, comparison, number)
 

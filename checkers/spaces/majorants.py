@@ -320,6 +320,13 @@ def _of_set(space: Space, number: Term) -> list[Fact]:
     return _below(space, number, large, bound)
 
 
+def tangents(context: Context, stated: Sequence[Fact]) -> Iterator[Fact]:
+    """A volume that is a power of the dimension is at least its tangent at side 1."""
+    for volume in (said.args[1] for fact in stated for said in conjuncts(fact.formula) if said.op == "eq"):
+        if volume.op == "pow" and volume.args[1].op == "var" and volume.args[1].sort == INT:
+            yield facts_of(context, "power_tangent", x=volume.args[0], a=ONE, p=volume.args[1])
+
+
 def of_complement(context: Context, number: Term) -> list[Fact]:
     """A lower bound on a measure."""
     space = Space.of(inner := context.assuming(finite := finiteness(number)), bare(number))

@@ -37,6 +37,7 @@ from lemmacheck.claims.lowering.sets import (
 )
 from lemmacheck.claims.lowering.values import Array, Function, Value, entry_of, in_shape, shape_of
 
+_COMPARED: Final = "The members of this family have no declared domain: make it a subset of `D -> E`."
 _AS_TERM: Final = "a function from or to a family of functions or of sets"
 
 
@@ -104,10 +105,17 @@ class Family(Set):
         return is_among(self.context, self.cases(None), value)
 
     def adopt(self, value: Value) -> Value:
-        member = self.cases(None)[0].value
-        if isinstance(member, Function) and member.domain:
-            return replace(self.context.function(value), domain=member.domain)
-        return value
+        """A function is known to equal a member only where the two were compared."""
+        if not isinstance(member := self.cases(None)[0].value, Function):
+            return value
+        f = self.context.function(value)
+
+        def call(*arguments: Value) -> Value:
+            compared = member.domain or f.domain or natural_domain(self.context, member)
+            self.context.require(and_(*map(compared.contains, arguments)), "" if member.domain else _COMPARED)
+            return f.call(*arguments)
+
+        return Function(call, member.domain)
 
     def encode(self, value: Value) -> list[Term]:
         return [self.context.unknown(_AS_TERM)]

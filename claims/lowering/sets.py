@@ -343,7 +343,9 @@ class Restricted(Set):
         return self.base.generic(name)
 
     def _narrowed(self, member: Element) -> Element:
-        return member._replace(guard=and_(member.guard, self.condition(self.base.adopt(member.value))))
+        is_formula = isinstance(member.value, Function) and not member.value.domain
+        value = member.value if is_formula else self.base.adopt(member.value)
+        return member._replace(guard=and_(member.guard, self.condition(value)))
 
     def element(self, name: str | None = None) -> Element:
         return self._narrowed(self.base.element(name))

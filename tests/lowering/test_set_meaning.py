@@ -5,7 +5,7 @@ import pytest
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.syntax.reading import parse_problem
+from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
 
 
 def lowered(conclusion, given=""):
@@ -71,3 +71,13 @@ def test_misuse_is_an_input_error(claim, message):
 def test_a_member_of_a_family_is_lowered_alike_each_time():
     first, second = (lowered("f(1) <= 0", "f in {x => w*x for w in real}").proved() for _ in range(2))
     assert first is second
+
+
+def test_a_witness_that_equals_a_member_on_numbers_is_not_called_on_vectors():
+    problem = parse_problem("lemma it\ngiven f in {x => a*norm(x) for a in [0, 1]}\nshow f([1, 1]) < 2")
+    with pytest.raises(InputError, match="expected a number"):
+        lower(problem, {"f": parse_expression("x => norm(x, 1)")})
+
+
+def test_a_family_of_functions_of_vectors_may_be_narrowed():
+    assert not lowered("f([1, 1]) = 0", "f in {g in {x => a*x[1] for a in real}: g([1, 0]) = 0}").unsupported

@@ -24,7 +24,7 @@ CASES = {
         "sup_norm(f, [0, 1]^d) + sup_norm(g, [0, 1]^d)",
         "1",
     ),
-    "hoelder": ("given f in real -> real; assume f is holder(1/2, 1); show modulus(f, 4, real) <= #", "2", "1"),
+    "hoelder": ("given f in [0, 4] -> real; assume f is holder(1/2, 1); show modulus(f, 4, [0, 4]) <= #", "2", "1"),
     "boxes": ("given d in size; show measure([0, 2]^d) = #", "2^d", "2"),
     "union bound": ("given d in size; show measure({x in [0, 1]^d: exists i in 1..d: x[i] < 1/9}) <= #", "d/9", "1/9"),
     "nested norms": (f"{MAPS}; show lp_norm(f, 2, [0, 1]^d) <= lp_norm(f, #, [0, 1]^d)", "3", "1"),
