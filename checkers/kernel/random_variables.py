@@ -116,10 +116,10 @@ def _countably(term: Term, u: Term, wild: frozenset[Term]) -> Term | None:
         return inner and forall([index], implies(between(term.args[0], index, term.args[1]), inner))
     parts = [of_part(part, wild) for part in term.args]
     if term.op == "ite":  # As in an array with zeros around it, the condition may leave an index few values.
-        ranges = {}
+        ranges: dict[Term, Term] = {}
         for index in (part for part in subterms(term.args[0]) if part in wild and part.sort == INT):
             if (some := exists([index], term.args[0])).op == "exists" and (ends := integer_range(some)):
                 ranges |= {index: between(ends[0], index, ends[1])} if is_fixed(*ends) else {}
-        then = of_part(term.args[1], wild - ranges.keys())
+        then = of_part(term.args[1], wild.difference(ranges))
         parts[1] = then and implies(and_(*ranges.values()), then)
     return None if None in parts else and_(*filter(None, parts))

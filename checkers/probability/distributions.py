@@ -217,7 +217,7 @@ def _as_integral(space: Space, term: Term) -> Known | None:
         region, f = SEEDS, lam([x], substitute(term, {u: x}))
     else:
         return None
-    value, reasons = make("integral", region, f), []
+    value, reasons = make("integral", region, f), list[Proof]()
     finite = space.need(make("integrable", region, f), 0.7)
     if g:
         proof = space.cite("normal_density", finite, g=g)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice, product
 from math import ceil
 from typing import Final, NamedTuple
@@ -137,9 +138,9 @@ def _guesses(space: Space, atom: Term) -> list[tuple[Term, Term]]:
 def _by_shape(space: Space, atom: Term) -> Iterator[_Envelope]:
     if atom.op == "largest":
         low, high, entries = atom.args
-        proof = space.cite("size_of_maximum", a=entries, low=low, high=high)
+        always = space.cite("size_of_maximum", a=entries, low=low, high=high)
         bound = conclusions("size_of_maximum", a=entries, low=low, high=high)[0]
-        yield _Envelope(ZERO, bound.args[1].args[0], spread(space, bound, (), proof))
+        yield _Envelope(ZERO, bound.args[1].args[0], spread(space, bound, (), always))
     for constant, size in _guesses(space, atom):
         bound = le(absolute(atom), constant + absolute(size))
         with suppress(Stuck):
@@ -256,14 +257,13 @@ def integrable(space: Space, term: Term) -> Theorem:
         return space.cite("integrable_is_random", finite, f=space.function(term.args[0]))
     parts = summands(term, space.u)
     factors = parts[0].factors if len(parts) == 1 and parts[0].coefficient is ONE else ()
-    is_plain = all(seed_of(atom) for atom, _ in factors)
-    ways = [lambda: _by_a_factor(space, term, factors), lambda: _by_assumed_sizes(space, term)]
-    ways = ways[::-1] if is_plain and len(factors) < 2 else ways
-    ways.insert(1 if len(factors) == 2 and is_plain else 2, lambda: _by_powers(space, term, factors))
-    is_call = (
-        term.op == "apply" and not seed_of(term) and any(kind(h) == "continuous" for h in space.context.hypotheses)
-    )
-    ways.insert(0 if is_call else len(ways), lambda: _by_continuity(space, term))
+    by_factor, by_powers = (partial(way, space, term, factors) for way in (_by_a_factor, _by_powers))
+    by_sizes, by_continuity = (partial(way, space, term) for way in (_by_assumed_sizes, _by_continuity))
+    if not all(seed_of(atom) for atom, _ in factors):
+        is_call = term.op == "apply" and any(kind(h) == "continuous" for h in space.context.hypotheses)
+        ways = [by_continuity] * is_call + [by_factor, by_sizes, by_powers] + [by_continuity] * (not is_call)
+    else:
+        ways = [by_sizes, by_factor] if len(factors) < 2 else [by_factor, by_powers, by_sizes]
     for way in ways:
         with suppress(Stuck):
             if proof := way():

@@ -214,7 +214,7 @@ def _is_settled(goal: Goal) -> bool:
     return not goal.hints.induct if goal.claim.op in NOTIONS else _is_numeric(goal)
 
 
-@rule(2.9, on=[*COMPARISONS, *NOTIONS[:3]], when=_is_settled, kind="safe", is_logic=True)
+@rule(2.9, on=[*COMPARISONS, *NOTIONS], when=_is_settled, kind="safe", is_logic=True)
 def giving_up(goal: Goal) -> Iterator[Step]:
     """The general rules have seen all that they can read of it."""
     raise Stuck("no rule of probability applies")

@@ -34,21 +34,15 @@ def valued(space: Space, term: Term) -> Change:
     """A value may have the expectations that its term had inside, so it takes a few passes."""
 
     def change(goal: Goal, total: Term) -> Change | None:
-        inner = (
-            replace(Space.of(goal, total, space.u), integrates=space.integrates)
-            if space.u in goal.variables | total.free
-            else replace(space, goal=goal)
-        )
+        inner = replace(space, goal=goal, u=Space.of(goal, total).u)
         with suppress(Stuck):
             value, proof = mean(inner, space.as_written.get(normal(total), total).args[0](inner.u))
             return None if normal(value) is normal(total) else Change(value, [proof])
         return None
 
-    result, reasons = term, list[Proof]()
+    result, reasons, replacement = term, list[Proof](), Replacement(lambda part: part.op == "expected", change)
     for _ in range(_PASSES if "expected" in random_parts(term) else 0):
-        if not (
-            found := Replacement(lambda part: part.op == "expected", change).within(space.goal.showing(result), result)
-        ):
+        if not (found := replacement.within(space.goal.showing(result), result)):
             break
         result, reasons = found.result, [*reasons, *found.reasons]
     return Change(result, reasons)
@@ -60,20 +54,13 @@ def _weakened(space: Space, formula: Term, reasons: list[Proof]) -> Change:
         result, more = valued(space, formula)
         return Change(result, [*reasons, *more])
     if formula.op == "and":
-        parts = [
-            _weakened(space, part, reasons)
-            if "expected" in random_parts(part) or not has_notion(part)
-            else Change(TRUE)
-            for part in formula.args
-        ]
+        telling = (part for part in formula.args if "expected" in random_parts(part) or not has_notion(part))
+        parts = [_weakened(space, part, reasons) for part in telling]
         return Change(and_(*(part.result for part in parts)), [reason for part in parts for reason in part.reasons])
     if formula.op == "forall":
         x = space.variable(formula, sort=formula.args[0].data)
-        result, more = _weakened(
-            replace(space, goal=space.goal.showing(body := formula.args[0](x))),
-            body,
-            [*reasons, later(rules.instance, formula, x)],
-        )
+        inner = replace(space, goal=space.goal.showing(formula.args[0](x)))
+        result, more = _weakened(inner, inner.goal.claim, [*reasons, later(rules.instance, formula, x)])
         return Change(forall([x], result), [space.context.for_all(x, result, *more)])
     if formula.op == "or":
         *cases, last = formula.args
@@ -136,12 +123,13 @@ def instances_of(space: Space, scheme: Scheme) -> Iterator[Known]:
 def evaluated(space: Space, *more: Known) -> Step:
     """The goal, with further hypotheses, as one about numbers."""
     goal = space.goal
-    said = [h for h in (*goal.hypotheses, *(known.term for known in more)) if "expected" in random_parts(h)]
-    others = [h for h in (*goal.hypotheses, *(known.term for known in more)) if h not in said]
-    proofs = {known.term: [known.proof] for known in more}
-    changes = [valued(space, goal.claim)]
-    for h in said:
-        key = (evaluated, h, space.integrates, goal.budget.effort)
-        changes.append(space.context.kept(key, lambda h=h: _weakened(space, h, list(proofs.get(h, ())))))  # type: ignore[misc]
-    numeric = goal.under([*others, *(change.result for change in changes[1:])]).showing(changes[0].result)
-    return Step([generalised(numeric)], [*(known.proof for known in more), *(r for c in changes for r in c.reasons)])
+
+    def restated(hypothesis: Term, *reasons: Proof) -> Change:
+        if "expected" not in random_parts(hypothesis):
+            return Change(hypothesis, reasons)
+        key = evaluated, hypothesis, space.integrates, goal.budget.effort
+        return space.context.kept(key, lambda: _weakened(space, hypothesis, list(reasons)))
+
+    changes = [valued(space, goal.claim), *map(restated, goal.hypotheses), *(restated(*known) for known in more)]
+    numeric = goal.under(change.result for change in changes[1:]).showing(changes[0].result)
+    return Step([generalised(numeric)], [reason for change in changes for reason in change.reasons])

@@ -66,11 +66,12 @@ class _Names:
         template = holed(atom)
         template = substitute(template, {v: place(v) for v in variables(template) if v in binders})
         value = lam(places, template)
-        if not (name := next((name for name, other in self.values.items() if other is value), None)):
-            label = next(text for k in count(len(self.values)) if (text := f"%random{k}") not in self._taken)
-            self._taken.add(label)
-            self.values[name := var(label, value.sort)] = value
-            self._templates.append((template, places, name))
+        if known := next((name for name, other in self.values.items() if other is value), None):
+            return known, arguments
+        label = next(text for k in count(len(self.values)) if (text := f"%random{k}") not in self._taken)
+        self._taken.add(label)
+        self.values[name := var(label, value.sort)] = value
+        self._templates.append((template, places, name))
         return name, arguments
 
 

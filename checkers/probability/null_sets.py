@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions, specialised
@@ -25,7 +26,7 @@ _SUPPORTS: Final = {
 
 
 class _Range(NamedTuple):
-    index: Term
+    variable: Term
     low: Term
     high: Term
 
@@ -45,7 +46,7 @@ def _draws(space: Space, term: Term, ranges: tuple[_Range, ...]) -> Iterator[tup
         if part.op != "lam":
             yield from _draws(space, part, ranges)
         else:
-            index = space.variable(term, *(r.index for r in ranges), sort=part.data)
+            index = space.variable(term, *(r.variable for r in ranges), sort=part.data)
             if ends and space.u not in ends[0].free | ends[1].free:
                 yield from _draws(space, part(index), (*ranges, _Range(index, *ends)))
             else:
@@ -72,24 +73,27 @@ def _of_law(space: Space, draw: Term) -> Iterator[Known]:
         values = dict(zip(parameters, draw.args, strict=False))
         with suppress(Stuck):
             yield Known(conclusions(name, **values)[0].args[0](space.u), space.cite(name, **values))
-    for scheme in space.schemes("almost_surely"):
-        parts = subterms(scheme.conclusion.args[0](space.u))
-        if call := next(
-            (x for x in parts if x is draw or (x.op == draw.op == "apply" and x.args[0] is draw.args[0])), None
-        ):
-            values = {x: y for x, y in zip(call.args, draw.args, strict=False) if x in scheme.unknowns}
-            is_fixed = all(space.u not in y.free and y.sort == x.sort for x, y in values.items())
-            if is_fixed and draw is not space.u and (known := space.granted(scheme, values)):
+    for scheme in space.schemes("almost_surely") if draw is not space.u else ():
+        alike = (part for part in subterms(scheme.conclusion.args[0](space.u)) if _is_of_one_law(part, draw))
+        for call in islice(alike, 1):
+            indices = {x: y for x, y in zip(call.args, draw.args, strict=False) if x in scheme.unknowns}
+            is_fixed = all(space.u not in y.free and y.sort == x.sort for x, y in indices.items())
+            if is_fixed and (known := space.granted(scheme, indices)):
                 yield Known(known.term.args[0](space.u), known.proof)
 
 
+def _is_of_one_law(first: Term, second: Term) -> bool:
+    return first is second or (first.op == second.op == "apply" and first.args[0] is second.args[0])
+
+
 def _of_draw(space: Space, draw: Term, ranges: Sequence[_Range]) -> Iterator[Known]:
+    """For a draw at any seed that is split off, and at every index of the binders that tell which it is."""
     point, u = seed_of(draw) or draw, space.u
     if any(u in k.free for k in path(point)):
         return
     needed: list[_Range] = []
     for around in reversed(ranges):
-        if around.index in _keys(draw) or any(around.index in r.low.free | r.high.free for r in needed):
+        if around.variable in _keys(draw) or any(around.variable in r.low.free | r.high.free for r in needed):
             needed.insert(0, around)
 
     def within(outer: Space, left: Sequence[_Range]) -> Iterator[Known]:
@@ -108,7 +112,7 @@ def _of_draw(space: Space, draw: Term, ranges: Sequence[_Range]) -> Iterator[Kno
                 formula = substitute(formula, {u: seed(u, k)})
             yield Known(formula, proof)
 
-    fixed, indices = set[Term](), {around.index for around in ranges}
+    fixed, indices = set[Term](), {around.variable for around in ranges}
     with suppress(Stuck):
         for known in within(space, ()) if indices.isdisjoint(point.free) else ():
             if indices.isdisjoint(known.term.free):
@@ -119,13 +123,13 @@ def _of_draw(space: Space, draw: Term, ranges: Sequence[_Range]) -> Iterator[Kno
 
 def usual(space: Space, *terms: Term) -> list[Known]:
     """Formulas in the seed that hold almost surely, on the draws in the terms."""
-    found: dict[Term, Known] = {}
-    for draw, ranges in dict.fromkeys(found for term in terms for found in _draws(space, term, ())):
-        each = space.context.kept(
-            (usual, draw, ranges, space.goal.budget.effort), lambda d=draw, r=ranges: list(_of_draw(space, d, r))
-        )  # type: ignore[misc]
-        found |= {known.term: known for known in each}
-    return list(found.values())
+
+    def of_draw(draw: Term, ranges: tuple[_Range, ...]) -> list[Known]:
+        key = usual, draw, ranges, space.goal.budget.effort
+        return space.context.kept(key, lambda: list(_of_draw(space, draw, ranges)))
+
+    found = dict.fromkeys(draw for term in terms for draw in _draws(space, term, ()))
+    return list({known.term: known for draw in found for known in of_draw(*draw)}.values())
 
 
 def typical(space: Space, *terms: Term) -> Space:

@@ -29,6 +29,7 @@ from lemmacheck.claims.lowering.context import IN_WITNESS, Condition, Context, D
 from lemmacheck.claims.lowering.indexing import indexed
 from lemmacheck.claims.lowering.limits import limit
 from lemmacheck.claims.lowering.mapping import applied, decided_by, mapped
+from lemmacheck.claims.lowering.named_laws import Law
 from lemmacheck.claims.lowering.partiality import exact, sought
 from lemmacheck.claims.lowering.readings import Kind, Readings
 from lemmacheck.claims.lowering.recursion import ShapeNotYetKnown, recursive_call
@@ -143,7 +144,7 @@ class Lowering(Context):
                 value_ = self.domain(syntax.as_domain(subject), scope) if is_set else self.lower(subject, scope)
                 parameters = self._all(arguments, scope)
                 where = self.lower(on.set, scope) if isinstance(on, syntax.Members) else on and self.domain(on, scope)
-                if isinstance(where, laws.Law):
+                if isinstance(where, Law):
                     return laws.property_under(self, value_, name, parameters, where)
                 return builtins.has_property(self, value_, name, parameters, sets.as_set(where) if where else None)
             case syntax.Call():

@@ -13,7 +13,7 @@ Nothing that a claim can say depends on which variable stands for a law. That is
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Final
@@ -60,7 +60,17 @@ from lemmacheck.claims.lowering.random_variables import (
     seed,
 )
 from lemmacheck.claims.lowering.set_kinds import space_of
-from lemmacheck.claims.lowering.sets import Arrays, Finite, Interval, Range, Set, as_set, finite_part, unrestricted
+from lemmacheck.claims.lowering.sets import (
+    Arrays,
+    Element,
+    Finite,
+    Interval,
+    Range,
+    Set,
+    as_set,
+    finite_part,
+    unrestricted,
+)
 from lemmacheck.claims.lowering.values import (
     Array,
     Complex,
@@ -123,7 +133,7 @@ def _equal(context: Context, left: Value, right: Value) -> Term:
     """They have the same distribution function."""
     u, below, thresholds = fresh(), [TRUE, TRUE], list[Term]()
     values = [as_law(law).at(u) for law in (left, right)]
-    context.match_shapes(*map(axes_of, values))
+    context.match_shapes(axes_of(values[0]), axes_of(values[1]))
     is_complex = any(isinstance(value, Complex) for value in values)
     for parts in zip(*(parts_of(value) if is_complex else [value] for value in values), strict=True):
         variables, threshold = space_of(context, parts[0]).generic()
@@ -164,8 +174,10 @@ class Laws(Set):
     def contains(self, value: Value) -> Term:
         context, draw = self.context, as_law(value).at(u := fresh())
         with context.captured() as conditions:
-            is_complex = isinstance(draw, Complex)
-            inside = complex_sets.contains(context, self.base, draw) if is_complex else self.base.contains(draw)  # type: ignore[arg-type]
+            if isinstance(draw, Complex):
+                inside = complex_sets.contains(context, self.base, draw)
+            else:
+                inside = self.base.contains(draw)
         context.conditions += [condition.mapped(partial(of_seed, almost_surely, u)) for condition in conditions]
         measurable = each_entry(context, random_variable, u, draw) if as_law(value).is_generic else TRUE
         return and_(measurable, of_seed(almost_surely, u, inside))
@@ -282,6 +294,30 @@ def _among(context: Context, size: Term, is_member: Callable[[Term], Term]) -> C
     return partial(category, size, function([INT], lambda k: weights.entry(k) / count))
 
 
+def _among_listed(context: Context, members: Sequence[Element]) -> Law:
+    for member in members:
+        context.match_shapes(axes_of(members[0].value), axes_of(member.value))
+    values = by_parts(lambda *items: stack([*map(context.numeric, items)]), *(member.value for member in members))
+    present = [ite(member.guard, 1, 0) for member in members]
+    context.require(le(1, count := add(*present)))
+    weights = function([INT], lambda k: stack(present).entry(k) / count)
+    return _picked(context, values, partial(category, num(len(members)), weights))
+
+
+def _on_grid(context: Context, domain: Set) -> Law:
+    variables, member, guard = domain.element()
+    if not (points := grid(domain)):
+        context.unknown("a uniform draw from such a domain")
+        return Law(lambda _: member)
+    context.has_grids = True
+
+    def numbered(k: Term, term: Term) -> Term:
+        return substitute(term, dict(zip(variables, points.point(k - 1), strict=True)))
+
+    index, array = _among(context, points.last + 1, lambda k: numbered(k, guard)), context.array(member)
+    return Law(lambda u: Array(array.shape, lambda *at: numbered(index(u), array.entry(*at))))
+
+
 def uniform_on(context: Context, domain: Set) -> Law:
     hull = unrestricted(domain)
     if isinstance(domain, Arrays):
@@ -294,26 +330,10 @@ def uniform_on(context: Context, domain: Set) -> Law:
         )
         return Law(lambda u: index(u) + (low - 1))
     if members := domain.listed():
-        for member in members:
-            context.match_shapes(axes_of(members[0].value), axes_of(member.value))
-        values = by_parts(lambda *items: stack([*map(context.numeric, items)]), *(m.value for m in members))
-        present = stack([ite(member.guard, 1, 0) for member in members])
-        context.require(le(1, count := add(*(ite(member.guard, 1, 0) for member in members))))
-        weights = function([INT], lambda k: present.entry(k) / count)
-        return _picked(context, values, partial(category, num(len(members)), weights))
+        return _among_listed(context, members)
     if domain is hull and isinstance(hull, Interval):
         raise Mismatch("`in` draws from a finite set", "on an interval, write x ~ uniform(a, b)")
-    variables, member, guard = domain.element()
-    if not (points := grid(domain)):
-        context.unknown("a uniform draw from such a domain")
-        return Law(lambda _: member)
-    context.has_grids = True
-
-    def numbered(k: Term, term: Term) -> Term:
-        return substitute(term, dict(zip(variables, points.point(k - 1), strict=True)))
-
-    index, array = _among(context, points.last + 1, lambda k: numbered(k, guard)), context.array(member)
-    return Law(lambda u: Array(array.shape, lambda *at: numbered(index(u), array.entry(*at))))
+    return _on_grid(context, domain)
 
 
 FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
