@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from typing import Final
 
@@ -22,10 +22,10 @@ from lemmacheck.checkers.engine.proofs import Proof, Stuck, instance
 from lemmacheck.checkers.engine.registry import ANY, rule
 from lemmacheck.checkers.engine.search import Search
 from lemmacheck.checkers.engine.shapes import closed_parts, replaced, size
-from lemmacheck.checkers.kernel import Rejected, Theorem, rules, structures
+from lemmacheck.checkers.kernel import Rejected, Theorem, library, rules, structures
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.numeric.arithmetic import SURE
-from lemmacheck.checkers.numeric.constants.expectations import independent_draws
+from lemmacheck.checkers.numeric.constants.expectations import in_scalars, independent_draws
 from lemmacheck.checkers.numeric.evaluator import margins, quietly
 from lemmacheck.checkers.probability.means import mean
 from lemmacheck.checkers.probability.measurable import measurable
@@ -65,6 +65,7 @@ from lemmacheck.claims.theories.operations import written_out
 
 #: In the order in which they are settled: what is integrable needs no sign, and is measurable.
 _NOTIONS: Final = ("finite_mean", "expected", "almost_surely", "random_variable")
+_VECTORS: Final = ("direction", "gaussian")
 _NESTING: Final = 3
 _MAX_OUTCOMES: Final = 32
 _ROUGH: Final = 1e3
@@ -145,6 +146,11 @@ def _is_singular(part: Term, u: Term) -> bool:
 def _mean(space: Space, term: Term) -> Known:
     if outcomes := _outcomes(space, term):
         return space.kept((_mean, space.function(term)), lambda: _mean_by_cases(space, term, outcomes))
+    if random_parts(term).isdisjoint(_VECTORS) and _outcomes(space, listed := in_scalars(term, space.u)):
+        value, proof = _mean(space, listed)
+        same = spread(space, eq(term, listed), (), *_same_entries(space, term))
+        functions = {"f": space.function(term), "g": space.function(listed)}
+        return Known(value, space.cite("mean_of_equal", measurable(space, term), same, proof, a=value, **functions))
     if set(draws(term, space.u)) == {space.u} and any(_is_singular(part, space.u) for part in subterms(term)):
         total, finite = space.expected(term), space.finite(term)
         reasons = _by_enclosure(space, term, meaning(finite)), rules.unfolding(finite), rules.unfolding(total)
@@ -156,6 +162,17 @@ def _mean(space: Space, term: Term) -> Known:
         value, proof = mean(space, replaced(term, pairs))
         return Known(value, space.context.by(space.has_mean(term, value), proof))
     return mean(space, term)
+
+
+def _same_entries(space: Space, term: Term) -> Iterator[Proof]:
+    """Why the operator norms in it are those of the tables of their entries."""
+    for norm in (part for part in closed_parts(term) if part.op == "opnorm"):
+        (*sizes, matrix), same = norm.args, in_scalars(norm, space.u)
+        names = library.statement("opnorm_extensional").givens
+        yield space.written_out("opnorm_extensional", **dict(zip(names, [*sizes, matrix, same.args[-1]], strict=True)))[
+            1
+        ]
+        yield rewriting(term, norm, same, partial(eq, term))
 
 
 def _by_distance(extreme: Term) -> Term:
@@ -196,7 +213,7 @@ def _exceptions(space: Space, formula: Term) -> list[Proof]:
 def _settled(goal: Goal, notion: Term) -> Change | None:
     space = replace(Space.of(goal, notion), integrates=True)
     term = notion.args[0](space.u)
-    with suppress(Stuck):
+    with suppress(Stuck, Rejected):
         match notion.op:
             case "expected" if not _seems_false(space.finite(term)):
                 value, proof = _mean(space, term)

@@ -90,19 +90,19 @@ def _short(size: Term) -> range | None:
     return range(1, int(size.data) + 1) if size.op == "num" and 1 <= size.data <= _LARGEST_SIDE else None
 
 
-def _in_scalars(term: Term, u: Term) -> Term:
+def in_scalars(term: Term, u: Term) -> Term:
     """With vectors of draws made of single ones, and with small matrices as tables, so that no index hides a draw."""
 
     def change(part: Term) -> Term | None:
         if part.op == "direction" or (part.op == "named" and part.data in ("softmax", "logsumexp")):
-            return _in_scalars(part.args[0] if part.op == "named" else meaning(part), u)
+            return in_scalars(part.args[0] if part.op == "named" else meaning(part), u)
         if part.op == "gaussian" and (indices := _short(part.args[0])):
-            _, covariance, point, i = (_in_scalars(arg, u) for arg in part.args)
+            _, covariance, point, i = (in_scalars(arg, u) for arg in part.args)
             roots = (select(i, [_cholesky(covariance, row, k) for row in indices]) for k in indices)
             return add(*(root * probit(seed(point, num(k))) for k, root in enumerate(roots, 1)))
         place = next((k for k, arg in enumerate(part.args) if fits(arg.sort, MATRIX) and u in arg.free), 0)
         if place and part.op != "apply" and (rows := _short(part.args[0])) and (width := _short(part.args[place - 1])):
-            cells = [[_in_scalars(part.args[place](i, j), u) for j in width] for i in rows]
+            cells = [[in_scalars(part.args[place](i, j), u) for j in width] for i in rows]
             table = function([INT, INT], lambda i, j: select(i, [select(j, row) for row in cells]))
             return rebuild(part, [*part.args[:place], table, *part.args[place + 1 :]])
         return None
@@ -246,7 +246,7 @@ def _has_no_false_ties(body: Term) -> Term:
 @cache
 def _plan(term: Term) -> _Sum | _Integral | None:
     (u,), body = opened_fully(term.args[0])
-    if u not in (body := written_out(_in_scalars(body, u))).free:
+    if u not in (body := written_out(in_scalars(body, u))).free:
         return _Sum(_has_no_false_ties(body), body if term.op in ("expected", "almost_surely") else TRUE)
     if not (draws := independent_draws(body, u)):
         return None
