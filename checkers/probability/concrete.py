@@ -112,6 +112,12 @@ def _surely_by_cases(space: Space, formula: Term, outcomes: list[dict[Term, Term
     return spread(space, formula, [Known(support, surely(space, support)) for support in supports], *reasons)
 
 
+def _of_equal(space: Space, term: Term, other: Term, known: Known, same: Proof) -> Known:
+    """From the mean of a term that is almost surely the same."""
+    values = {"f": space.function(term), "g": space.function(other), "a": known.term}
+    return Known(known.term, space.cite("mean_of_equal", measurable(space, term), same, known.proof, **values))
+
+
 def _mean_by_cases(space: Space, term: Term, outcomes: list[dict[Term, Term]]) -> Known:
     """The term is almost surely a combination of products of indicators."""
     simple, (value, proof) = ZERO, mean(space, ZERO)
@@ -121,9 +127,7 @@ def _mean_by_cases(space: Space, term: Term, outcomes: list[dict[Term, Term]]) -
         functions = {"f": space.function(simple), "g": space.function(indicator)}
         proof = space.cite("mean_linear", proof, known, a=value, b=chance, c=c, **functions)
         simple, value = simple + c * indicator, value + chance * c
-    same = _surely_by_cases(space, eq(term, simple), outcomes)
-    functions = {"f": space.function(term), "g": space.function(simple)}
-    return Known(value, space.cite("mean_of_equal", measurable(space, term), same, proof, a=value, **functions))
+    return _of_equal(space, term, simple, Known(value, proof), _surely_by_cases(space, eq(term, simple), outcomes))
 
 
 def _by_enclosure(space: Space, term: Term, claim: Term) -> Proof:
@@ -138,47 +142,49 @@ def _by_enclosure(space: Space, term: Term, claim: Term) -> Proof:
     return space.need(claim, 0.7)
 
 
-def _is_singular(part: Term, u: Term) -> bool:
-    """If so, the integral of the whole is enclosed sooner than those of its summands are found."""
-    return part.op == "pow" and u in part.args[0].free and (part.args[1].sort != INT or part.args[1] is -ONE)
+def _with_tables(space: Space, term: Term) -> Known | None:
+    """Where finite draws stand under an index, as in a softmax or an operator norm."""
+    if not random_parts(term).isdisjoint(_VECTORS) or not _outcomes(space, listed := in_scalars(term, space.u)):
+        return None
+    reasons, names = list[Proof](), library.statement("opnorm_extensional").givens
+    for norm in (part for part in closed_parts(term) if part.op == "opnorm"):
+        table = in_scalars(norm, space.u)
+        values = dict(zip(names, [*norm.args, table.args[-1]], strict=True))
+        reasons += [
+            space.written_out("opnorm_extensional", **values)[1],
+            rewriting(term, norm, table, partial(eq, term)),
+        ]
+    return _of_equal(space, term, listed, _mean(space, listed), spread(space, eq(term, listed), (), *reasons))
+
+
+def _with_poles(space: Space, term: Term) -> Known | None:
+    """Of one uniform draw. The integral of the whole is enclosed sooner than those of its summands are found."""
+    exponents = (part.args[1] for part in subterms(term) if part.op == "pow" and space.u in part.args[0].free)
+    if set(draws(term, space.u)) != {space.u} or all(k.sort == INT and k is not -ONE for k in exponents):
+        return None
+    total, finite = space.expected(term), space.finite(term)
+    reasons = _by_enclosure(space, term, meaning(finite)), rules.unfolding(finite), rules.unfolding(total)
+    return Known(meaning(total), space.context.by(space.has_mean(term, meaning(total)), *reasons))
+
+
+def _with_distances(space: Space, term: Term) -> Known | None:
+    """The larger of two normal draws is half of their sum and their distance, and the difference is one draw."""
+    extremes = {}
+    for part in (part for part in closed_parts(term) if part.op in ("max", "min") and len(part.args) == 2):
+        if all(space.u in x.free and is_gaussian(x, space.u) for x in part.args):
+            a, b = part.args
+            extremes[part] = (a + b + (1 if part.op == "max" else -1) * absolute(a - b)) / 2
+    if not extremes:
+        return None
+    value, proof = mean(space, replaced(term, extremes))
+    return Known(value, space.context.by(space.has_mean(term, value), proof))
 
 
 def _mean(space: Space, term: Term) -> Known:
     if outcomes := _outcomes(space, term):
         return space.kept((_mean, space.function(term)), lambda: _mean_by_cases(space, term, outcomes))
-    if random_parts(term).isdisjoint(_VECTORS) and _outcomes(space, listed := in_scalars(term, space.u)):
-        value, proof = _mean(space, listed)
-        same = spread(space, eq(term, listed), (), *_same_entries(space, term))
-        functions = {"f": space.function(term), "g": space.function(listed)}
-        return Known(value, space.cite("mean_of_equal", measurable(space, term), same, proof, a=value, **functions))
-    if set(draws(term, space.u)) == {space.u} and any(_is_singular(part, space.u) for part in subterms(term)):
-        total, finite = space.expected(term), space.finite(term)
-        reasons = _by_enclosure(space, term, meaning(finite)), rules.unfolding(finite), rules.unfolding(total)
-        return Known(meaning(total), space.context.by(space.has_mean(term, meaning(total)), *reasons))
-    extremes = [x for x in closed_parts(term) if x.op in ("max", "min") and len(x.args) == 2]
-    if pairs := {
-        x: _by_distance(x) for x in extremes if all(space.u in y.free and is_gaussian(y, space.u) for y in x.args)
-    }:
-        value, proof = mean(space, replaced(term, pairs))
-        return Known(value, space.context.by(space.has_mean(term, value), proof))
-    return mean(space, term)
-
-
-def _same_entries(space: Space, term: Term) -> Iterator[Proof]:
-    """Why the operator norms in it are those of the tables of their entries."""
-    for norm in (part for part in closed_parts(term) if part.op == "opnorm"):
-        (*sizes, matrix), same = norm.args, in_scalars(norm, space.u)
-        names = library.statement("opnorm_extensional").givens
-        yield space.written_out("opnorm_extensional", **dict(zip(names, [*sizes, matrix, same.args[-1]], strict=True)))[
-            1
-        ]
-        yield rewriting(term, norm, same, partial(eq, term))
-
-
-def _by_distance(extreme: Term) -> Term:
-    """The larger or smaller of two, as in the normal form. The difference of normal draws is one again."""
-    a, b = extreme.args
-    return (a + b + (1 if extreme.op == "max" else -1) * absolute(a - b)) / 2
+    found = (way(space, term) for way in (_with_tables, _with_poles, _with_distances))
+    return next(filter(None, found), None) or mean(space, term)
 
 
 # Refuting a notion
@@ -201,8 +207,7 @@ def _exceptions(space: Space, formula: Term) -> list[Proof]:
     chance, known = _mean(space, indicator := ite(formula, 1, 0))
     total, inside = space.expected(indicator), space.assuming(claim := space.surely(formula))
     same = spread(inside, eq(indicator, 1), [Known(formula, inside.context.by(claim))], rules.unfolding(indicator))
-    values = {"f": space.function(indicator), "g": space.function(ONE), "a": ONE}
-    certain = inside.cite("mean_of_equal", measurable(space, indicator), same, mean(space, ONE).proof, **values)
+    certain = _of_equal(inside, indicator, ONE, mean(space, ONE), same).proof
     less = space.rewritten(lt(total, 1), total, chance, known, space.need(lt(chance, 1)))
     return [certain, less, conflict(lt(total, 1), eq(ONE, total))]
 

@@ -71,7 +71,7 @@ def test_mass_beyond_the_nodes_leaves_the_value_unknown(text):
 @pytest.mark.parametrize(
     ("clauses", "verdict", "law", "reading"),
     [
-        ("given mu in laws([-1, 1]); show variance(x for x ~ mu) <= 1/2", "refuted", "rademacher", "1"),
+        ("show expectation(opnorm(W) for W ~ iid(bernoulli(1/2), 1, 2)) = 1", "refuted", "", "0.853553"),
         ("given mu in laws([0, 1]); show variance(x for x ~ mu) <= 1/5", "refuted", "discrete(", "1/4"),
         ("given n in size; show prob(sum(s) >= 0 for s ~ iid(rademacher, n)) = 1/2", "refuted", "", "3/4"),
         ("given s in (0, 9); show expectation(z^2 for z ~ normal(0, s)) = s^2", "refuted", "", None),
