@@ -102,11 +102,11 @@ def _on_the_diagonal(argument: Argument, root: Term, is_triangular: Term) -> Ste
 
 def _by_eigenvector(argument: Argument, root: Term) -> Iterator[Step]:
     givens, member = _root_of(argument, root)
-    x, inner = argument.obtain(*argument.cite("has_eigenvector", member, **givens))
+    x, inner = argument.obtain(*argument.cite("unit_eigenpair", member, **givens))
     y, holds = argument.obtain(inner)
-    is_positive, *equations = conjuncts(holds)
+    is_unit, *equations = conjuncts(holds)
     forms, parts = argument.cite("forms_of_eigenpair", equations, **givens, x=x, y=y), among(ROOTS, argument.goal.claim)
-    argument.known += [is_positive, *(form for form in forms if set(among(ROOTS, form)) <= set(parts))]
+    argument.known += [is_unit, *(form for form in forms if set(among(ROOTS, form)) <= set(parts))]
     for vector in (y, x):
         argument.name(vector)
         bound_at(argument, givens["n"], vector)

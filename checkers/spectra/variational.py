@@ -124,7 +124,7 @@ def _bound_with_solutions(argument: Argument, n: Term, x: Term, has_form: bool) 
         bound_at(argument, n, y, has_form)
         argument.known += argument.cite("squared_inner_product", n=n, x=x, y=y)
         for value in map(Value.of, among(["singular_value"], argument.goal.claim)):
-            argument.known += argument.cite("coercive_solution", n=n, x=x, y=y, c=value.term**2)
+            argument.known += argument.cite("coercive_solution", n=n, x=x, y=y, c=value.term)
 
 
 # Choosing the vector
@@ -212,7 +212,9 @@ def _at_vectors(goal: Goal, n: Term, vectors: Sequence[Term]) -> Iterator[Step]:
             argument.name(value.term)
             for x, y in combinations(vectors, 2):
                 argument.known += argument.cite("rayleigh_quotients_apart", **value.givens, x=x, y=y)
-    polynomial = [bound for bound in argument.known if not any(map(root_degree, closed_parts(bound)))]
+    polynomial = [
+        bound for bound in argument.known if bound.op == "or" or not any(map(root_degree, closed_parts(bound)))
+    ]
     yield from replace(argument, known=polynomial).by_algebra(argument.goal, VALUES)
     yield argument.step(argument.goal, VALUES, _SHARE)
 
