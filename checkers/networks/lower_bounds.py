@@ -12,13 +12,13 @@ from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclus
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
 from lemmacheck.checkers.engine.shapes import COMPARISONS, coefficients
-from lemmacheck.checkers.engine.views import summands
+from lemmacheck.checkers.engine.views import coefficient_of, summands, tidied
 from lemmacheck.checkers.kernel import rules, structures
 from lemmacheck.checkers.kernel.evaluation import decide
-from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.networks.broken_lines import Count, Counter, Curve, is_broken_line, shown
 from lemmacheck.checkers.networks.members import MEMBERSHIPS
 from lemmacheck.checkers.networks.piece_counts import informed, pieces_of
+from lemmacheck.checkers.networks.waves import teeth
 from lemmacheck.checkers.rates.proving import CONSEQUENCES
 from lemmacheck.checkers.rules.conditions import said_by, steps_of
 from lemmacheck.checkers.rules.hypotheses import arrays_of
@@ -27,6 +27,7 @@ from lemmacheck.checkers.spaces.abstraction import attempt
 from lemmacheck.checkers.spaces.magnitudes import SUPREMA, call_in, finiteness, magnitudes, sides
 from lemmacheck.checkers.spaces.quantifiers import Fact
 from lemmacheck.checkers.spaces.suprema import everywhere
+from lemmacheck.claims.core.binders import is_recursive_call
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import (
     FALSE,
@@ -100,8 +101,10 @@ def _split(counter: Counter, near: Closeness) -> tuple[Term, Term, Count]:
             broken += [part] if x in part.free and arrays_of(part) and counter.of_term(part) else []
     if not broken:
         raise Stuck
-    g = -add(*broken)
-    return lam([x], normal(substitute(near.difference, {near.x: x}) + g)), lam([x], g), counter.of_term(g)
+    g, f = -add(*broken), tidied(substitute(near.difference, {near.x: x}) - add(*broken))
+    if coefficient_of(f)[0] < 0:
+        f, g = tidied(-f), add(*broken)
+    return lam([x], f), lam([x], g), counter.of_term(g)
 
 
 def _cited(context: Context, name: str, given: list[Proof], **values: Term) -> Fact:
@@ -121,6 +124,8 @@ def _bend(context: Context, scheme: Scheme, near: Closeness, source: list[Proof]
     curve = Curve.of(near.x, g(near.x))
     some = context.cite("some_piece", ordered, counted, k=1, F=curve.function, a=near.low, b=near.high, n=n)
     given = [ordered, counted, some, context.for_all(near.x, implies(inside, wanted), *at_x)]
+    if (near.low, near.high) == (ZERO, ONE) and (sawn := teeth(context, f, g, n, near.error, given)):
+        return sawn
     inner = context.assuming(le(1, n))
     if (found := coefficients(f(near.x), near.x)) and len(found) == 3:
         most = n.args[0] if n.op == "floor" else n
@@ -145,6 +150,19 @@ def bends(goal: Goal) -> Iterator[Fact]:
                 if near := closeness(scheme):
                     fact = _bend(known.context, scheme, near, source)
                     yield Fact(fact.formula, goal.context.follows(fact.formula, fact.proof, *reasons))
+    for scheme in (s for h in known.hypotheses for s in of_hypothesis(h) if is_broken_line(s)):
+        with suppress(Stuck):
+            if fact := _own_teeth(known.context, Curve(*scheme.conclusion.args[:2])):
+                yield Fact(fact.formula, goal.context.follows(fact.formula, fact.proof, *reasons))
+
+
+def _own_teeth(context: Context, curve: Curve) -> Fact | None:
+    """A count that is known for a sawtooth itself is at least that of its slopes."""
+    if curve.size is not ONE or not is_recursive_call(curve.function(x := fresh(), 1)):
+        return None
+    f, (n, counted) = lam([x], curve.function(x, 1)), Counter(context, ZERO, ONE).known(curve)
+    some = instance("some_piece", k=1, F=curve.function, a=0, b=1, n=n)
+    return teeth(context, f, f, n, ZERO, [counted, some])
 
 
 CONSEQUENCES.append(bends)
@@ -169,7 +187,7 @@ def _is_a_lower_bound(goal: Goal) -> bool:
 
 @rule(
     7.1,
-    on=["le", "lt", "and", "or", "false", "not"],
+    on=["le", "lt", "eq", "and", "or", "false", "not"],
     when=_is_a_lower_bound,
     sooner={0.68: lambda goal: _has_norm_above(goal.claim)},
     nests="never",
@@ -218,6 +236,8 @@ def _contradictions(context: Context, curve: Curve, low: Term, high: Term, wide:
 def too_many_pieces(goal: Goal) -> Iterator[Step]:
     """The kernel counts the pieces of a formula. One that is curved is straight on no interval, and none may jump."""
     known, reasons = informed(goal.assuming(not_(goal.claim)))
+    if any(part.op == "fix" for part in subterms(goal.claim)) and goal.claim.free:
+        yield from by_straight_cell(goal.assuming(not_(goal.claim)).showing(FALSE))
     for scheme in (
         s for h in known.hypotheses if h not in goal.hypotheses for s in of_hypothesis(h) if is_broken_line(s)
     ):

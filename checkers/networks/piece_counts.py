@@ -17,6 +17,7 @@ from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.networks.broken_lines import Counter, Curve, count_on, is_broken_line, routine, shown
 from lemmacheck.checkers.networks.members import Member, members, with_steps
+from lemmacheck.checkers.networks.waves import own_pieces
 from lemmacheck.checkers.rules.hypotheses import on_its_arrays, relevant
 from lemmacheck.checkers.spaces.magnitudes import sides
 from lemmacheck.claims.core.binders import is_recursive_call, opened
@@ -108,7 +109,8 @@ def _with_least(context: Context, formula: Term) -> tuple[Context, list[Proof]]:
     reasons: list[Proof] = []
     for curve, low, high in sorted(_counted(formula), key=lambda found: by_size(found[0].function)):
         with suppress(Stuck):
-            number, proof = count_on(context, curve, low, high)
+            sawn = own_pieces(context, curve) if (low, high) == (ZERO, ONE) else None
+            number, proof = (sawn.formula.args[-1], sawn.proof) if sawn else count_on(context, curve, low, high)
             values = {"k": curve.size, "F": curve.function, "a": low, "b": high}
             finite, least = pieces_of(curve, low, high)
             reasons += [proof, shown(context, le(1, curve.size)), instance("least_pieces", n=number, **values)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import reduce
 from itertools import islice, product
 from typing import TYPE_CHECKING, Final
 
@@ -14,7 +13,7 @@ from lemmacheck.checkers.networks.approximation import asked_for
 from lemmacheck.checkers.notation import describe
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import FUNCTION, REAL
-from lemmacheck.claims.core.terms import Term, absolute, and_, conjuncts, lt, minimum, var
+from lemmacheck.claims.core.terms import ZERO, Term, absolute, add, and_, conjuncts, lt, maximum, var
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.syntax.reading import parse_expression
@@ -70,9 +69,10 @@ def _witnesses(problem: syntax.Problem, values: dict[str, str], budget: Budget) 
         return
     if any(statement.givens[name].domain.sort != FUNCTION for name in others):
         return
-    cell = normal((near.high - near.low) / count)
+    cell, x = normal((near.high - near.low) / count), var("x")
     starts = [near.low + k * cell for k in range(int(count.data) + 1)]
-    zigzag = describe(reduce(minimum, (absolute(var("x") - normal(start)) for start in starts)))
+    turns = (2 * (-1) ** k * maximum(x - normal(near.low + k * cell / 2), ZERO) for k in range(1, 2 * int(count.data)))
+    zigzag = describe(add(x, *turns))
     wave = f"cos(2 * pi * x / ({describe(cell)})) * ({describe(cell)} / (2 * pi))^2"
     for formula in (zigzag, wave) if others else ("",):
         witness = values | dict.fromkeys(others, f"x => {formula}")

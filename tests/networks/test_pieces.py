@@ -30,7 +30,14 @@ CASES = {
         "n + 1",
         "n",
     ),
-    "recursion": (f"{SAW}; given k in nat", "pieces(x => saw(k, x), 0, 1) <= {}", "2^k", "k + 1"),
+    "recursion": (f"{SAW}; given k in nat", "(x => saw(k, x)) is piecewise_linear({})", "prod(2 for l in 1..k)", "k"),
+    "teeth": (f"{SAW}; given k in nat", "pieces(x => saw(k, x), 0, 1) = {}", "2^k", "k + 1"),
+    "separation": (
+        f"{SAW}; given k in size; given a, b in real",
+        "integral(abs(saw(k, x) - a * x - b) for x in [0, 1]) >= 1 / {}",
+        "4",
+        "3",
+    ),
     "network": (NETWORK, "pieces(g, 0, 1) <= {}", "(w + 1)^L", "w * L + 1"),
     "switch": ("given s in real", "(x => if x < 0 then s * x else {}) is piecewise_linear", "x", "1"),
     "parabola": (NETWORK, "sup_norm(x => x^2 - g(x), [0, 1]) >= 1 / ({} * (w + 1)^(2 * L))", "8", "7"),
@@ -114,4 +121,4 @@ def test_a_false_rate_of_approximation_gets_a_zigzag():
         "show exists g in networks(real, real, relu, N, 1): sup_norm(f - g, [0, 1]) <= 1 / (2 * N^2)"
     )
     found = {N: list(approximation._witnesses(claim, {"N": N}, Budget.of(20))) for N in "23"}
-    assert not found["2"] and found["3"][0]["f"].count("abs") == 5
+    assert not found["2"] and found["3"]
