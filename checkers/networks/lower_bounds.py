@@ -152,8 +152,8 @@ def bends(goal: Goal) -> Iterator[Fact]:
                     yield Fact(fact.formula, goal.context.follows(fact.formula, fact.proof, *reasons))
     for scheme in (s for h in known.hypotheses for s in of_hypothesis(h) if is_broken_line(s)):
         with suppress(Stuck):
-            if fact := _own_teeth(known.context, Curve(*scheme.conclusion.args[:2])):
-                yield Fact(fact.formula, goal.context.follows(fact.formula, fact.proof, *reasons))
+            if own := _own_teeth(known.context, Curve(*scheme.conclusion.args[:2])):
+                yield Fact(own.formula, goal.context.follows(own.formula, own.proof, *reasons))
 
 
 def _own_teeth(context: Context, curve: Curve) -> Fact | None:

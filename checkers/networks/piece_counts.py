@@ -141,7 +141,7 @@ def least_pieces(goal: Goal) -> Iterator[Step]:
                 rest = make(claim.op, bound.args[1], claim.args[1])
                 if not _counted(rest):
                     yield Step(
-                        [numerical(goal.showing(rest))], [*reasons, transitive(claim.op, *bound.args, claim.args[1])]
+                        [numerical(goal.showing(rest))], [*reasons, transitive(claim.op, bound.args[0], bound.args[1], claim.args[1])]
                     )
         yield Step([Goal(context, goal.claim) for context, _ in found], reasons)
 
@@ -202,7 +202,9 @@ def _regularity(claim: Term) -> tuple[Term, Term, Term] | None:
 )
 def regular(goal: Goal) -> Iterator[Step]:
     """A broken line is continuous."""
-    (goal, known), (f, low, high) = informed(goal), _regularity(goal.claim) or ()
+    (goal, known), found = informed(goal), _regularity(goal.claim)
+    assert found
+    f, low, high = found
     counter = Counter(goal.context.assuming(le(low, high)), low, high)
     number, proof = counter.of_term(f(counter.x))
     yield Step([goal.side(le(low, high))], [*known, counter.cite("broken_line_is_regular", proof, f=f, n=number)])

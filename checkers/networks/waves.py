@@ -53,7 +53,7 @@ def _is_sawtooth(call: Term) -> bool:
 
 
 def argument_of(call: Term) -> Term:
-    return call.args[2 - call.args[0].data]
+    return call.args[1] if call.args[0].data else call.args[2]
 
 
 def closed_form(context: Context, call: Term) -> Fact:
