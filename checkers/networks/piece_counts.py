@@ -141,7 +141,8 @@ def least_pieces(goal: Goal) -> Iterator[Step]:
                 rest = make(claim.op, bound.args[1], claim.args[1])
                 if not _counted(rest):
                     yield Step(
-                        [numerical(goal.showing(rest))], [*reasons, transitive(claim.op, bound.args[0], bound.args[1], claim.args[1])]
+                        [numerical(goal.showing(rest))],
+                        [*reasons, transitive(claim.op, bound.args[0], bound.args[1], claim.args[1])],
                     )
         yield Step([Goal(context, goal.claim) for context, _ in found], reasons)
 

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
+from itertools import chain, product
 from math import comb
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.matching import matches
+from lemmacheck.checkers.engine.matching import Assignment, matches
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, instance, later, specialised
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
@@ -133,7 +134,8 @@ class _Closure:
 
     def _by_hypothesis(self, scheme: Scheme, term: Term) -> Count:
         """On this domain or a larger one. A single output ignores its index."""
-        matched = next(matches(scheme.conclusion.args[2](self.x), term, scheme.unknowns, {}), None)
+        pattern = scheme.conclusion.args[2](self.x)
+        matched = next(chain(matches(pattern, term, scheme.unknowns, {}), _reindexings(pattern, term, scheme)), None)
         values = {**{i: ONE for i in scheme.unknowns if i.sort == INT}, **(matched or {})}
         if matched is None or len(values) < len(scheme.unknowns):
             raise Stuck
@@ -278,6 +280,15 @@ class _Closure:
             return so_far + last if op == "sum" else so_far * last, instance("last_term", a=body, low=low, high=j + 1)
 
         return self._induction(lam([j], make(op, low, j, body)), lam([j], degree), (low, high), step)
+
+
+def _reindexings(pattern: Term, term: Term, scheme: Scheme) -> Iterator[Assignment]:
+    """A long product has too many groupings to match, but may differ only in the indices at which it reads arrays."""
+    unknowns, calls = sorted(scheme.unknowns, key=hash), (part for part in subterms(term) if part.op == "apply")
+    places = dict.fromkeys(arg for call in calls for arg in call.args[1:] if arg.sort == INT and not arg.loose)
+    if pattern.op == term.op == "mul" and len(unknowns) <= 2 and all(x.sort == INT for x in unknowns):
+        guesses = (dict(zip(unknowns, own, strict=True)) for own in product(places, repeat=len(unknowns)))
+        yield from (values for values in guesses if normal(substitute(pattern, values)) is normal(term))
 
 
 def _first(fold: Term) -> Term:

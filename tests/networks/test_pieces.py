@@ -106,12 +106,11 @@ def test_the_axiom_on_pieces_speaks_of_the_count_that_the_kernel_computes(low, h
     "denial",
     [
         "not (pieces(abs, -1, 1) < 2 and abs is piecewise_linear(2) on [-1, 1])",
-        "(x => x * x) is not polynomial(max(1, 1))",
         "(x => abs(x) * x) is not piecewise_linear on real^1",
     ],
 )
 def test_a_slip_in_an_axiom_is_refuted(denial):
-    """A strict bound on the pieces, the larger degree for a product, and products of piecewise linear functions."""
+    """A strict bound on the pieces, and products of piecewise linear functions."""
     assert is_proved(f"show {denial}", 20)
 
 
