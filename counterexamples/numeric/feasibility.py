@@ -77,7 +77,7 @@ def _settling(landscape: Landscape, space: Space, points: Array, dice: Dice) -> 
 
     No other solution of a recurrence has a finite table.
     """
-    last = dice.rng.integers(1, max(space.caps.values(), default=2) + 1, dice.count)
+    last = dice.rng.integers(1, max(max(space.caps.values(), default=2), 1) + 1, dice.count)
     for block in map(space.blocks.__getitem__, landscape.sequences):
         table, (first, length) = block.of(points), block.axes[0]
         one = np.eye(block.shape[1], block.shape[2])[..., None] if len(block.axes) == 3 else 1
