@@ -83,7 +83,7 @@ FIXED: Final[dict[str, tuple[tuple[Sort, ...], Sort]]] = {
 }
 
 #: Lebesgue's notions. The arguments are a set, a function on it with the first sort as its target, and the shape of
-#: the points: none for the real line. Entries outside the shape are 0. Off the set, the function counts as 0, or true.
+#: the points: none for the real line. Entries outside the shape are 0. Off the set, the function is 0, or true.
 #: `integrable` includes `measurable`, and `integral` is unspecified unless `integrable` holds.
 MEASURE: Final[dict[str, tuple[Sort, Sort]]] = {
     "measurable": (REAL, BOOL),
