@@ -1,4 +1,4 @@
-"""Sets, networks, laws, spectra and complex numbers mean to the kernel what they mean to the independent interpreter."""
+"""Sets, networks, laws, spectra and complex numbers mean the same to the kernel and to the independent interpreter."""
 
 from fractions import Fraction
 from random import Random
