@@ -180,10 +180,22 @@ def _with_distances(space: Space, term: Term) -> Known | None:
     return Known(value, space.context.by(space.has_mean(term, value), proof))
 
 
+def _on_the_line(space: Space, term: Term) -> Known | None:
+    """A function of a point of the sphere in one dimension is constant, if it is even."""
+    draw = next(draws(term, space.u), term)
+    if draw.op != "direction" or draw.loose or draw.args[0] is not ONE:
+        return None
+    value, mirrored = (replaced(term, {draw: sign}) for sign in (ONE, -ONE))
+    if space.u in value.free or normal(value) is not normal(mirrored):
+        return None
+    same = _surely_by_cases(space, eq(term, value), [{draw: ONE}, {draw: -ONE}])
+    return _of_equal(space, term, value, mean(space, value), same)
+
+
 def _mean(space: Space, term: Term) -> Known:
     if outcomes := _outcomes(space, term):
         return space.kept((_mean, space.function(term)), lambda: _mean_by_cases(space, term, outcomes))
-    found = (way(space, term) for way in (_with_tables, _with_poles, _with_distances))
+    found = (way(space, term) for way in (_with_tables, _with_poles, _with_distances, _on_the_line))
     return next(filter(None, found), None) or mean(space, term)
 
 

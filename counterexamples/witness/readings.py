@@ -124,7 +124,8 @@ def comparisons(proposition: syntax.Expr) -> Iterator[tuple[syntax.Expr, ...]]:
 
 def _without_value(statement: Statement, stage: Stage, clause: syntax.Node) -> tuple[syntax.Expr | None, list[Reading]]:
     """The term to blame, and its operands if they mean something outside the binders and definitions around it."""
-    truths = [decide(condition.formula) for condition in stage.conditions]
+    simplified = closed_forms(Budget.of(2 * _MEANS_SECONDS, 1))
+    truths = [decide(simplified(condition.formula)) for condition in stage.conditions]
     suspects = [
         node
         for wanted in (False, None)
