@@ -139,8 +139,9 @@ _PATTERNS: Final[dict[str, Callable[[Scheme], Iterable[Term]]]] = {
 
 def suits(tag: str, fact: Theorem) -> bool:
     """Whether the fact has a shape in which the tag can find a use for it."""
-    if tag == "rate":
-        return whole(fact).conclusion.op == "le"
+    # A bound on an expectation is matched on both of its sides.
+    if tag == "rate" or (tag == "bound" and any(part.op == "expected" for part in subterms(fact.formula))):
+        return any(scheme.conclusion.op in ("le", "lt", "eq") for scheme in of_theorem(fact))
     if tag in ("trigger", "expand"):
         return any(part.free and part.args and part.op not in _ARITHMETIC for part in subterms(whole(fact).conclusion))
     return tag in _PATTERNS and any(any(_PATTERNS[tag](scheme)) for scheme in of_theorem(fact))

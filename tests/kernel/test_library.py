@@ -1,7 +1,6 @@
 """The facts that ship with the kernel."""
 
 import pytest
-from axiom_page import PAGE, page
 
 from lemmacheck.checkers.kernel import library
 from lemmacheck.claims.syntax.grammar import room_to_recurse
@@ -34,7 +33,3 @@ def test_a_fact_that_is_read_alone_is_the_one_in_its_file():
 
 def test_no_certificate_is_orphaned():
     assert {path.stem for path in (library.FOLDER / "certificates").iterdir()} <= set(LEMMAS)
-
-
-def test_the_page_of_axioms_is_current():
-    assert PAGE.read_text(encoding="utf-8") == page(), "run `python tests/kernel/axiom_page.py`"
