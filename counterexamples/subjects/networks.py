@@ -17,6 +17,7 @@ from lemmacheck.checkers.engine.notions import kind
 from lemmacheck.checkers.engine.shapes import closed_parts, replaced
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.networks.appearances import by_appearance, mentions_shapes
 from lemmacheck.checkers.networks.members import RELU, Member, members, mentions_networks
 from lemmacheck.checkers.networks.membership import has_layout
 from lemmacheck.checkers.networks.vectors import Vector, indices
@@ -68,7 +69,7 @@ class _Option(NamedTuple):
 
 
 def attempts(search: "Search", statement: Statement, budget: Budget) -> Iterator[Counterexample | None]:
-    if statement.unsupported or statement.rates or not mentions_networks(statement.proved()):
+    if statement.unsupported or statement.rates or not _is_about_networks(statement.proved()):
         return
     left = {False: _LIKELY[budget.effort], None: _UNCLEAR[budget.effort]}
     for count, (witness, conclusion) in enumerate(_inputs(search.problem, statement, budget)):
@@ -83,6 +84,10 @@ def attempts(search: "Search", statement: Statement, budget: Budget) -> Iterator
             yield search.at({name: witness[name] for name in statement.givens}, budget)
         elif not any(left.values()):
             return
+
+
+def _is_about_networks(formula: Term) -> bool:
+    return mentions_networks(formula) or mentions_shapes(formula)
 
 
 def _inputs(problem: syntax.Problem, statement: Statement, budget: Budget) -> Iterator[tuple[dict[str, str], Term]]:
@@ -144,6 +149,7 @@ def _filled(
 
 @cache
 def _truth(formula: Term) -> bool | None:
+    formula = by_appearance(formula)
     parts = list(closed_parts(formula))
     guesses = {member.formula: has_layout(member) for member in members(parts)}
     guesses |= {p: _JUMPS.isdisjoint(q.op for q in subterms(p.args[2])) for p in parts if kind(p) == "continuous"}
@@ -196,7 +202,8 @@ def _functions(
         return []
     point = [var(f"x[{k + 1}]") for k in range(inputs)] or [var("x")]
     t, sign = point[0], SCALARS["sign"].meaning
-    plain = [RELU(t), t**2, sign(t), t, ZERO] if is_activation else [absolute(t), t**2, t, ZERO, ONE]
+    kinked = [absolute(t), t**2, t, absolute(t - Fraction(1, 2)), ZERO, absolute(t - Fraction(1, 3)), ONE]
+    plain = [RELU(t), t**2, sign(t), t, ZERO] if is_activation else kinked
     rows = [[body] * max(outputs, 1) for body in dict.fromkeys(_networks(member, point) if member else plain)]
     rows += [[point[k % len(point)] for k in range(outputs)]] if outputs > 1 and inputs > 1 else []
     options = []

@@ -6,6 +6,7 @@ from core_tools import NO_VALUE, formula, meaning, problem
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.engine.samples import Finding, Sampler
 from lemmacheck.checkers.kernel.evaluation import decide
+from lemmacheck.checkers.networks.appearances import by_appearance
 from lemmacheck.checkers.networks.broken_lines import Curve
 from lemmacheck.checkers.networks.piece_counts import pieces_of
 from lemmacheck.claims.core.terms import absolute, eq, num, var
@@ -121,3 +122,16 @@ def test_a_false_rate_of_approximation_gets_a_zigzag():
     )
     found = {N: list(approximation._witnesses(claim, {"N": N}, Budget.of(20))) for N in "23"}
     assert not found["2"] and found["3"]
+
+
+@pytest.mark.parametrize(
+    ("shape", "holds"),
+    [
+        ("polynomial(3)", False),
+        ("piecewise_linear", True),
+        ("piecewise_linear(2)", True),
+        ("piecewise_linear(1)", False),
+    ],
+)
+def test_the_refuter_guesses_the_shape_of_a_formula(shape, holds):
+    assert decide(by_appearance(formula(f"abs is {shape}"))) is holds
