@@ -190,7 +190,8 @@ def estimating_means(goal: Goal) -> Iterator[Step]:
     space, steps = _space(goal)
     given = instances(space)
     for bounds in estimates(space):
-        if (step := evaluated(space, *given, *bounds)).goals[0].is_likely():
+        (numeric,) = (step := evaluated(space, *given, *bounds)).goals
+        if numeric.is_plausible() if goal.claim.op == "eq" else numeric.is_likely():  # Samples seldom meet an equation.
             yield step._replace(by=[*step.by, *steps], share=0.7)
 
 
