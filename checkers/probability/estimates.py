@@ -9,7 +9,7 @@ from typing import Final
 from lemmacheck.checkers.engine.index import tagged
 from lemmacheck.checkers.engine.proofs import Stuck
 from lemmacheck.checkers.engine.schemes import of_theorem
-from lemmacheck.checkers.engine.shapes import closed_parts, gap, replaced, size
+from lemmacheck.checkers.engine.shapes import closed_parts, gap, is_reciprocal, replaced, size
 from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.probability.domination import is_likely, range_of
 from lemmacheck.checkers.probability.evaluating import expectations, instances_of, valued
@@ -83,24 +83,25 @@ def _terms(space: Space) -> list[Term]:
     """Those of the goal's expectations, before and after they are worked out, and of the hypotheses'."""
     formulas = [space.goal.claim, *(h for h in space.context.hypotheses if h.op in ("le", "lt", "eq"))]
     totals = expectations(*reversed([*formulas, *(valued(space, formula).result for formula in formulas)]))
-    return list(islice({normal(total): total.args[0](space.u) for total in totals}.values(), _MAX_TERMS))
+    written = {normal(total): space.as_written.get(normal(total), total) for total in totals}
+    return [total.args[0](space.u) for total in islice(written.values(), _MAX_TERMS)]
 
 
 def _ranges(space: Space, terms: list[Term]) -> Iterator[Known]:
     """A mean lies where its term does, and then bounds the mean of the square."""
     present = set(map(normal, terms))
+    curved = (part for part in closed_parts(space.goal.claim) if part.op == "log" or is_reciprocal(part))
+    wants_signs = any(part.args[0].op == "expected" for part in curved) or space.goal.claim.op == "lt"
     for term in terms:
         low, high = range_of(space, term)
         margins = [*([term - low.term] if low else []), *([high.term - term] if high else [])]
         if len(margins) == 2 and normal(term**2) in present - {normal(term)}:
             margins.append(margins[0] * margins[1])
         for margin in margins:
-            for strictly in (True, False):
+            for strictly in (True, False) if margin is term and wants_signs else (False,):
                 with suppress(Stuck):
-                    is_needed = not strictly or (margin is term and {"log", "pow"} & space.goal.operators)
-                    if is_needed:
-                        yield averaged(space, margin, strictly)
-                        break
+                    yield averaged(space, margin, strictly)
+                    break
 
 
 def _cauchy_schwarz(space: Space, terms: list[Term]) -> Iterator[Known]:
