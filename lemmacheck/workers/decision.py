@@ -20,7 +20,7 @@ from lemmacheck.checkers.proving import prove
 from lemmacheck.claims.core.terms import FALSE, TRUE, Term, subterms
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Statement, lower
-from lemmacheck.claims.syntax import Let, Problem, Verdict
+from lemmacheck.claims.syntax import Have, Let, Obtain, Problem, Take, Verdict
 from lemmacheck.claims.syntax.printing import show
 from lemmacheck.claims.syntax.reading import parse_expression
 from lemmacheck.counterexamples.search import Search
@@ -36,6 +36,7 @@ _SHARES: Final = ((0.1, 0.3), (0.22, 0.55), (0.45, 0.9))
 #: In analysis, a counterexample is searched for family by family, and must then be proved to have its properties.
 _SHARES_IN_ANALYSIS: Final = ((0.12, 0.25), (0.4, 0.55), (0.5, 0.9))
 _STEP_SHARE: Final = 0.15
+_ARGUED_SHARE: Final = 0.35
 _RECENT_SHARE: Final = 0.05
 _OPEN_STEPS_SHARE: Final = 0.4
 _LONGEST_ROUNDS: Final = (10.0, 20.0, inf)
@@ -109,6 +110,11 @@ class _Decision:
         if is_hopeful and (outcome := next(self._proofs(budget, _STEP_SHARE, 0), None)):
             yield outcome
             return
+        outcomes = self._proofs(budget, _ARGUED_SHARE, 0, is_wary=False)
+        if self._is_argued() and (outcome := next(outcomes, None)):
+            yield outcome
+            yield from outcomes
+            return
         for effort in range(len(_SHARES)):
             refuting, proving = (_SHARES_IN_ANALYSIS if self._search.needs_long_turns else _SHARES)[effort]
             if refutation := self._refutation(self._round(budget, effort).share(refuting)):
@@ -139,6 +145,14 @@ class _Decision:
         else:
             finished = budget.seconds_left > _SHARES[0][0] * self._seconds
             yield self._open("No method found a proof or a counterexample." if finished else _OUT_OF_TIME)
+
+    def _is_argued(self) -> bool:
+        """Whether its proof constructs something, and all its steps hold. Such statements are dear to sample."""
+        claim, established = self._problem.claim, self._job.without_open_steps().premises
+        steps = [clause for clause in claim.clauses if isinstance(clause, Have | Obtain | Take)]
+        is_complete = len(steps) == sum(premise.is_step for premise in established)
+        constructs = any(isinstance(step, Obtain) for step in steps)
+        return constructs and is_complete and not claim.witness and not self._statement.unsupported
 
     def quick_proof(self, budget: Budget) -> Outcome | None:
         if self._statement.unsupported:
@@ -244,9 +258,9 @@ class _Decision:
             self._learned["faults"] = f"Rules broke off with an exception: {len(faults)} in all, first {faults[0]}."
         return self._noted(Outcome(reason=reason, learned={**self._search.learned, **self._learned}))
 
-    def _proofs(self, budget: Budget, share: float, effort: int) -> Iterator[Outcome]:
+    def _proofs(self, budget: Budget, share: float, effort: int, is_wary: bool = True) -> Iterator[Outcome]:
         """Nothing if there is no proof. The last outcome is vacuous, or says whether the assumptions were met."""
-        may_be_vacuous = self._needs_example and self._doubtful()
+        may_be_vacuous = is_wary and self._needs_example and self._doubtful()
         if may_be_vacuous and (outcome := self._vacuous(self._round(budget, effort).share(share / 3))):
             yield outcome
             return
