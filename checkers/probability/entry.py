@@ -8,7 +8,7 @@ from typing import Final
 
 from lemmacheck.checkers.engine.frames import LOGICAL
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.proofs import Proof, Stuck
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, later
 from lemmacheck.checkers.engine.registry import ANY, algorithm, rule
 from lemmacheck.checkers.engine.shapes import COMPARISONS, leaves
 from lemmacheck.checkers.kernel import Theorem, rules
@@ -31,7 +31,20 @@ from lemmacheck.checkers.rules.hypotheses import with_theorems
 from lemmacheck.checkers.spaces.magnitudes import bare, measured_by
 from lemmacheck.claims.core.constants import meaning
 from lemmacheck.claims.core.signature import INT, MEASURE, REAL, Arrow
-from lemmacheck.claims.core.terms import Term, and_, conjuncts, disjuncts, eq, exp, implies, lam, not_, subterms
+from lemmacheck.claims.core.terms import (
+    ONE,
+    Term,
+    and_,
+    conjuncts,
+    disjuncts,
+    eq,
+    exp,
+    implies,
+    lam,
+    lt,
+    not_,
+    subterms,
+)
 
 _SHARE: Final = 0.8
 #: For each of these operators, those in terms of which it is defined.
@@ -209,6 +222,15 @@ def integrating(goal: Goal) -> Iterator[Step]:
     space, steps = _space(goal)
     if (step := evaluated(replace(space, integrates=True))).goals != evaluated(space).goals:
         yield step._replace(by=[*step.by, *steps])
+
+
+@rule(2.6, on=["not"], when=lambda goal: goal.claim.args[0].op == "eq" and _has_expectations(goal), is_logic=True)
+def on_one_side(goal: Goal) -> Iterator[Step]:
+    """A mean that is a divisor is usually positive."""
+    left, right = (equation := goal.claim.args[0]).args
+    for strict, sign in ((lt(right, left), ONE), (lt(left, right), -ONE)):
+        law = later(rules.combination, [strict, equation], [(ONE, [0]), (sign, [1])])
+        yield Step([goal.showing(strict)], [law], share=0.6)
 
 
 def _is_settled(goal: Goal) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import combinations_with_replacement, islice, product
+from itertools import combinations_with_replacement, islice, permutations, product
 from typing import Final
 
 from lemmacheck.checkers.engine.index import tagged
@@ -161,6 +161,13 @@ def _supports(space: Space) -> Iterator[Known]:
                     yield averaged(space, bound - norm if norm.op == "sum" else bound**2 - norm.args[0])
 
 
+def _inclusions(space: Space) -> Iterator[Known]:
+    """An event that implies another is no likelier."""
+    for first, second in permutations((term for term in _terms(space) if term.op == "ite"), 2):
+        with suppress(Stuck):
+            yield averaged(space, second - first)
+
+
 def _classical(space: Space) -> list[Known]:
     library = (scheme for fact in tagged("bound") if random_parts(fact.formula) for scheme in of_theorem(fact))
     return [*_cauchy_schwarz(space, _terms(space)), *(known for s in library for known in instances_of(space, s))]
@@ -171,7 +178,7 @@ def estimates(space: Space) -> Iterator[list[Known]]:
     is_alone = sum(part.op == "expected" for part in gap(space.goal.claim).atoms) == 1
     yield from () if is_alone else _monotonicity(space)
     yield from ([bound] for bound in tail_bounds(space))
-    if bounds := [*_classical(space), *_by_slope(space), *_supports(space)]:
+    if bounds := [*_classical(space), *_by_slope(space), *_supports(space), *_inclusions(space)]:
         yield bounds
     yield from _monotonicity(space) if is_alone else ()
     if linear := list(_without_activations(space)):

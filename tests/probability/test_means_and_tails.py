@@ -76,6 +76,7 @@ CASES = {
     ),
     "Jensen": (SQUARE, "avg(mu)^2 <= expectation(x^2 for x ~ mu) / {}", "1", "2"),
     "Borel": ("n in size; f in real -> real", "(x => {}) is borel on real^n", "floor(max(x))", "f(x[1])"),
+    "a divisor": ("mu in laws([1, 2])", "avg(mu) != {}", "0", "3/2"),
     "some draw": ("n in size; v in real^n", "exists s in {{-1, 1}}^n: dot(s, v)^2 <= norm(v)^2 / {}", "1", "2"),
 }
 
