@@ -28,7 +28,7 @@ from lemmacheck.reports.outcome import Outcome
 from lemmacheck.run.library import fact, usable_facts
 from lemmacheck.run.schedule import step_premises
 from lemmacheck.run.steps import derive_steps
-from lemmacheck.workers.decision import decide_within, warm_up
+from lemmacheck.workers.decision import decide_within, load_library
 from lemmacheck.workers.jobs import Job, Premise
 
 HERE = Path(__file__).parent
@@ -151,7 +151,7 @@ def main() -> int:
         RULES[function] = replace(RULES[function], when=lambda _: False)
         entries.cache_clear()
     os.environ["LEMMACHECK_RAISE"] = "1"
-    warm_up()
+    load_library()
     changes, spent = Counter[str](), [0.0, 0.0]
     with multiprocessing.get_context("fork").Pool(options.jobs, maxtasksperchild=1) as pool:
         for case, (row, processor) in zip(_chosen, pool.imap(_in_worker, range(len(_chosen))), strict=True):

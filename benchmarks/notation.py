@@ -12,9 +12,9 @@ from pathlib import Path
 
 from lemmacheck.checkers.kernel import Rejected
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.checkers.notation import delaborate, warm_up
+from lemmacheck.checkers.notation import delaborate
 from lemmacheck.checkers.notation.context import ELLIPSIS
-from lemmacheck.claims.core.terms import Term
+from lemmacheck.claims.core.terms import TRUE, Term
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Stage, Statement, lower
 from lemmacheck.claims.syntax import Assume, Expr, Show
@@ -59,7 +59,7 @@ def forms(formula: Term) -> Iterator[tuple[str, Term]]:
 
 
 def main(paths: list[str], verbose: bool) -> None:
-    warm_up()
+    delaborate(TRUE)  # Builds the vocabulary.
     gc.disable()  # One process holds every claim's terms here, so a collection would dwarf the call that it falls in.
     counts: dict[str, Counter[str]] = {}
     seconds: dict[str, list[float]] = {}

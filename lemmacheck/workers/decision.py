@@ -7,10 +7,11 @@ from dataclasses import replace
 from math import inf
 from typing import Final
 
+from lemmacheck.checkers import facts
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import Certified, certify
 from lemmacheck.checkers.explaining import explanation
-from lemmacheck.checkers.kernel import Rejected, Theorem
+from lemmacheck.checkers.kernel import Rejected, Theorem, library
 from lemmacheck.checkers.kernel.theorem import steps
 from lemmacheck.checkers.notation import describe
 from lemmacheck.checkers.numeric.arithmetic import SURE
@@ -52,6 +53,16 @@ def warm_up() -> None:
 
     index.build()
     solver.warm_up()
+
+
+def load_library() -> None:
+    """For a process that forks many searches by itself. A fork server loads only what its workers turn out to need."""
+    from lemmacheck.checkers.engine import index
+
+    warm_up()
+    for name in filter(facts.tags, library.sources()):
+        index.load(name)
+    describe(TRUE)
 
 
 def decide(job: Job) -> Iterator[Outcome]:

@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,8 +16,8 @@ from fuzzing.certificate_trials import CertificateTrial, stored_certificates
 from fuzzing.claim_trials import ClaimTrial
 from fuzzing.reader_trials import ReaderTrial, sample_files
 from lemmacheck.checkers import budget
-from lemmacheck.checkers.kernel import library
-from lemmacheck.checkers.verifying import verify_fact
+from lemmacheck.checkers.kernel import library, replay
+from lemmacheck.checkers.verifying import settled_facts
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import read_file
 from lemmacheck.workers import decision
@@ -42,12 +43,13 @@ def seed_claims(folders):
 
 def cases(target, seed, folders=()):
     """Maps the number of a case to its finished trial. The folders hold more files to start from."""
-    problems, certificates = seed_claims([*OWN_CLAIMS, *folders]), stored_certificates([*OWN_CERTIFICATES, *folders])
+    problems = partial(seed_claims, [*OWN_CLAIMS, *folders])
+    certificates = partial(stored_certificates, [*OWN_CERTIFICATES, *folders])
     kind, *material = {
-        "claims": lambda: (ClaimTrial, problems),
+        "claims": lambda: (ClaimTrial, problems()),
         "oddities": lambda: (ClaimTrial, [], _CONFUSION),
-        "certificates": lambda: (CertificateTrial, certificates),
-        "readers": lambda: (ReaderTrial, sample_files(folders, problems, certificates)),
+        "certificates": lambda: (CertificateTrial, certificates()),
+        "readers": lambda: (ReaderTrial, sample_files(folders, problems(), certificates())),
     }[target]()
 
     def case(number):
@@ -59,12 +61,13 @@ def cases(target, seed, folders=()):
 
 
 def warm_up():
-    """Does once what each batch would otherwise do inside its first budgets."""
-    decision.warm_up()
+    """Does once what each batch would otherwise do inside its first budgets.
+
+    The library's lemmas count as replayed, as they are by tests/kernel/test_library.py.
+    """
     with room_to_recurse():
-        for name in library.problems():
-            library.statement(name)
-            verify_fact(name)
+        decision.load_library()
+    settled_facts().update((name, replay._Debts()) for name in library.sources() if not library.is_axiom(name))
 
 
 @room_to_recurse()

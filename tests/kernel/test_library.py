@@ -6,6 +6,7 @@ from lemmacheck.checkers.kernel import library
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import read_file
 from lemmacheck.cli.prove_facts import is_certified
+from lemmacheck.run.library import usable_facts
 
 FILES = sorted(library.FOLDER.glob("*.claims"))
 LEMMAS = [name for name in library.problems() if not library.is_axiom(name)]
@@ -13,7 +14,7 @@ LEMMAS = [name for name in library.problems() if not library.is_axiom(name)]
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_the_file_reads_and_its_axioms_are_cited(path):
-    document = read_file(path)
+    document = read_file(path, facts=usable_facts)
     assert not document.errors
     for claim in (problem.claim for problem in document.problems):
         assert any(stage.role == "show" for stage in library.statement(claim.name).stages), claim.name
@@ -27,7 +28,9 @@ def test_the_lemma_is_certified(name):
 
 
 def test_a_fact_that_is_read_alone_is_the_one_in_its_file():
-    whole = {problem.claim.name: problem.text for path in FILES for problem in read_file(path).problems}
+    whole = {
+        problem.claim.name: problem.text for path in FILES for problem in read_file(path, facts=usable_facts).problems
+    }
     assert {name: problem.text for name, problem in library.problems().items()} == whole
 
 
