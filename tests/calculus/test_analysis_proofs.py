@@ -4,6 +4,7 @@ import pytest
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import certify
+from lemmacheck.checkers.kernel.theorem import steps
 from lemmacheck.checkers.proving import prove
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax.grammar import room_to_recurse
@@ -11,12 +12,13 @@ from lemmacheck.claims.syntax.reading import parse_problem
 
 
 def axioms_of(givens, statement, seconds=30):
-    """None if there is no proof."""
+    """With the lemmas that it cites. None if there is no proof."""
     clauses = [*(f"given {given}" for given in givens.split(";") if given), f"show {statement}"]
     problem = parse_problem("\n".join(["claim example", *clauses]))
     with room_to_recurse():
         theorem = prove(lower(problem).proved(), Budget.of(seconds, 1))
-        return theorem and set(certify(problem, "proved", theorem).judgement.axioms)
+        cited = theorem and {step.arguments[0] for step in steps(theorem) if step.rule == "fact"}
+        return theorem and cited.union(certify(problem, "proved", theorem).judgement.axioms)
 
 
 TRUE = [
@@ -66,7 +68,7 @@ TRUE = [
     ("d in size", "integral(exp(-norm(x)^2/2) for x in real^d) = (2*pi)^(d/2)", "polar_coordinates"),
     ("", "integral(indicator(norm(x) <= 1) for x in real^3) = 4*pi/3", "gamma_of_half"),
     ("", "integral(x[1]*x[2]^2 for x in [0, 1]^2) = 1/6", "fubini"),
-    ("d in size; s in (0, 1)", "(x => s < 2) is true_almost_everywhere on real^d", "constant_is_almost_everywhere"),
+    ("d in size; s in (0, 1)", "(x => s < 2) is true_almost_everywhere on real^d", "lebesgue_everywhere"),
     ("", "integral(sqrt(2 - x)*sqrt(1/(2 - x)) for x in [0, 1]) = 1", "integral_of_continuous"),
     ("x in (1, inf)", "erfc(x) = O(exp(-x^2)/x) as x -> inf", "mills_ratio"),
     ("", "sum(((-1)^k/sqrt(k))^2 for k in 1..inf) = inf", "size_of_power"),

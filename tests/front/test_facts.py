@@ -20,10 +20,10 @@ from lemmacheck.run.steps import derive_steps
 
 WITH_A_FACT = """
 theorem mine
-  given y in (0, inf)
-  have erf(y) >= 1 - exp(-y^2)
-  show erf(y) + exp(-y^2) >= 1
-  uses only erf_tail
+  given y in (2, inf)
+  have gamma(y) < gamma(2 * y)
+  show gamma(y) < gamma(2 * y) + 1
+  uses only gamma_increasing
 """
 
 
@@ -130,7 +130,7 @@ def test_the_claim_and_its_steps_get_the_fact_and_may_not_assume_it():
     check = Check(problem, 0, [], steps, [Statement(steps[0].problem), Statement(problem)])
     for check.done in (0, 1):
         premises = [premise for premise in check.premises() if not premise.is_step]
-        assert [(premise.problem.claim.name, premise.is_fact) for premise in premises] == [("erf_tail", True)]
+        assert [(premise.problem.claim.name, premise.is_fact) for premise in premises] == [("gamma_increasing", True)]
         assert not premises[0].assumed
 
 
@@ -141,9 +141,12 @@ def test_a_used_fact_proves_a_claim_and_is_no_gap_in_any_output():
         result = invoke("check", "a.claims", "--json", "--certificates", "out", *limits)
         (claim,) = json.loads(result.stdout)["claims"]
         assert (result.exit_code, claim["verdict"], claim["steps"][0]["verdict"]) == (0, "proved", "proved")
-        assert (claim["facts"], claim["unchecked_uses"], claim["assumes"]) == (["erf_tail"], [], [])
-        assert (claim["steps"][0]["axioms"], claim["steps"][0]["cached"]) == (["erf_tail"], cached)
+        assert (claim["facts"], claim["unchecked_uses"], claim["assumes"]) == (["gamma_increasing"], [], [])
+        assert (claim["steps"][0]["axioms"], claim["steps"][0]["cached"]) == (["gamma_increasing"], cached)
     assert all(lemmacheck.verify("out"))
-    assert "erf_tail (a fact of the library)" in invoke("explain", "a.claims", "mine", "--no-repair", *limits).stdout
+    assert (
+        "gamma_increasing (a fact of the library)"
+        in invoke("explain", "a.claims", "mine", "--no-repair", *limits).stdout
+    )
     assert invoke("report", "a.claims", "-o", "a.md", "--no-repair", *limits).exit_code == 0
     assert "not checked" not in Path("a.md").read_text()

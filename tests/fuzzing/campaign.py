@@ -8,7 +8,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -23,7 +23,7 @@ from lemmacheck.claims.syntax.reading import read_file
 from lemmacheck.workers import decision
 
 ROOT = Path(__file__).resolve().parents[2]
-OWN_CLAIMS = [ROOT / "claims" / "papers", ROOT / "checkers" / "facts", ROOT / "tests", ROOT / "benchmarks"]
+OWN_CLAIMS = [ROOT / "claims" / "papers", ROOT / "tests", ROOT / "benchmarks"]
 OWN_CERTIFICATES = [ROOT / "tests" / "fuzzing", ROOT / "tests" / "kernel", ROOT / "checkers" / "facts" / "certificates"]
 TARGETS = ("claims", "oddities", "certificates", "readers")
 BATCH = 250
@@ -34,16 +34,18 @@ _MEMORY = 4 << 30
 _CONFUSION = 0.2
 
 
-def seed_claims(folders):
+@cache
+def seed_claims(*folders):
     """The claims to mutate: all but those that are known to fail, or are prose."""
     files = [file for folder in folders for file in sorted(Path(folder).rglob("*.claims"))]
     problems = [problem for file in files for problem in read_file(file).problems]
+    problems += [library.problems()[name] for name, source in library.sources().items() if len(source.text) < 900]
     return [p for p in problems if p.claim.expect in (None, "proved") and "show" in p.claim.text and len(p.text) < 900]
 
 
 def cases(target, seed, folders=()):
     """Maps the number of a case to its finished trial. The folders hold more files to start from."""
-    problems = partial(seed_claims, [*OWN_CLAIMS, *folders])
+    problems = partial(seed_claims, *OWN_CLAIMS, *folders)
     certificates = partial(stored_certificates, [*OWN_CERTIFICATES, *folders])
     kind, *material = {
         "claims": lambda: (ClaimTrial, problems()),

@@ -17,7 +17,7 @@ from lemmacheck.claims.core.terms import function, substitute
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.sets import unrestricted
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.lowering.values import Array, Function
+from lemmacheck.claims.lowering.values import Array, Complex, Function
 from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
 from lemmacheck.claims.theories.graphs import Graph
 from lemmacheck.claims.theories.groups import Groups
@@ -145,6 +145,8 @@ def _point(general, at_witness):
     for name, (variables, _, domain) in general.givens.items():
         value = at_witness.givens[name].value
         if at_witness.givens[name].variables or isinstance(unrestricted(domain), Groups) or general.rates:
+            break
+        if isinstance(value, Complex) and isinstance(variables[0].sort, Arrow):
             break
         if isinstance(value, Function):
             with at_witness.lowering.captured():

@@ -37,5 +37,6 @@ def first_sign(case, module, name, replacement):
 
 
 if __name__ == "__main__":
+    campaign.warm_up()
     targets = {target: campaign.cases(target, "faults") for target in campaign.TARGETS}
     print(json.dumps({fault: first_sign(targets[target], *change) for fault, (target, *change) in FAULTS.items()}))

@@ -13,9 +13,13 @@ LEMMAS = [name for name in library.problems() if not library.is_axiom(name)]
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
-def test_the_file_reads_and_its_axioms_are_cited(path):
+def test_the_file_reads_whole_as_fact_by_fact_and_its_axioms_are_cited(path):
     document = read_file(path, facts=usable_facts)
     assert not document.errors
+    alone = {
+        name: library.problems()[name].text for name, source in library.sources().items() if source.file == path.name
+    }
+    assert {problem.claim.name: problem.text for problem in document.problems} == alone
     for claim in (problem.claim for problem in document.problems):
         assert any(stage.role == "show" for stage in library.statement(claim.name).stages), claim.name
         assert claim.at or not library.is_axiom(claim.name), claim.name
@@ -25,13 +29,6 @@ def test_the_file_reads_and_its_axioms_are_cited(path):
 def test_the_lemma_is_certified(name):
     with room_to_recurse():
         assert is_certified(name), "run `make facts`"
-
-
-def test_a_fact_that_is_read_alone_is_the_one_in_its_file():
-    whole = {
-        problem.claim.name: problem.text for path in FILES for problem in read_file(path, facts=usable_facts).problems
-    }
-    assert {name: problem.text for name, problem in library.problems().items()} == whole
 
 
 def test_no_certificate_is_orphaned():
