@@ -24,7 +24,11 @@ from lemmacheck.workers import decision
 
 ROOT = Path(__file__).resolve().parents[2]
 OWN_CLAIMS = [ROOT / "claims" / "papers", ROOT / "tests", ROOT / "benchmarks"]
-OWN_CERTIFICATES = [ROOT / "tests" / "fuzzing", ROOT / "tests" / "kernel", ROOT / "checkers" / "facts" / "certificates"]
+OWN_CERTIFICATES = [
+    ROOT / "tests" / "fuzzing",
+    ROOT / "tests" / "kernel" / "certificates",
+    ROOT / "checkers" / "facts" / "certificates",
+]
 TARGETS = ("claims", "oddities", "certificates", "readers")
 BATCH = 250
 #: Seconds of processor time after which a case is given up. The product's workers are killed in the same way.
