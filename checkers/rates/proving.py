@@ -13,7 +13,7 @@ from lemmacheck.checkers.kernel import Rejected, Theorem, rules
 from lemmacheck.checkers.rates.constants import constant_for
 from lemmacheck.checkers.rules.hypotheses import with_theorems
 from lemmacheck.checkers.rules.logic import by_case
-from lemmacheck.checkers.rules.witnesses import _numbers
+from lemmacheck.checkers.rules.witnesses import numbers_in_sight
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import INT, REAL, fits
 from lemmacheck.claims.core.terms import ONE, Term, and_, conjuncts, lt, maximum, substitute
@@ -103,7 +103,7 @@ def _witnesses(goal: Goal, unknown: frozenset[Term]) -> Iterator[Term]:
     """Those that the conjuncts without a rate suggest, and that samples bear out."""
     variable, body = opened(goal.claim.args[0])
     rest = and_(*(part for part in conjuncts(body) if not part.free & unknown))
-    made = list(_numbers(goal.showing(rest), variable, rest)) if variable.sort in (INT, REAL) else []
+    made = list(numbers_in_sight(goal.showing(rest), variable, rest)) if variable.sort in (INT, REAL) else []
     options = dict.fromkeys([*goal.hints.witnesses, *made, *(maximum(value, ONE) for value in made), ONE])
     fitting = (value for value in options if fits(value.sort, variable.sort))
     likely = (value for value in fitting if goal.is_likely(substitute(rest, {variable: value})))

@@ -125,7 +125,7 @@ def _slopes(form: Term, unknown: Term) -> Iterator[Term]:
         yield from [lam([index], line[0].term())] if (line := linear_in(polynomial(entry), unknown(index))) else []
 
 
-def _numbers(goal: Goal, variable: Term, body: Term) -> Iterator[Term]:
+def numbers_in_sight(goal: Goal, variable: Term, body: Term) -> Iterator[Term]:
     thresholds = _thresholds(variable, body)
     for value in thresholds:
         yield from (
@@ -204,7 +204,7 @@ def guessing(goal: Goal) -> Iterator[Step]:
     variable, body = opened(plain(predicate))
     is_number = variable.sort in (REAL, INT)
     made = [slope for slope in _normals(variable, body) if slope.free <= goal.variables]
-    made += [*_between(variable, body), *map(normal, _numbers(goal, variable, body))] if is_number else []
+    made += [*_between(variable, body), *map(normal, numbers_in_sight(goal, variable, body))] if is_number else []
     made += (*_solutions(variable, body), *_arrays(variable, body)) if fits(variable.sort, SEQUENCE) else ()
     constants = [lam([fresh(INT)], c) for c in (ZERO, ONE)] if variable.sort == SEQUENCE else []
     options = dict.fromkeys([*goal.hints.witnesses, *made, *guesses(Ground(goal), variable.sort), *constants])
