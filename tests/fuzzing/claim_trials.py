@@ -155,5 +155,7 @@ def _point(general, at_witness):
             terms = [value.arguments[1] if isinstance(value, Graph) else value.as_term()]
         else:
             terms = domain.encode(value)
+        if len(terms) != len(variables):  # A name that may be `inf` has a flag beside its number.
+            break
         point.update(zip(variables, terms, strict=True))
     return point
