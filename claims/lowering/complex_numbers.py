@@ -27,7 +27,7 @@ from lemmacheck.claims.core.terms import (
     sqrt,
 )
 from lemmacheck.claims.lowering import operators, pointwise
-from lemmacheck.claims.lowering.context import Context
+from lemmacheck.claims.lowering.context import Context, Excuse
 from lemmacheck.claims.lowering.scalars import magnitude
 from lemmacheck.claims.lowering.values import (
     UNROLL,
@@ -48,6 +48,8 @@ from lemmacheck.claims.lowering.values import (
 Pair: TypeAlias = tuple[Term, Term]
 
 # Numbers
+
+_BRANCH: Final = "A complex number has only whole powers here: choose a branch, as in `r^a * cis(a * t)`."
 
 
 def times(z: Pair, w: Pair) -> Pair:
@@ -127,12 +129,18 @@ def _raised(a: Term, b: Term, exponent: Term) -> Pair:
 
 
 def entrywise(
-    context: Context, meaning: Callable[..., Pair], *values: Value, defined: Callable[..., Term] | None = None
+    context: Context,
+    meaning: Callable[..., Pair],
+    *values: Value,
+    defined: Callable[..., Term] | None = None,
+    excuse: Excuse | None = None,
 ) -> Complex:
     """A complex function of reals, at each entry."""
 
     def part(k: int, *operands: Value) -> Value:
-        return context.entrywise(lambda *entries: meaning(*entries)[k], *operands, defined=None if k else defined)
+        return context.entrywise(
+            lambda *entries: meaning(*entries)[k], *operands, defined=None if k else defined, excuse=excuse
+        )
 
     return Complex(*(along_rows(partial(part, k), *values) for k in (0, 1)))
 
@@ -189,10 +197,13 @@ def power(context: Context, base: Value, exponent: Value) -> Value:
     if len(axes_of(base)) > 1 or len(axes_of(exponent)) > 1:
         raise Mismatch("^ is ambiguous on a matrix", "write matrix_power(A, k), or build the entries one by one")
 
-    def defined(a: Term, b: Term, k: Term) -> Term:
-        return and_(is_integer(k), or_(nonnegative(k), nonzero(squared_modulus(a, b))))
+    def is_no_pole(a: Term, b: Term, k: Term) -> Term:
+        return or_(nonnegative(k), nonzero(squared_modulus(a, b)))
 
-    return entrywise(context, _raised, *parts_of(base), exponent, defined=defined)
+    def defined(a: Term, b: Term, k: Term) -> Term:
+        return and_(is_integer(k), is_no_pole(a, b, k))
+
+    return entrywise(context, _raised, *parts_of(base), exponent, defined=defined, excuse=Excuse(_BRANCH, is_no_pole))
 
 
 def _equal(context: Context, left: Value, right: Value) -> Term:

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 from core_tools import NO_VALUE, meaning
 
+from lemmacheck.checkers.kernel import Rejected
+from lemmacheck.checkers.kernel.replay import obligation
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.values import ROLLED_UP
+from lemmacheck.claims.syntax.reading import parse_problem
 
 NAMES = "let i = complex(0, 1); let z = complex(3, 4); let x = [1, i]; let A = [[1, i], [2, z]]; "
 TRUE = """
@@ -43,9 +46,18 @@ def test_true(text):
     assert meaning(NAMES + text.strip()) is True
 
 
-@pytest.mark.parametrize("text", ["1 / (z - z)", "(0 * z)^-1", "z^(1/2)", "inv(outer(x, x))", "x[3]", "sqrt(-1) * i"])
+@pytest.mark.parametrize(
+    "text", ["1 / (z - z)", "(0 * z)^-1", "(0 * z)^(-1/2)", "inv(outer(x, x))", "x[3]", "sqrt(-1) * i"]
+)
 def test_no_value(text):
     assert meaning(f"{NAMES}{text} = 0") == NO_VALUE
+
+
+@pytest.mark.parametrize("point", ["0", "4", "complex(3, 4)"])
+def test_a_fractional_power_is_a_limit_of_the_language_and_no_fault_of_the_claim(point):
+    problem = parse_problem("lemma root\n given z in complex\n show abs(z^(1/2))^2 = abs(z)")
+    with pytest.raises(Rejected, match="limit of the language"):
+        obligation(problem, "ill-defined", {"z": point}, 1)
 
 
 @pytest.mark.parametrize(
