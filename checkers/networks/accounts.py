@@ -48,4 +48,4 @@ def in_words(plan: Plan, describe: Describe) -> str:
         elif plan.law in _PHRASES:
             yield _PHRASES[plan.law]
 
-    return f"The network has {'; '.join(phrases(plan))}."
+    return f"The network is built from {'; '.join(phrases(plan))}."

@@ -5,14 +5,16 @@ lowered with holes for its arguments. A term is matched against the results, and
 operator by operator.
 """
 
+import re
 from typing import Final
 
 from lemmacheck.checkers.notation import builtins, statements
 from lemmacheck.checkers.notation.abbreviations import Vocabulary
 from lemmacheck.checkers.notation.context import ELLIPSIS
-from lemmacheck.checkers.notation.delaboration import Delaborator
+from lemmacheck.checkers.notation.delaboration import UNNAMED_RECURSION, Delaborator
 from lemmacheck.checkers.notation.tidying import pruned, tidy
 from lemmacheck.checkers.preloading import preloadable
+from lemmacheck.claims.core.constants import DEFINED
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import Term, subterms, var
 from lemmacheck.claims.lowering.statement import Statement
@@ -34,6 +36,15 @@ def describe(term: Term, statement: Statement | None = None) -> str:
         return show(delaborate(term, statement))
     except Exception:  # A remark is not worth a proof.
         return ELLIPSIS.name
+
+
+def describe_subgoal(goal: Term, statement: Statement) -> str | None:
+    """None where it would not help a reader: it is the whole statement, or calls what the claim cannot name."""
+    if goal is statement.proved():
+        return None
+    text = describe(goal, statement)
+    private = {*DEFINED, UNNAMED_RECURSION} - NAMES - _vocabulary(statement).names
+    return text if private.isdisjoint(re.findall(r"\w+(?=\()", text)) else None
 
 
 def delaborate(term: Term, statement: Statement | None = None, parts: int = _PARTS) -> Expr:

@@ -14,6 +14,7 @@ from lemmacheck.claims.core.signature import BOOL, INT, REAL, Arrow
 from lemmacheck.claims.core.terms import ONE, Term, function, mul, num
 from lemmacheck.claims.lowering.network_classes import on_vectors
 
+UNNAMED_RECURSION: Final = "rec"
 _ENTRYWISE: Final = frozenset(
     {"add", "mul", "pow", "apply", "abs", "floor", "exp", "log", "sin", "cos", "atan", "erf", "gamma", "max", "min"}
 )
@@ -116,6 +117,12 @@ class Delaborator(Context):
                 return self.expression(meaning)
             case "max" | "min", (first, *others) if first.op == "num":
                 return call(term.op, *map(self.expression, (*others, first)))
+            case "re_power" | "im_power", (a, b, k):
+                base = call("complex", self.expression(a), self.expression(b))
+                return call(term.op.removesuffix("_power"), syntax.Binary("^", base, self.expression(k)))
+            case "root_re" | "root_im", (n, matrix, k):
+                listed = call("spectrum", arrays.array(self, matrix, (n, n), wants_arrays=True, may_spell_out=True))
+                return call(term.op.removeprefix("root_"), syntax.Index(listed, (self.expression(k),)))
         return self._application(term)
 
     def _application(self, term: Term) -> syntax.Expr:
@@ -125,7 +132,7 @@ class Delaborator(Context):
             case "choice", _:
                 return self.name_of(term)
             case "fix", _:  # Only the statement knows its name.
-                return syntax.Name("rec")
+                return syntax.Name(UNNAMED_RECURSION)
             case "apply", (head, *arguments):
                 return self._applied(head, arguments)
         name = term.data[0] if term.op == "theory" else term.op

@@ -28,7 +28,7 @@ def account(refutation: Refutation, atoms: Sequence[Term]) -> str:
         text = describe(eq(expanded_term(-target.polynomial / scale, atoms), add(*parts)))
         if len(text) <= _MAX_QUOTED_TEXT and "..." not in text:
             return f"{text}, and no term on the right is negative."
-    return "The inequality is a sum of squares and of products of the hypotheses."
+    return "It comes down to a sum of squares and of products of the hypotheses."
 
 
 def _factors(summand: Summand) -> list[Poly]:

@@ -27,6 +27,9 @@ class Tally:
             [any(part.op == "eq" for part in subterms(check)) for check in landscape.formulas(landscape.hypotheses)],
             bool,
         )
+        #: The margin of a guessed quantifier is that of some instance, and a tie there is none between the sides.
+        guessed = landscape.formulas([check for check in self._conclusions if landscape.guessed[check]])
+        self._has_sides = not any(part.op in ("forall", "exists") for part in subterms(*guessed))
         self.tried = self.valid = self.ties = 0
         self.largest: dict[Term, int] = {}
         #: Whether some point met every hypothesis beyond doubt.
@@ -49,8 +52,8 @@ class Tally:
         least = margins[self._conclusions].min(0, initial=math.inf)
         valid &= least != 0
         self.valid += int(valid.sum())
-        self.ties += int((valid & (abs(least) <= SURE)).sum())
-        for variable in space.caps:
+        self.ties += int((valid & (abs(least) <= SURE)).sum()) if self._has_sides else 0
+        for variable in space.caps if valid.any() else ():
             sizes = points[space.blocks[variable].rows.start]
             self.largest[variable] = int(sizes.max(where=valid, initial=self.largest.get(variable, 0)))
 
@@ -105,7 +108,8 @@ def summary(tallies: Sequence[Tally]) -> dict[str, str]:
     if near and ties < valid:
         margin, tally = min(near, key=lambda pair: pair[0])
         equal = f" At {ties:,} inputs they were equal to within rounding." if ties else ""
-        learned["closest"] = f"The sides came within a relative gap of {margin:.1e}{tally.where_closest()}.{equal}"
+        learned["closest"] = f"The sides came within a relative gap of {margin:.2g}{tally.where_closest()}.{equal}"
     elif ties:
-        learned["closest"] = f"The sides were equal to within rounding at {ties:,} of them."
+        share = "all" if ties == valid else f"{ties:,}"
+        learned["closest"] = f"The sides were equal to within rounding at {share} of them."
     return learned

@@ -28,9 +28,8 @@ def list_examples() -> None:
                 out.line("A small paper in LaTeX, to try `scan` on", lead=((f"{name:{width}}  ", "bold"),))
                 continue
             document = read_file(path, facts=usable_facts)
-            out.line(
-                document.paper, (f"  {len(document.problems)} claims", "dim"), lead=((f"{name:{width}}  ", "bold"),)
-            )
+            size = "1 claim" if len(document.problems) == 1 else f"{len(document.problems)} claims"
+            out.line(document.paper, (f"  {size}", "dim"), lead=((f"{name:{width}}  ", "bold"),))
         out.line()
         out.line("Copy one out with: lemmacheck examples NAME")
 

@@ -183,7 +183,7 @@ def test_says_what_it_learned():
     search = searching("given n in size; given x in real^n; show norm(x, 1) <= 1.01 * sqrt(n) * norm(x)")
     assert run(search, efforts=1) is None
     assert search.learned["search"].endswith("that meet the assumptions, with n up to 5.")
-    assert "relative gap of 5.0e-03" in search.learned["closest"]
+    assert "relative gap of 0.005" in search.learned["closest"]
 
 
 def test_says_when_no_input_met_the_assumptions():

@@ -7,7 +7,7 @@ import pytest
 
 from lemmacheck.checkers.kernel.evaluation import decide, evaluate
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.checkers.notation import builtins, delaborate, describe, write_number
+from lemmacheck.checkers.notation import builtins, delaborate, describe, describe_subgoal, write_number
 from lemmacheck.claims.core.signature import INT, SEQUENCE
 from lemmacheck.claims.core.terms import (
     absolute,
@@ -121,6 +121,17 @@ def test_each_scalar_function_is_printed_by_its_name(name):
     text = f"{name}({', '.join(['m', 'n'][: SCALARS[name].arity])})" if name in ("factorial", "binomial") else None
     text = text or f"{name}({', '.join(['a + b', 'c'][: SCALARS[name].arity])})"
     assert printed(lowered(text)) == printed(plain(lowered(text))) == text
+
+
+def test_the_parts_of_complex_numbers_are_not_called_by_their_private_names():
+    assert "re(spectrum(A)[" in printed(lowered("exists z in spectrum(A): re(z) > 0"), BARE)
+    assert printed(lowered("im(complex(a, b)^n)")) == "im(complex(a, b)^n)"
+
+
+def test_a_subgoal_is_described_only_if_a_reader_can_use_it():
+    assert describe_subgoal(lowered("spectral_radius(A) < 1"), BARE) == "spectral_radius(A) < 1"
+    assert describe_subgoal(lowered("expectation(f(t) for t ~ normal(0, 1)) < 1"), BARE) is None
+    assert describe_subgoal(WITH_NAMES.proved(), WITH_NAMES) is None
 
 
 def test_a_new_built_in_needs_no_code_here(monkeypatch):
