@@ -16,12 +16,9 @@ PAGES = {path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8") for
 #: Every other claim of the manual is proved.
 VERDICTS = {
     "close": "refuted",
-    "dropped_again": "refuted",
-    "dropped_factor": "refuted",
+    "expansion": "refuted",
     "flat_softmax": "refuted",
-    "jacobian_peak": "refuted",
     "refinement": "refuted",
-    "softmax_constant": "refuted",
     "main": "open",
     "soft_ramp": "open",
 }
@@ -65,7 +62,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_reference_is_printed():
-    first, other, unknown = (CliRunner().invoke(main, ["reference", *page]) for page in ([], ["Rates"], ["rate"]))
+    first, other, unknown = (CliRunner().invoke(main, ["reference", *page]) for page in ([], ["Prove"], ["rate"]))
     assert first.stdout.startswith(PAGES["docs/reference/language.md"]) and "rates" in first.stdout.splitlines()[-1]
-    assert other.stdout.startswith(PAGES["docs/reference/rates.md"])
+    assert other.stdout.startswith(PAGES["docs/guide/prove.md"])
     assert unknown.exit_code == 2 and "rates" in unknown.stderr

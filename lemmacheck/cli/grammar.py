@@ -87,9 +87,10 @@ def main() -> None:
 
     \b
     To start:
-      lemmacheck scan paper.tex
-      lemmacheck examples attention
-      lemmacheck check attention.claims
+      lemmacheck examples descent lesson
+      lemmacheck scan descent.tex
+      lemmacheck check lesson.claims
+      lemmacheck reference encode
     """
     if os.environ.get("LEMMACHECK_FAMILIES"):
         from lemmacheck.cli.families import families_are_readable
@@ -302,6 +303,7 @@ def import_(paper: Path, output: Path | None, main_file: str | None) -> None:
     """List the theorems of PAPER, a .tex file, a folder or an archive of its source, as claims.
 
     Each has its number, quote and `uses`. Formulas become commented drafts, for you to complete. TeX is not run.
+    Exits with 2 if the output exists, or if PAPER has neither a theorem nor a derivation.
     """
     from lemmacheck.cli.import_paper import import_paper
 
@@ -321,10 +323,10 @@ def facts(text: tuple[str, ...], as_json: bool) -> None:
     sys.exit(command.facts(" ".join(text), as_json))
 
 
-@main.command(short_help="Print the reference of the claim language.")
+@main.command(short_help="Print the claim language, or another page of the manual.")
 @click.argument("page", default="language")
 def reference(page: str) -> None:
-    """Print the reference of the claim language, or another PAGE of the manual. It ends with their names."""
+    """Print the reference of the claim language, or another PAGE of the manual. Each ends with their names."""
     from lemmacheck.cli.reference import print_page
 
     print_page(page)

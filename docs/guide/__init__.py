@@ -1,0 +1,1 @@
+"""The guide, which ships in the package for `lemmacheck reference`."""
