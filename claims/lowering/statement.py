@@ -2,22 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import FALSE, TRUE, Term, and_, conjuncts, disjuncts, implies, not_, or_, var
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering import rates
-from lemmacheck.claims.lowering.context import IN_WITNESS, Deferred, Movable, Position, Stricter, Use, all_of
+from lemmacheck.claims.lowering.context import IN_WITNESS, Deferred, Movable, Position, Scope, Stricter, Use, all_of
 from lemmacheck.claims.lowering.expressions import Lowering
 from lemmacheck.claims.lowering.readings import Kind
 from lemmacheck.claims.lowering.sets import Interval, Set, finite_part, unrestricted
 from lemmacheck.claims.lowering.stages import Role, Stage, settled
-from lemmacheck.claims.lowering.values import ROLLED_UP, Function, Mismatch, Value
+from lemmacheck.claims.lowering.values import ROLLED_UP, Value
 from lemmacheck.claims.syntax.reading.problems import in_statement
 from lemmacheck.claims.syntax.traversal import free_names, walk, walk_scoped
 from lemmacheck.claims.theories import numbering
@@ -126,6 +127,23 @@ def is_blind_to_numbering(problem: syntax.Problem) -> bool:
 
 def _limits_in(node: syntax.Node) -> set[str]:
     return {part.variable for part in walk(node) if isinstance(part, syntax.Limit)}
+
+
+def _at_rest(scope: Scope) -> Scope:
+    """A copy that no limit of the claim moves, for a witness: its sets and functions are read anew at each use."""
+    position, copies = cache(copy), dict[int, Scope]()
+
+    def copied(value: Any) -> Any:
+        if isinstance(value, Movable):
+            return Movable(position(value.position), value.domain, tuple(map(copied, value.assumptions)))
+        return Deferred(value.expression, copied_scope(value.scope)) if isinstance(value, Deferred) else value
+
+    def copied_scope(names: Scope) -> Scope:
+        if id(names) not in copies:
+            copies[id(names)] = {name: copied(value) for name, value in names.items()}
+        return copies[id(names)]
+
+    return copied_scope(scope)
 
 
 class _Reader:
@@ -248,10 +266,7 @@ class _Reader:
         else:
             # A supplied value that has no value is no member; the claim is not to blame.
             with lowering.at(supplied), lowering.captured() as conditions:
-                raw = lowering.lower(supplied, {**self._scope, IN_WITNESS: TRUE})
-                # A function's body is read anew at each call, so this one would change as the limit's variable moves.
-                if isinstance(raw, Function) and (self._movers(supplied) or self._holds_limit(supplied)):
-                    raise Mismatch("a given function does not move with a limit", "write it without that variable")
+                raw = lowering.lower(supplied, {**_at_rest(self._scope), IN_WITNESS: TRUE})
                 variables, member, value = (), domain.contains(raw), domain.adopt(raw)
             member = and_(all_of([c for c in conditions if member not in disjuncts(c.formula)]), member)
         self._add("given", binding, member)

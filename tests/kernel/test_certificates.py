@@ -187,6 +187,32 @@ def test_a_later_conclusion_cannot_spoil_a_refutation():
     assert obligation(problem("show false; show 1/0 = 1"), "refuted", {}, None) is TRUE
 
 
+@pytest.mark.parametrize(
+    ("given", "fixed", "moving", "resting"),
+    [
+        ("S in subsets(real)", "(if 5 in S then 1 else 0)", "{y in real: y >= n}", "{y in real: y >= 1}"),
+        ("S in subsets(real)", "(if 5 in S then 1 else 0)", "{y + m for y in nat}", "{y + 2 for y in nat}"),
+        (
+            "S in real -> real",
+            "S(5)",
+            "x => if x in above then 1 else 0",
+            "x => if x in {y in real: y >= 1} then 1 else 0",
+        ),
+        (
+            "S in laws(real)",
+            "prob(x > 2 for x ~ S)",
+            "law(n * x for x ~ uniform(0, 1))",
+            "law(x for x ~ uniform(0, 1))",
+        ),
+    ],
+)
+def test_a_witness_stays_where_it_is_while_a_limit_moves(given, fixed, moving, resting):
+    lets = "let m = n + 1; let above = {y in real: y >= n}"
+    claim = problem(f"given n in size; {lets}; given {given}; let c = {fixed}; show {fixed} -> c as n -> inf")
+    first, second = (obligation(claim, "refuted", {"n": "1", "S": value}, None) for value in (moving, resting))
+    assert first is second
+
+
 JUNK = [None, True, -1, 0, 1, 2, 1.5, 10**6, "", "x", "1/2", "int", "le", "premise", "solver", [], {}, [[]], [0]]
 
 
