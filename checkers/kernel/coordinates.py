@@ -7,12 +7,7 @@ from lemmacheck.checkers.kernel.rules import equal
 from lemmacheck.checkers.kernel.theorem import need, rule
 from lemmacheck.claims.core.signature import INT, MEASURE, SEQUENCE
 from lemmacheck.claims.core.terms import ONE, TRUE, Term, and_, fresh, function, implies, ite, lam, le, make, mul
-from lemmacheck.claims.lowering.values import in_shape
-
-
-def padded(shape: Sequence[Term], array: Term) -> Term:
-    """With zeros outside the shape, as a function is given an array."""
-    return function([INT] * len(shape), lambda *at: ite(in_shape(tuple(shape), at), array(*at), 0))
+from lemmacheck.claims.lowering.values import padded
 
 
 def unflattened(shape: Sequence[Term], vector: Term) -> Term:

@@ -40,9 +40,8 @@ from lemmacheck.claims.core.terms import (
     subterms,
 )
 from lemmacheck.claims.lowering.expressions import Lowering
-from lemmacheck.claims.lowering.network_classes import padded
 from lemmacheck.claims.lowering.sets import Interval
-from lemmacheck.claims.lowering.values import Function
+from lemmacheck.claims.lowering.values import Function, padded
 from lemmacheck.claims.syntax.builtins import has_property
 from lemmacheck.claims.theories.operations import written_out
 
@@ -71,7 +70,7 @@ def points_in(member: Member, term: Term) -> list[Term]:
     found, unknown = [], fresh(SEQUENCE)
     for call in calls_in(member, term):
         if call.args[1].sort == SEQUENCE and not call.args[1].loose:
-            bare = matches(padded(member.inputs, unknown), call.args[1], frozenset([unknown]), {})
+            bare = matches(padded([member.inputs], unknown), call.args[1], frozenset([unknown]), {})
             found.append(next((values[unknown] for values in bare), call.args[1]))
         elif member.inputs.op == "num" and not any(x.loose for x in call.args[1 : 1 + int(member.inputs.data)]):
             found.append(Vector.listing(call.args[1 : 1 + int(member.inputs.data)]).entry)

@@ -33,7 +33,8 @@ from lemmacheck.claims.core.terms import (
     or_,
     uncurry,
 )
-from lemmacheck.claims.lowering.network_classes import MAP, bounded_network, network, on_vectors, padded
+from lemmacheck.claims.lowering.network_classes import MAP, bounded_network, network, on_vectors
+from lemmacheck.claims.lowering.values import padded
 
 MEMBERSHIPS: Final = ("network", "bounded_network")
 RELU: Final = function([REAL], lambda t: maximum(t, ZERO))
@@ -120,7 +121,7 @@ class Member(NamedTuple):
 def _as_map(f: Term, inputs: Term) -> Term | None:
     """A given function takes a vector of literal size entry by entry, and may give a number."""
     sources, x, i = uncurry(f.sort)[0], fresh(SEQUENCE), fresh(INT)
-    point = [padded(inputs, x)] if sources[0] == SEQUENCE else [x(k + 1) for k in range(sources.count(REAL))]
+    point = [padded([inputs], x)] if sources[0] == SEQUENCE else [x(k + 1) for k in range(sources.count(REAL))]
     rest = sources[len(point) :]
     return lam([x, i], f(*point, *[i] * len(rest))) if point and rest in ([], [INT]) else None
 

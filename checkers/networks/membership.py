@@ -49,7 +49,7 @@ from lemmacheck.claims.core.terms import (
     rebuild,
     substitute,
 )
-from lemmacheck.claims.lowering.network_classes import padded
+from lemmacheck.claims.lowering.values import padded
 from lemmacheck.claims.theories.operations import written_out
 
 _MAX_PLANS: Final = 24
@@ -180,7 +180,7 @@ class _Obligations:
         (general,) = members(conjuncts(statement.conclusion))
 
         def unpadded(term: Term) -> Term:
-            return substitute(replaced(term, {padded(general.inputs, x): x}), bindings)
+            return substitute(replaced(term, {padded([general.inputs], x): x}), bindings)
 
         self.reasons.append(instance(name, **values))
         for assumed in conjuncts(statement.hypothesis):
@@ -196,7 +196,7 @@ class _Obligations:
     def _equate(self, universal: Term, plain: Term, inputs: Term) -> None:
         """If it can be, the equation is proved for any sequence, where it is plainer than for a padded one."""
         x, context = self._x, self._goal.context
-        at, equation = padded(inputs, x), universal.args[0](x)
+        at, equation = padded([inputs], x), universal.args[0](x)
         if normal(substitute(plain, {x: at})) is not normal(equation):
             at, plain = x, equation
         unrolled, reasons = _unrolled(plain)

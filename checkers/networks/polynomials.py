@@ -45,8 +45,7 @@ from lemmacheck.claims.core.terms import (
     subterms,
     var,
 )
-from lemmacheck.claims.lowering.network_classes import padded
-from lemmacheck.claims.lowering.values import select
+from lemmacheck.claims.lowering.values import padded, select
 
 _NOTIONS: Final = ("polynomial_on", "piecewise_linear_on")
 #: Where equally spaced points start, and how far they reach.
@@ -103,7 +102,7 @@ class _Closure:
         self, term: Term, degree: Term, other: Term, found: Count, *reasons: Proof, on: Term | None = None
     ) -> Count:
         """From another term of no higher degree, which the reasons equate with it at a padded point."""
-        wider, point = on or self.notion.domain, padded(self.notion.dimension, self.x)
+        wider, point = on or self.notion.domain, padded([self.notion.dimension], self.x)
         agrees = implies(self.notion.domain(self.x), and_(wider(self.x), eq(term, other)))
         if normal(agrees) is TRUE and normal(degree) is normal(found.number) and not on:
             return found
@@ -154,7 +153,7 @@ class _Closure:
         (left, right), points = scheme.conclusion.args, [x for x in scheme.unknowns if x.sort == SEQUENCE]
         if left.op != "apply" or left.args[0] is not call.args[0] or call.args[0] in right.free or len(points) != 1:
             raise Stuck
-        values = next(matches(left, call, scheme.unknowns, {points[0]: padded(self.notion.dimension, self.x)}), {})
+        values = next(matches(left, call, scheme.unknowns, {points[0]: padded([self.notion.dimension], self.x)}), {})
         if len(values) < len(scheme.unknowns):
             raise Stuck
         met = shown(self.context.assuming(self.notion.domain(self.x)), scheme.condition(values))
@@ -186,7 +185,7 @@ class _Closure:
         for j in (
             part.args[1] for part in subterms(term) if part.op == "apply" and part.args[0] is x and not part.loose
         ):
-            if term.op in ("apply", "ite") and normal(term) is normal(padded(self.notion.dimension, x)(j)):
+            if term.op in ("apply", "ite") and normal(term) is normal(padded([self.notion.dimension], x)(j)):
                 return self._by("polynomial_coordinate", term, ONE, l=j) if has_degree else self._lattice(term, j=j)
         match term.op, term.args:
             case "named", (meaning, *_):

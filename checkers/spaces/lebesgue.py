@@ -14,7 +14,7 @@ from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions, instanc
 from lemmacheck.checkers.engine.shapes import replaced
 from lemmacheck.checkers.facts import available
 from lemmacheck.checkers.kernel import library, rules
-from lemmacheck.checkers.kernel.coordinates import coordinates, padded, unflattened
+from lemmacheck.checkers.kernel.coordinates import coordinates, unflattened
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.spaces.abstraction import derive
 from lemmacheck.checkers.spaces.magnitudes import finiteness
@@ -44,6 +44,7 @@ from lemmacheck.claims.core.terms import (
     substitute,
     uncurry,
 )
+from lemmacheck.claims.lowering.values import padded
 
 
 class Total(NamedTuple):

@@ -26,19 +26,24 @@ from lemmacheck.claims.core.terms import (
 )
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.sets import Arrays, Functions, Interval, Restricted, Set, as_set
-from lemmacheck.claims.lowering.values import INFINITY, Array, Mismatch, Shape, Value, entry_of, everywhere, fold
+from lemmacheck.claims.lowering.values import (
+    INFINITY,
+    Array,
+    Mismatch,
+    Shape,
+    Value,
+    entry_of,
+    everywhere,
+    fold,
+    padded,
+)
 
 MAP: Final = Arrow(SEQUENCE, SEQUENCE)
 
 
-def padded(size: Term, x: Term) -> Term:
-    """A vector as a given function receives it: with zeros outside its range."""
-    return function([INT], lambda j: ite(between(1, j, size), x(j), 0))
-
-
 def on_vectors(size: Term, f: Term) -> Term:
     """The map that reads only so many entries of its argument."""
-    return function([SEQUENCE, INT], lambda x, i: f(padded(size, x), i))
+    return function([SEQUENCE, INT], lambda x, i: f(padded([size], x), i))
 
 
 def _is_affine(f: Term, m: Term, inner: Callable[[Term, Term], Term], k: Term, bound: Term) -> Term:

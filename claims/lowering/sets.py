@@ -22,10 +22,8 @@ from lemmacheck.claims.core.terms import (
     floor,
     forall,
     fresh,
-    function,
     implies,
     is_integer,
-    ite,
     le,
     lt,
     named,
@@ -51,9 +49,9 @@ from lemmacheck.claims.lowering.values import (
     describe,
     each,
     everywhere,
-    in_shape,
     literal_indices,
     literal_range,
+    padded,
     stack,
 )
 
@@ -241,8 +239,7 @@ class Arrays(Set):
         array = self._shaped(self.adopt(value))
         if (indices := literal_indices(self.shape)) is not None:
             return [array.entry(*at) for at in indices]
-        # Zero outside the shape, so that arrays which agree inside it are the same function.
-        return [function([INT] * len(self.shape), lambda *at: ite(in_shape(self.shape, at), array.entry(*at), 0))]
+        return [padded(self.shape, array.entry)]
 
     def generic(self, name: str | None = None) -> tuple[tuple[Term, ...], Value]:
         if (indices := literal_indices(self.shape)) is None or _has_infinite_entries(self):

@@ -276,6 +276,11 @@ def in_shape(shape: Shape, indices: Iterable[Term]) -> Term:
     return and_(*(between(1, index, size) for index, size in zip(indices, shape, strict=True)))
 
 
+def padded(shape: Sequence[Term], entry: Callable[..., Term]) -> Term:
+    """An array as a function receives it: with zeros outside its shape, so that equal arrays are the same term."""
+    return function([INT] * len(shape), lambda *at: ite(in_shape(tuple(shape), at), entry(*at), 0))
+
+
 def everywhere(shape: Shape, claim: Callable[..., Term]) -> Term:
     """That the claim holds at every index of the shape."""
     if not shape:
