@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from lemmacheck.checkers.kernel import Theorem, records
+from flint import fmpz
+
+from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.replay import FORMAT, Judgement
 from lemmacheck.checkers.kernel.theorem import steps
 from lemmacheck.checkers.verifying import verify
@@ -25,6 +27,34 @@ class Lemma(NamedTuple):
 class Certified(NamedTuple):
     certificate: dict[str, Any]
     judgement: Judgement
+
+
+def recorded(conclusion: Theorem) -> dict[str, Any]:
+    """The steps and the terms of a proof, as the kernel's `records` reads them."""
+    step_rows = {step: row for row, step in enumerate(steps(conclusion))}
+    term_rows: dict[Term, int] = {}
+    table: list[list[object]] = []
+
+    def term_row(term: Term) -> int:
+        if term not in term_rows:
+            arguments = [term_row(arg) for arg in term.args]
+            if term.op == "num":  # Through flint, since Python refuses to print long integers.
+                table.append(["num", f"{fmpz(term.data.numerator)}/{fmpz(term.data.denominator)}".removesuffix("/1")])
+            elif term.op in ("var", "bound"):
+                table.append([term.op, term.data, encoded(term.sort)])
+            else:
+                table.append([term.op, encoded(term.data), *arguments])
+            term_rows[term] = len(table) - 1
+        return term_rows[term]
+
+    def encoded(argument: object) -> object:
+        if isinstance(argument, Term):
+            return {"term": term_row(argument)}
+        if isinstance(argument, Theorem):
+            return {"step": step_rows[argument]}
+        return [encoded(item) for item in argument] if isinstance(argument, tuple) else argument
+
+    return {"steps": [[step.rule, *map(encoded, step.arguments)] for step in step_rows], "terms": table}
 
 
 def _lemma_records(lemmas: Sequence[Lemma]) -> list[Mapping[str, Any]]:
@@ -81,6 +111,6 @@ def certify(
         **({} if stage is None else {"stage": stage}),
         **({"files": enclosed} if enclosed else {}),
         "lemmas": used,
-        **records.write(theorem),
+        **recorded(theorem),
     }
     return Certified(certificate, verify(certificate))

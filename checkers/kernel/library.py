@@ -11,7 +11,7 @@ from lemmacheck.checkers.kernel.theorem import Rejected, need
 from lemmacheck.claims.core.terms import namespace
 from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.syntax import Problem
-from lemmacheck.claims.syntax.reading import parse_problem
+from lemmacheck.claims.syntax.reading.statements import parse_problem
 
 FOLDER: Final = Path(__file__).resolve().parent.parent / "facts"
 _HEADING: Final = re.compile(r'\n(lemma|cited|def|include) "?([\w.]+)')

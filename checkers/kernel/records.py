@@ -12,36 +12,9 @@ from typing import Any
 from flint import fmpz
 
 from lemmacheck.checkers.kernel.extensions import rule_named
-from lemmacheck.checkers.kernel.theorem import Rejected, Theorem, need, steps
+from lemmacheck.checkers.kernel.theorem import Rejected, Theorem, need
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, Arrow, Sort
 from lemmacheck.claims.core.terms import Term, bound, make, num, var
-
-
-def write(conclusion: Theorem) -> dict[str, Any]:
-    step_rows = {step: row for row, step in enumerate(steps(conclusion))}
-    term_rows: dict[Term, int] = {}
-    table: list[list[object]] = []
-
-    def term_row(term: Term) -> int:
-        if term not in term_rows:
-            arguments = [term_row(arg) for arg in term.args]
-            if term.op == "num":  # Through flint, since Python refuses to print long integers.
-                table.append(["num", f"{fmpz(term.data.numerator)}/{fmpz(term.data.denominator)}".removesuffix("/1")])
-            elif term.op in ("var", "bound"):
-                table.append([term.op, term.data, encoded(term.sort)])
-            else:
-                table.append([term.op, encoded(term.data), *arguments])
-            term_rows[term] = len(table) - 1
-        return term_rows[term]
-
-    def encoded(argument: object) -> object:
-        if isinstance(argument, Term):
-            return {"term": term_row(argument)}
-        if isinstance(argument, Theorem):
-            return {"step": step_rows[argument]}
-        return [encoded(item) for item in argument] if isinstance(argument, tuple) else argument
-
-    return {"steps": [[step.rule, *map(encoded, step.arguments)] for step in step_rows], "terms": table}
 
 
 def _sort(record: object) -> Sort:

@@ -16,8 +16,8 @@ from lemmacheck.claims.core.terms import Term, not_, or_
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.syntax import Problem, Verdict
-from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
-from lemmacheck.claims.theories import files
+from lemmacheck.claims.syntax.reading.statements import parse_expression, parse_problem
+from lemmacheck.claims.theories.enclosed import only_files
 
 FORMAT: Final = 1
 
@@ -73,7 +73,7 @@ def _rejecting_damage() -> Iterator[None]:
 def replay(certificate: Any, oracle: Oracle) -> Judgement:
     """Raises Rejected unless the certificate establishes the verdict that it states."""
     need(isinstance(certificate, dict), "this is not a certificate")
-    with _rejecting_damage(), files.only(certificate.get("files", {})) as enclosed:
+    with _rejecting_damage(), only_files(certificate.get("files", {})) as enclosed:
         problem, verdict, debts = _replay(certificate, oracle, ())
     return Judgement(
         problem.claim.name,
@@ -84,7 +84,7 @@ def replay(certificate: Any, oracle: Oracle) -> Judgement:
         statement=problem.text,
         witness=dict(certificate.get("witness", {})) if verdict in ("refuted", "ill-defined") else {},
         assumed_statements=tuple(sorted(debts.assumes)),
-        files=enclosed,
+        files=enclosed.read,
         extensions=tuple(sorted(debts.extensions)),
     )
 

@@ -11,7 +11,8 @@ from lemmacheck.claims.smtlib.expressions import read_expressions
 from lemmacheck.claims.smtlib.script import Script
 from lemmacheck.claims.syntax import Document
 from lemmacheck.claims.syntax.reading import read_text
-from lemmacheck.claims.syntax.reading.source import as_text, read_bytes, require_inside, require_text
+from lemmacheck.claims.syntax.reading.loading import as_text, read_bytes, require_inside
+from lemmacheck.claims.syntax.reading.source import require_text
 
 __all__ = ["read_smt2"]
 

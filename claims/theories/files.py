@@ -5,9 +5,8 @@ The linker writes every path from the folder of the file that is checked, so in 
 
 import base64
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from collections.abc import Iterator
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Final
@@ -15,24 +14,12 @@ from typing import Final
 from lemmacheck.claims import syntax
 from lemmacheck.claims.lowering.values import Mismatch
 from lemmacheck.claims.syntax.traversal import walk
+from lemmacheck.claims.theories.enclosed import ENCLOSED
 
 ENDINGS: Final = (".nnet", ".onnx")
 #: A certificate copies a file of weights whole, so a network must not be able to pass off its reader's notes as one.
 _WEIGHT_ENDINGS: Final = (".data", "_data", ".bin", ".weights")
 _MAX_BYTES: Final = 16 * 2**20
-
-_enclosed: Final[ContextVar[Mapping[str, bytes] | None]] = ContextVar("enclosed", default=None)
-
-
-@contextmanager
-def only(files: Mapping[str, str]) -> Iterator[Mapping[str, bytes]]:
-    """Inside, these are all the files there are."""
-    decoded = {name: base64.b64decode(content, validate=True) for name, content in files.items()}
-    token = _enclosed.set(decoded)
-    try:
-        yield decoded
-    finally:
-        _enclosed.reset(token)
 
 
 def path_in(node: syntax.Node) -> syntax.Text | None:
@@ -85,10 +72,10 @@ def _weight_files(path: Path, content: bytes) -> list[str]:
 
 
 def _content(key: str, path: Path, location: str | None = None) -> bytes:
-    if (enclosed := _enclosed.get()) is not None:
-        if key not in enclosed:
+    if enclosed := ENCLOSED.get():
+        if key not in enclosed.files:
             raise Mismatch(f"the file {key} is not enclosed", f"it must exist, and have at most {_MAX_BYTES >> 20} MB")
-        return enclosed[key]
+        return enclosed.read.setdefault(key, enclosed.files[key])
     try:
         if location is not None and not (path := _resolved(path, location)).is_file():
             raise Mismatch(f"there is no file {location} beside the network", "copy it there: it holds the weights")

@@ -46,7 +46,7 @@ def _parsed(is_onnx: bool, content: bytes, weights: tuple[tuple[str, bytes], ...
     if not is_onnx:
         return Layers(content)
     if find_spec("onnx") is None:
-        raise Mismatch("reading it needs the onnx package", 'install it with: pip install "lemmacheck[onnx]"')
+        raise Mismatch("reading it needs the onnx package", "install it with: pip install onnx")
     from lemmacheck.claims.theories.onnx_graphs import Model
 
     return Model(content, dict(weights))

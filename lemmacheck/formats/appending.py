@@ -5,7 +5,7 @@ import json
 import re
 from pathlib import Path
 
-from lemmacheck.claims.syntax.reading.source import as_text
+from lemmacheck.claims.syntax.reading.loading import as_text
 
 
 class Changed(Exception):

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import lemmacheck
 from lemmacheck.claims.theories import files
+from lemmacheck.claims.theories.enclosed import only_files
 from lemmacheck.workers.pool import Pool, Task
 from lemmacheck.workers.processes import Ended, Post, WarmUp
 from lemmacheck.workers.work import Work
@@ -112,5 +113,5 @@ def run_with_limits(request: bytes) -> tuple[bytes | None, Ended | None]:
 
 def _with_files(work: bytes, enclosed: Mapping[str, str]) -> Iterator[bytes]:
     """The networks that a statement names travel with it, and the worker's own disk is never read."""
-    with files.only(enclosed):
+    with only_files(enclosed):
         yield from map(pickle.dumps, pickle.loads(work)())

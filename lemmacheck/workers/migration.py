@@ -19,7 +19,7 @@ from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import is_blind_to_numbering, lower
 from lemmacheck.claims.syntax import Let, Problem
 from lemmacheck.claims.syntax.reading import parse_expression, parse_problem
-from lemmacheck.claims.theories import files
+from lemmacheck.claims.theories.enclosed import only_files
 from lemmacheck.workers.jobs import Job, Premise
 from lemmacheck.workers.respelling import respelled
 
@@ -31,7 +31,7 @@ _REREAD = re.compile(r"[·⋅×]|binomial|(inf|∞)\s*\]|\[\s*[-−](inf|∞)", 
 def migrated(certificate: Any, seconds: float) -> Mapping[str, Any] | None:
     """A new certificate of the same verdict, if it needs one and one is found. Its statement may be respelled."""
     deadline = time.monotonic() + seconds
-    with suppress(*_DAMAGE), files.only(certificate.get("files", {})) as enclosed:
+    with suppress(*_DAMAGE), only_files(certificate.get("files", {})) as enclosed:
         if certificate["format"] != 1 or "revision" in certificate:
             return None
         proofs = [*certificate["lemmas"], certificate]
@@ -43,7 +43,7 @@ def migrated(certificate: Any, seconds: float) -> Mapping[str, Any] | None:
                 return renewed
         problems = [parse_problem(proof["statement"]) for proof in (*lemmas, main)]
         if certificate["claim"] == problems[-1].claim.name and (
-            is_respelled or _was_read_otherwise(problems, enclosed) or _meets_a_limit(renewed, problems[-1])
+            is_respelled or _was_read_otherwise(problems, enclosed.files) or _meets_a_limit(renewed, problems[-1])
         ):
             return _proved_again(renewed, problems, deadline)
     return None

@@ -3,6 +3,7 @@
 import pytest
 from engine_tools import by_rule, goal_of
 
+from lemmacheck.checkers.certifying import recorded
 from lemmacheck.checkers.elementary.entry import in_real_variables, on_a_box
 from lemmacheck.checkers.explaining import explanation
 from lemmacheck.checkers.kernel import records, rules
@@ -74,7 +75,7 @@ QUANTITIES = {
 
 
 def assert_replays(theorem, sequent):
-    replayed = list(records.read(records.write(theorem)))
+    replayed = list(records.read(recorded(theorem)))
     assert "solver" not in {step.rule for step in replayed}
     assert rules.tautology(sequent.formula, replayed[-1:]).formula is sequent.formula
 

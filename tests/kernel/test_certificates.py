@@ -9,7 +9,7 @@ import pytest
 from core_tools import problem, statement
 from reference import Generator, seeds
 
-from lemmacheck.checkers.certifying import Lemma, certify
+from lemmacheck.checkers.certifying import Lemma, certify, recorded
 from lemmacheck.checkers.kernel import Rejected, library, records, rules
 from lemmacheck.checkers.kernel.replay import obligation, replay, replay_fact
 from lemmacheck.checkers.verifying import verify
@@ -43,7 +43,7 @@ def falsified(name):
 
 def forged(text, verdict, theorem, **fields):
     header = {"format": 1, "claim": "c", "verdict": verdict, "statement": problem(text).text, "lemmas": []}
-    return header | records.write(theorem) | fields
+    return header | recorded(theorem) | fields
 
 
 @pytest.mark.parametrize("name", FALSIFIED)
@@ -57,9 +57,9 @@ def test_a_stored_certificate_verifies(name):
 @pytest.mark.parametrize("name", FALSIFIED)
 def test_writing_what_was_read_changes_nothing(name):
     *_, theorem = records.read(STORED[name])
-    *_, again = records.read(written := json.loads(json.dumps(records.write(theorem))))
+    *_, again = records.read(written := json.loads(json.dumps(recorded(theorem))))
     assert again.formula is theorem.formula
-    assert records.write(again) == written
+    assert recorded(again) == written
 
 
 @pytest.mark.parametrize("name", FALSIFIED)
@@ -105,16 +105,16 @@ WRONG = {
     "a premise that is no lemma": forged("show false", "proved", FALSE_BY_PREMISE),
     "a premise without its lemma": changed("conditional", lemmas=[]),
     "a lemma that rests on itself": forged(
-        "show false", "proved", FALSE_BY_PREMISE, lemmas=[OPEN_FALSEHOOD[0] | records.write(FALSE_BY_PREMISE)]
+        "show false", "proved", FALSE_BY_PREMISE, lemmas=[OPEN_FALSEHOOD[0] | recorded(FALSE_BY_PREMISE)]
     ),
     "a lemma with another's proof": forged(
-        "show false", "proved", FALSE_BY_PREMISE, lemmas=[OPEN_FALSEHOOD[0] | records.write(NOTHING)]
+        "show false", "proved", FALSE_BY_PREMISE, lemmas=[OPEN_FALSEHOOD[0] | recorded(NOTHING)]
     ),
     "an open claim hidden behind a lemma": forged(
         "show false",
         "proved",
         FALSE_BY_PREMISE,
-        lemmas=[*OPEN_FALSEHOOD, OPEN_FALSEHOOD[0] | records.write(FALSE_BY_PREMISE)],
+        lemmas=[*OPEN_FALSEHOOD, OPEN_FALSEHOOD[0] | recorded(FALSE_BY_PREMISE)],
     ),
     **{
         f"{verdict} from an open claim": forged("show true", verdict, FALSE_BY_PREMISE, lemmas=OPEN_FALSEHOOD, stage=0)

@@ -8,6 +8,7 @@ import pytest
 import z3
 from reference import SORTS, Generator, Tree, Unclear, build, close, floating, mp, seeds, sign, value
 
+from lemmacheck.checkers.certifying import recorded
 from lemmacheck.checkers.kernel import Rejected, records, rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
@@ -227,7 +228,7 @@ def the_tableau_agrees_with_truth_tables(generator):
 
 def terms_survive_being_written_down(generator):
     formula = le(ZERO, build(generator.number(3)) + ite(build(generator.formula(2)), 1, 0))
-    *_, theorem = records.read(records.write(rules.premise(formula)))
+    *_, theorem = records.read(recorded(rules.premise(formula)))
     assert theorem.formula is formula
     return any(part.op == "lam" for part in subterms(formula))
 

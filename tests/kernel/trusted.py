@@ -3,6 +3,7 @@
 A file counts in full if any of its functions runs while the certificate is replayed, with all the facts that it cites.
 """
 
+import base64
 import json
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -23,13 +24,32 @@ SAMPLES = {
     "The Gaussian tail": "checkers/facts/certificates/erf_tail.json",
     "Weyl's inequality": "checkers/facts/certificates/weyl_perturbation.json",
     "Hoeffding's lemma, for any law": "checkers/facts/certificates/hoeffding_lemma_for_means.json",
+    "A claim about a `.nnet` file": "tests/structures/networks/scaled.nnet",
+    "A claim about an ONNX file": "tests/structures/networks/halve.onnx",
 }
 HEADING = "| Verdict | Extensions | Lines | Of them, in the kernel |\n| --- | --- | --- | --- |\n"
 
 
+def certificate_of(sample):
+    """For a network, that of a claim which needs nothing but reading it and applying it."""
+    path = ROOT / sample
+    if path.suffix == ".json":
+        return json.loads(path.read_text(encoding="utf-8"))
+    output = f'network("{path.name}")([x])[1]'
+    return {
+        "format": 1,
+        "claim": "c",
+        "verdict": "proved",
+        "statement": f"claim c\n  given x in real\n  show {output} = {output}\n",
+        "files": {path.name: base64.b64encode(path.read_bytes()).decode()},
+        "lemmas": [],
+        "terms": [["and", None]],
+        "steps": [["tautology", {"term": 0}, []]],
+    }
+
+
 def _replayed(sample):
-    seen = set()
-    certificate = json.loads((ROOT / sample).read_text(encoding="utf-8"))
+    seen, certificate = set(), certificate_of(sample)
     with room_to_recurse():
         sys.setprofile(lambda frame, *_: seen.add(frame.f_code.co_filename))
         judgement = verify(certificate)

@@ -2,6 +2,7 @@ import pytest
 from engine_tools import by_rule, goal_of
 
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.certifying import recorded
 from lemmacheck.checkers.explaining import explanation
 from lemmacheck.checkers.kernel import records
 from lemmacheck.checkers.kernel.theorem import steps
@@ -36,7 +37,7 @@ def attempt(clauses):
 )
 def test_a_true_inequality_gets_a_certificate(clauses, words):
     proof = attempt(clauses)
-    assert list(records.read(records.write(proof)))[-1].formula is goal_of(clauses).formula
+    assert list(records.read(recorded(proof)))[-1].formula is goal_of(clauses).formula
     assert all(step.rule != "solver" for step in steps(proof))
     assert words in " ".join(explanation(proof))
 

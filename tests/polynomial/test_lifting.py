@@ -1,6 +1,7 @@
 import pytest
 
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.certifying import recorded
 from lemmacheck.checkers.explaining import explanation, remark
 from lemmacheck.checkers.kernel import records, rules
 from lemmacheck.checkers.kernel.theorem import steps
@@ -61,7 +62,7 @@ FALSE = [
 def test_a_true_step_is_lifted_and_replays(text):
     lifted = lift(rules.solver(formula(text), []), Budget.of(60))
     assert debts(lifted) == 0
-    assert list(records.read(records.write(lifted)))[-1].formula is formula(text)
+    assert list(records.read(recorded(lifted)))[-1].formula is formula(text)
 
 
 @pytest.mark.parametrize("text", FALSE)

@@ -6,21 +6,16 @@ error of its own, and building a grammar's tables would slow every start.
 """
 
 import gc
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from lemmacheck.claims.errors import InputError, Place
-from lemmacheck.claims.syntax import Document, Domain, Expr, Problem
-from lemmacheck.claims.syntax.grammar import room_to_recurse
-from lemmacheck.claims.syntax.reading import domains
-from lemmacheck.claims.syntax.reading.lexer import Passage
-from lemmacheck.claims.syntax.reading.linking import FactNames, Linker, Notice
-from lemmacheck.claims.syntax.reading.outline import whole
-from lemmacheck.claims.syntax.reading.problems import make_problem
-from lemmacheck.claims.syntax.reading.scope import respell
-from lemmacheck.claims.syntax.reading.source import decode, load, normalise, require_inside
-from lemmacheck.claims.syntax.reading.terms import Parser
-from lemmacheck.claims.syntax.traversal import NodeT
+from lemmacheck.claims.syntax import Document
+from lemmacheck.claims.syntax.reading.documents import DocumentLinker, FactNames, Notice
+from lemmacheck.claims.syntax.reading.loading import decode, load, require_inside
+from lemmacheck.claims.syntax.reading.printed import make_problem
+from lemmacheck.claims.syntax.reading.source import normalise
+from lemmacheck.claims.syntax.reading.statements import TEXT, parse_domain, parse_expression, parse_problem
 
 __all__ = [
     "decode",
@@ -31,8 +26,6 @@ __all__ = [
     "read_file",
     "read_text",
 ]
-
-_TEXT = "<text>"
 
 
 def read_file(
@@ -52,7 +45,7 @@ def read_file(
 
 def read_text(
     text: str,
-    file: str = _TEXT,
+    file: str = TEXT,
     folder: Path | None = None,
     roots: Sequence[Path] = (),
     facts: FactNames = tuple,
@@ -67,33 +60,7 @@ def read_text(
     collecting = gc.isenabled()
     gc.disable()
     try:
-        return Linker([folder, *roots] if folder else [], facts, notice=notice).document(text, file, folder)
+        return DocumentLinker([folder, *roots] if folder else [], facts, notice).document(text, file, folder)
     finally:
         if collecting:
             gc.enable()
-
-
-def parse_problem(text: str, file: str = _TEXT) -> Problem:
-    """Definitions and exactly one claim, whose `uses` and `repairs` are not looked up. Raises `InputError`."""
-    document = Linker(check_references=False).document(normalise(text, file), file, None)
-    if document.errors:
-        raise document.errors[0]
-    if len(document.problems) != 1:
-        message = f"expected exactly one claim, but found {len(document.problems)}"
-        raise InputError(Place(_TEXT), message, "give one claim and the definitions that it needs")
-    return document.problems[0]
-
-
-def parse_expression(text: str) -> Expr:
-    """A term or proposition, whose names are not looked up. Raises `InputError`."""
-    return _parse(text, Parser.value)
-
-
-def parse_domain(text: str) -> Domain:
-    """A domain, whose terms' names are not looked up. Raises `InputError`."""
-    return _parse(text, domains.domain)
-
-
-def _parse(text: str, read: Callable[[Parser], NodeT]) -> NodeT:
-    with room_to_recurse():
-        return respell(whole(Parser(Passage("", normalise(text, _TEXT), _TEXT)), read), text, ())

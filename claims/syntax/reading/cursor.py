@@ -75,11 +75,11 @@ class Cursor:
 
     def one_of(self, known: Collection[str], what: str) -> str:
         """A word from a fixed list, in any letter case."""
-        choices = f"write {hints.listed(sorted(known))}"
-        if self.token.kind != "name":
-            raise self.unexpected(what, choices)
         word = self.token.value
-        if word.lower() not in known:
+        if self.token.kind != "name" or word.lower() not in known:
+            choices = f"write {hints.listed(sorted(known))}"
+            if self.token.kind != "name":
+                raise self.unexpected(what, choices)
             raise self.error(
                 self.token, f"`{hints.shortened(word)}` is not {what}", hints.did_you_mean(word, known, choices)
             )

@@ -1,30 +1,10 @@
 """Separates a claim's statement from its proof, and gathers the definitions that it needs."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
 
 from lemmacheck.claims import syntax
-from lemmacheck.claims.syntax import Claim, Clause, Definition, Problem
-from lemmacheck.claims.syntax.printing import show, show_claim
+from lemmacheck.claims.syntax import Clause
 from lemmacheck.claims.syntax.traversal import declared_names, free_names
-
-
-def make_problem(claim: Claim, definitions: Mapping[str, Definition]) -> Problem:
-    """The problem for a claim that code has built or changed.
-
-    All its text is printed afresh, that of the definitions too, so it cannot lag behind the trees.
-    """
-
-    def mentioned(node: syntax.Node) -> list[str]:
-        return sorted(name for name in free_names(node) if name in definitions)
-
-    needed = dependency_order(mentioned(claim), lambda name: mentioned(definitions[name]))
-    statement = tuple(
-        clause for clause, stated in zip(claim.clauses, in_statement(claim.clauses), strict=True) if stated
-    )
-    text = show_claim(Claim(claim.kind, claim.name, statement, claim.title))
-    printed = {name: replace(definitions[name], text=show(definitions[name])) for name in needed}
-    return Problem(replace(claim, text=text), printed)
 
 
 def in_statement(clauses: Iterable[Clause]) -> Iterator[bool]:
