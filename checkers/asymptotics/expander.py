@@ -10,7 +10,7 @@ from lemmacheck.checkers.asymptotics.expansions import Arithmetic, Expansion, Re
 from lemmacheck.checkers.engine.context import Sign
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, instance, later, law
-from lemmacheck.checkers.engine.shapes import has_sign, partial_fractions
+from lemmacheck.checkers.engine.shapes import has_sign, is_alternating, partial_fractions
 from lemmacheck.checkers.kernel import analysis, inequalities, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
@@ -66,10 +66,6 @@ def by_intervals(claim: Term) -> Proof | None:
     if not inequalities.holds_on(claim, tuple((v, None, None) for v in variables)):
         return None
     return later(inequalities.boxes, claim, [(v, [], []) for v in variables], [()])
-
-
-def _is_sign(term: Term) -> bool:
-    return term.op == "pow" and term.args[0] is num(-1) and term.args[1].sort == INT
 
 
 class Expander(Arithmetic):
@@ -144,7 +140,7 @@ class Expander(Arithmetic):
         if exponents := [power * atom.args[0] for atom, power in moving if atom.op == "exp"]:
             parts.append(self._atom(exp(normal(add(*exponents))), order))
         for atom, power in moving:
-            if _is_sign(atom) or (atom.op == "pow" and _is_sign(atom.args[0]) and atom.args[1].sort == INT):
+            if is_alternating(atom) or (atom.op == "pow" and is_alternating(atom.args[0]) and atom.args[1].sort == INT):
                 parts += [self._squared_sign(atom, order)] * (int(power) // 2)
                 parts += [self._atom(atom, order)] if power % 2 else []
             elif atom.op != "exp":
@@ -155,7 +151,7 @@ class Expander(Arithmetic):
 
     def _squared_sign(self, atom: Term, order: int) -> Expansion:
         """For a power of -1, or a whole power of one."""
-        sign, exponent = (atom, ONE) if _is_sign(atom) else atom.args
+        sign, exponent = (atom, ONE) if is_alternating(atom) else atom.args
         reasons = [
             instance("size_of_power", x=-1, n=sign.args[1]),
             later(rules.congruence, function([REAL], lambda y: y**2), absolute(sign), ONE),

@@ -15,7 +15,7 @@ from lemmacheck.checkers.asymptotics.limits import Approach, Way, compared
 from lemmacheck.checkers.asymptotics.sums import close_sums
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, instance, remarked, specialised
-from lemmacheck.checkers.engine.shapes import coefficients
+from lemmacheck.checkers.engine.shapes import coefficients, mentions
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.notation import describe
 from lemmacheck.checkers.symbolic.breakpoints import breaks
@@ -103,7 +103,7 @@ def _candidates(variables: Sequence[Term], body: Term, k: Term, along: Sequence[
 def _in_t(context: Context, term: Term, k: Term) -> tuple[Term, Rewriting]:
     rewriting = Rewriting(term)
     long_enough = close_sums(context, rewriting, k)
-    if any(part.op == "floor" for part in subterms(term)):  # Of a whole number, the normal form drops it.
+    if mentions(term, "floor"):  # Of a whole number, the normal form drops it.
         rewriting.term = normal(rewriting.term)
     if any(part.op in ("sin", "cos") or (part.op == "pow" and part.args[0] is num(-1)) for part in subterms(term)):
         rewriting.drop_periods()

@@ -11,7 +11,7 @@ from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.notions import is_limit, kind
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, required
 from lemmacheck.checkers.engine.shapes import coefficients, exponent_of
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
@@ -47,9 +47,7 @@ EVALUATORS: Final[dict[str, Evaluator]] = {}
 
 
 def established(context: Context, notion: Term) -> Proof:
-    if proof := context.search.prove(context, notion, Rules.FORMULAS):
-        return proof
-    raise Stuck
+    return required(context.search.prove(context, notion, Rules.FORMULAS))
 
 
 def by_fact(context: Context, name: str, /, *premises: Proof, **values: Operand) -> Proof:

@@ -10,7 +10,7 @@ from lemmacheck.checkers.calculus.instances import instances
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.notions import calls, has_notion, is_call, kind, parts, unknowns
-from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.proofs import Stuck, required
 from lemmacheck.checkers.kernel import Rejected, Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, Arrow, IllSorted
@@ -68,9 +68,10 @@ def _relevant(claim: Term, formulas: Iterable[Term]) -> list[Term]:
 
 
 def _asked(context: Context, claim: Term, hypotheses: Sequence[Term], share: float) -> Theorem:
-    if theorem := context.search.context(hypotheses).search_for(claim, Rules.GENERAL, context.budget.share(share)):
-        return theorem
-    raise Stuck("arithmetic does not give it")
+    return required(
+        context.search.context(hypotheses).search_for(claim, Rules.GENERAL, context.budget.share(share)),
+        "arithmetic does not give it",
+    )
 
 
 def first_of(context: Context, claim: Term, *ways: Callable[[Context, Term], object]) -> None:

@@ -6,17 +6,17 @@ from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.notions import meaning
 from lemmacheck.checkers.engine.proofs import Stuck, assumptions
-from lemmacheck.checkers.engine.shapes import coefficients
+from lemmacheck.checkers.engine.shapes import coefficients, generic_point
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.core.signature import FUNCTION
-from lemmacheck.claims.core.terms import Term, conjuncts, disjuncts, fresh, lt, substitute, uncurry
+from lemmacheck.claims.core.terms import Term, conjuncts, disjuncts, lt, substitute
 
 
 def _frechet(context: Context, call: Term, t: Term, point: Term) -> Iterator[tuple[Term, list[Term]]]:
     """The proved definition of differentiability where the call is when t is at the point, and the call's vector."""
     for known in context.hypotheses:
         if known.op == "named" and known.data in ("differentiable", "frechet") and known.args[2].sort != FUNCTION:
-            unknowns = [fresh(sort) for sort in uncurry(known.args[2].sort)[0]]
+            unknowns = generic_point(known.args[2])
             for values in matches(known.args[2](*unknowns), call, frozenset(unknowns), {}):
                 if len(values) == len(unknowns):
                     curve = [values[unknown] for unknown in unknowns]

@@ -23,6 +23,7 @@ from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.notions import LIMITS, is_limit, is_notion, is_opaque
 from lemmacheck.checkers.engine.proofs import Proof, Stuck
 from lemmacheck.checkers.engine.registry import closing, register
+from lemmacheck.checkers.engine.shapes import mentions
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.terms import ONE, Term, conjuncts, make, not_, subterms
 from lemmacheck.claims.lowering.comprehensions import convergence
@@ -44,7 +45,7 @@ def _at_a_point(context: Context, existential: Term) -> Proof:
         return points.exhibit(context, existential)
     with suppress(Stuck):
         return _by_closure(context, existential)
-    if is_opaque(existential) and any(part.op == "sum" for part in subterms(existential)):
+    if is_opaque(existential) and mentions(existential, "sum"):
         raise Stuck
     return sequence_witnesses.exhibit(context, existential)
 

@@ -10,22 +10,10 @@ from lemmacheck.checkers.calculus.spelling import side_of
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.notions import MONOTONE, kind
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, later
+from lemmacheck.checkers.engine.shapes import mentions
 from lemmacheck.checkers.kernel import analysis
 from lemmacheck.checkers.symbolic.breakpoints import breaks
-from lemmacheck.claims.core.terms import (
-    Term,
-    and_,
-    conjuncts,
-    disjuncts,
-    fresh,
-    implies,
-    lam,
-    make,
-    ne,
-    not_,
-    or_,
-    subterms,
-)
+from lemmacheck.claims.core.terms import Term, and_, conjuncts, disjuncts, fresh, implies, lam, make, ne, not_, or_
 
 
 def _irreducible(claim: Term) -> tuple[Term, ...]:
@@ -36,7 +24,7 @@ def _irreducible(claim: Term) -> tuple[Term, ...]:
 
 def of_formula(context: Context, claim: Term) -> Proof:
     """An integral with a parameter is measurable since it is integrable, and so may an assumed function be."""
-    has_integral = any(part.op == "integral" for part in subterms(claim))
+    has_integral = mentions(claim, "integral")
     premises = [] if has_integral else [later(analysis.measurability, claim)]
     for part in [claim] if has_integral else _irreducible(claim):
         if part.op == "measurable" and len(part.args) == 2 and not context.has(part):

@@ -6,10 +6,11 @@ from typing import Final
 from lemmacheck.checkers.asymptotics.sequence_witnesses import exhibited, opened_all
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, later, remarked
+from lemmacheck.checkers.engine.shapes import mentions
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.claims.core.signature import INT
-from lemmacheck.claims.core.terms import Term, num, substitute, subterms
+from lemmacheck.claims.core.terms import Term, num, substitute
 
 #: The points are multiples of a step, up to some reach; coarse grids come first, so that they are simple.
 _GRIDS: Final = (("1", 2), ("1/2", 4), ("1/4", 8), ("1/10", 30), ("1/100", 500), ("10", 100), ("1/10000", 30000))
@@ -19,7 +20,7 @@ _EVALUATED: Final = 3
 
 def exhibit(context: Context, existential: Term) -> Proof:
     variables, body = opened_all(existential)
-    if existential.free or any(part.op == "lam" for part in subterms(body)):
+    if existential.free or mentions(body, "lam"):
         raise Stuck
     import numpy as np
 

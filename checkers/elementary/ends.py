@@ -13,7 +13,7 @@ from lemmacheck.checkers.elementary.regions import Region, constant_value
 from lemmacheck.checkers.elementary.sampling import Points, ball, sign
 from lemmacheck.checkers.elementary.steps import as_function, beyond, isolating_divisors, merged
 from lemmacheck.checkers.engine.proofs import Stuck
-from lemmacheck.checkers.engine.shapes import order, replaced, size
+from lemmacheck.checkers.engine.shapes import mentions, order, replaced, size
 from lemmacheck.checkers.explaining import remark, saying
 from lemmacheck.checkers.kernel import Rejected, Theorem, inequalities
 from lemmacheck.checkers.kernel.envelopes import Approach
@@ -22,7 +22,7 @@ from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial
 from lemmacheck.checkers.kernel.taylor import margin, working_precision
 from lemmacheck.checkers.symbolic.solving import log_of
 from lemmacheck.claims.core.calculus import derivative
-from lemmacheck.claims.core.terms import ONE, ZERO, Term, add, fresh, log, mul, num, substitute, subterms
+from lemmacheck.claims.core.terms import ONE, ZERO, Term, add, fresh, log, mul, num, substitute
 
 #: The distances from which a way to infinity is tried; a way to 0 starts at their reciprocals.
 _REACHES: Final = tuple(Fraction(2) ** k for k in (*range(-3, 9), 12, 16, 24, 32, 64, 128, 512, 2048))
@@ -131,7 +131,7 @@ class End:
     def _dominant(self, p: Polynomial) -> Monomial:
         """The largest monomial near the end, without its coefficient and its factors that wave or level off."""
         scales = [tuple((a, e) for a, e in m if self._is_scale(a)) for m, _ in p]
-        far = 40 if any(part.op == "exp" for part in subterms(p.term())) else 4000
+        far = 40 if mentions(p.term(), "exp") else 4000
         points = Points.on_line(self._x, [arb(2) ** (far * self._outward)])
         return max(scales, key=lambda scale: abs(points.values(monomial_term(scale))[0]).mid())
 

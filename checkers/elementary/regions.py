@@ -19,7 +19,7 @@ from lemmacheck.checkers.elementary.steps import beyond
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.derived import conflict
 from lemmacheck.checkers.engine.frames import Rules
-from lemmacheck.checkers.engine.proofs import Proof, Stuck
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, required
 from lemmacheck.checkers.engine.shapes import linear_in, order, variables
 from lemmacheck.checkers.kernel import Rejected, Theorem, inequalities
 from lemmacheck.checkers.kernel.intervals import to_fraction
@@ -88,9 +88,7 @@ class Region:
         self.budget.check()
 
     def show(self, formula: Term) -> Theorem:
-        if theorem := self.shows(formula):
-            return theorem
-        raise Stuck("a subgoal is not proved")
+        return required(self.shows(formula), "a subgoal is not proved")
 
     def shows(self, formula: Term) -> Theorem | None:
         return self.context.search_for(formula, Rules.ELEMENTARY)

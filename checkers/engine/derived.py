@@ -1,6 +1,6 @@
 """Derived rules of the kernel, for equations and comparisons."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 
@@ -14,7 +14,6 @@ from lemmacheck.claims.core.terms import (
     ONE,
     TRUE,
     Term,
-    absolute,
     and_,
     eq,
     fresh,
@@ -61,12 +60,6 @@ def scaled_order(factor: Term, x: Term, y: Term) -> list[Theorem]:
     return [rules.substitution(law, [_X, _Y, _Z], [x, y, factor])]
 
 
-def squared_order(x: Term, y: Term) -> list[Theorem]:
-    """That `abs(x) <= y` gives `x^2 <= y^2`."""
-    law = rules.combination([le(0, _X), le(_X, _Y), lt(_Y**2, _X**2)], [(ONE, [1, 1]), (ONE + 1, [0, 1]), (ONE, [2])])
-    return [rules.sign(absolute(x)), rules.substitution(law, [_X, _Y], [absolute(x), y])]
-
-
 def combined(left: Term, right: Term, cofactors: Mapping[Term, Polynomial]) -> Theorem:
     """The equations imply left = right, whose margin is the sum of theirs times the cofactors."""
     equations = list(cofactors)
@@ -100,6 +93,15 @@ def rewriting(term: Term, old: Term, new: Term, around: Callable[[Term], Term] =
         return rules.congruence(lam([hole], around(replaced(term, {old: hole}))), old, new)
 
     return cache(build)
+
+
+def nested_instances(universal: Term, values: Iterable[Term]) -> Iterator[Theorem]:
+    """Strips one quantifier after another; each may stand last among its guards."""
+    for value in values:
+        if universal.op == "forall":
+            yield rules.instance(universal, value)
+            body = universal.args[0](value)
+            universal = body.args[-1] if body.op == "or" and body.args else body
 
 
 def from_one_bound(hypotheses: Sequence[Term], claim: Term) -> Proof | None:

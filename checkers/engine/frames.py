@@ -31,6 +31,8 @@ class Rules(Flag):
 
 #: The sets that trade goals of any shape, and count their depth.
 LOGICAL: Final = Rules.ROUTINE | Rules.ALGEBRA | Rules.GENERAL
+#: Those in which a goal may be traded for one that is not routine.
+TRADING: Final = Rules.ALGEBRA | Rules.GENERAL
 _LEAST_DEPTH: Final = 2
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.engine.context import Context, Reason
 from lemmacheck.checkers.engine.frames import Frame, Rules
-from lemmacheck.checkers.engine.proofs import Proof, force
+from lemmacheck.checkers.engine.proofs import Proof, force, required
 from lemmacheck.checkers.engine.shapes import operators
 from lemmacheck.checkers.explaining import Words
 from lemmacheck.checkers.kernel import Theorem, rules
@@ -115,6 +115,9 @@ class Goal:
 
     def holds(self, condition: Term) -> Theorem | None:
         return self.side(condition).prove()
+
+    def require(self, condition: Term) -> Theorem:
+        return required(self.holds(condition))
 
     # Samples
 

@@ -1,8 +1,9 @@
 """Lazy proofs, so that a failed search costs the kernel nothing; and the one kind of failure."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from lemmacheck.checkers import explaining, facts
 from lemmacheck.checkers.explaining import Words
@@ -13,8 +14,26 @@ from lemmacheck.claims.core.terms import Operand, Term, conjuncts, num, substitu
 Proof: TypeAlias = Theorem | Callable[[], Theorem]
 
 
+_Found = TypeVar("_Found")
+
+
 class Stuck(Exception):
     """A rule, or a part of one, does not prove what it was asked. The argument, if any, says why."""
+
+
+def required(found: _Found | None, reason: str = "a side condition is not proved") -> _Found:
+    if not found:
+        raise Stuck(reason)
+    return found
+
+
+def first_found(ways: Iterable[Callable[[], _Found | None]], reason: str) -> _Found:
+    """A way gives None, or raises Stuck, where it does not apply."""
+    for way in ways:
+        with suppress(Stuck):
+            if found := way():
+                return found
+    raise Stuck(reason)
 
 
 def force(proof: Proof) -> Theorem:
@@ -49,6 +68,16 @@ def law(name: str, *values: Term) -> Proof:
 def known(name: str, /, **values: Operand) -> list[Theorem]:
     """The instance, unless the library is being built and the lemma is not proved yet."""
     return [facts.instance(name, **values)] if facts.available(name) else []
+
+
+def require_fact(name: str) -> None:
+    if not facts.available(name):
+        raise Stuck(f"the lemma {name} is not proved yet")
+
+
+def for_givens(name: str, values: Mapping[str, _Found]) -> dict[str, _Found]:
+    """Those of the values that the fact has a given name for."""
+    return {key: value for key, value in values.items() if key in facts.statement(name).givens}
 
 
 def assumptions(name: str, /, **values: Operand) -> tuple[Term, ...]:

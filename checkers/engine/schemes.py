@@ -1,10 +1,11 @@
 """Reads a lemma or a hypothesis as rules: for all values of some unknowns, guards imply a conclusion."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
-from lemmacheck.checkers.engine.matching import Assignment
+from lemmacheck.checkers.engine.matching import Assignment, matches
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.terms import FALSE, Term, and_, disjuncts, fresh, not_, substitute, subterms
@@ -21,6 +22,11 @@ class Scheme(NamedTuple):
 
     def condition(self, values: Assignment) -> Term:
         return substitute(and_(*self.guards), values)
+
+    def matching(self, pattern: Term, term: Term, tries: int | None = 1) -> Iterator[Assignment]:
+        """Those of the first matches of a part of it that settle all its unknowns."""
+        found = islice(matches(pattern, term, self.unknowns, {}), tries)
+        return (values for values in found if len(values) == len(self.unknowns))
 
     def instance(self, values: Assignment) -> list[Theorem]:
         """What gives the conclusion by logic from the guards, and from the hypothesis if it came from one."""
@@ -52,6 +58,10 @@ def _read(scheme: Scheme) -> Iterator[Scheme]:
 @cache
 def of_hypothesis(hypothesis: Term) -> tuple[Scheme, ...]:
     return tuple(_read(Scheme(hypothesis)))
+
+
+def of_hypotheses(hypotheses: Iterable[Term]) -> Iterator[Scheme]:
+    return (scheme for hypothesis in hypotheses for scheme in of_hypothesis(hypothesis))
 
 
 @cache

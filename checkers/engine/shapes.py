@@ -26,6 +26,7 @@ from lemmacheck.claims.core.terms import (
     num,
     rebuild,
     subterms,
+    uncurry,
 )
 
 COMPARISONS: Final = ("le", "lt", "eq")
@@ -88,6 +89,10 @@ def is_real_power(atom: Term) -> bool:
     return atom.op == "pow" and atom.args[1].op != "num"
 
 
+def is_alternating(atom: Term) -> bool:
+    return atom.op == "pow" and atom.args[0] is num(-1) and atom.args[1].sort == INT
+
+
 def measure_of(call: Term) -> Term:
     """The argument of a recursive call that decreases."""
     position: int = call.args[0].data
@@ -144,6 +149,21 @@ def arguments(formula: Term) -> dict[Slot, list[Term]]:
 @cache
 def operators(formula: Term) -> frozenset[str]:
     return frozenset(atom.op for atom in atoms(formula))
+
+
+@cache
+def all_operators(term: Term) -> frozenset[str]:
+    """As it is written, under binders and labels too."""
+    return frozenset([term.op]).union(*map(all_operators, term.args))
+
+
+def mentions(term: Term, *ops: str) -> bool:
+    return not all_operators(term).isdisjoint(ops)
+
+
+def generic_point(function: Term) -> list[Term]:
+    """A fresh variable for each of its arguments."""
+    return [fresh(sort) for sort in uncurry(function.sort)[0]]
 
 
 def has_sign(term: Term, sign: int) -> Term:
@@ -217,6 +237,12 @@ def linear_in(p: Polynomial, atom: Term) -> tuple[Polynomial, Polynomial] | None
     """a and b with p = a * atom + b, where a is not zero. The atom may still stand inside other atoms."""
     powers = by_powers(p, atom)
     return (powers[1], powers.get(0, Polynomial())) if powers.keys() - {0} == {1} else None
+
+
+def slope_and_rest(p: Polynomial, x: Term) -> tuple[Term, Term] | None:
+    """The same for a variable, which then stands in neither."""
+    line = linear_in(p, x)
+    return (line[0].term(), line[1].term()) if line and all(x not in part.term().free for part in line) else None
 
 
 def coefficients(term: Term, x: Term) -> list[Term] | None:

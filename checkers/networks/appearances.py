@@ -6,6 +6,7 @@ from math import comb
 from typing import Final
 
 from lemmacheck.checkers.engine.schemes import of_hypothesis
+from lemmacheck.checkers.engine.shapes import mentions
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.networks.broken_lines import Curve, is_broken_line
 from lemmacheck.checkers.networks.piece_counts import pieces_of
@@ -16,9 +17,8 @@ _SHAPES: Final = ("broken_line", "polynomial_on", "piecewise_linear_on")
 _REACH: Final = 4
 
 
-@cache
 def mentions_shapes(term: Term) -> bool:
-    return term.op in _SHAPES or any(map(mentions_shapes, term.args))
+    return mentions(term, *_SHAPES)
 
 
 @cache

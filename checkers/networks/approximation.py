@@ -6,31 +6,18 @@ from itertools import islice
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.index import tagged
 from lemmacheck.checkers.engine.matching import Assignment, matches
-from lemmacheck.checkers.engine.proofs import later
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis, whole
 from lemmacheck.checkers.engine.shapes import solved
-from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.networks.lower_bounds import Closeness, closeness
-from lemmacheck.checkers.networks.members import Member, members, mentions_networks, with_steps
+from lemmacheck.checkers.networks.members import Member, members, mentions_networks
+from lemmacheck.checkers.rules.existentials import at_witness
+from lemmacheck.checkers.rules.hypotheses import with_steps
 from lemmacheck.checkers.spaces.magnitudes import SUPREMA, bare, magnitudes
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import FUNCTION
-from lemmacheck.claims.core.terms import (
-    ONE,
-    ZERO,
-    Term,
-    conjuncts,
-    forall,
-    fresh,
-    implies,
-    lam,
-    le,
-    make,
-    not_,
-    substitute,
-)
+from lemmacheck.claims.core.terms import ONE, ZERO, Term, conjuncts, forall, fresh, implies, lam, le, substitute
 
 
 def _pointwise(condition: Term) -> Term:
@@ -99,10 +86,6 @@ def by_approximation_theorem(goal: Goal) -> Iterator[Step]:
     informed, steps = with_steps(goal)
     for scheme in map(whole, (t for t in (*goal.hints.lemmas, *tagged("closure")) if mentions_networks(t.formula))):
         for values in islice(_instances(informed, scheme), 1):
-            predicate, g = substitute(scheme.conclusion, values).args[0], informed.variable(FUNCTION)
-            chosen = make("choice", predicate)
-            reasons = [later(rules.choice, make("exists", predicate)), later(rules.instance, not_(goal.claim), chosen)]
-            served = informed.assuming(predicate(g)).showing(goal.claim.args[0](g)).at({g: chosen})
-            yield Step(
-                [informed.showing(scheme.condition(values)), served], [*steps, *scheme.instance(values), *reasons]
-            )
+            served = at_witness(informed, informed.variable(FUNCTION), substitute(scheme.conclusion, values))
+            goals = [informed.showing(scheme.condition(values)), *served.goals]
+            yield Step(goals, [*steps, *scheme.instance(values), *served.by])

@@ -9,14 +9,22 @@ from contextlib import suppress
 from functools import cache, partial, reduce
 from typing import Final, NamedTuple
 
-from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.derived import from_one_bound
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.matching import matches
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, instance, later, specialised
-from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
-from lemmacheck.checkers.engine.shapes import COMPARISONS, coefficients, measure_of, replaced, solved
+from lemmacheck.checkers.engine.proofs import (
+    Proof,
+    Stuck,
+    assumptions,
+    instance,
+    later,
+    require_fact,
+    required,
+    specialised,
+)
+from lemmacheck.checkers.engine.schemes import Scheme, of_hypotheses
+from lemmacheck.checkers.engine.shapes import COMPARISONS, coefficients, measure_of, mentions, replaced, solved
 from lemmacheck.checkers.engine.views import replacing
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
@@ -94,9 +102,7 @@ def routine(context: Context, condition: Term) -> Proof | None:
 
 
 def shown(context: Context, condition: Term) -> Proof:
-    if proof := routine(context, condition):
-        return proof
-    raise Stuck("a side condition is not proved")
+    return required(routine(context, condition))
 
 
 def count_on(context: Context, curve: Curve, low: Term, high: Term) -> Count:
@@ -141,9 +147,8 @@ def _last_knots(term: Term, x: Term, side: int) -> list[Term]:
     return [knot for part in term.args for knot in _last_knots(part, x, side)] if term.op in ("add", "mul") else []
 
 
-@cache
 def _is_plain(formula: Term) -> bool:
-    return formula.op not in ("broken_line", "theory") and all(map(_is_plain, formula.args))
+    return not mentions(formula, "broken_line", "theory")
 
 
 def _callee(curve: Curve) -> Term | None:
@@ -165,13 +170,12 @@ class Counter:
     def __init__(self, context: Context, low: Term, high: Term, looks_at_signs: bool = False) -> None:
         self._looks_at_signs = looks_at_signs
         self.context, self.low, self.high, self.x = context, low, high, fresh()
-        self._known = [s for h in reversed(context.hypotheses) for s in of_hypothesis(h) if is_broken_line(s)]
+        self._known = [s for s in of_hypotheses(reversed(context.hypotheses)) if is_broken_line(s)]
         self._counts: dict[Term, Count] = {}
 
     def cite(self, name: str, /, *premises: Proof, **values: Operand) -> Proof:
         """On this interval. The fact's assumptions on numbers go back to the search."""
-        if not facts.available(name):
-            raise Stuck(f"the lemma {name} is not proved yet")
+        require_fact(name)
         values = {"a": self.low, "b": self.high, **values}
         sides = [shown(self.context, part) for part in assumptions(name, **values) if part.op in COMPARISONS]
         return self.context.cite(name, *premises, *sides, **values)

@@ -9,10 +9,10 @@ from lemmacheck.checkers.engine.derived import transitive
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.notions import unknowns
-from lemmacheck.checkers.engine.proofs import Proof, assumptions, conclusions, instance, later
+from lemmacheck.checkers.engine.proofs import Proof, assumptions, conclusions, for_givens, instance, later
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import of_hypothesis
-from lemmacheck.checkers.kernel import library, structures
+from lemmacheck.checkers.kernel import structures
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.networks.members import (
     MEMBERSHIPS,
@@ -107,7 +107,7 @@ def likely_levels(goal: Goal, act: Term) -> list[Term]:
 
 def _by(name: str, member: Member, **values: Term) -> _Estimate:
     values = {**member.sizes(), "f": member.as_fact, **values}
-    values = {key: value for key, value in values.items() if key in library.statement(name).givens}
+    values = for_givens(name, values)
     conditions = [part for part in assumptions(name, **values) if part.op not in MEMBERSHIPS]
     said = and_(*conclusions(name, **values))
     reasons: list[Proof] = [instance(name, **values), *member.same_as_given(), later(structures.writing_out, said)]

@@ -1,13 +1,14 @@
 """Structural induction over a network's layers, and opening its last one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Final, NamedTuple
 
+from lemmacheck.checkers.engine.derived import nested_instances
 from lemmacheck.checkers.engine.goals import Goal
-from lemmacheck.checkers.engine.proofs import Proof, conclusions, force, instance, later, specialised
+from lemmacheck.checkers.engine.proofs import Proof, conclusions, for_givens, force, instance, later, specialised
 from lemmacheck.checkers.engine.registry import LITERAL, algorithm
 from lemmacheck.checkers.explaining import remark, saying
-from lemmacheck.checkers.kernel import Theorem, library, rules
+from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.networks.members import Member, is_assumed, members
 from lemmacheck.checkers.rules.conditions import is_outermost, steps_of
@@ -59,7 +60,7 @@ def opening(member: Member, law: Law, taken: frozenset[Term]) -> Opening:
     """The names of the law's variables are primed where they are taken."""
     bounded, reasons = (member, []) if member.bound else member.with_bound()
     sizes = bounded.sizes() | {"L": normal(member.depth - law.layers), "f": member.as_fact}
-    sizes = {key: value for key, value in sizes.items() if key in library.statement(law.name).givens}
+    sizes = for_givens(law.name, sizes)
     said = conclusions(law.name, **sizes)[law.part]
     prefix = Prefix.of(said.args[-1] if said.op == "or" else said)
     proofs: list[Proof] = [*reasons, *bounded.same_as_given(), instance(law.name, **sizes)]
@@ -123,7 +124,7 @@ def layer_by_layer(goal: Goal) -> Theorem | None:
         if not is_base and len(moving) == 2 * len(networks):
             shallower = [name for name in values if name.sort == MAP or name.sort == depth.sort]
             inner = inner.assuming(substitute(claim, dict(zip(moving, shallower, strict=True))))
-            reasons += _instances(motive(depth), [values[name] for name in shallower])
+            reasons += nested_instances(motive(depth), [values[name] for name in shallower])
         if not (proof := _in_case(inner, steps_of(goal))):
             return None
         context = outer.assuming(*([] if is_base else [motive(depth)])).context
@@ -134,14 +135,8 @@ def layer_by_layer(goal: Goal) -> Theorem | None:
         return None
     passes = fixed.context.for_all(depth, implies(and_(le(0, depth), motive(depth)), motive(depth + 1)), step)
     principle = instance("induction_from_zero", P=motive, n=depth)
-    proof = goal.by(base, passes, principle, *_instances(motive(depth), moving), goal.context.show(le(0, depth)))
+    proof = goal.by(base, passes, principle, *nested_instances(motive(depth), moving), goal.context.show(le(0, depth)))
     return remark(proof, saying("Induction on the {} hidden layers.", depth))
-
-
-def _instances(universal: Term, values: Sequence[Term]) -> Iterator[Theorem]:
-    for value in values:
-        yield rules.instance(universal, value)
-        universal = universal.args[0](value)
 
 
 def _in_case(goal: Goal, steps: Sequence[Theorem]) -> Theorem | None:

@@ -8,10 +8,11 @@ from typing import Final, NamedTuple
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.goals import Goal, Step
+from lemmacheck.checkers.engine.notions import unknowns
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, instance, later
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
-from lemmacheck.checkers.engine.shapes import COMPARISONS, coefficients
+from lemmacheck.checkers.engine.schemes import Scheme, of_hypotheses, of_hypothesis
+from lemmacheck.checkers.engine.shapes import COMPARISONS, all_operators, coefficients, mentions
 from lemmacheck.checkers.engine.views import coefficient_of, summands, tidied
 from lemmacheck.checkers.kernel import rules, structures
 from lemmacheck.checkers.kernel.evaluation import decide
@@ -21,7 +22,6 @@ from lemmacheck.checkers.networks.piece_counts import informed, pieces_of
 from lemmacheck.checkers.networks.waves import teeth
 from lemmacheck.checkers.rates.proving import CONSEQUENCES
 from lemmacheck.checkers.rules.conditions import said_by, steps_of
-from lemmacheck.checkers.rules.hypotheses import arrays_of
 from lemmacheck.checkers.rules.logic import by_case
 from lemmacheck.checkers.spaces.abstraction import attempt
 from lemmacheck.checkers.spaces.magnitudes import SUPREMA, call_in, finiteness, magnitudes, sides
@@ -88,9 +88,7 @@ def bounds_pieces(formula: Term) -> bool:
 
 
 def _has_units(formula: Term) -> bool:
-    return (
-        formula.op == "forall" and formula.args[0].data == REAL and {"sum", "max"} <= {p.op for p in subterms(formula)}
-    )
+    return formula.op == "forall" and formula.args[0].data == REAL and {"sum", "max"} <= all_operators(formula)
 
 
 def _split(counter: Counter, near: Closeness) -> tuple[Term, Term, Count]:
@@ -98,7 +96,7 @@ def _split(counter: Counter, near: Closeness) -> tuple[Term, Term, Count]:
     broken, x = [], counter.x
     for part in summands(substitute(near.difference, {near.x: x})):
         with suppress(Stuck):
-            broken += [part] if x in part.free and arrays_of(part) and counter.of_term(part) else []
+            broken += [part] if x in part.free and unknowns(part) and counter.of_term(part) else []
     if not broken:
         raise Stuck
     g, f = -add(*broken), tidied(substitute(near.difference, {near.x: x}) - add(*broken))
@@ -150,7 +148,7 @@ def bends(goal: Goal) -> Iterator[Fact]:
                 if near := closeness(scheme):
                     fact = _bend(known.context, scheme, near, source)
                     yield Fact(fact.formula, goal.context.follows(fact.formula, fact.proof, *reasons))
-    for scheme in (s for h in known.hypotheses for s in of_hypothesis(h) if is_broken_line(s)):
+    for scheme in (s for s in of_hypotheses(known.hypotheses) if is_broken_line(s)):
         with suppress(Stuck):
             if own := _own_teeth(known.context, Curve(*scheme.conclusion.args[:2])):
                 yield Fact(own.formula, goal.context.follows(own.formula, own.proof, *reasons))
@@ -176,12 +174,12 @@ def _has_norm_above(claim: Term) -> bool:
     """Whether it comes down to a sup norm on the large side."""
     if claim.op in ("and", "or") and claim.args:
         return _has_norm_above(claim.args[-1])
-    return claim.op in ("le", "lt") and bool(magnitudes(claim.args[1], kinds=SUPREMA)) and not arrays_of(claim.args[0])
+    return claim.op in ("le", "lt") and bool(magnitudes(claim.args[1], kinds=SUPREMA)) and not unknowns(claim.args[0])
 
 
 def _is_a_lower_bound(goal: Goal) -> bool:
     """It is on sizes and errors alone, or on a norm."""
-    is_plain = goal.claim.op not in ("and", "or") and not arrays_of(goal.claim)
+    is_plain = goal.claim.op not in ("and", "or") and not unknowns(goal.claim)
     return goal.frame.outermost and _is_constrained(goal) and (is_plain or _has_norm_above(goal.claim))
 
 
@@ -224,7 +222,7 @@ def _contradictions(context: Context, curve: Curve, low: Term, high: Term, wide:
     elif curve.size is ONE:
         f = lam([x := fresh()], curve.function(x, 1))
         reasons.append(instance("some_piece", k=1, F=curve.function, **values))
-        if any(part.op in ("floor", "ite") for part in subterms(f)):
+        if mentions(f, "floor", "ite"):
             is_continuous = conclusions("broken_line_is_regular", f=f, **values)[1]
             yield Step([goal.alone(not_(is_continuous))], [*reasons, instance("broken_line_is_regular", f=f, **values)])
         fact = _cited(context.assuming(le(1, n)), "proper_piece", reasons, g=f, h=(high - low) / n, **values)
@@ -236,7 +234,7 @@ def _contradictions(context: Context, curve: Curve, low: Term, high: Term, wide:
 def too_many_pieces(goal: Goal) -> Iterator[Step]:
     """The kernel counts the pieces of a formula. One that is curved is straight on no interval, and none may jump."""
     known, reasons = informed(goal.assuming(not_(goal.claim)))
-    if any(part.op == "fix" for part in subterms(goal.claim)) and goal.claim.free:
+    if mentions(goal.claim, "fix") and goal.claim.free:
         yield from by_straight_cell(goal.assuming(not_(goal.claim)).showing(FALSE))
     for scheme in (
         s for h in known.hypotheses if h not in goal.hypotheses for s in of_hypothesis(h) if is_broken_line(s)

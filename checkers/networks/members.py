@@ -8,8 +8,7 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.checkers.rules.conditions import steps_of
-from lemmacheck.checkers.rules.hypotheses import with_theorems
+from lemmacheck.checkers.rules.hypotheses import with_steps, with_theorems
 from lemmacheck.claims.core.binders import decreases
 from lemmacheck.claims.core.constants import meaning
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, SEQUENCE, arrow
@@ -128,14 +127,6 @@ def _as_map(f: Term, inputs: Term) -> Term | None:
 
 def members(formulas: Iterable[Term]) -> list[Member]:
     return [Member.of(formula) for formula in formulas if formula.op in MEMBERSHIPS]
-
-
-def with_steps(goal: Goal) -> tuple[Goal, list[Theorem]]:
-    """The goal with the steps of the proof among its hypotheses, and those. Each `obtain` unlocks the next."""
-    informed = with_theorems(goal, steps := steps_of(goal))
-    while steps and (more := with_theorems(informed, [])) != informed:
-        informed = more
-    return informed, steps
 
 
 def with_signs(goal: Goal) -> tuple[Goal, list[Theorem]]:

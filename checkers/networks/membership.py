@@ -12,6 +12,7 @@ from lemmacheck.checkers.engine.derived import rewriting
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.matching import matches
+from lemmacheck.checkers.engine.notions import unknowns
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, instance, later, specialised
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
@@ -22,18 +23,11 @@ from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.networks.accounts import in_words
 from lemmacheck.checkers.networks.activations import Activation
 from lemmacheck.checkers.networks.known import is_opaque, schemes_for, settled
-from lemmacheck.checkers.networks.members import (
-    MEMBERSHIPS,
-    Member,
-    is_assumed,
-    members,
-    with_signs,
-    without_networks,
-)
+from lemmacheck.checkers.networks.members import MEMBERSHIPS, Member, is_assumed, members, with_signs, without_networks
 from lemmacheck.checkers.networks.plans import Plan, Planner
 from lemmacheck.checkers.networks.reading import Reader
 from lemmacheck.checkers.networks.vectors import Vector
-from lemmacheck.checkers.rules.hypotheses import arrays_of, on_its_arrays
+from lemmacheck.checkers.rules.hypotheses import on_its_arrays
 from lemmacheck.claims.core.binders import is_recursive_call, opened, unfold_recursion
 from lemmacheck.claims.core.signature import INT, SEQUENCE, Arrow
 from lemmacheck.claims.core.terms import (
@@ -221,7 +215,7 @@ class _Obligations:
             if normal(unrolled) is not TRUE:
                 own = without_networks(self._goal).showing(unrolled)
                 on_weights = own.without(*(h for h in own.hypotheses if h.op == "forall" and h.args[0].data != INT))
-                self.goals[on_weights if arrays_of(unrolled) else on_its_arrays(own)] = None
+                self.goals[on_weights if unknowns(unrolled) else on_its_arrays(own)] = None
 
 
 def _unrolled(formula: Term) -> tuple[Term, list[Proof]]:

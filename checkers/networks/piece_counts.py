@@ -9,16 +9,16 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.derived import transitive
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, instance, later
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, instance
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import of_hypothesis
 from lemmacheck.checkers.engine.shapes import by_size, closed_parts, replaced
-from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.networks.broken_lines import Counter, Curve, count_on, is_broken_line, routine, shown
-from lemmacheck.checkers.networks.members import Member, members, with_steps
+from lemmacheck.checkers.networks.members import Member, members
 from lemmacheck.checkers.networks.waves import own_pieces
-from lemmacheck.checkers.rules.hypotheses import on_its_arrays, relevant
+from lemmacheck.checkers.rules.existentials import with_witness
+from lemmacheck.checkers.rules.hypotheses import on_its_arrays, relevant, with_steps
 from lemmacheck.checkers.spaces.magnitudes import sides
 from lemmacheck.claims.core.binders import is_recursive_call, opened
 from lemmacheck.claims.core.signature import FUNCTION, INT, REAL
@@ -37,7 +37,6 @@ from lemmacheck.claims.core.terms import (
     lt,
     make,
     maximum,
-    not_,
     or_,
     substitute,
     subterms,
@@ -174,7 +173,7 @@ def _asks_for_a_count(goal: Goal) -> bool:
 @rule(3.43, on=["exists"], when=_asks_for_a_count, nests="never", share=0.8)
 def some_count(goal: Goal) -> Iterator[Step]:
     """The count must serve for all the intervals that the claim speaks of."""
-    count, body = opened(predicate := goal.claim.args[0])
+    count, body = opened(goal.claim.args[0])
     scheme = next(filter(is_broken_line, of_hypothesis(body)))
     size, function, low, high, _ = scheme.conclusion.args
     context = informed(goal)[0].context.assuming(
@@ -182,7 +181,7 @@ def some_count(goal: Goal) -> Iterator[Step]:
     )
     number = maximum(ONE, Counter(context, low, high).of_curve(Curve(size, function)).number)
     if number.free.isdisjoint(scheme.unknowns):
-        yield Step([goal.showing(predicate(number))], [later(rules.instance, not_(goal.claim), number)])
+        yield with_witness(goal, number)
 
 
 def _regularity(claim: Term) -> tuple[Term, Term, Term] | None:

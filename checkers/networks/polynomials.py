@@ -8,19 +8,29 @@ from itertools import chain, product
 from math import comb
 from typing import Final, NamedTuple
 
-from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.matching import Assignment, matches
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, instance, later, specialised
+from lemmacheck.checkers.engine.proofs import (
+    Proof,
+    Stuck,
+    assumptions,
+    conclusions,
+    for_givens,
+    instance,
+    later,
+    require_fact,
+    specialised,
+)
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
+from lemmacheck.checkers.engine.schemes import Scheme, of_hypotheses
 from lemmacheck.checkers.engine.shapes import COMPARISONS
-from lemmacheck.checkers.kernel import library, rules
+from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.networks.broken_lines import Count, shown
-from lemmacheck.checkers.networks.members import Member, members, with_steps
+from lemmacheck.checkers.networks.members import Member, members
+from lemmacheck.checkers.rules.hypotheses import with_steps
 from lemmacheck.claims.core.signature import INT, SEQUENCE
 from lemmacheck.claims.core.terms import (
     ONE,
@@ -76,7 +86,7 @@ class _Closure:
 
     def __init__(self, context: Context, notion: _Notion, x: Term) -> None:
         self.context, self.notion, self.x = context, notion, x
-        self._schemes = [scheme for h in reversed(context.hypotheses) for scheme in of_hypothesis(h)]
+        self._schemes = list(of_hypotheses(reversed(context.hypotheses)))
         self._done: dict[Term, Count] = {}
 
     def _assuming(self, *formulas: Term) -> "_Closure":
@@ -87,10 +97,9 @@ class _Closure:
 
     def _by(self, name: str, term: Term, degree: Term, *premises: Proof, **values: Operand) -> Count:
         """By a fact, whose h is the term. Its assumptions on numbers go back to the search."""
-        if not facts.available(name):
-            raise Stuck(f"the lemma {name} is not proved yet")
+        require_fact(name)
         values = {"d": self.notion.dimension, "D": self.notion.domain, "h": lam([self.x], term), **values}
-        values = {key: value for key, value in values.items() if key in library.statement(name).givens}
+        values = for_givens(name, values)
         sides = [shown(self.context, part) for part in assumptions(name, **values) if part.op in COMPARISONS]
         claim = self._says(term, degree)
         return Count(degree, self.context.follows(claim, instance(name, **values), *premises, *sides))
@@ -310,9 +319,8 @@ def _of_network(goal: Goal, member: Member) -> tuple[Term, list[Proof]]:
         name, values = "network_is_piecewise_linear", values | {"p": member.act(1), "q": member.act(-1)}
         kinked = eq(member.act(t), member.act(1) * maximum(t, ZERO) + member.act(-1) * maximum(-t, ZERO))
         reasons.append(context.for_all(t, kinked, shown(context, kinked)))
-    if not facts.available(name):
-        raise Stuck
-    values = {key: value for key, value in values.items() if key in library.statement(name).givens}
+    require_fact(name)
+    values = for_givens(name, values)
     reasons += (shown(context, part) for part in assumptions(name, **values) if part.op in COMPARISONS)
     reasons += member.without_bound() if member.bound else member.same_as_given()
     return and_(*conclusions(name, **values)), [*reasons, instance(name, **values)]

@@ -18,12 +18,8 @@ from lemmacheck.checkers.networks.estimates import (
     side_goals,
     with_property,
 )
-from lemmacheck.checkers.networks.members import (
-    MEMBERSHIPS,
-    Member,
-    with_signs,
-    without_networks,
-)
+from lemmacheck.checkers.networks.members import MEMBERSHIPS, Member, with_signs, without_networks
+from lemmacheck.checkers.rules.existentials import with_witness
 from lemmacheck.claims.core.signature import INT, REAL, SEQUENCE
 from lemmacheck.claims.core.terms import (
     ONE,
@@ -80,8 +76,7 @@ def radius_or_slope(goal: Goal) -> Iterator[Step]:
     constants = [_lipschitz_constant(member, slope) for slope in likely_slopes(informed, member.act)[:1]]
     constants = constants if len(set(calls_in(member, predicate))) > 1 else _sizes_on_box(member, predicate)
     constants += (member.bound * (member.width * level + 1) for level in likely_levels(informed, member.act))
-    for constant in constants:
-        yield Step([goal.showing(predicate(constant))], [later(rules.instance, not_(goal.claim), constant)], share=0.6)
+    yield from (with_witness(goal, constant, share=0.6) for constant in constants)
 
 
 def _sizes_on_box(member: Member, formula: Term) -> list[Term]:

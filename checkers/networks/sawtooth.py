@@ -8,7 +8,7 @@ from lemmacheck.checkers.engine.derived import conflict, rewriting
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions, instance
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import measure_of, replaced, size
+from lemmacheck.checkers.engine.shapes import measure_of, mentions, replaced, size
 from lemmacheck.checkers.engine.views import summands
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.networks.broken_lines import Counter
@@ -32,7 +32,6 @@ from lemmacheck.claims.core.terms import (
     le,
     make,
     not_,
-    subterms,
 )
 
 
@@ -50,7 +49,7 @@ def as_wave(goal: Goal) -> Iterator[Step]:
         value = min(equation.args[1], normal(equation.args[1]), key=size)
         reasons += [proof, rewriting(claim, call, value)]
         claim = replaced(claim, {call: value})
-    if not any(part.op == "fix" for part in subterms(claim)):
+    if not mentions(claim, "fix"):
         yield Step([goal.showing(claim)], reasons)
 
 

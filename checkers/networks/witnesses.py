@@ -5,33 +5,19 @@ from itertools import islice
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.proofs import later
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import of_hypothesis
 from lemmacheck.checkers.engine.shapes import closed_parts, gap, solved, variables
 from lemmacheck.checkers.explaining import saying
-from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.networks.layers import AFFINE, FULL_LAYER, LAST_LAYER, SHALLOW, opening
-from lemmacheck.checkers.networks.members import Member, has_networks, is_assumed, members, with_steps
+from lemmacheck.checkers.networks.members import Member, has_networks, is_assumed, members
 from lemmacheck.checkers.networks.vectors import Vector
-from lemmacheck.checkers.rules.existentials import Prefix
+from lemmacheck.checkers.rules.existentials import Prefix, with_witness
+from lemmacheck.checkers.rules.hypotheses import with_steps
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import INT, REAL, Arrow, fits
-from lemmacheck.claims.core.terms import (
-    ONE,
-    ZERO,
-    Term,
-    and_,
-    conjuncts,
-    fresh,
-    function,
-    lam,
-    le,
-    not_,
-    substitute,
-    uncurry,
-)
+from lemmacheck.claims.core.terms import ONE, ZERO, Term, and_, conjuncts, fresh, function, lam, le, substitute, uncurry
 
 
 @rule(0.8, on=["exists"], when=has_networks)
@@ -83,9 +69,7 @@ def some_network(goal: Goal) -> Iterator[Step]:
     zero = function(uncurry(g.sort)[0], lambda *_: ZERO)
     for value in dict.fromkeys([*_targets(g, body), *filter(None, known), zero]):
         if fits(value.sort, g.sort) and g not in value.free:
-            exhibiting = later(rules.instance, not_(goal.claim), value)
-            words = saying("The network computes {}.", value)
-            yield Step([goal.showing(goal.claim.args[0](value))], [exhibiting], words, 0.7)
+            yield with_witness(goal, value, saying("The network computes {}.", value), 0.7)
 
 
 def _targets(g: Term, body: Term) -> Iterator[Term]:

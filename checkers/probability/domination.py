@@ -8,8 +8,8 @@ from math import ceil
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.engine.notions import kind
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions
-from lemmacheck.checkers.engine.shapes import COMPARISONS, replaced
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions, first_found
+from lemmacheck.checkers.engine.shapes import COMPARISONS, mentions, replaced
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
@@ -20,19 +20,7 @@ from lemmacheck.checkers.probability.null_sets import spread, surely, typical, w
 from lemmacheck.checkers.probability.seeds import draws, only_through, random_parts, seed_of, summands, without
 from lemmacheck.checkers.probability.space import Known, Space
 from lemmacheck.claims.core.signature import INT, REAL, fits
-from lemmacheck.claims.core.terms import (
-    ONE,
-    ZERO,
-    Term,
-    absolute,
-    add,
-    function,
-    le,
-    make,
-    maximum,
-    num,
-    subterms,
-)
+from lemmacheck.claims.core.terms import ONE, ZERO, Term, absolute, add, function, le, make, maximum, num, subterms
 from lemmacheck.claims.lowering.scalars import magnitude
 
 _MAX_ENDS: Final = 8
@@ -99,7 +87,7 @@ def _describes(hypothesis: Term, term: Term) -> bool:
 
 def _is_on_values(comparison: Term, u: Term) -> bool:
     """And not on an index."""
-    return u in comparison.free or any(part.op == "apply" for part in subterms(comparison))
+    return u in comparison.free or mentions(comparison, "apply")
 
 
 class _Envelope(NamedTuple):
@@ -264,8 +252,4 @@ def integrable(space: Space, term: Term) -> Theorem:
         ways = [by_continuity] * is_call + [by_factor, by_sizes, by_powers] + [by_continuity] * (not is_call)
     else:
         ways = [by_sizes, by_factor] if len(factors) < 2 else [by_factor, by_powers, by_sizes]
-    for way in ways:
-        with suppress(Stuck):
-            if proof := way():
-                return proof
-    raise Stuck("a term is not seen to be integrable")
+    return first_found(ways, "a term is not seen to be integrable")

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from typing import Final
 
 from lemmacheck.checkers.engine.frames import LOGICAL
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, later
 from lemmacheck.checkers.engine.registry import ANY, algorithm, rule
-from lemmacheck.checkers.engine.shapes import COMPARISONS, leaves
+from lemmacheck.checkers.engine.shapes import COMPARISONS, all_operators, leaves
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.random_variables import borel_formula
 from lemmacheck.checkers.probability.duality import dual_norm
@@ -86,16 +85,11 @@ def taking_apart(goal: Goal) -> Iterator[Step]:
     return iter((logic.conjunction if goal.claim.op == "and" else logic.disjunction)(goal))
 
 
-@cache
-def _operators(term: Term) -> frozenset[str]:
-    return frozenset(part.op for part in subterms(term))
-
-
 def _unfoldable(goal: Goal) -> set[str]:
     """The operators that the used facts speak of only as they are defined."""
     if not goal.context.search.is_at_root or not goal.hints.lemmas or not random_parts(goal.claim):
         return set()
-    used = frozenset[str]().union(*(_operators(lemma.formula) for lemma in goal.hints.lemmas))
+    used = frozenset[str]().union(*(all_operators(lemma.formula) for lemma in goal.hints.lemmas))
     own = (part for part in subterms(goal.claim) if part.op in _DEFINITIONS and part.op not in used)
     return {part.op for part in own if not used.isdisjoint(_DEFINITIONS[part.op])}
 

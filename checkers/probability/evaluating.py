@@ -9,7 +9,7 @@ from typing import Final
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.matching import Assignment, matches
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, later
-from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis, of_theorem
+from lemmacheck.checkers.engine.schemes import Scheme, of_hypotheses, of_theorem
 from lemmacheck.checkers.engine.shapes import COMPARISONS, closed_parts, size
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
@@ -76,7 +76,7 @@ def _weakened(space: Space, formula: Term, reasons: list[Proof]) -> Change:
 def instances(space: Space) -> list[Known]:
     """Of the used claims, and of what is assumed for all numbers, at the expectations of the claim."""
     goal = space.goal
-    general = (s for h in goal.hypotheses for s in of_hypothesis(h) if any(x.sort != INT for x in s.unknowns))
+    general = (s for s in of_hypotheses(goal.hypotheses) if any(x.sort != INT for x in s.unknowns))
     found = (known for scheme in (*general, *used(goal)) for known in instances_of(space, scheme))
     return space.context.kept((instances, goal.claim, goal.budget.effort), lambda: list(found))
 

@@ -3,12 +3,10 @@
 They add over independent draws, and start from normal laws, Hoeffding's lemma, or a hypothesis.
 """
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions, first_found
 from lemmacheck.checkers.engine.shapes import replaced
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.polynomial import monomial_term
@@ -49,20 +47,14 @@ def is_below(space: Space, term: Term, bound: Term) -> Term:
     return and_(space.finite(exp(term)), le(space.expected(exp(term)), exp(bound)))
 
 
-def _first(ways: Iterable[Callable[[], Known | None]]) -> Known:
-    for way in ways:
-        with suppress(Stuck):
-            if found := way():
-                return found
-    raise Stuck("no bound on a generating function is known")
-
-
 def cumulant(space: Space, term: Term, single: Way) -> Known:
     """`single` is for the terms that are not sums of independent ones."""
     ways = [partial(way, space, term) for way in (_assumed, _of_normal_form)]
     ways += [partial(way, space, term, single) for way in (_shifted, _of_a_few, _of_many, _of_size)]
     ways += [partial(single, space, term), partial(_by_conditioning, space, term, single)]
-    return space.kept((single, space.function(term)), partial(_first, ways))
+    return space.kept(
+        (single, space.function(term)), partial(first_found, ways, "no bound on a generating function is known")
+    )
 
 
 def _assumed(space: Space, term: Term) -> Known | None:

@@ -3,42 +3,21 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import permutations
 
-from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.proofs import Stuck, first_found
 from lemmacheck.checkers.engine.shapes import closed_parts, replaced
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.probability.domination import integrable
-from lemmacheck.checkers.probability.means import (
-    factors_of,
-    mean,
-    revalued,
-    transported,
-    way,
-)
+from lemmacheck.checkers.probability.means import factors_of, mean, revalued, transported, way
 from lemmacheck.checkers.probability.measurable import iterated, joint, measurable
 from lemmacheck.checkers.probability.null_sets import spread, surely, usual
-from lemmacheck.checkers.probability.seeds import (
-    LAWS,
-    closed_splits,
-    draws,
-    is_seed,
-    random_parts,
-)
+from lemmacheck.checkers.probability.seeds import LAWS, closed_splits, draws, is_seed, random_parts
 from lemmacheck.checkers.probability.space import Known, Space
 from lemmacheck.claims.core.signature import REAL
-from lemmacheck.claims.core.terms import (
-    Term,
-    and_,
-    conjuncts,
-    eq,
-    function,
-    lam,
-    le,
-    ne,
-    subterms,
-)
+from lemmacheck.claims.core.terms import Term, and_, conjuncts, eq, function, lam, le, ne, subterms
 from lemmacheck.claims.lowering.random_variables import expected, finite_mean, seed
 from lemmacheck.claims.lowering.scalars import magnitude
 
@@ -104,10 +83,8 @@ def _by_tonelli(space: Space, term: Term, inner: Term, i: Term, j: Term) -> Theo
 def _finite(space: Space, term: Term) -> Theorem:
     with suppress(Stuck):
         return integrable(space, term)
-    for inner, i, j in _two_draws(space, term):
-        with suppress(Stuck):
-            return _by_tonelli(space, term, inner, i, j)
-    raise Stuck("a term is not seen to be integrable")
+    ways = (partial(_by_tonelli, space, term, *found) for found in _two_draws(space, term))
+    return first_found(ways, "a term is not seen to be integrable")
 
 
 @way(200)

@@ -9,31 +9,17 @@ from contextlib import suppress
 from functools import partial
 from typing import Final, TypeAlias
 
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions, first_found
 from lemmacheck.checkers.engine.shapes import closed_parts, is_reciprocal, replaced, size
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial
-from lemmacheck.checkers.probability.seeds import (
-    is_seed,
-    summands,
-)
+from lemmacheck.checkers.probability.seeds import is_seed, summands
 from lemmacheck.checkers.probability.space import Known, Space
 from lemmacheck.checkers.rules.guards.entry import scope_of
 from lemmacheck.checkers.rules.rewriting import simplifier_of
 from lemmacheck.claims.core.signature import FUNCTION, INT, REAL
-from lemmacheck.claims.core.terms import (
-    ONE,
-    ZERO,
-    Term,
-    add,
-    and_,
-    eq,
-    function,
-    ite,
-    ne,
-    subterms,
-)
+from lemmacheck.claims.core.terms import ONE, ZERO, Term, add, and_, eq, function, ite, ne, subterms
 from lemmacheck.claims.lowering.random_variables import expected, finite_mean
 
 #: A way gives None, or raises Stuck, where it does not apply.
@@ -50,11 +36,8 @@ def mean(space: Space, term: Term) -> Known:
     def first() -> Known:
         if space.u not in term.free:
             return Known(term, space.cite("mean_of_constant", c=term))
-        for rank in sorted(_WAYS):
-            with suppress(Stuck):
-                if found := _WAYS[rank](space, term):
-                    return found
-        raise Stuck("a term is not seen to be integrable")
+        ways = (partial(_WAYS[rank], space, term) for rank in sorted(_WAYS))
+        return first_found(ways, "a term is not seen to be integrable")
 
     # What is known of an earlier draw may give a law its parameters.
     earlier = {variable for variable in term.free - {space.u} if is_seed(variable)}

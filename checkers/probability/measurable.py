@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.matching import matches
-from lemmacheck.checkers.engine.proofs import Stuck, assumptions
+from lemmacheck.checkers.engine.proofs import Stuck, assumptions, require_fact
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.random_variables import borel_operations
 from lemmacheck.checkers.probability.null_sets import surely
@@ -66,8 +65,7 @@ def _of_a_call(space: Space, call: Term) -> Iterator[Theorem]:
 
 def _by_borel(space: Space, hypothesis: Term, call: Term) -> Theorem:
     (head, *arguments), name = call.args, "borel_of_random"
-    if not facts.available(name):
-        raise Stuck
+    require_fact(name)
     values: dict[str, Term]
     if arguments[0].sort == SEQUENCE:
         size, entries = var("%size", INT), var("%entries", SET)

@@ -15,6 +15,7 @@ from lemmacheck.checkers.probability.means import mean
 from lemmacheck.checkers.probability.null_sets import spread, usual
 from lemmacheck.checkers.probability.seeds import random_parts, scaled
 from lemmacheck.checkers.probability.space import Space
+from lemmacheck.checkers.rules.existentials import Prefix
 from lemmacheck.claims.core.binders import integer_range, opened
 from lemmacheck.claims.core.signature import BOOL, INT, REAL
 from lemmacheck.claims.core.terms import (
@@ -36,27 +37,9 @@ from lemmacheck.claims.core.terms import (
 from lemmacheck.claims.lowering.random_variables import category, random_sign, seed
 
 
-def _opened(claim: Term) -> tuple[list[tuple[Term, Term]], Term]:
-    """Each leading `exists` with an unknown for it, and what is asked of them."""
-    found, asked = [], []
-    for part in conjuncts(claim):
-        if part.op == "exists":
-            unknown, body = opened(part.args[0])
-            inner, part_asks = _opened(body)
-            found += [(part, unknown), *inner]
-        asked.append(part_asks if part.op == "exists" else part)
-    return found, and_(*asked)
-
-
-def _step(
-    space: Space,
-    term: Term,
-    quantifiers: list[tuple[Term, Term]],
-    asked: Term,
-    values: Assignment,
-    is_gap: bool = False,
-) -> Step:
+def _step(space: Space, term: Term, prefix: Prefix, values: Assignment, is_gap: bool = False) -> Step:
     """At a seed where the term is at most its mean. If it is the gap of the claim, that mean must be at most 0."""
+    asked = and_(*prefix.conditions)
     (value, proof), premises, u = mean(space, term), usual(space, term, substitute(asked, values)), space.u
     typical = and_(*(premise.term for premise in premises))
     arguments = {"f": space.function(term), "P": space.function(typical), "a": value}
@@ -75,8 +58,8 @@ def _step(
         inner = space.goal.assuming(typical, event)
 
     def chosen(holds: Theorem) -> Theorem:
-        instances = (rules.instance(not_(substitute(claim, values)), values[x]) for claim, x in quantifiers)
-        return rules.substitution(there.by(holds, *instances, *reasons), [u], [make("choice", existential.args[0])])
+        proof = there.by(holds, *prefix.exhibiting(values), *reasons)
+        return rules.substitution(proof, [u], [make("choice", existential.args[0])])
 
     return Step([inner.showing(substitute(asked, values)).then(chosen)], [some, rules.choice(existential)], share=0.6)
 
@@ -92,14 +75,13 @@ def _witnesses(asked: Term, unknowns: frozenset[Term], term: Term, u: Term) -> I
 
 
 def by_a_mean_in_sight(space: Space) -> Iterator[Step]:
-    quantifiers, asked = _opened(space.goal.claim)
-    unknowns = frozenset(unknown for _, unknown in quantifiers)
+    prefix = Prefix.of(space.goal.claim)
     for total in expectations(*space.context.hypotheses, space.goal.claim):
         term = total.args[0](space.u)
-        for values in islice(_witnesses(asked, unknowns, term, space.u), 1):
+        for values in islice(_witnesses(and_(*prefix.conditions), frozenset(prefix.variables), term, space.u), 1):
             for sign in (1, -1) if _is_bounded_above(space, total) else (-1, 1):
                 with suppress(Stuck):
-                    yield _step(space, sign * term, quantifiers, asked, values)
+                    yield _step(space, sign * term, prefix, values)
 
 
 def _is_bounded_above(space: Space, total: Term) -> bool:
@@ -122,14 +104,14 @@ def _laws(space: Space, entry: Term, condition: Term) -> Iterator[Term]:
 
 def by_independent_entries(space: Space) -> Iterator[Step]:
     """For a vector of indices or of signs that must make one number small."""
-    quantifiers, asked = _opened(space.goal.claim)
-    if len(quantifiers) != 1 or len(parts := conjuncts(asked)) != 2 or parts[0].op != "forall":
+    prefix = Prefix.of(space.goal.claim)
+    if len(prefix.variables) != 1 or len(parts := prefix.conditions) != 2 or parts[0].op != "forall":
         return
-    ((_, unknown),), entry = quantifiers, space.variable(asked)
+    (unknown,), entry = prefix.variables, space.variable(*parts)
     condition = and_(*conjuncts(not_(opened(parts[0].args[0])[1]))[2:])
     for law in _laws(space, entry, not_(substitute(condition, {unknown: function([INT], lambda _: entry)}))):
         values: Mapping[Term, Term] = {unknown: function([INT], lambda i, law=law: law(seed(space.u, i)))}
         left, right = substitute(parts[1], values).args
         with suppress(Stuck):
             if not random_parts(mean(space, left - right).term):
-                yield _step(space, left - right, quantifiers, asked, values, is_gap=True)
+                yield _step(space, left - right, prefix, values, is_gap=True)

@@ -13,9 +13,18 @@ from lemmacheck.checkers.engine.derived import rewriting
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.matching import Assignment, matches
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, force, instance
+from lemmacheck.checkers.engine.proofs import (
+    Proof,
+    Stuck,
+    assumptions,
+    conclusions,
+    force,
+    instance,
+    require_fact,
+    required,
+)
 from lemmacheck.checkers.engine.registry import applied
-from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
+from lemmacheck.checkers.engine.schemes import Scheme, of_hypotheses
 from lemmacheck.checkers.engine.shapes import leaves
 from lemmacheck.checkers.kernel import Theorem, rules, structures
 from lemmacheck.checkers.kernel.normal import normal
@@ -142,14 +151,11 @@ class Space:
         return general.prove(goal.budget.share(share))
 
     def need(self, claim: Term, share: float = _SHARE) -> Proof:
-        if proof := self.attempt(claim, share):
-            return proof
-        raise Stuck("a side condition is not proved")
+        return required(self.attempt(claim, share))
 
     def cite(self, name: str, /, *proofs: Proof, **values: Operand) -> Theorem:
         """The conclusion of a fact. The proofs give its assumptions on probability, and the others are sought."""
-        if not facts.available(name):
-            raise Stuck(f"the lemma {name} is not proved yet")
+        require_fact(name)
         theorems = list(map(force, proofs))
         given = {normal(part) for t in theorems for last in disjuncts(t.formula)[-1:] for part in conjuncts(last)}
         sides = [self.need(c) for c in assumptions(name, **values) if _is_side(c) and normal(c) not in given]
@@ -157,8 +163,7 @@ class Space:
 
     def written_out(self, name: str, /, **values: Operand) -> tuple[tuple[Term, ...], Theorem]:
         """The assumptions of a fact with its literal ranges unrolled, and the instance in that form."""
-        if not facts.available(name):
-            raise Stuck(f"the lemma {name} is not proved yet")
+        require_fact(name)
         general = facts.instance(name, **values)
         theorem = rules.tautology(written_out(general.formula), [general, structures.writing_out(general.formula)])
         return conjuncts(written_out(and_(*assumptions(name, **values)))), theorem
@@ -196,7 +201,7 @@ class Space:
 
     def schemes(self, *ops: str) -> Iterator[Scheme]:
         random = (h for h in reversed(self.context.hypotheses) if random_parts(h))
-        return (scheme for h in random for scheme in of_hypothesis(h) if scheme.conclusion.op in ops)
+        return (scheme for scheme in of_hypotheses(random) if scheme.conclusion.op in ops)
 
     def granted(self, scheme: Scheme, values: Assignment) -> Known | None:
         """The conclusion of a hypothesis at the values, if its guards plainly hold."""

@@ -7,23 +7,12 @@ from typing import Final
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import Proof, later
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import order
+from lemmacheck.checkers.engine.shapes import generic_point, order
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.rules.conditions import has_totals, is_guided
 from lemmacheck.claims.core.signature import INT, fits
 from lemmacheck.claims.core.signs import NONNEGATIVE, POSITIVE, signs
-from lemmacheck.claims.core.terms import (
-    ZERO,
-    Term,
-    forall,
-    fresh,
-    loose_indices,
-    make,
-    plain,
-    rebuild,
-    uncurry,
-    var,
-)
+from lemmacheck.claims.core.terms import ZERO, Term, forall, loose_indices, make, plain, rebuild, var
 
 #: Of the time, by effort: a step may need what a name stands for, and must then have time left.
 _SHARES: Final = (0.5, 0.7, 0.7)
@@ -54,7 +43,7 @@ def _outside(term: Term, depth: int) -> Term | None:
 
 def folded(formula: Term, value: Term, name: Term) -> Term:
     """The formula with the name in place of each instance of the value, a number or a function."""
-    parameters = [fresh(sort) for sort in uncurry(value.sort)[0]]
+    parameters = generic_point(value)
     pattern = value(*parameters)
 
     @cache
@@ -71,7 +60,7 @@ def evident_signs(goal: Goal, values: Mapping[Term, Term]) -> dict[Term, Proof]:
     """What may be assumed of the names, with the theorems that say it of their values."""
     root, found = goal.under(()).context, {}
     for name, value in values.items():
-        parameters = [fresh(sort) for sort in uncurry(value.sort)[0]]
+        parameters = generic_point(value)
         if len(parameters) <= 2 and (known := signs(entry := value(*parameters))) <= NONNEGATIVE:
             has_sign = partial(order, 0, strict=known == POSITIVE)
             proof = root.for_each(forall(parameters, has_sign(entry)), parameters, later(rules.sign, entry))

@@ -10,7 +10,7 @@ from typing import Final, NamedTuple
 
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.goals import Goal
-from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.proofs import required
 from lemmacheck.checkers.engine.registry import algorithm
 from lemmacheck.checkers.engine.shapes import FOLDS, is_reciprocal, size
 from lemmacheck.checkers.kernel import Theorem
@@ -143,9 +143,9 @@ def _descended(scope: Scope, small: Term, large: Term) -> Theorem | None:
 
 
 def _proved(scope: Scope, goal: Goal) -> Theorem:
-    if proof := (goal.claim.op == "le" and _descended(scope, *goal.claim.args)) or goal.prove():
-        return proof
-    raise Stuck("a subgoal is not proved")
+    return required(
+        (goal.claim.op == "le" and _descended(scope, *goal.claim.args)) or goal.prove(), "a subgoal is not proved"
+    )
 
 
 def _shares_much(goal: Goal) -> bool:

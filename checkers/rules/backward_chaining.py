@@ -1,10 +1,10 @@
 """Backward chaining: where the goal is the conclusion of a used claim or a `closure` fact, its assumptions are left."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import islice, product
 from typing import Final
 
+from lemmacheck.checkers.engine.derived import transitive
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.index import Use, head, tagged
 from lemmacheck.checkers.engine.matching import Assignment, matches
@@ -12,10 +12,10 @@ from lemmacheck.checkers.engine.notions import is_labelled, is_notion
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import Scheme, of_theorem
 from lemmacheck.checkers.engine.shapes import COMPARISONS
-from lemmacheck.checkers.rules.conditions import TOTALS, is_outermost
+from lemmacheck.checkers.rules.conditions import TOTALS, heads, is_outermost
 from lemmacheck.checkers.rules.saturation.ground import Ground
 from lemmacheck.checkers.rules.saturation.triggers import completed
-from lemmacheck.claims.core.terms import Term, subterms
+from lemmacheck.claims.core.terms import le, substitute, subterms
 
 _MAX_MATCHES: Final = 6
 _ARRAYS: Final = frozenset({*TOTALS, "det", "rank"})
@@ -46,6 +46,15 @@ def backwards(goal: Goal, uses: Iterable[Use]) -> Iterator[Step]:
                 yield Step([goal.showing(scheme.condition(values))], scheme.instance(values), share=0.5)
 
 
+def through_upper_bound(goal: Goal, scheme: Scheme, tries: int) -> Iterator[Step]:
+    """Where the small side of the goal is that of the scheme, the two large sides are left to compare."""
+    small, large = goal.claim.args
+    for values in scheme.matching(scheme.conclusion.args[0], small, tries):
+        bound = substitute(scheme.conclusion.args[1], values)
+        goals = [goal.side(scheme.condition(values)), goal.showing(le(bound, large))]
+        yield Step(goals, [*scheme.instance(values), transitive("le", small, bound, large)])
+
+
 @rule(13, when=is_outermost, sooner={7.8: lambda goal: is_labelled(goal.claim)}, tries=4, deepens=True, nests="never")
 def by_lemma(goal: Goal) -> Iterator[Step]:
     """The library's facts about a notion of analysis are applied by its theory."""
@@ -58,10 +67,5 @@ def by_fact(goal: Goal) -> Iterator[Step]:
     """A claim is often an instance of a named result, which then needs no solver."""
     present = {head(part) for part in subterms(goal.claim)}
     schemes = (scheme for fact in tagged("trigger") for scheme in of_theorem(fact))
-    alike = (s for s in schemes if s.conclusion.op == goal.claim.op and _heads(s.conclusion) <= present)
-    return backwards(goal, (Use(scheme.conclusion, scheme) for scheme in alike if _heads(scheme.conclusion) & _ARRAYS))
-
-
-@cache
-def _heads(pattern: Term) -> frozenset[str]:
-    return frozenset(head(part) for part in subterms(pattern) if part.args and part.op not in ("add", "mul", "apply"))
+    alike = (s for s in schemes if s.conclusion.op == goal.claim.op and heads(s.conclusion) <= present)
+    return backwards(goal, (Use(scheme.conclusion, scheme) for scheme in alike if heads(scheme.conclusion) & _ARRAYS))

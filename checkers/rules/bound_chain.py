@@ -14,7 +14,7 @@ from lemmacheck.checkers.engine.derived import transitive
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.proofs import Proof, Stuck
 from lemmacheck.checkers.engine.registry import algorithm, applied
-from lemmacheck.checkers.engine.shapes import FOLDS, size
+from lemmacheck.checkers.engine.shapes import FOLDS, mentions, size
 from lemmacheck.checkers.explaining import remark, saying
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.rules.conditions import is_outermost, steps_of
@@ -24,7 +24,7 @@ from lemmacheck.checkers.rules.estimation.norms import Norm, arrays_in, as_norm,
 from lemmacheck.checkers.rules.estimation.operations import expanded
 from lemmacheck.checkers.rules.estimation.targets import Problem, is_measure, is_number, measures
 from lemmacheck.checkers.rules.hypotheses import with_theorems
-from lemmacheck.claims.core.terms import Term, add, implies, make, not_, subterms
+from lemmacheck.claims.core.terms import Term, add, implies, make, not_
 
 _MAX_CHOICES: Final = 8
 _MAX_REMAINDERS: Final = 2
@@ -120,7 +120,7 @@ def _has_norms(goal: Goal) -> bool:
 def _is_estimable(goal: Goal) -> bool:
     if goal.frame.depth < 2 or not (arrays_in(goal.claim) or measures(goal.claim)):
         return False
-    return goal.frame.in_induction or any(part.op in (*FOLDS, "opnorm") for part in subterms(goal.claim))
+    return goal.frame.in_induction or mentions(goal.claim, *FOLDS, "opnorm")
 
 
 @algorithm(28, on=["le", "lt"], when=_is_estimable, sooner={10.5: _has_norms}, nests="never", share=_SHARE)

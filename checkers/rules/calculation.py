@@ -6,13 +6,14 @@ from typing import Final, NamedTuple
 
 from lemmacheck.checkers.engine.derived import transitive, weakened
 from lemmacheck.checkers.engine.goals import Goal, Step
+from lemmacheck.checkers.engine.notions import unknowns
 from lemmacheck.checkers.engine.proofs import Proof, later
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.shapes import COMPARISONS, size
 from lemmacheck.checkers.engine.views import replacing
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.rules.conditions import is_guided, steps_of
-from lemmacheck.checkers.rules.hypotheses import arrays_of, relevant, with_theorems
+from lemmacheck.checkers.rules.hypotheses import relevant, with_theorems
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import FALSE, Term, function, le, not_
 
@@ -34,7 +35,7 @@ class _Rest(NamedTuple):
         new, other = link.args[old is link.args[0]], self.claim.args[1 - side]
         if link.op == "eq":
             # The next line starts where the last one ended, and is not helped by going back.
-            if side == 0 and old is link.args[1] and new is not other and not arrays_of(new) < arrays_of(old):
+            if side == 0 and old is link.args[1] and new is not other and not unknowns(new) < unknowns(old):
                 return None
             around = function([REAL], partial(replacing, self.claim, side))
             return self._replace(
@@ -55,7 +56,7 @@ class _Rest(NamedTuple):
 
 def _distance(claim: Term) -> int:
     """How many arrays only one side has."""
-    return len(arrays_of(claim.args[0]) ^ arrays_of(claim.args[1])) if claim.op in COMPARISONS else -1
+    return len(unknowns(claim.args[0]) ^ unknowns(claim.args[1])) if claim.op in COMPARISONS else -1
 
 
 def _rests(claim: Term, links: Sequence[Term]) -> list[_Rest]:

@@ -1,9 +1,11 @@
 """What several rules ask of a goal before they apply."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Final
 
 from lemmacheck.checkers.engine.goals import Goal
+from lemmacheck.checkers.engine.index import head
 from lemmacheck.checkers.engine.shapes import FOLDS
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import root_degree
@@ -49,3 +51,10 @@ def is_norm_bound(goal: Goal) -> bool:
     """Whether it bounds a Euclidean norm, as written."""
     claim = goal.claim
     return claim.op in ("le", "lt") and root_degree(claim.args[0]) == 2 and claim.args[0].args[0].op == "sum"
+
+
+@cache
+def heads(term: Term) -> frozenset[str]:
+    """Those by which facts are indexed, of the parts that a match cannot regroup."""
+    own = [head(term)] if term.args and term.op not in ("add", "mul", "apply") else []
+    return frozenset(own).union(*map(heads, term.args))

@@ -4,19 +4,18 @@ Late in a long proof the hypotheses are dear to sample and to normalise, and thi
 """
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import Final
 
 from lemmacheck.checkers.engine.derived import rewriting
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.matching import Assignment, matches
+from lemmacheck.checkers.engine.matching import Assignment
+from lemmacheck.checkers.engine.notions import unknowns
 from lemmacheck.checkers.engine.proofs import force
 from lemmacheck.checkers.engine.registry import algorithm, rule
-from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
+from lemmacheck.checkers.engine.schemes import Scheme, of_hypotheses, of_hypothesis
 from lemmacheck.checkers.engine.shapes import closed_parts, replaced, size
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.rules.conditions import is_outermost
-from lemmacheck.checkers.rules.hypotheses import arrays_of
 from lemmacheck.checkers.rules.masks import congruent
 from lemmacheck.claims.core.terms import Term, disjuncts, not_, or_, substitute
 
@@ -27,13 +26,12 @@ _SHORT, _LONG = 40, 150
 
 def _completions(scheme: Scheme, pattern: Term, term: Term) -> Iterator[Assignment]:
     if pattern.op == term.op and (pattern.free - scheme.unknowns) <= term.free:
-        found = islice(matches(pattern, term, scheme.unknowns, {}), 1)
-        yield from (values for values in found if len(values) == len(scheme.unknowns))
+        yield from scheme.matching(pattern, term)
 
 
 def _steps(goal: Goal) -> Iterator[Step]:
     """An instance that concludes the claim, congruence, or an equation that rewrites a part of it."""
-    schemes = [scheme for h in reversed(goal.hypotheses) for scheme in of_hypothesis(h) if scheme.guards]
+    schemes = [scheme for scheme in of_hypotheses(reversed(goal.hypotheses)) if scheme.guards]
     for scheme in schemes:
         for values in _completions(scheme, scheme.conclusion, goal.claim):
             yield Step([goal.showing(scheme.condition(values))], scheme.instance(values))
@@ -50,8 +48,8 @@ def _steps(goal: Goal) -> Iterator[Step]:
 
 def _briefly(goal: Goal) -> Goal:
     """With the short hypotheses on its own arrays."""
-    own = arrays_of(goal.claim)
-    return goal.under(h for h in goal.hypotheses if arrays_of(h) <= own and h.op != "exists" and size(h) < _LONG)
+    own = unknowns(goal.claim)
+    return goal.under(h for h in goal.hypotheses if unknowns(h) <= own and h.op != "exists" and size(h) < _LONG)
 
 
 def eliminated(goal: Goal, depth: int = _DEPTH) -> Theorem | None:
@@ -86,7 +84,7 @@ def eliminated(goal: Goal, depth: int = _DEPTH) -> Theorem | None:
 
 def _is_said_of_arrays(goal: Goal) -> bool:
     schemes = (scheme for h in goal.hypotheses if h.op == "forall" for scheme in of_hypothesis(h))
-    chained = (s for s in schemes if any(map(arrays_of, s.unknowns)) and any(size(g) > _SHORT // 4 for g in s.guards))
+    chained = (s for s in schemes if any(map(unknowns, s.unknowns)) and any(size(g) > _SHORT // 4 for g in s.guards))
     return any(any(_completions(scheme, scheme.conclusion, goal.claim)) for scheme in chained)
 
 

@@ -9,6 +9,7 @@ from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.proofs import Proof, later, specialised
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.shapes import FOLDS, closed_parts, gap, solved
+from lemmacheck.checkers.explaining import Words
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.core.binders import opened
@@ -52,6 +53,20 @@ class Prefix(NamedTuple):
             (substitute(quantifier, values), x) for quantifier, x in zip(self.quantifiers, self.variables, strict=True)
         )
         return [later(rules.instance, not_(q), values.get(x, x)) for q, x in pairs if q.op == "exists"]
+
+
+def with_witness(goal: Goal, value: Term, remark: Words = "", share: float = 1) -> Step:
+    """Introduces the goal's `exists`."""
+    reason = later(rules.instance, not_(goal.claim), value)
+    return Step([goal.showing(goal.claim.args[0](value))], [reason], remark, share)
+
+
+def at_witness(goal: Goal, k: Term, existential: Term, values: Mapping[Term, Term] | None = None) -> Step:
+    """The goal at the value k that another `exists` speaks of. Its other new variables stand for the values."""
+    known = substitute(existential, values := values or {})
+    chosen = make("choice", known.args[0])
+    subgoal = goal.assuming(existential.args[0](k)).showing(goal.claim.args[0](k)).at({**values, k: chosen})
+    return Step([subgoal], [later(rules.choice, known), later(rules.instance, not_(goal.claim), chosen)])
 
 
 def _nested(variables: Sequence[Term], conditions: Sequence[Term]) -> Term:

@@ -10,6 +10,7 @@ from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.shapes import closed_parts, leaves
 from lemmacheck.checkers.engine.views import factors
 from lemmacheck.checkers.kernel import rules
+from lemmacheck.checkers.rules.existentials import at_witness
 from lemmacheck.checkers.rules.hypotheses import on_its_arrays
 from lemmacheck.claims.core.binders import integer_range, opened
 from lemmacheck.claims.core.signature import INT
@@ -40,14 +41,6 @@ def _is_range(condition: Term, k: Term) -> bool:
     return condition.op == "le" and k in condition.args and not all(k in side.free for side in condition.args)
 
 
-def _at_witness(goal: Goal, k: Term, existential: Term, values: dict[Term, Term]) -> Step:
-    """The goal at the value k that the existential speaks of. Its other new variables stand for the values."""
-    known = substitute(existential, values)
-    chosen = make("choice", known.args[0])
-    subgoal = goal.assuming(existential.args[0](k)).showing(goal.claim.args[0](k)).at({**values, k: chosen})
-    return Step([subgoal], [later(rules.choice, known), later(rules.instance, not_(goal.claim), chosen)])
-
-
 def _objectives(k: Term, body: Term) -> Iterator[Term]:
     """What to maximise: above all, the part of a comparison's margin that depends on k alone."""
     for inner in (part for part in conjuncts(body) if part.op == "exists" and (integer_range(part))):
@@ -72,7 +65,7 @@ def best_index(goal: Goal) -> Iterator[Step]:
     for objective in dict.fromkeys(_objectives(k, goal.claim.args[0](k))):
         if any(part.op == "apply" and k in part.free for part in subterms(objective)):
             values = {"a": lam([k], objective), "low": ends[0], "high": ends[1]}
-            step = _at_witness(goal, k, conclusions("above_average", **values)[0], {})
+            step = at_witness(goal, k, conclusions("above_average", **values)[0])
             yield Step([*step.goals, goal.side(le(*ends))], [*step.by, instance("above_average", **values)])
 
 
@@ -124,6 +117,6 @@ def first_or_last(goal: Goal) -> Iterator[Step]:
             if facts.available(name):
                 values = {"P": lam([k], wanted), "k": some, end: bound.args[bound.args[0] is k]}
                 chosen, inside = make("choice", existential.args[0]), substitute(and_(*bounds), {k: some})
-                step = _at_witness(goal.assuming(inside), k, conclusions(name, **values)[0], {some: chosen})
+                step = at_witness(goal.assuming(inside), k, conclusions(name, **values)[0], {some: chosen})
                 reasons = [*step.by, later(rules.choice, existential), instance(name, **{**values, "k": chosen})]
                 yield Step([*step.goals, goal.showing(existential)], reasons, share=0.7)

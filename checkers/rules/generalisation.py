@@ -7,7 +7,16 @@ from typing import Final
 
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import COMPARISONS, FOLDS, atoms, comparison_in, gap, is_real_power, leaves
+from lemmacheck.checkers.engine.shapes import (
+    COMPARISONS,
+    FOLDS,
+    atoms,
+    comparison_in,
+    gap,
+    is_real_power,
+    leaves,
+    mentions,
+)
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.rules.conditions import has_folds, is_outermost
 from lemmacheck.claims.core.signature import INT, REAL
@@ -17,9 +26,8 @@ _OPAQUE: Final = (*FOLDS, "apply", "opnorm", "floor")
 _MAX_PARTS: Final = 5
 
 
-@cache
 def _is_scalar(term: Term) -> bool:
-    return term.op not in (*_OPAQUE, "lam") and all(map(_is_scalar, term.args))
+    return not mentions(term, *_OPAQUE, "lam")
 
 
 def _occurrences(term: Term) -> Iterator[Term]:

@@ -5,15 +5,16 @@ from functools import partial
 from typing import Final
 
 from lemmacheck.checkers.engine.derived import rewriting
-from lemmacheck.checkers.engine.frames import LOGICAL, Rules
+from lemmacheck.checkers.engine.frames import LOGICAL, TRADING
 from lemmacheck.checkers.engine.goals import Goal, Step
+from lemmacheck.checkers.engine.notions import unknowns
 from lemmacheck.checkers.engine.proofs import later
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import FOLDS, atoms, closed_parts, gap, leaves, replaced, size, solved
+from lemmacheck.checkers.engine.shapes import FOLDS, atoms, closed_parts, gap, leaves, mentions, replaced, size, solved
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.rules.conditions import TOTALS, is_guided, is_outermost, said_by, steps_of
-from lemmacheck.claims.core.signature import Arrow, fits
+from lemmacheck.claims.core.signature import fits
 from lemmacheck.claims.core.signs import NONNEGATIVE, signs
 from lemmacheck.claims.core.terms import (
     TRUE,
@@ -33,7 +34,6 @@ from lemmacheck.claims.core.terms import (
 _CROWDED: Final = 10
 #: A hypothesis is long beyond this many nodes, and that many for each node of the claim.
 _LONG, _LONGER = 100, 5
-_TRADING: Final = Rules.ALGEBRA | Rules.GENERAL
 
 
 def _is_named(goal: Goal, existential: Term) -> bool:
@@ -68,7 +68,7 @@ def _definition(hypothesis: Term) -> tuple[Term, Term] | None:
 
 
 # The steps of a proof speak of the claim's own variables, which must therefore stay.
-@rule(3, when=lambda goal: not (is_outermost(goal) and steps_of(goal)), sets=_TRADING, is_logic=True)
+@rule(3, when=lambda goal: not (is_outermost(goal) and steps_of(goal)), sets=TRADING, is_logic=True)
 def eliminating(goal: Goal) -> Iterator[Step]:
     """Replaces the first variable that a hypothesis defines."""
     for hypothesis in goal.hypotheses:
@@ -85,7 +85,7 @@ def substituting(goal: Goal) -> Iterator[Step]:
     claim, reasons, rest = goal.claim, [], goal
     for hypothesis in (h for h in goal.hypotheses if h.op == "eq" and h.args[0].op in FOLDS):
         fold, value = hypothesis.args
-        if fold in subterms(claim) and not any(part.op in FOLDS for part in subterms(value)):
+        if fold in subterms(claim) and not mentions(value, *FOLDS):
             reasons.append(rewriting(claim, fold, value))
             claim, rest = replaced(claim, {fold: value}), rest.without(hypothesis)
     if reasons:
@@ -115,7 +115,15 @@ def with_theorems(goal: Goal, theorems: Sequence[Theorem]) -> Goal:
     return goal.under(assumed)
 
 
-@rule(7.5, sets=_TRADING, kind="normalising")
+def with_steps(goal: Goal) -> tuple[Goal, list[Theorem]]:
+    """The goal with the steps of the proof among its hypotheses, and those. Each `obtain` unlocks the next."""
+    informed = with_theorems(goal, steps := steps_of(goal))
+    while (more := with_theorems(informed, ())) != informed:
+        informed = more
+    return informed, steps
+
+
+@rule(7.5, sets=TRADING, kind="normalising")
 def informing(goal: Goal) -> Iterator[Step]:
     """Adds the steps of the proof."""
     steps = [*(steps_of(goal) if is_outermost(goal) else ()), *_radicands(goal)]
@@ -144,16 +152,12 @@ def plainly(goal: Goal, condition: Term) -> Theorem | None:
     if normal(condition) is TRUE:
         return goal.alone(condition).by()
     proof = relevant(goal.showing(condition)).holds(condition)
-    return proof or (goal.holds(condition) if arrays_of(condition) else None)
-
-
-def arrays_of(term: Term) -> set[Term]:
-    return {variable for variable in term.free if isinstance(variable.sort, Arrow)}
+    return proof or (goal.holds(condition) if unknowns(condition) else None)
 
 
 def on_its_arrays(goal: Goal) -> Goal:
     """Without the hypotheses on other arrays."""
-    return goal.under(h for h in goal.hypotheses if arrays_of(h) <= arrays_of(goal.claim))
+    return goal.under(h for h in goal.hypotheses if unknowns(h) <= unknowns(goal.claim))
 
 
 def _has_long_hypotheses(goal: Goal) -> bool:

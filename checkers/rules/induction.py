@@ -5,7 +5,7 @@ from itertools import combinations
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.proofs import force
 from lemmacheck.checkers.engine.registry import algorithm, applied
-from lemmacheck.checkers.engine.shapes import measure_of
+from lemmacheck.checkers.engine.shapes import measure_of, mentions
 from lemmacheck.checkers.engine.views import replacing
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
@@ -47,7 +47,7 @@ from lemmacheck.claims.core.terms import (
 def is_recurrence(goal: Goal) -> bool:
     """Whether induction is the likeliest way: for a recursion, a fold of a formula, or a running sum."""
     for part in subterms(goal.claim):
-        if part.op in ("sum", "prod") and part.args[1].free and not any(p.op == "apply" for p in subterms(part)):
+        if part.op in ("sum", "prod") and part.args[1].free and not mentions(part, "apply"):
             return True
         if is_recursive_call(part) and measure_of(part).op != "num":
             return True

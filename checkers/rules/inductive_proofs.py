@@ -6,18 +6,16 @@ from functools import cached_property
 from itertools import takewhile
 
 from lemmacheck.checkers import facts
+from lemmacheck.checkers.engine.derived import nested_instances
 from lemmacheck.checkers.engine.goals import Goal
+from lemmacheck.checkers.engine.notions import unknowns
 from lemmacheck.checkers.engine.proofs import Proof
 from lemmacheck.checkers.engine.schemes import of_hypothesis
 from lemmacheck.checkers.engine.shapes import measure_of, size, throughout
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.checkers.rules.hypotheses import arrays_of, plainly, with_theorems
-from lemmacheck.checkers.rules.recursions import (
-    calls,
-    inner_calls,
-    recurrences,
-)
+from lemmacheck.checkers.rules.hypotheses import plainly, with_theorems
+from lemmacheck.checkers.rules.recursions import calls, inner_calls, recurrences
 from lemmacheck.claims.core.binders import is_recursive_call
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import (
@@ -49,16 +47,7 @@ def concluded(fixed: Goal, at_m: Theorem, claim: Term, start: Term, m: Term, val
     """From the step of strong induction at m, the claim at the values."""
     step = fixed.context.for_all(m, implies(and_(le(start, m), earlier_ones(claim, start, m)), claim(m)), at_m)
     always = forall([m], implies(le(start, m), claim(m)))
-    return [step, facts.instance("induction", P=claim, start=start), *_instances(always, values)]
-
-
-def _instances(universal: Term, values: Sequence[Term]) -> Iterator[Theorem]:
-    """Strips one quantifier after another; each may stand last among its guards."""
-    for value in values:
-        if universal.op == "forall":
-            yield rules.instance(universal, value)
-            body = universal.args[0](value)
-            universal = body.args[-1] if body.op == "or" and body.args else body
+    return [step, facts.instance("induction", P=claim, start=start), *nested_instances(always, values)]
 
 
 @dataclass(frozen=True)
@@ -179,14 +168,14 @@ class Induction:
             rules.substitution(step, [n], [sign * (m - 1)]),
             rules.solver(or_(lt(m, first), eq(first, m), le(first, m - 1)), []),
             rules.congruence(claim, first, m),
-            *_instances(earlier, [m - 1]),
+            *nested_instances(earlier, [m - 1]),
         )
         return goal.by(before, *concluded(fixed, at_m, claim, first, m, [sign * n, *self.generalised]))
 
 
 def may_descend(guard: Term, n: Term) -> bool:
     """If it is about arrays, n may only bound their indices."""
-    return not any(arrays_of(s.conclusion) and n in s.conclusion.free for s in of_hypothesis(guard))
+    return not any(unknowns(s.conclusion) and n in s.conclusion.free for s in of_hypothesis(guard))
 
 
 def _unlocking(goal: Goal, step: Theorem, n: Term) -> Iterator[tuple[Term, Theorem]]:

@@ -5,10 +5,9 @@ from itertools import islice
 from typing import Final
 
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.proofs import Proof
 from lemmacheck.checkers.engine.registry import ANY, algorithm, rule
-from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis, of_theorem
+from lemmacheck.checkers.engine.schemes import Scheme, of_hypotheses, of_theorem
 from lemmacheck.checkers.engine.shapes import size
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.propositional import contradictory
@@ -36,7 +35,7 @@ def stated(goal: Goal) -> Theorem | None:
 
 
 def _schemes(goal: Goal) -> Iterator[Scheme]:
-    return (scheme for hypothesis in reversed(goal.hypotheses) for scheme in of_hypothesis(hypothesis))
+    return of_hypotheses(reversed(goal.hypotheses))
 
 
 @rule(3.3, when=lambda goal: is_outermost(goal) and size(goal.claim) > _SHORT, nests="never", share=0.4)
@@ -47,8 +46,7 @@ def instance(goal: Goal) -> Iterator[Step]:
     for scheme in (scheme for scheme in schemes if scheme.conclusion.op == goal.claim.op):
         if not scheme.unknowns and scheme.conclusion is goal.claim:
             yield Step([informed.showing(scheme.condition({}))], steps)
-        found = matches(scheme.conclusion, goal.claim, scheme.unknowns, {}) if scheme.unknowns else ()
-        for values in (values for values in islice(found, _MAX_MATCHES) if len(values) == len(scheme.unknowns)):
+        for values in scheme.matching(scheme.conclusion, goal.claim, _MAX_MATCHES) if scheme.unknowns else ():
             yield Step([informed.side(scheme.condition(values))], [*steps, *scheme.instance(values)])
 
 

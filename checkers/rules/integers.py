@@ -8,11 +8,20 @@ from typing import Final
 
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.derived import rewriting, trichotomy
-from lemmacheck.checkers.engine.frames import Rules
+from lemmacheck.checkers.engine.frames import TRADING
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import Proof, conclusions, instance, known, later, specialised
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import atoms, closed_parts, gap, is_reciprocal, replaced, solved, variables
+from lemmacheck.checkers.engine.shapes import (
+    atoms,
+    closed_parts,
+    gap,
+    is_alternating,
+    is_reciprocal,
+    replaced,
+    solved,
+    variables,
+)
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.rules.conditions import has_folds
 from lemmacheck.checkers.rules.rewriting import simplification
@@ -21,18 +30,13 @@ from lemmacheck.claims.core.terms import ZERO, Term, between, floor, le, lt, mul
 
 _MAX_MODULUS: Final = 16
 _MAX_QUOTIENTS: Final = 6
-_TRADING: Final = Rules.GENERAL | Rules.ALGEBRA
-
-
-def _is_sign(term: Term) -> bool:
-    return term.op == "pow" and term.args[0] is num(-1) and term.args[1].sort == INT
 
 
 def _periods(formula: Term) -> dict[Term, int]:
     """For each integer atom, the modulus that the floors and alternating signs of the formula see it by."""
     found: dict[Term, int] = {}
     for atom in atoms(formula):
-        inner = polynomial(atom.args[1] / 2 if _is_sign(atom) else atom.args[0] if atom.op == "floor" else ZERO)
+        inner = polynomial(atom.args[1] / 2 if is_alternating(atom) else atom.args[0] if atom.op == "floor" else ZERO)
         for factors, coefficient in inner if inner.has_integer_atoms else ():
             for n in (n for n, _ in factors if n.op not in ("floor", "ite", "abs") and coefficient.denominator > 1):
                 found[n] = math.lcm(found.get(n, 1), coefficient.denominator)
@@ -51,13 +55,13 @@ def _is_periodic(goal: Goal) -> bool:
 def _turns_by_parity(goal: Goal) -> bool:
     """Angles merge only once their signs are known."""
     waves = [atom for atom in atoms(goal.claim) if atom.op in ("sin", "cos")]
-    return any(map(_is_sign, closed_parts(*waves)))
+    return any(map(is_alternating, closed_parts(*waves)))
 
 
 def _without_signs(goal: Goal) -> tuple[Goal, list[Proof]]:
     """With each power of -1 in an angle as a remainder."""
     claim, reasons = goal.claim, list[Proof]()
-    for sign in filter(_is_sign, closed_parts(claim)) if _turns_by_parity(goal) else ():
+    for sign in filter(is_alternating, closed_parts(claim)) if _turns_by_parity(goal) else ():
         value = conclusions("alternating_sign", k=sign.args[1])[0].args[1]
         reasons += [instance("alternating_sign", k=sign.args[1]), rewriting(claim, sign, value)]
         claim = replaced(claim, {sign: value})
@@ -69,7 +73,7 @@ def _without_signs(goal: Goal) -> tuple[Goal, list[Proof]]:
     sooner={3.44: _turns_by_parity, 12.7: lambda goal: not has_folds(goal)},
     needs=["floor", "pow"],
     when=_is_periodic,
-    sets=_TRADING,
+    sets=TRADING,
 )
 def residues(goal: Goal) -> Iterator[Step]:
     """Case split: an integer is q k + r, for an r below q."""
@@ -133,7 +137,7 @@ def _simplified(goal: Goal, values: dict[Term, Term]) -> Goal:
     return simpler.then(lambda proof: specialised(goal.by(proof, *theorems), list(values), list(values.values())))
 
 
-@rule(9.3, when=lambda goal: next(_divisibility(goal), None), sets=_TRADING, tries=1)
+@rule(9.3, when=lambda goal: next(_divisibility(goal), None), sets=TRADING, tries=1)
 def multiples(goal: Goal) -> Iterator[Step]:
     """Where a hypothesis says that m divides x + c, m k - c takes the place of x."""
     for equation, quotient in _divisibility(goal):
@@ -149,7 +153,7 @@ def multiples(goal: Goal) -> Iterator[Step]:
     37,
     sooner={12.6: _divides_integers},
     when=lambda goal: 0 < len(_quotients(plain(goal.formula))) <= _MAX_QUOTIENTS,
-    sets=_TRADING,
+    sets=TRADING,
     nests="never",
 )
 def euclidean_division(goal: Goal) -> Iterator[Step]:

@@ -13,7 +13,7 @@ from lemmacheck.checkers.budget import OutOfTime
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import force
 from lemmacheck.checkers.engine.registry import ANY, algorithm, applied, rule
-from lemmacheck.checkers.engine.schemes import of_hypothesis
+from lemmacheck.checkers.engine.schemes import of_hypotheses
 from lemmacheck.checkers.engine.shapes import abstracted, closed_parts, measure_of, replaced
 from lemmacheck.checkers.explaining import remark, saying
 from lemmacheck.checkers.kernel import Theorem
@@ -73,7 +73,7 @@ def _recursions(goal: Goal) -> list[Term]:
 def _bounds(goal: Goal, value: Term) -> Iterator[Term]:
     """The usual ones, and those that the hypotheses put on the arrays which the recursion reads."""
     yield from (next(filter(goal.is_likely, [le(low, value) for low in (ONE, ZERO, -ONE)]), TRUE), le(value, 1))
-    for scheme in (scheme for hypothesis in goal.hypotheses for scheme in of_hypothesis(hypothesis)):
+    for scheme in of_hypotheses(goal.hypotheses):
         for entry in filter(is_entry, scheme.conclusion.args) if scheme.conclusion.op == "le" else ():
             bound = replaced(scheme.conclusion, {entry: value})
             if entry.args[0] in value.free and bound.free.isdisjoint(scheme.unknowns):

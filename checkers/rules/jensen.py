@@ -9,14 +9,14 @@ from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import assumptions, instance, later
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import abstracted, gap, linear_in, replaced, size, throughout
+from lemmacheck.checkers.engine.shapes import abstracted, gap, linear_in, mentions, replaced, size, throughout
 from lemmacheck.checkers.explaining import saying
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.rules.pointwise import distributions
 from lemmacheck.checkers.symbolic.factoring import factors
 from lemmacheck.claims.core.signature import INT, REAL
-from lemmacheck.claims.core.terms import ONE, ZERO, Term, add, and_, fresh, lam, le, lt, make, not_, subterms
+from lemmacheck.claims.core.terms import ONE, ZERO, Term, add, and_, fresh, lam, le, lt, make, not_
 
 _FACTS: Final = ("jensen_of_terms", "jensen_of_positive_terms")
 _MAX_WEIGHTS: Final = 4
@@ -33,7 +33,7 @@ def _argument(term: Term) -> Term | None:
 
 def _calls(term: Term) -> Iterator[tuple[Term, Term]]:
     """Each f(x) outside the binders, with x. A bound from one side is of no use inside an absolute value."""
-    if (argument := _argument(term)) and any(part.op == "sum" for part in subterms(argument)):
+    if (argument := _argument(term)) and mentions(argument, "sum"):
         yield term, argument
     elif term.op not in ("lam", "abs"):
         yield from (call for arg in term.args[: 1 if term.op == "named" else None] for call in _calls(arg))

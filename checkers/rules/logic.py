@@ -5,7 +5,7 @@ from functools import partial
 from typing import Final
 
 from lemmacheck.checkers.engine.derived import trichotomy
-from lemmacheck.checkers.engine.frames import LOGICAL, Rules
+from lemmacheck.checkers.engine.frames import LOGICAL, TRADING, Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.notions import is_labelled
 from lemmacheck.checkers.engine.proofs import Stuck, later
@@ -20,7 +20,6 @@ from lemmacheck.claims.core.terms import ZERO, Term, and_, is_integer, le, not_,
 _MAX_CASES: Final = 4
 #: How many proved conjuncts of a goal become hypotheses for the later ones.
 _MAX_CARRIED: Final = 7
-_TRADING: Final = Rules.ALGEBRA | Rules.GENERAL
 
 
 @algorithm(0, on=ANY, sets=LOGICAL, is_logic=True)
@@ -70,7 +69,7 @@ def pruning(goal: Goal) -> Iterator[Step]:
     yield from ()
 
 
-@rule(9, when=lambda goal: is_labelled(goal.claim), sets=_TRADING, kind="safe", share=0.85)
+@rule(9, when=lambda goal: is_labelled(goal.claim), sets=TRADING, kind="safe", share=0.85)
 def definition(goal: Goal) -> Iterator[Step]:
     """A notion that no theory has proved is left to what it means."""
     claim = goal.claim
@@ -91,7 +90,7 @@ def _is_algebra(goal: Goal) -> bool:
 @rule(
     None,
     sooner={6: _looks_routine, 40: lambda goal: is_scalar(goal) and not _is_algebra(goal), 64: _is_algebra},
-    sets=_TRADING,
+    sets=TRADING,
     share=0.9,
 )
 def routinely(goal: Goal) -> Iterator[Step]:

@@ -5,7 +5,7 @@ from typing import Final
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.derived import combined, trichotomy
-from lemmacheck.checkers.engine.frames import Rules
+from lemmacheck.checkers.engine.frames import TRADING
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import known, later
 from lemmacheck.checkers.engine.registry import is_scalar, rule
@@ -53,13 +53,7 @@ def _scheme(formula: Term, x: Term, y: Term) -> Theorem:
     return rules.substitution(rules.solver(formula, []), [_X, _Y], [x, y])
 
 
-@rule(
-    63,
-    on=COMPARISONS,
-    sooner={56: lambda goal: not is_scalar(goal)},
-    sets=Rules.GENERAL | Rules.ALGEBRA,
-    nests="deeper",
-)
+@rule(63, on=COMPARISONS, sooner={56: lambda goal: not is_scalar(goal)}, sets=TRADING, nests="deeper")
 def clearing(goal: Goal) -> Iterator[Step]:
     """Multiplies the goal by its denominators."""
     op, claim, theorems = goal.claim.op, goal.claim, list[Theorem]()

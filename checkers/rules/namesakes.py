@@ -17,21 +17,13 @@ from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.rules.conditions import is_outermost, steps_of
 from lemmacheck.checkers.rules.elimination import eliminated
 from lemmacheck.checkers.rules.existentials import Prefix
-from lemmacheck.checkers.rules.hypotheses import with_theorems
+from lemmacheck.checkers.rules.hypotheses import with_steps
 from lemmacheck.checkers.rules.masks import takes_arrays, unmasked
 from lemmacheck.claims.core.signature import MEASURE, REAL, fits
 from lemmacheck.claims.core.terms import TRUE, Term, and_, conjuncts, substitute
 
 _MAX_MATCHES: Final = 2
 _RIGID: Final = frozenset({*FOLDS, *MEASURE, "abs", "exp", "log", "eq", "exists"})
-
-
-def _informed(goal: Goal) -> Goal:
-    """With the steps. What one `obtain` says may be the premise of the next."""
-    goal = with_theorems(goal, steps_of(goal))
-    while (more := with_theorems(goal, ())) != goal:
-        goal = more
-    return goal
 
 
 def _namesakes(goal: Goal, lemma: Theorem) -> dict[Term, Term]:
@@ -77,7 +69,7 @@ def by_name(goal: Goal) -> Theorem | None:
         named = {unknown: namesakes[x] for x, unknown in unknowns if x in namesakes}
         for scheme in (scheme for scheme in _schemes(lemma) if named and scheme.conclusion.op == goal.claim.op):
             for values in _instances(scheme, goal.claim, named):
-                if proof := eliminated(_informed(goal).showing(scheme.condition(values))):
+                if proof := eliminated(with_steps(goal)[0].showing(scheme.condition(values))):
                     return goal.by(proof, *steps_of(goal), *scheme.instance(values))
     return None
 
@@ -88,5 +80,5 @@ def named_witnesses(goal: Goal) -> Iterator[Step]:
     for offer in goal.hints.offers:
         values = dict(zip(prefix.variables, offer, strict=False))
         if len(prefix.variables) == len(offer) and all(fits(value.sort, x.sort) for x, value in values.items()):
-            parts = map(_informed(goal).showing, conjuncts(substitute(and_(*prefix.conditions), values)))
+            parts = map(with_steps(goal)[0].showing, conjuncts(substitute(and_(*prefix.conditions), values)))
             yield Step(list(parts), [*steps_of(goal), *prefix.exhibiting(values)])

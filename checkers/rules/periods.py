@@ -7,7 +7,7 @@ from typing import Final
 
 from lemmacheck.checkers.engine.derived import rewriting
 from lemmacheck.checkers.engine.goals import Goal
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, instance, later, specialised
+from lemmacheck.checkers.engine.proofs import Proof, instance, later, required, specialised
 from lemmacheck.checkers.engine.registry import algorithm
 from lemmacheck.checkers.engine.shapes import COMPARISONS, atoms, closed_parts, gap, linear_in, replaced, variables
 from lemmacheck.checkers.kernel import Theorem, rules
@@ -21,7 +21,6 @@ from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,
-    and_,
     eq,
     floor,
     implies,
@@ -65,22 +64,11 @@ def _cleared(goal: Goal, formula: Term, a: Term) -> Term:
     return formula
 
 
-def _shown(goal: Goal, claim: Term) -> Theorem:
-    if proof := goal.holds(claim):
-        return proof
-    raise Stuck("a side condition is not proved")
-
-
-def _in_cell(rounded: Term, value: Term, x: Term) -> Term:
-    return implies(and_(le(value, x), lt(x, value + 1)), eq(rounded, value))
-
-
 def _values(goal: Goal, x: Term) -> Iterator[tuple[int, Theorem]]:
     """Whole numbers that bound x as closely as can be shown, from below and strictly from above."""
     for bounds in ({c: le(c, x) for c in reversed(_VALUES)}, {c: lt(x, c) for c in _VALUES}):
-        if not (found := next(((c, proof) for c, bound in bounds.items() if (proof := goal.holds(bound))), None)):
-            raise Stuck("a floor has too many values")
-        yield found
+        proved = ((c, proof) for c, bound in bounds.items() if (proof := goal.holds(bound)))
+        yield required(next(proved, None), "a floor has too many values")
 
 
 def _by_values(goal: Goal) -> Theorem | None:
@@ -115,12 +103,12 @@ def one_period(goal: Goal) -> Theorem | None:
     news = {n: whole, **{y: a * y - (q * whole if y is x else ZERO) for y in scaled}}
     formula = ground.formula
     for y in scaled if a is not ONE else ():
-        reasons += [_shown(goal, eq(y, a * y / a)), rewriting(formula, y, a * y / a)]
+        reasons += [goal.require(eq(y, a * y / a)), rewriting(formula, y, a * y / a)]
         formula = substitute(formula, {y: a * y / a})
     changed = ground.mapped(partial(substitute, values=olds)).assuming(le(0, x), lt(x, q))
     simpler, cancelling = simplification(changed)
     cleared = [_cleared(simpler, h, a) for h in simpler.hypotheses]
-    clearing = [_shown(simpler.under([lt(0, a), h]), new) for h, new in zip(simpler.hypotheses, cleared, strict=True)]
+    clearing = [simpler.under([lt(0, a), h]).require(new) for h, new in zip(simpler.hypotheses, cleared, strict=True)]
     if not (proof := _by_values(simpler.under([lt(0, a), *cleared]))):
         return None
     general = specialised(changed.by(proof, *clearing, *cancelling), list(news), list(news.values()))

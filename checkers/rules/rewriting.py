@@ -7,11 +7,11 @@ from typing import Final, NamedTuple
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.derived import combined
-from lemmacheck.checkers.engine.frames import Rules
+from lemmacheck.checkers.engine.frames import TRADING, Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import force
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import atoms, comparison_in, gap, is_reciprocal, partial_fractions
+from lemmacheck.checkers.engine.shapes import atoms, comparison_in, gap, is_reciprocal, mentions, partial_fractions
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Exponent, Monomial, Polynomial, monomial, monomial_term
@@ -35,7 +35,6 @@ from lemmacheck.claims.core.terms import (
     num,
     rebuild,
     substitute,
-    subterms,
 )
 
 _MAX_PASSES: Final = 30
@@ -162,7 +161,7 @@ class Simplifier:
             peeled = make("add" if atom.op == "sum" else "mul", shorter, body(high))
             if found := self._by_fact(peeled, le(low, high), "last_term", a=body, low=low, high=high):
                 return found
-        is_guarded = any(part.op == "ite" for part in subterms(body))
+        is_guarded = mentions(body, "ite")
         if is_guarded and (cut := scope_of(self._context).rewritten(atom)).reasons:
             return Rewrite(cut.result, tuple(map(force, cut.reasons)))
         index = Goal(self._context, eq(atom, 0)).variable(INT)
@@ -219,7 +218,7 @@ def _has_fractions(goal: Goal) -> bool:
     return any(is_reciprocal(atom) and atom.args[0].op == "add" for atom in gap(goal.claim).atoms)
 
 
-@rule(7.9, on=["eq"], when=_has_fractions, sets=Rules.GENERAL | Rules.ALGEBRA)
+@rule(7.9, on=["eq"], when=_has_fractions, sets=TRADING)
 def cancelling_fractions(goal: Goal) -> Iterator[Step]:
     """An identity of partial fractions needs only that its denominators are not 0."""
     if not partial_fractions(gap(goal.claim)):
@@ -230,7 +229,7 @@ def cancelling_fractions(goal: Goal) -> Iterator[Step]:
 
 
 # Simplifying takes away the shapes that estimates look for.
-@rule(50, sets=Rules.GENERAL | Rules.ALGEBRA, kind="nearly safe", nests="deeper", bars=[estimating], share=0.85)
+@rule(50, sets=TRADING, kind="nearly safe", nests="deeper", bars=[estimating], share=0.85)
 def simplifying(goal: Goal) -> Iterator[Step]:
     simpler, theorems = simplification(goal)
     if theorems:

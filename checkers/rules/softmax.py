@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
 from typing import Final
 
 from lemmacheck.checkers import facts
@@ -17,6 +16,7 @@ from lemmacheck.checkers.engine.schemes import Scheme, of_theorem
 from lemmacheck.checkers.engine.shapes import COMPARISONS, is_reciprocal, variables
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import polynomial
+from lemmacheck.checkers.rules.backward_chaining import through_upper_bound
 from lemmacheck.checkers.rules.congruence import Change, Replacement
 from lemmacheck.checkers.rules.saturation import triggers
 from lemmacheck.checkers.rules.saturation.ground import Ground
@@ -155,13 +155,8 @@ def _laws() -> Iterator[Scheme]:
 @rule(3.75, on=["le"], when=lambda goal: _entries(goal.claim.args[0]), tries=2, nests="never", is_logic=True, share=0.5)
 def by_softmax_bound(goal: Goal) -> Iterator[Step]:
     """Where a fact bounds the small side as a whole, before any rule takes that apart."""
-    small, large = goal.claim.args
     for scheme in (scheme for scheme in _laws() if scheme.conclusion.op == "le" and is_upper_bound(scheme)):
-        for values in islice(matches(scheme.conclusion.args[0], small, scheme.unknowns, {}), 1):
-            if len(values) == len(scheme.unknowns):
-                bound = substitute(scheme.conclusion.args[1], values)
-                goals = [goal.side(scheme.condition(values)), goal.showing(le(bound, large))]
-                yield Step(goals, [*scheme.instance(values), transitive("le", small, bound, large)])
+        yield from through_upper_bound(goal, scheme, 1)
 
 
 def _with_names(formula: Term, names: dict[tuple[Term, ...], Term]) -> Term:

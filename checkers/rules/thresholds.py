@@ -5,7 +5,7 @@ from math import lcm
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.engine.goals import Goal
-from lemmacheck.checkers.engine.shapes import gap, leaves, replaced, size, solved
+from lemmacheck.checkers.engine.shapes import gap, leaves, mentions, replaced, size, solved
 from lemmacheck.checkers.symbolic.solving import roots
 from lemmacheck.claims.core.signature import INT, REAL
 from lemmacheck.claims.core.terms import ONE, ZERO, Term, absolute, add, ceil, lt, minimum, subterms
@@ -87,4 +87,4 @@ def values(unknown: Term, situation: Situation) -> Iterator[Term]:
 
 
 def _calls_on(comparison: Term) -> bool:
-    return any(part.op == "apply" for part in subterms(comparison))
+    return mentions(comparison, "apply")

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import COMPARISONS, FOLDS, gap, replaced, solved
+from lemmacheck.checkers.engine.shapes import COMPARISONS, FOLDS, gap, mentions, replaced, solved
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.rules.conditions import has_folds, is_norm_bound
 from lemmacheck.checkers.rules.saturation.ground import Ground
 from lemmacheck.checkers.rules.saturation.lemmas import candidates
 from lemmacheck.claims.core.signature import fits
-from lemmacheck.claims.core.terms import ZERO, Term, conjuncts, disjuncts, subterms
+from lemmacheck.claims.core.terms import ZERO, Term, conjuncts, disjuncts
 
 
 def _is_opaque(atom: Term) -> bool:
-    return any(part.op in (*FOLDS, "opnorm", "fix") for part in subterms(atom))
+    return mentions(atom, *FOLDS, "opnorm", "fix")
 
 
 @rule(

@@ -5,7 +5,7 @@ from typing import Final
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.derived import combined
-from lemmacheck.checkers.engine.frames import Rules
+from lemmacheck.checkers.engine.frames import TRADING
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import later
 from lemmacheck.checkers.engine.registry import rule
@@ -17,11 +17,10 @@ from lemmacheck.checkers.rules.rewriting import simplifier_of
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import PI, ZERO, Term, function, make
 
-_WAVES: Final = ("sin", "cos")
-_TRADING: Final = Rules.GENERAL | Rules.ALGEBRA
+WAVES: Final = ("sin", "cos")
 
 
-def _phase(wave: Term) -> Term:
+def phase(wave: Term) -> Term:
     """The angle of which it is the cosine."""
     return wave.args[0] if wave.op == "cos" else wave.args[0] - PI / 2
 
@@ -34,9 +33,9 @@ def _linearised(goal: Goal, p: Polynomial) -> tuple[Polynomial, dict[Theorem, Po
         goal.budget.check()
         changes = []
         for factors, coefficient in p:
-            if len(pair := tuple(atom for atom, e in factors if atom.op in _WAVES for _ in range(int(e)))[:2]) == 2:
+            if len(pair := tuple(atom for atom, e in factors if atom.op in WAVES for _ in range(int(e)))[:2]) == 2:
                 if pair not in formulas:
-                    formulas[pair] = facts.instance("product_to_sum", x=_phase(pair[0]), y=_phase(pair[1]))
+                    formulas[pair] = facts.instance("product_to_sum", x=phase(pair[0]), y=phase(pair[1]))
                 cofactor = Polynomial([(monomial([*factors, *((wave, -1) for wave in pair)]), coefficient)])
                 used[formulas[pair]] = used.get(formulas[pair], Polynomial()) + cofactor
                 changes.append(multiply(cofactor, gap(formulas[pair].formula)))
@@ -46,7 +45,7 @@ def _linearised(goal: Goal, p: Polynomial) -> tuple[Polynomial, dict[Theorem, Po
 
 
 def _waves(p: Polynomial) -> int:
-    return sum(atom.op in _WAVES for atom in p.atoms)
+    return sum(atom.op in WAVES for atom in p.atoms)
 
 
 def _is_worth_it(goal: Goal) -> bool:
@@ -57,7 +56,7 @@ def _is_worth_it(goal: Goal) -> bool:
     return _waves(p) > 3 and 2 * _waves(_linearised(goal, p)[0]) <= _waves(p)
 
 
-@rule(9.4, on=COMPARISONS, needs=_WAVES, when=_is_worth_it, sets=_TRADING, nests="never", share=0.5)
+@rule(9.4, on=COMPARISONS, needs=WAVES, when=_is_worth_it, sets=TRADING, nests="never", share=0.5)
 def product_to_sum(goal: Goal) -> Iterator[Step]:
     """Angles that differ by whole turns are then made the same, by rewriting."""
     margin, compared = gap(goal.claim).term(), function([REAL], lambda x: make(goal.claim.op, ZERO, x))

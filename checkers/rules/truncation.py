@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 
 from lemmacheck.checkers import facts
-from lemmacheck.checkers.engine.derived import conflict, scaled_order, transitive
+from lemmacheck.checkers.engine.derived import conflict, scaled_order
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.proofs import assumptions, conclusions, instance, later
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.schemes import of_theorem
 from lemmacheck.checkers.engine.shapes import closed_parts, gap, linear_in, replaced
 from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.rules.backward_chaining import through_upper_bound
 from lemmacheck.checkers.rules.conditions import is_norm_bound
+from lemmacheck.checkers.rules.estimation.bounds import schemes_of
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import IllSorted
-from lemmacheck.claims.core.terms import Term, eq, fresh, lam, le, not_, substitute, subterms
+from lemmacheck.claims.core.terms import Term, eq, fresh, lam, le, not_, subterms
 from lemmacheck.claims.lowering.comprehensions import convergence
 
 
@@ -28,15 +27,8 @@ def _has_two_lengths(goal: Goal) -> bool:
 @rule(3.7, on=["le"], when=_has_two_lengths, tries=1, nests="never", share=0.7)
 def truncated_rows(goal: Goal) -> Iterator[Step]:
     """The weights are compared where both sums have them, as when attention drops some keys."""
-    small, large = goal.claim.args
-    for scheme in (
-        of_theorem(facts.theorem("truncated_combination")) if facts.available("truncated_combination") else ()
-    ):
-        for values in islice(matches(scheme.conclusion.args[0], small, scheme.unknowns, {}), 2):
-            if len(values) == len(scheme.unknowns):
-                bound = substitute(scheme.conclusion.args[1], values)
-                goals = [goal.side(scheme.condition(values)), goal.showing(le(bound, large))]
-                yield Step(goals, [*scheme.instance(values), transitive("le", small, bound, large)])
+    for scheme in schemes_of("truncated_combination"):
+        yield from through_upper_bound(goal, scheme, 2)
 
 
 def _tails(goal: Goal) -> Iterator[tuple[Term, Term]]:

@@ -6,13 +6,12 @@ What is then known in closed form, as from an inductive hypothesis, is put in. T
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from itertools import islice, product
+from itertools import product
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.derived import rewriting
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.proofs import Proof, conclusions, instance, later
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
@@ -60,8 +59,8 @@ class _Equation(NamedTuple):
     scheme: Scheme
 
     def at(self, goal: Goal, term: Term) -> Change | None:
-        for values in islice(matches(self.call, term, self.scheme.unknowns, {}), 1):
-            if len(values) == len(self.scheme.unknowns) and (met := plainly(goal, self.scheme.condition(values))):
+        for values in self.scheme.matching(self.call, term):
+            if met := plainly(goal, self.scheme.condition(values)):
                 return Change(substitute(self.value, values), [met, *self.scheme.instance(values)])
         return None
 

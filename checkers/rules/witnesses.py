@@ -8,15 +8,14 @@ from typing import Final
 
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.proofs import later
 from lemmacheck.checkers.engine.registry import algorithm, rule
 from lemmacheck.checkers.engine.schemes import of_hypothesis
 from lemmacheck.checkers.engine.shapes import COMPARISONS, abstracted, gap, linear_in, solved
 from lemmacheck.checkers.explaining import saying
-from lemmacheck.checkers.kernel import Rejected, Theorem, rules
+from lemmacheck.checkers.kernel import Rejected, Theorem
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.rules.conditions import steps_of
-from lemmacheck.checkers.rules.existentials import Prefix
+from lemmacheck.checkers.rules.existentials import Prefix, at_witness, with_witness
 from lemmacheck.checkers.rules.hypotheses import with_theorems
 from lemmacheck.checkers.rules.saturation.ground import Ground
 from lemmacheck.checkers.rules.saturation.quantifiers import guesses
@@ -41,7 +40,6 @@ from lemmacheck.claims.core.terms import (
     make,
     maximum,
     minimum,
-    not_,
     plain,
     substitute,
     subterms,
@@ -173,10 +171,7 @@ def alike(claim: Term, known: Iterable[Term]) -> list[Term]:
 def same_witness(goal: Goal) -> Iterator[Step]:
     """What serves an earlier step often serves the conclusion."""
     for existential in alike(goal.claim, goal.hypotheses):
-        predicate, name = existential.args[0], goal.variable(existential.args[0].data)
-        witnessed, chosen = goal.without(existential).assuming(predicate(name)), make("choice", predicate)
-        reasons = [later(rules.choice, existential), later(rules.instance, not_(goal.claim), chosen)]
-        yield Step([witnessed.showing(goal.claim.args[0](name)).at({name: chosen})], reasons)
+        yield at_witness(goal.without(existential), goal.variable(existential.args[0].data), existential)
 
 
 @algorithm(0.6, on=["exists"], when=lambda goal: goal.hints.witnesses and steps_of(goal), is_logic=True)
@@ -200,8 +195,7 @@ def taken(goal: Goal) -> Theorem | None:
 
 @rule(12, on=["exists"], tries=10)
 def guessing(goal: Goal) -> Iterator[Step]:
-    predicate = goal.claim.args[0]
-    variable, body = opened(plain(predicate))
+    variable, body = opened(plain(goal.claim.args[0]))
     is_number = variable.sort in (REAL, INT)
     made = [slope for slope in _normals(variable, body) if slope.free <= goal.variables]
     made += [*_between(variable, body), *map(normal, numbers_in_sight(goal, variable, body))] if is_number else []
@@ -210,4 +204,4 @@ def guessing(goal: Goal) -> Iterator[Step]:
     options = dict.fromkeys([*goal.hints.witnesses, *made, *guesses(Ground(goal), variable.sort), *constants])
     for value in [option for option in options if fits(option.sort, variable.sort)][:_MAX_GUESSES]:
         words = saying("The witness is {}.", value) if value.free else ""
-        yield Step([goal.showing(predicate(value))], [later(rules.instance, not_(goal.claim), value)], words, 0.6)
+        yield with_witness(goal, value, words, 0.6)

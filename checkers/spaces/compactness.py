@@ -12,7 +12,7 @@ from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.notions import kind, meaning, unknowns
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, later, specialised
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, later, require_fact, specialised
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.kernel import library, rules
 from lemmacheck.checkers.kernel.normal import normal, root_degree
@@ -97,8 +97,7 @@ def _is_on_the_line(f: Continuous) -> bool:
 
 def _applied(context: Context, name: str, space: Coordinates, continuous: Term = TRUE, /, **values: Term) -> Fact:
     """The conclusion of a fact about matrices."""
-    if not facts.available(name):
-        raise Stuck(f"the lemma {name} is not proved yet")
+    require_fact(name)
     variables = [library.statement(name).givens[key].variables[0] for key in values]
     general = reduce(unmasked, filter(takes_arrays, variables), facts.theorem(name))
     *denials, conclusion = disjuncts((theorem := rules.substitution(general, variables, list(values.values()))).formula)

@@ -7,6 +7,7 @@ from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.proofs import force
 from lemmacheck.checkers.engine.schemes import Scheme
 from lemmacheck.checkers.engine.search import Search
+from lemmacheck.checkers.engine.shapes import generic_point
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.spaces.magnitudes import bare, finiteness
 from lemmacheck.checkers.spaces.quantifiers import exhibiting, for_all, instantiating, obtaining
@@ -25,7 +26,6 @@ from lemmacheck.claims.core.terms import (
     lam,
     le,
     make,
-    uncurry,
     var,
 )
 
@@ -54,7 +54,7 @@ def _of_a_set() -> Theorem:
 def _located(supremum: Term) -> tuple[list[Term], Term, Theorem]:
     """A point and a bound. If the point is in the set and the bound holds, the supremum lies between the two."""
     (_, region, f), y, bound, context = bare(supremum).args, fresh(), fresh(), _logic()
-    point = [fresh(sort) for sort in uncurry(region.sort)[0]]
+    point = generic_point(region)
     guard, value = region(*point), f(*point)
     is_value, below = and_(guard, eq(y, value)), implies(guard, le(value, bound))
     bounded = context.assuming(forall(point, below))

@@ -10,9 +10,8 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from lemmacheck.checkers.engine.context import Context
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions, instance, later, specialised
+from lemmacheck.checkers.engine.proofs import Proof, conclusions, instance, later, require_fact, specialised
 from lemmacheck.checkers.engine.shapes import replaced
-from lemmacheck.checkers.facts import available
 from lemmacheck.checkers.kernel import library, rules
 from lemmacheck.checkers.kernel.coordinates import coordinates, unflattened
 from lemmacheck.checkers.kernel.normal import normal
@@ -257,6 +256,5 @@ def unsigned(body: Term, bound: Term) -> list[Proof]:
 
 def cited(context: Context, name: str, /, *premises: Proof, **values: Term) -> Fact:
     """The conclusion of a lemma, from premises that give its assumptions."""
-    if not available(name):
-        raise Stuck(f"the lemma {name} is not proved yet")
+    require_fact(name)
     return Fact(and_(*conclusions(name, **values)), context.cite(name, *premises, **values))

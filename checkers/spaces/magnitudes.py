@@ -5,8 +5,9 @@ from typing import Final
 
 from lemmacheck.checkers.engine.notions import kind
 from lemmacheck.checkers.engine.schemes import of_hypothesis
+from lemmacheck.checkers.engine.shapes import generic_point
 from lemmacheck.claims.core.signature import INT, MEASURE
-from lemmacheck.claims.core.terms import Term, fresh, make, uncurry
+from lemmacheck.claims.core.terms import Term, make, uncurry
 from lemmacheck.claims.lowering.covers import least_net
 from lemmacheck.claims.lowering.function_spaces import supremum
 from lemmacheck.claims.lowering.values import Magnitude
@@ -62,7 +63,7 @@ def finiteness(number: Term) -> Term:
 
 
 def _supremum(region: Term, function: Term) -> Magnitude:
-    point = [fresh(sort) for sort in uncurry(region.sort)[0]]
+    point = generic_point(region)
     return supremum("sup_norm", point, region(*point), function(*point))
 
 

@@ -9,7 +9,7 @@ from lemmacheck.checkers.budget import OutOfTime
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.notions import kind, unknowns
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, law
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, law, require_fact
 from lemmacheck.checkers.engine.shapes import abstracted, closed_parts, linear_in, replaced
 from lemmacheck.checkers.facts import available
 from lemmacheck.checkers.kernel import library
@@ -205,8 +205,7 @@ def _under(space: Space, number: Term, parts: Sequence[tuple[Term, Total]]) -> l
 
 def facts_of(context: Context, name: str, **values: Term) -> Fact:
     """An instance whose assumptions are left to the arithmetic."""
-    if not available(name):
-        raise Stuck(f"the lemma {name} is not proved yet")
+    require_fact(name)
     formula = implies(and_(*assumptions(name, **values)), and_(*conclusions(name, **values)))
     return Fact(formula, law(name, *(values[key] for key in library.statement(name).givens)))
 

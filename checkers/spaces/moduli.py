@@ -10,6 +10,7 @@ from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.notions import kind
 from lemmacheck.checkers.engine.proofs import Stuck, later, law, specialised
 from lemmacheck.checkers.engine.schemes import of_hypothesis
+from lemmacheck.checkers.engine.shapes import generic_point
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.spaces import pointwise, suprema
@@ -55,7 +56,7 @@ from lemmacheck.claims.lowering.function_spaces import supremum
 
 def _radius(modulus: Term) -> Term | None:
     region = bare(modulus).args[1]
-    point = [fresh(sort) for sort in uncurry(region.sort)[0]]
+    point = generic_point(region)
     *_, last = conjuncts(region(*point)) or [TRUE]
     return last.args[1] if last.op == "le" and last.args[0].free >= set(point) and len(point) % 2 == 0 else None
 
@@ -63,7 +64,7 @@ def _radius(modulus: Term) -> Term | None:
 def _at(modulus: Term, radius: Term) -> Term:
     """That of the same function on the same set."""
     _, region, f = bare(modulus).args
-    point = [fresh(sort) for sort in uncurry(region.sort)[0]]
+    point = generic_point(region)
     *inside, near = conjuncts(region(*point))
     return supremum("modulus", point, and_(*inside, le(near.args[0], radius)), f(*point)).term
 

@@ -12,9 +12,11 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.derived import scaled_order
 from lemmacheck.checkers.engine.frames import Rules
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, later, law, specialised
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, later, law, required, specialised
+from lemmacheck.checkers.engine.shapes import generic_point
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
+from lemmacheck.checkers.rules.grids.numbering import digit_at
 from lemmacheck.checkers.spaces import pointwise
 from lemmacheck.checkers.spaces.abstraction import derive
 from lemmacheck.checkers.spaces.lebesgue import cited, given_that
@@ -137,7 +139,7 @@ class Opened(NamedTuple):
         return and_(between(1, k, self.net.size), self.net.close(*point, *self.at(k)))
 
     def reaches(self, point: Point) -> Proof:
-        x, k = [fresh(sort) for sort in uncurry(self.net.inside.sort)[0]], fresh(INT)
+        x, k = generic_point(self.net.inside), fresh(INT)
         return instantiating(x, implies(self.net.inside(*x), exists([k], self.serves(x, k))), point)
 
 
@@ -159,7 +161,7 @@ class _Plan:
     def __init__(self, context: Context, inside: Term, close: Term, size: Term, *sources: Net) -> None:
         self.outer, self.inside, self.close, self.size = context, inside, close, size
         self.context, self.sources = with_centres(context, sources)
-        self.x, self.k = [fresh(sort) for sort in uncurry(inside.sort)[0]], fresh(INT)
+        self.x, self.k = generic_point(inside), fresh(INT)
         self.centre: Callable[[Term], Point] = lambda _: ()
 
     def serves(self, k: Term) -> Term:
@@ -195,9 +197,7 @@ def show(context: Context, claim: Term) -> Proof:
         return near.theorem(claim)
     if not magnitudes(claim) and claim is not FALSE:
         return pointwise.prove(near, claim).proof
-    if proof := near.search_for(claim, Rules.GENERAL, context.budget.share(0.8)):
-        return proof
-    raise Stuck("a net is not carried over")
+    return required(near.search_for(claim, Rules.GENERAL, context.budget.share(0.8)), "a net is not carried over")
 
 
 def _in_general(context: Context, premise: Term, claim: Term, variables: Point, *known: Fact) -> Callable[..., Proof]:
@@ -316,7 +316,7 @@ def _column(m: Term, k: Term) -> Term:
 
 
 def product_of(context: Context, first: Net, second: Net) -> Net:
-    xs, ys, us, vs = ([fresh(sort) for sort in uncurry(net.inside.sort)[0]] for net in (first, second) * 2)
+    xs, ys, us, vs = (generic_point(net.inside) for net in (first, second) * 2)
     inside = lam([*xs, *ys], and_(first.inside(*xs), second.inside(*ys)))
     close = lam([*xs, *ys, *us, *vs], and_(first.close(*xs, *us), second.close(*ys, *vs)))
     plan = _Plan(context, inside, close, (n := first.size) * (m := second.size), first, second)
@@ -407,10 +407,6 @@ def integers(context: Context, low: Term, high: Term) -> Axis:
     return Axis(inside, eq, count, lambda j: low + j, lambda t: t - low, lambda _: premise, lambda _: premise, premise)
 
 
-def _digit(m: Term, k: Term, i: Term) -> Term:
-    return floor(k / m ** (i - 1)) - m * floor(k / m**i)
-
-
 def on_line(context: Context, axis: Axis, sort: Sort) -> Net:
     plan = _Plan(context, function([sort], axis.inside), function([sort, sort], axis.close), axis.size)
     plan.centre = lambda k: [axis.centre(k - 1)]
@@ -425,10 +421,10 @@ def on_grid(context: Context, axis: Axis, sort: Sort, d: Term) -> Net:
     inside = function([sort], lambda x: forall([i], implies(place, axis.inside(x(i)))))
     close = function([sort, sort], lambda x, y: forall([i], implies(place, axis.close(x(i), y(i)))))
     plan = _Plan(context, inside, close, floor(m**d))
-    plan.centre = lambda k: [lam([i], axis.centre(_digit(m, k - 1, i)))]
-    (x,), digit, sizes = plan.x, _digit(m, plan.k - 1, i), derive(context, and_(le(1, d), le(0, plan.size))).proof
-    premises = law("digit_in_range", m, i, plan.k - 1), axis.is_member(digit), axis.premise
-    members = for_all(context, [i], implies(place, axis.inside(axis.centre(digit))), *premises)
+    plan.centre = lambda k: [lam([i], axis.centre(digit_at(m, k - 1, i)))]
+    (x,), own, sizes = plan.x, digit_at(m, plan.k - 1, i), derive(context, and_(le(1, d), le(0, plan.size))).proof
+    premises = law("digit_in_range", m, i, plan.k - 1), axis.is_member(own), axis.premise
+    members = for_all(context, [i], implies(place, axis.inside(axis.centre(own))), *premises)
     cell, there = axis.cell(x(i)), context.assuming(inside(x))
     serves = and_(between(0, cell, m - 1), axis.close(x(i), axis.centre(cell)))
     premises = instantiating([i], implies(place, axis.inside(x(i)))), axis.is_near(x(i)), axis.premise

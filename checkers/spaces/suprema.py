@@ -10,7 +10,7 @@ from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.derived import transitive
 from lemmacheck.checkers.engine.notions import kind
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, later
-from lemmacheck.checkers.engine.shapes import replaced, variables
+from lemmacheck.checkers.engine.shapes import generic_point, replaced, variables
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.numeric.compile import compile_term
@@ -31,7 +31,6 @@ from lemmacheck.claims.core.terms import (
     and_,
     conjuncts,
     exists,
-    fresh,
     function,
     implies,
     le,
@@ -91,11 +90,7 @@ def nonnegative(context: Context, supremum: Term) -> Iterator[Fact]:
 
     def at(point: list[Term]) -> list[Proof]:
         value = f(*point)
-        return [
-            *_bounding(supremum, point),
-            nonnegativity(value),
-            transitive("le", ZERO, value, supremum),
-        ]
+        return [*_bounding(supremum, point), nonnegativity(value), transitive("le", ZERO, value, supremum)]
 
     if signs(f(*new_point(f, context))) <= NONNEGATIVE:
         with suppress(Stuck):
@@ -106,7 +101,7 @@ def nonnegative(context: Context, supremum: Term) -> Iterator[Fact]:
 def _summit(supremum: Term) -> list[Term] | None:
     """Where a formula without parameters is largest, on a grid."""
     _, region, f = bare(supremum).args
-    point = [fresh(sort) for sort in uncurry(region.sort)[0]]
+    point = generic_point(region)
     if not Grid.fits(point, region(*point), f(*point)):
         return None
     return next(Grid(point, region(*point), f(*point)).highest(f(*point)), None)

@@ -9,7 +9,7 @@ from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.notions import meaning
-from lemmacheck.checkers.engine.proofs import Proof, Stuck
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, required
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.spaces.quantifiers import for_all, new_variables, obtaining
@@ -152,9 +152,7 @@ class Coordinates:
 
 
 def searched(context: Context, claim: Term) -> Proof:
-    if proof := Goal(context, claim, Rules.GENERAL).prove():
-        return proof
-    raise Stuck("a subgoal is not proved")
+    return required(Goal(context, claim, Rules.GENERAL).prove(), "a subgoal is not proved")
 
 
 def _reaches_points(formula: Term) -> bool:

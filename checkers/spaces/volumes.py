@@ -8,8 +8,8 @@ from typing import Final, NamedTuple
 
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.goals import Goal
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, later, specialised
-from lemmacheck.checkers.engine.shapes import closed_parts, gap, leaves, linear_in, replaced, size
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, later, required, specialised
+from lemmacheck.checkers.engine.shapes import closed_parts, gap, leaves, linear_in, replaced, size, slope_and_rest
 from lemmacheck.checkers.kernel import rules, structures
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.numeric.shapes import by_cases
@@ -92,11 +92,11 @@ def _tidy(guard: Term) -> Term:
 def _ends(context: Context, guard: Term, t: Term) -> _Ends:
     ends = _Ends([], [])
     for part in conjuncts(guard):
-        line = linear_in(gap(part), t) if part.op in ("le", "lt") else None
-        if not line or any(t in p.term().free for p in line):
-            raise Stuck("a set is no interval")
-        is_low = line[0].constant > 0 if line[0].is_constant else context.sign(line[0].term()).value > 0
-        (ends.lows if is_low else ends.highs).append(normal(-line[1].term() / line[0].term()))
+        slope, rest = required(
+            slope_and_rest(gap(part), t) if part.op in ("le", "lt") else None, "a set is no interval"
+        )
+        is_low = slope.data > 0 if slope.op == "num" else context.sign(slope).value > 0
+        (ends.lows if is_low else ends.highs).append(normal(-rest / slope))
     return ends
 
 
@@ -285,8 +285,7 @@ def _side(guard: Term, x: Term, t: Term, ends: tuple[Term, Term]) -> Term:
 
 
 def _is_linear(comparison: Term, t: Term) -> bool:
-    line = linear_in(gap(comparison), t) if comparison.op in ("le", "lt") else None
-    return bool(line and not any(t in p.term().free for p in line))
+    return comparison.op in ("le", "lt") and bool(slope_and_rest(gap(comparison), t))
 
 
 def _is_empty(guard: Term) -> bool:

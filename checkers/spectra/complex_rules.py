@@ -8,7 +8,7 @@ from typing import Final
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.derived import transitive
-from lemmacheck.checkers.engine.frames import Rules
+from lemmacheck.checkers.engine.frames import TRADING, Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.proofs import later
@@ -19,8 +19,9 @@ from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.rules.conditions import is_outermost
 from lemmacheck.checkers.rules.induction import induction
+from lemmacheck.checkers.rules.trigonometry import WAVES
 from lemmacheck.checkers.spectra.wave_sums import wave_sums_of
-from lemmacheck.checkers.spectra.waves import POWERS, WAVES
+from lemmacheck.checkers.spectra.waves import POWERS
 from lemmacheck.claims.core.signature import INT, REAL, arrow
 from lemmacheck.claims.core.terms import TRUE, ZERO, Term, and_, make, num, substitute, subterms
 
@@ -65,7 +66,7 @@ def _is_complex(claim: Term) -> bool:
     on=[*COMPARISONS, "not"],
     when=lambda goal: _is_complex(goal.claim),
     sooner={3.55: lambda goal: goal.claim.op == "eq"},
-    sets=Rules.GENERAL | Rules.ALGEBRA,
+    sets=TRADING,
     nests="never",
     is_logic=True,
     share=0.6,

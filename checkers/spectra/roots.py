@@ -10,6 +10,7 @@ from lemmacheck.checkers.engine.proofs import assumptions, conclusions, later
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.shapes import throughout
 from lemmacheck.checkers.kernel import rules
+from lemmacheck.checkers.rules.existentials import with_witness
 from lemmacheck.checkers.spectra.variational import bound_at
 from lemmacheck.checkers.spectra.views import ROOTS, VALUES, Argument, among, is_unaided, polarities, written_as
 from lemmacheck.claims.core.signature import INT, MATRIX, REAL, SEQUENCE, Sort
@@ -137,17 +138,11 @@ def complex_eigenvalue(goal: Goal) -> Iterator[Step]:
     yield from _by_eigenvector(Argument.about(goal), root)
 
 
-@rule(
-    0.95,
-    on=["exists"],
-    when=lambda goal: among(ROOTS, goal.claim, closed=False),
-    is_logic=True,
-    share=0.4,
-)
+@rule(0.95, on=["exists"], when=lambda goal: among(ROOTS, goal.claim, closed=False), is_logic=True, share=0.4)
 def root_as_witness(goal: Goal) -> Iterator[Step]:
     """An index that is asked for is that of an eigenvalue in sight. Two reals are the parts of one that exists."""
     for k in dict.fromkeys(root.args[2] for root in among(ROOTS, goal.claim) if goal.claim.args[0].data == INT):
-        yield Step([goal.showing(goal.claim.args[0](k))], [later(rules.instance, not_(goal.claim), k)])
+        yield with_witness(goal, k)
     argument, body = Argument.about(goal), goal.claim.args[0].args[0]
     if goal.claim.args[0].data != REAL or body.op != "exists" or body.args[0].data != REAL:
         return

@@ -22,7 +22,7 @@ from lemmacheck.checkers.spectra.views import (
     is_evident,
     is_likely_symmetric,
     is_unaided,
-    mentions,
+    speaks_of,
     written_as,
 )
 from lemmacheck.claims.core.binders import integer_range
@@ -88,7 +88,7 @@ def _at_the_ends(argument: Argument, hypothesis: Term) -> Iterator[Term]:
             yield said
 
 
-@rule(40.8, when=mentions(*VALUES, *ROOTS, "spectral_radius"), sooner={3.55: is_unaided}, nests="never", is_logic=True)
+@rule(40.8, when=speaks_of(*VALUES, *ROOTS, "spectral_radius"), sooner={3.55: is_unaided}, nests="never", is_logic=True)
 def respelling(goal: Goal) -> Iterator[Step]:
     """Maxima become values at an index, and those norms where they are. A rank tells which singular values are zero."""
     argument = Argument.about(goal)

@@ -5,20 +5,28 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Final, NamedTuple
 
-from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.notions import unknowns
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, force, instance, later
-from lemmacheck.checkers.engine.shapes import closed_parts, replaced
-from lemmacheck.checkers.kernel import library, rules
+from lemmacheck.checkers.engine.proofs import (
+    Proof,
+    assumptions,
+    conclusions,
+    for_givens,
+    force,
+    instance,
+    later,
+    require_fact,
+)
+from lemmacheck.checkers.engine.shapes import closed_parts, mentions, replaced
+from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.rules.arrays.identities import in_numbers, shortening
 from lemmacheck.checkers.rules.conditions import steps_of
 from lemmacheck.checkers.rules.hypotheses import with_theorems
 from lemmacheck.claims.core.signature import INT, REAL, Sort
 from lemmacheck.claims.core.signs import nonnegative
-from lemmacheck.claims.core.terms import ONE, TRUE, Term, and_, fresh, function, lam, le, make, rebuild, subterms
+from lemmacheck.claims.core.terms import ONE, TRUE, Term, and_, fresh, function, lam, le, make, rebuild
 
 VALUES: Final = frozenset({"eigenvalue", "singular_value"})
 ROOTS: Final = frozenset({"root_re", "root_im"})
@@ -62,8 +70,8 @@ def written_as(term: Term, formula: Term) -> list[Term]:
     return [part for part in alike if part is term or normal(part) is normal(term)]
 
 
-def mentions(*ops: str) -> Callable[[Goal], bool]:
-    return lambda goal: any(part.op in ops for term in (goal.claim, *goal.hypotheses) for part in _parts(term))
+def speaks_of(*ops: str) -> Callable[[Goal], bool]:
+    return lambda goal: bool(among(ops, goal.claim, *goal.hypotheses, closed=False))
 
 
 def is_unaided(goal: Goal) -> bool:
@@ -120,9 +128,8 @@ class Argument:
 
     def cite(self, name: str, given: Sequence[Term] = (), /, **values: Term) -> tuple[Term, ...]:
         """The conclusions of a fact. Its assumptions become subgoals, unless known or `given` by the reasons."""
-        if not facts.available(name):
-            raise Stuck(f"the lemma {name} is not proved yet")
-        values = {key: value for key, value in values.items() if key in library.statement(name).givens}
+        require_fact(name)
+        values = for_givens(name, values)
         for needed in assumptions(name, **values):
             if needed not in self.goal.context.assumed and needed not in self.known and needed not in given:
                 self.require(needed)
@@ -188,7 +195,7 @@ class Argument:
     def shortened(self, goal: Goal, opaque: Collection[str], share: float) -> Step:
         """The same, without the Kronecker deltas that a form of `A + eye(n)` has."""
         general = (step := self.step(goal, opaque, share)).goals[-1]
-        has_deltas = any(part.op == "ite" for part in subterms(general.claim))
+        has_deltas = mentions(general.claim, "ite")
         return next((_continued(step, shorter) for shorter in (shortening(general) if has_deltas else ())), step)
 
     def by_algebra(self, goal: Goal, opaque: Collection[str]) -> Iterator[Step]:

@@ -12,12 +12,13 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.proofs import force
-from lemmacheck.checkers.engine.shapes import gap, linear_in, solved
+from lemmacheck.checkers.engine.shapes import gap, mentions, slope_and_rest, solved
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
 from lemmacheck.checkers.rules.rewriting import Rewrite
-from lemmacheck.checkers.spectra.waves import POWERS, WAVES, Waves, as_fraction, divisibility, phase
+from lemmacheck.checkers.rules.trigonometry import WAVES, phase
+from lemmacheck.checkers.spectra.waves import POWERS, Waves, as_fraction, divisibility
 from lemmacheck.claims.core.signature import INT, REAL
 from lemmacheck.claims.core.terms import (
     ONE,
@@ -61,12 +62,6 @@ def _factors(term: Term) -> Iterator[Term]:
         yield from [term.args[0]] * 2
     else:
         yield term
-
-
-def _line(term: Term, index: Term) -> tuple[Term, Term] | None:
-    """The slope and the intercept."""
-    line = linear_in(polynomial(term), index)
-    return (line[0].term(), line[1].term()) if line and all(index not in p.term().free for p in line) else None
 
 
 class WaveSums(Waves):
@@ -143,11 +138,13 @@ class WaveSums(Waves):
                 return self._law(axis.total(term), "single_term", a=rest, low=ONE, high=n, k=k)
         if len(p := polynomial(term)) != 1 or len(p.atoms) != 1 or normal(p.leading * (atom := p.atoms[0])) is not term:
             return None
-        if atom.op in WAVES and (line := _line(phase(atom) if p.leading > 0 else phase(atom) + PI, index)):
+        if atom.op in WAVES and (
+            line := slope_and_rest(polynomial(phase(atom) if p.leading > 0 else phase(atom) + PI), index)
+        ):
             return self._wave(axis.total(term), n, *line)
         if (
             atom.op in POWERS
-            and (line := _line(atom.args[2], index))
+            and (line := slope_and_rest(polynomial(atom.args[2]), index))
             and index not in (atom.args[0] + atom.args[1]).free
         ):
             name = {ONE: "complex_geometric_sum", -ONE: "falling_geometric_sum"}.get(line[0])
@@ -172,11 +169,11 @@ class WaveSums(Waves):
         first = min((read.args[0].digest for read in reads), default=0)
         reads = [read for read in reads if read.args[0].digest == first]
         residues = [pair for part in parts if (pair := divisibility(part))]
-        if not residues and all(any(part.op == "floor" for part in subterms(read)) for read in reads):
+        if not residues and all(mentions(read, "floor") for read in reads):
             floors = (part for part in subterms(*reads) if part.op == "floor")
             residues = [pair for part in floors if (pair := as_fraction(polynomial(part.args[0])))]
         for m, modulus in residues:
-            if normal(modulus) is n and (line := _line(m, index)) and line[0] in (ONE, -ONE):
+            if normal(modulus) is n and (line := slope_and_rest(polynomial(m), index)) and line[0] in (ONE, -ONE):
                 # At the new index j, the residue of m is j - 1.
                 s, c = line[0], -line[0] * (line[1] + 1) - 1
                 return self._law(axis.total(term), "rotated_sum", a=lam([index], term), n=n, s=s, c=c)

@@ -10,16 +10,11 @@ from lemmacheck.checkers.engine.shapes import gap, is_real_power, is_reciprocal,
 from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial, monomial_term
 from lemmacheck.checkers.rules.rewriting import Rewrite, Simplifier
+from lemmacheck.checkers.rules.trigonometry import WAVES, phase
 from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import ONE, PI, TRUE, ZERO, Term, and_, eq, mul, num
 
-WAVES: Final = ("sin", "cos")
 POWERS: Final = ("re_power", "im_power")
-
-
-def phase(wave: Term) -> Term:
-    """The angle of which it is the cosine."""
-    return wave.args[0] if wave.op == "cos" else wave.args[0] - PI / 2
 
 
 def as_fraction(p: Polynomial) -> tuple[Term, Term] | None:

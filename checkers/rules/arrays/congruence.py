@@ -5,6 +5,7 @@ from typing import Final
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.proofs import instance
+from lemmacheck.checkers.engine.shapes import generic_point
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.rules.arrays.equations import (
     Conditional,
@@ -25,7 +26,6 @@ from lemmacheck.claims.core.terms import (
     Term,
     conjuncts,
     eq,
-    fresh,
     implies,
     ite,
     lam,
@@ -82,7 +82,7 @@ def _everywhere(scope: Scope, term: Term, convert: Conversion, is_padded: bool =
     """Of a function, at all its arguments. An array that is passed to a function has zeros outside its shape."""
     if term.op != "lam":
         return _inside_padding(term, convert) if is_padded else convert(term)
-    entry = term(*(indices := [fresh(sort) for sort in uncurry(term.sort)[0]]))
+    entry = term(*(indices := generic_point(term)))
     shape = conjuncts(entry.args[0]) if entry.op == "ite" and entry.args[2] is ZERO else ()
     sizes = [bound.args[1] for bound in shape if bound.op == "le" and bound.args[0] is indices[0]]
     is_sized = len(sizes) == 1 and le(1, indices[0]) in shape and sizes[0].free.isdisjoint(indices)

@@ -7,7 +7,7 @@ from typing import Final
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.derived import rewriting, trichotomy
-from lemmacheck.checkers.engine.frames import Rules
+from lemmacheck.checkers.engine.frames import TRADING, Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.notions import unknowns
 from lemmacheck.checkers.engine.proofs import Proof, assumptions, conclusions, instance, later
@@ -29,7 +29,6 @@ from lemmacheck.claims.core.signature import BOOL, INT, REAL
 from lemmacheck.claims.core.signs import NONNEGATIVE, signs
 from lemmacheck.claims.core.terms import ONE, ZERO, Term, and_, between, eq, lam, le, lt, not_, substitute, subterms
 
-_TRADING: Final = Rules.GENERAL | Rules.ALGEBRA
 _LITERALS: Final = (*COMPARISONS, "not")
 
 
@@ -88,7 +87,7 @@ def _reasons(algebra: Algebra, *proved: Conditional) -> list[Proof]:
     return [later(algebra.scope.discharged, each.proof) for each in proved]
 
 
-@rule(3.8, on=["eq"], when=_is_about_matrices, sets=_TRADING, is_logic=True, share=0.7)
+@rule(3.8, on=["eq"], when=_is_about_matrices, sets=TRADING, is_logic=True, share=0.7)
 def identity(goal: Goal) -> Iterator[Step]:
     algebra = algebra_of(_informed(goal))
     if proof := algebra.proved(goal.claim):
@@ -100,7 +99,7 @@ def _equates_norms(goal: Goal) -> bool:
     return any(root_degree(factor) == 2 and has_sums(factor) for factor in factors) and _is_about_matrices(goal)
 
 
-@rule(3.79, on=["eq"], when=_equates_norms, sets=_TRADING, share=0.5)
+@rule(3.79, on=["eq"], when=_equates_norms, sets=TRADING, share=0.5)
 def equal_squares(goal: Goal) -> Iterator[Step]:
     """Numbers that are not negative are equal if their squares are."""
     algebra, sides, (x, y) = algebra_of(_informed(goal)), goal.claim.args, (hole(REAL, 0), hole(REAL, 1))
@@ -157,7 +156,7 @@ def _in_numbers(goal: Goal, algebra: Algebra, using: Rules) -> Iterator[Step]:
             yield step()
 
 
-@rule(9.5, on=_LITERALS, when=_is_algebraic, sets=_TRADING, nests="never", tries=2, share=0.5)
+@rule(9.5, on=_LITERALS, when=_is_algebraic, sets=TRADING, nests="never", tries=2, share=0.5)
 def in_numbers(goal: Goal) -> Iterator[Step]:
     return _in_numbers(goal, algebra_of(goal, *_comparisons(goal)), Rules.ALGEBRA)
 
@@ -199,7 +198,7 @@ def _shortened(algebra: Algebra, term: Term) -> Equation:
     on=_LITERALS,
     when=_has_laws,
     sooner={3.85: lambda goal: goal.claim.op != "eq"},
-    sets=_TRADING,
+    sets=TRADING,
     nests="never",
     is_logic=True,
     share=0.5,
@@ -214,7 +213,7 @@ def shortening(goal: Goal) -> Iterator[Step]:
         )
 
 
-@rule(9.6, on=["eq"], when=lambda goal: premises.operations(goal.claim), sets=_TRADING, is_logic=True, share=0.7)
+@rule(9.6, on=["eq"], when=lambda goal: premises.operations(goal.claim), sets=TRADING, is_logic=True, share=0.7)
 def clearing_an_inverse(goal: Goal) -> Iterator[Step]:
     """Multiplies both sides by a matrix whose inverse gives them their row, or their column."""
     inverses = (part for part in subterms(goal.claim) if part.op == "inverse" and not part.args[1].loose)
@@ -233,7 +232,7 @@ def clearing_an_inverse(goal: Goal) -> Iterator[Step]:
             yield Step(subgoals, [instance(name, **values), later(rules.instance, zero, i)])
 
 
-@rule(9.7, on=["eq"], when=_has_laws, sets=_TRADING, nests="never", tries=1, share=0.6)
+@rule(9.7, on=["eq"], when=_has_laws, sets=TRADING, nests="never", tries=1, share=0.6)
 def at_the_end(goal: Goal) -> Iterator[Step]:
     """Case split: a law holds for all values of an index but the first or the last."""
     (algebra := algebra_of(goal)).normalised(goal.claim)

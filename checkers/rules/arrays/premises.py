@@ -10,10 +10,10 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine import notions
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.matching import matches
-from lemmacheck.checkers.engine.proofs import later
+from lemmacheck.checkers.engine.proofs import for_givens, later
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
-from lemmacheck.checkers.engine.shapes import abstracted
-from lemmacheck.checkers.kernel import Theorem, library, rules
+from lemmacheck.checkers.engine.shapes import abstracted, mentions
+from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.rules.arrays.equations import Conditional, Equation, assumed, by_logic, combining, hole, inside
 from lemmacheck.checkers.rules.arrays.evaluation import squared_root
@@ -60,9 +60,8 @@ class Premise(NamedTuple):
     guards: tuple[Term, ...]
 
 
-@cache
 def has_sums(term: Term) -> bool:
-    return term.op in ("sum", "inverse") or any(map(has_sums, term.args))
+    return mentions(term, "sum", "inverse")
 
 
 def _values(scheme: Scheme) -> dict[Term, Term]:
@@ -135,7 +134,7 @@ def _of_fact(
     while any(value.loose for value in values.values()):
         unknowns |= {index := fresh(INT)}
         values = {key: make("lam", value, data=INT)(index) for key, value in values.items()}
-    values = {key: value for key, value in values.items() if key in library.statement(name).givens}
+    values = for_givens(name, values)
     theorem = facts.instance(name, **values) if facts.available(name) else None
     for scheme in of_hypothesis(theorem.formula) if theorem else ():
         own = unknowns & scheme.conclusion.free

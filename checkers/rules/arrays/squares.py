@@ -8,13 +8,13 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.proofs import assumptions, conclusions, instance, later
-from lemmacheck.checkers.engine.shapes import closed_parts
+from lemmacheck.checkers.engine.shapes import closed_parts, generic_point
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.rules.arrays.algebra import Algebra
 from lemmacheck.checkers.rules.arrays.equations import Conditional, deduced, generalised
 from lemmacheck.checkers.rules.arrays.networks import Range, leaves, nested, product, ranges
 from lemmacheck.claims.core.signature import SEQUENCE
-from lemmacheck.claims.core.terms import ONE, Term, fresh, lam, le, mul, uncurry
+from lemmacheck.claims.core.terms import ONE, Term, fresh, lam, le, mul
 
 _MAX_ENTRIES: Final = 8
 _MAX_CUTS: Final = 6
@@ -73,7 +73,7 @@ def _at(algebra: Algebra, fact: str, values: dict[str, Term], x: Term) -> Iterat
 
 
 def _sum_and_difference(u: Term, v: Term) -> list[Term]:
-    indices = [fresh(sort) for sort in uncurry(u.sort)[0]]
+    indices = generic_point(u)
     return [lam(indices, u(*indices) + sign * v(*indices)) for sign in (1, -1)]
 
 

@@ -9,8 +9,8 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.derived import weakened
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.matching import Assignment, matches
-from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis, of_theorem
-from lemmacheck.checkers.engine.shapes import COMPARISONS
+from lemmacheck.checkers.engine.schemes import Scheme, of_hypotheses, of_theorem
+from lemmacheck.checkers.engine.shapes import COMPARISONS, generic_point
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.rules.estimation.monotonicity import generally
@@ -26,7 +26,7 @@ from lemmacheck.checkers.rules.estimation.norms import (
 from lemmacheck.checkers.rules.estimation.operations import expanded
 from lemmacheck.checkers.rules.estimation.targets import Targets, is_number, measures
 from lemmacheck.claims.core.signature import INT, fits
-from lemmacheck.claims.core.terms import TRUE, Term, eq, fresh, implies, le, make, substitute, subterms, uncurry
+from lemmacheck.claims.core.terms import TRUE, Term, eq, fresh, implies, le, make, substitute, subterms
 
 _MAX_INSTANCES: Final = 8
 _MAX_NESTED_SUMS: Final = 3
@@ -132,7 +132,7 @@ def _of_hypothesis(goal: Goal, scheme: Scheme) -> list[Bound]:
 
 
 def _of_target(value: Term, name: Term) -> Bound:
-    indices = [fresh(sort) for sort in uncurry(value.sort)[0]]
+    indices = generic_point(value)
     return Bound(value(*indices), value(*indices), frozenset(indices), name=name(*indices))
 
 
@@ -182,7 +182,7 @@ def _with_transpose(goal: Goal, whole: Bound) -> Iterator[Bound]:
 
 class Bounds:
     def __init__(self, goal: Goal, targets: Targets) -> None:
-        schemes = [s for h in goal.hypotheses for s in of_hypothesis(h) if s.conclusion.op in COMPARISONS]
+        schemes = [s for s in of_hypotheses(goal.hypotheses) if s.conclusion.op in COMPARISONS]
         self._linear = [s for s in schemes if arrays_in(s.conclusion) and not measures(s.conclusion)]
         self.equations = [s for s in schemes if s.conclusion.op == "eq" and arrays_in(s.conclusion)]
         wholes = [_of_target(value, name) for value, name in targets.names.items()]

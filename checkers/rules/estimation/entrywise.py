@@ -10,7 +10,7 @@ from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.derived import combined, transitive, weakened
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.matching import Assignment
-from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.proofs import Stuck, required
 from lemmacheck.checkers.engine.schemes import Scheme
 from lemmacheck.checkers.engine.shapes import abstracted
 from lemmacheck.checkers.kernel import Theorem, rules
@@ -125,9 +125,7 @@ def _factored(scope: Scope, bounds: Bounds, norm: Norm, indices: Sequence[Term])
     entry, arrays = norm.array(*indices), arrays_in(norm.term)
 
     def reasons(product: Term) -> list[Theorem]:
-        if not (same := scope.showing(eq(entry, product)).prove()):
-            raise Stuck("a subgoal is not proved")
-        return [same]
+        return [required(scope.showing(eq(entry, product)).prove())]
 
     for bound, matrix in bounds.norms(arrays) if indices and len(views.summands(entry)) > 1 else ():
         has_identity = any(part.op == "ite" and part.args[0].op == "eq" for part in views.summands(matrix.entry))
@@ -170,9 +168,7 @@ def _of_activation(goal: Goal, term: Term) -> Iterator[Link]:
     general = goal.under(h for h in goal.hypotheses if h.free and h.free <= f.free)
 
     def reasons(bound: Term) -> list[Theorem]:
-        if not (proof := general.showing(bound).prove()):
-            raise Stuck("a subgoal is not proved")
-        return [rules.substitution(proof, list(values), list(values.values()))]
+        return [rules.substitution(required(general.showing(bound).prove()), list(values), list(values.values()))]
 
     for bound in (bound for family in families for bound in islice(filter(general.is_likely, family), 1)):
         same, larger = (substitute(side, values) for side in bound.args)

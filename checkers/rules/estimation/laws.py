@@ -11,10 +11,10 @@ from typing import Final, NamedTuple
 
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.derived import weakened
-from lemmacheck.checkers.engine.index import head
 from lemmacheck.checkers.engine.matching import Assignment, matches
 from lemmacheck.checkers.engine.schemes import Scheme
 from lemmacheck.checkers.kernel import Theorem
+from lemmacheck.checkers.rules.conditions import heads
 from lemmacheck.checkers.rules.estimation.bounds import Bounds, readings
 from lemmacheck.checkers.rules.estimation.links import Link, Reach, respelt
 from lemmacheck.checkers.rules.estimation.norms import (
@@ -82,12 +82,6 @@ def _is_call(entry: Term) -> bool:
     return entry.op == "apply" and is_image(entry)
 
 
-@cache
-def _heads(term: Term) -> frozenset[str]:
-    own = [head(term)] if term.args and term.op not in ("add", "mul", "apply") else []
-    return frozenset(own).union(*map(_heads, term.args))
-
-
 def _applied(term: Term, scheme: Scheme, values: Assignment | None, reach: Reach = Reach.FULL) -> Iterator[Link]:
     if values and len(values) == len(scheme.unknowns):
         same, larger = (substitute(side, values) for side in scheme.conclusion.args)
@@ -124,16 +118,16 @@ class Laws:
     def _laws(self, norm: Norm) -> list[_Law]:
         """Rows multiply the work, so they need a reason: something is known of them, or nothing else will do."""
         is_needed = not norm.shape or {operation.name for operation in operations(norm.array)} == {"total"}
-        has_rows = is_needed or "softmax" in _heads(norm.term) or self._bounds.has_rows(arrays_in(norm.term))
+        has_rows = is_needed or "softmax" in heads(norm.term) or self._bounds.has_rows(arrays_in(norm.term))
         return [law for law in self._about(norm.term)[0] if has_rows or not law.is_by_rows]
 
     def by_matching(self, term: Term, reach: Reach = Reach.FULL) -> Iterator[Link]:
         """That the weights of softmax add up to 1 is as good as given."""
-        is_given = reach in (Reach.GIVEN, Reach.ENTRIES) and term.op in ("sum", "named") and "softmax" in _heads(term)
+        is_given = reach in (Reach.GIVEN, Reach.ENTRIES) and term.op in ("sum", "named") and "softmax" in heads(term)
         for scheme in self._about(term)[1] if arrays_in(term) and (reach & Reach.STRUCTURE or is_given) else ():
             pattern = scheme.conclusion.args[0]
-            is_apt = reach & Reach.STRUCTURE or "softmax" in _heads(pattern)
-            if is_apt and _heads(pattern) <= _heads(term) and _length(pattern) == _length(term):
+            is_apt = reach & Reach.STRUCTURE or "softmax" in heads(pattern)
+            if is_apt and heads(pattern) <= heads(term) and _length(pattern) == _length(term):
                 for values in islice(matches(pattern, term, scheme.unknowns, {}), _MAX_MATCHES):
                     yield from (link for link in _applied(term, scheme, values) if self._scope.is_likely(link.guard))
 

@@ -10,7 +10,7 @@ from lemmacheck.checkers.engine.derived import transitive
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.index import moving_part
 from lemmacheck.checkers.engine.matching import Assignment, matches
-from lemmacheck.checkers.engine.proofs import Stuck, known
+from lemmacheck.checkers.engine.proofs import known
 from lemmacheck.checkers.engine.schemes import Scheme
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
@@ -56,9 +56,8 @@ def _variables(count: int, letter: str = "x") -> list[Term]:
 
 def generally(goal: Goal, law: Callable[..., Term], *values: Term) -> list[Theorem]:
     """An instance of a small truth about numbers, which is proved of variables, however long the values are."""
-    if not (proof := goal.under(()).holds(law(*_variables(len(values))))):
-        raise Stuck("a side condition is not proved")
-    return [rules.substitution(proof, _variables(len(values)), values)]
+    variables = _variables(len(values))
+    return [rules.substitution(goal.under(()).require(law(*variables)), variables, values)]
 
 
 @cache

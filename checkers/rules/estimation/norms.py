@@ -3,9 +3,11 @@
 from functools import cache
 from typing import Final, NamedTuple
 
+from lemmacheck.checkers.engine.notions import unknowns
+from lemmacheck.checkers.engine.shapes import generic_point
 from lemmacheck.checkers.kernel import Theorem, rules
-from lemmacheck.claims.core.signature import INT, REAL, Arrow, arrow, fits
-from lemmacheck.claims.core.terms import ONE, Term, absolute, fresh, lam, le, make, num, uncurry, var
+from lemmacheck.claims.core.signature import INT, REAL, arrow, fits
+from lemmacheck.claims.core.terms import ONE, Term, absolute, fresh, lam, le, make, num, var
 
 TWO: Final = num(2)
 #: The indices at which arrays are read. They are bound again before a term leaves this package.
@@ -92,10 +94,8 @@ def as_squared_norm(term: Term) -> Norm | None:
     return as_norm(term ** (ONE / 2)) if term.op == "sum" else None
 
 
-@cache
-def arrays_in(term: Term) -> frozenset[Term]:
-    """Its variables that are not numbers."""
-    return frozenset(variable for variable in term.free if isinstance(variable.sort, Arrow))
+#: The name here, where `unknowns` are those of a lemma.
+arrays_in: Final = unknowns
 
 
 def bindings(pattern: Norm, norm: Norm, *pairs: tuple[Term, Term]) -> dict[Term, Term] | None:
@@ -117,7 +117,7 @@ def bindings(pattern: Norm, norm: Norm, *pairs: tuple[Term, Term]) -> dict[Term,
 @cache
 def as_variable(array: Term) -> tuple[Term, bool] | None:
     """The variable that an array or a number is, and whether it is transposed."""
-    indices = [fresh(sort) for sort in uncurry(array.sort)[0]]
+    indices = generic_point(array)
     head, *read_at = entry.args if (entry := array(*indices)).op == "apply" else (entry,)
     is_plain = head.op == "var" and head not in indices and (read_at == indices or read_at == indices[1::-1])
     return (head, read_at != indices) if is_plain else None

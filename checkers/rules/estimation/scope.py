@@ -7,8 +7,8 @@ from typing import Final
 
 from lemmacheck.checkers.engine.derived import weakened
 from lemmacheck.checkers.engine.goals import Goal
-from lemmacheck.checkers.engine.proofs import Stuck, force
-from lemmacheck.checkers.engine.shapes import size
+from lemmacheck.checkers.engine.proofs import force
+from lemmacheck.checkers.engine.shapes import all_operators, size
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.rules.estimation.norms import arrays_in
 from lemmacheck.claims.core.signature import INT
@@ -70,9 +70,9 @@ class Scope:
 
     def _sampled(self, condition: Term) -> bool:
         """Drawing is dear, so all the signs of entries are judged at the same points."""
-        wanted, arrays = _operators(condition), arrays_in(condition)
+        wanted, arrays = all_operators(condition), arrays_in(condition)
         near = self._domains if arrays and _is_domain(condition) else self._near(self.goal, condition)
-        given = frozenset[str]().union(*map(_operators, near.hypotheses))
+        given = frozenset[str]().union(*map(all_operators, near.hypotheses))
         if condition is FALSE or (
             "named" not in wanted and (arrays - near.context.variables or "eq" in wanted - given)
         ):
@@ -89,19 +89,12 @@ class Scope:
             if _is_evident(part):
                 reasons += [rules.sign(part.args[1]), *weakened(lt(0, part.args[1]))]
             elif not self._is_plain(part):
-                if not (proof := self._near(self.showing(part), part).holds(part)):
-                    raise Stuck("a side condition is not proved")
-                reasons.append(proof)
+                reasons.append(self._near(self.showing(part), part).require(part))
         return reasons
 
 
-@cache
-def _operators(term: Term) -> frozenset[str]:
-    return frozenset([term.op]).union(*map(_operators, term.args))
-
-
 def _is_domain(formula: Term) -> bool:
-    return _operators(formula).isdisjoint(["eq", "abs", "opnorm", "pow", "largest"]) or not arrays_in(formula)
+    return all_operators(formula).isdisjoint(["eq", "abs", "opnorm", "pow", "largest"]) or not arrays_in(formula)
 
 
 def _is_evident(condition: Term) -> bool:

@@ -9,7 +9,7 @@ from lemmacheck.checkers.engine.derived import rewriting
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import Proof, later, specialised
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.schemes import of_hypothesis
+from lemmacheck.checkers.engine.schemes import of_hypotheses
 from lemmacheck.checkers.engine.shapes import closed_parts, replaced, variables
 from lemmacheck.checkers.explaining import saying
 from lemmacheck.checkers.kernel import rules
@@ -68,7 +68,7 @@ def _by_equation(goal: Goal, total: Term) -> Change | None:
         return None
     (grid, summand), v = found, goal.variable(found.summand.data, total)
     member, x = goal.assuming(grid.has(v)), goal.variable(_CODES, v, total)
-    for scheme in (scheme for hypothesis in reversed(goal.hypotheses) for scheme in of_hypothesis(hypothesis)):
+    for scheme in of_hypotheses(reversed(goal.hypotheses)):
         if scheme.conclusion.op == "eq" and [unknown.sort for unknown in scheme.unknowns] == [v.sort]:
             values = dict.fromkeys(scheme.unknowns, v)
             old, new = substitute(scheme.conclusion, values).args

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.goals import Goal
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, instance, later, specialised
+from lemmacheck.checkers.engine.proofs import Proof, assumptions, instance, later, specialised
 from lemmacheck.checkers.engine.shapes import replaced
-from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import INT
@@ -35,13 +35,7 @@ from lemmacheck.claims.core.terms import (
 )
 
 
-def shown(goal: Goal, condition: Term) -> Theorem:
-    if proof := goal.holds(condition):
-        return proof
-    raise Stuck("a side condition is not proved")
-
-
-def _digit(radix: Term, number: Term, position: Term) -> Term:
+def digit_at(radix: Term, number: Term, position: Term) -> Term:
     return floor(number / radix ** (position - 1)) - radix * floor(number / radix**position)
 
 
@@ -65,7 +59,7 @@ class Grid(NamedTuple):
     @property
     def codes(self) -> Term:
         """By the number of a point, and then by position."""
-        return function([INT, INT], lambda k, i: self.low + _digit(self.radix, k, i))
+        return function([INT, INT], lambda k, i: self.low + digit_at(self.radix, k, i))
 
     @property
     def sizes(self) -> Term:
@@ -74,7 +68,7 @@ class Grid(NamedTuple):
     def is_numbered(self, goal: Goal) -> list[Proof]:
         values = {"low": self.low, "high": self.high, "R": self.radix}
         conditions = and_(*assumptions("digits_number_a_grid", **values), le(0, self.dimension))
-        return [shown(goal, conditions), instance("digits_number_a_grid", **values)]
+        return [goal.require(conditions), instance("digits_number_a_grid", **values)]
 
     def counted(self, goal: Goal) -> tuple[Term, list[Proof]]:
         """The number of points as a plain power, and why that is `last + 1`."""
@@ -102,8 +96,8 @@ class Grid(NamedTuple):
         """That the point with this number is a member."""
         i, digit = fresh(INT), goal.variable(INT)
         member = self._is_entry(self.value(self.low + digit))
-        general = shown(goal, implies(between(0, digit, self.radix - 1), member))
-        own = _digit(self.radix, k, i)
+        general = goal.require(implies(between(0, digit, self.radix - 1), member))
+        own = digit_at(self.radix, k, i)
         each = implies(between(1, i, self.dimension), substitute(member, {digit: own}))
         reasons = [specialised(general, [digit], [own]), instance("digit_in_range", R=self.radix, i=i, k=k)]
         return goal.context.for_all(i, each, *reasons, *self.is_numbered(goal))
@@ -134,7 +128,7 @@ def _position(term: Term, radix: Term, number: Term) -> Term | None:
         position = normal(power.args[1]) if power.op == "pow" and power.args[0] is radix else ONE
     else:
         return None
-    return position if position.sort == INT and normal(_digit(radix, number, position)) is normal(term) else None
+    return position if position.sort == INT and normal(digit_at(radix, number, position)) is normal(term) else None
 
 
 def _digit_in(term: Term) -> Term:

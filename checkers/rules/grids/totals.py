@@ -17,7 +17,7 @@ from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
 from lemmacheck.checkers.rules.congruence import Change, Replacement
-from lemmacheck.checkers.rules.grids.numbering import Grid, read, shown
+from lemmacheck.checkers.rules.grids.numbering import Grid, read
 from lemmacheck.checkers.rules.guards.entry import scope_of
 from lemmacheck.checkers.rules.rewriting import simplifier_of
 from lemmacheck.claims.core.signature import INT, REAL, Arrow
@@ -93,7 +93,7 @@ def _divided(goal: Goal, equation: Term, scales: Sequence[Term], *proofs: Proof)
     for scale in scales:
         unit = eq(ONE, scale / scale)
         cofactors[unit] = cofactors.get(unit, Polynomial()) + polynomial(left)
-        reasons += [shown(goal, ne(scale, 0)), instance("reciprocal", x=scale)]
+        reasons += [goal.require(ne(scale, 0)), instance("reciprocal", x=scale)]
         left = left * scale / scale
     return Change(known * inverse, [*reasons, later(combined, total, known * inverse, cofactors)])
 
@@ -149,7 +149,7 @@ class _Totals:
         return self._chained(
             goal,
             [self.total(entry), equation.args[1], tidier.result],
-            [*reasons, *tidier.reasons, shown(goal, le(0, self._d))],
+            [*reasons, *tidier.reasons, goal.require(le(0, self._d))],
         )
 
     def of(self, goal: Goal, entry: Term) -> Change | None:
@@ -240,7 +240,7 @@ class _Totals:
         pair = lam(holes, replaced(rest, {entries[-1]: holes[1], entries[0]: holes[0]}))
         if _POINT in pair.free | a.free | b.free:
             return None
-        inside = shown(goal, and_(between(1, a, self._d), between(1, b, self._d)))
+        inside = goal.require(and_(between(1, a, self._d), between(1, b, self._d)))
 
         def marginal(name: str, **own: Term) -> Change:
             values = self._names | own | {"w": w}

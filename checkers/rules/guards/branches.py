@@ -9,13 +9,13 @@ from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.proofs import Proof, later
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
-from lemmacheck.checkers.engine.shapes import FOLDS, comparison_in, leaves, replaced
+from lemmacheck.checkers.engine.shapes import FOLDS, comparison_in, leaves, mentions, replaced
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.rules.congruence import Change
 from lemmacheck.checkers.rules.guards.conversions import Scope, normally, operands
 from lemmacheck.claims.core.signature import INT
-from lemmacheck.claims.core.terms import ZERO, Term, absolute, eq, le, not_, substitute, subterms, var
+from lemmacheck.claims.core.terms import ZERO, Term, absolute, eq, le, not_, substitute, var
 
 KINKS: Final = ("abs", "max", "min")
 #: Stands for the index of every fold inside the term that is searched for guards.
@@ -37,7 +37,7 @@ def describing(hypothesis: Term) -> list[Scheme]:
         if scheme.conclusion.op == "eq" and all(unknown.sort == INT for unknown in scheme.unknowns):
             entry, value = scheme.conclusion.args
             if entry.op == "apply" and entry.args[0].op == "var" and scheme.unknowns <= entry.free:
-                is_telling = value is ZERO or value in scheme.unknowns or any(p.op == "ite" for p in subterms(value))
+                is_telling = value is ZERO or value in scheme.unknowns or mentions(value, "ite")
                 is_copy = value.op == "apply" and value.args[0].op == "var"
                 is_telling |= is_copy and scheme.unknowns.issuperset(entry.args[1:])
                 is_circular = any(entry.args[0] in part.free for part in (value, *scheme.guards))

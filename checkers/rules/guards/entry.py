@@ -6,7 +6,7 @@ from functools import partial
 from typing import Final
 
 from lemmacheck.checkers.engine.context import Context
-from lemmacheck.checkers.engine.frames import Rules
+from lemmacheck.checkers.engine.frames import TRADING
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import Proof, later
 from lemmacheck.checkers.engine.registry import rule
@@ -138,7 +138,7 @@ def _is_urgent(goal: Goal) -> bool:
     on=[*COMPARISONS, "not"],
     when=lambda goal: _is_guarded(goal.context, goal.claim) or _guarded_hypotheses(goal),
     sooner={3.8: _is_urgent, 7.6: _is_urgent, 14.5: lambda goal: goal.claim.op == "eq"},
-    sets=Rules.GENERAL | Rules.ALGEBRA,
+    sets=TRADING,
     share=0.7,
     is_logic=True,
     explains=True,

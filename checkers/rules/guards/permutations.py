@@ -5,15 +5,15 @@ from itertools import product
 from typing import Final
 
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.proofs import assumptions, conclusions, known, later
+from lemmacheck.checkers.engine.proofs import assumptions, conclusions, known
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.shapes import closed_parts, replaced
-from lemmacheck.checkers.kernel import rules
+from lemmacheck.checkers.rules.existentials import at_witness
 from lemmacheck.checkers.rules.guards.branches import descriptions
 from lemmacheck.checkers.rules.guards.reindexing import inverses, reached
 from lemmacheck.claims.core.binders import integer_range
 from lemmacheck.claims.core.signature import INT, MATRIX, REAL, Arrow, fits
-from lemmacheck.claims.core.terms import Term, and_, conjuncts, fresh, function, lam, le, make, not_, subterms
+from lemmacheck.claims.core.terms import Term, and_, conjuncts, fresh, function, lam, le, make, subterms
 
 _ORDER: Final = Arrow(INT, INT)
 
@@ -86,8 +86,5 @@ def sorting(goal: Goal) -> Iterator[Step]:
     body = goal.claim.args[0](order := goal.variable(_ORDER))
     ranges = filter(None, (integer_range(part) for part in conjuncts(body)[:1] if part.op == "forall"))
     for (_, n), key in product(ranges, dict.fromkeys(_keys(order, body))):
-        (sorts,) = conclusions("sorting", x=key, n=n)
-        chosen = make("choice", sorts.args[0])
-        ordered = goal.assuming(sorts.args[0](order)).showing(body).at({order: chosen})
-        reasons = [later(rules.choice, sorts), later(rules.instance, not_(goal.claim), chosen)]
-        yield Step([goal.side(le(1, n)), ordered], [*known("sorting", x=key, n=n), *reasons])
+        step = at_witness(goal, order, conclusions("sorting", x=key, n=n)[0])
+        yield Step([goal.side(le(1, n)), *step.goals], [*known("sorting", x=key, n=n), *step.by])

@@ -1,41 +1,26 @@
 """Guesses at the indices where a guard changes, or a maximum is attained."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice, permutations, product
+from itertools import permutations, product
 from typing import Final
 
-from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.schemes import of_hypothesis
-from lemmacheck.checkers.engine.shapes import (
-    closed_parts,
-    gap,
-    linear_in,
-    operators,
-    partial_fractions,
-    variables,
-)
+from lemmacheck.checkers.engine.shapes import closed_parts, gap, operators, partial_fractions, slope_and_rest, variables
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.rules.guards.conversions import Scope
 from lemmacheck.checkers.rules.guards.deciding import is_on_indices
 from lemmacheck.checkers.rules.guards.reindexing import inverses
 from lemmacheck.checkers.rules.rising_sequences import rises
 from lemmacheck.claims.core.signature import INT
-from lemmacheck.claims.core.terms import (
-    Term,
-    ceil,
-    floor,
-    substitute,
-    subterms,
-)
+from lemmacheck.claims.core.terms import Term, ceil, floor, substitute, subterms
 
 _MAX_PLACES: Final = 5
 
 
 def _root(term: Term, index: Term) -> Term | None:
     """Where it is 0, if it is linear in the index."""
-    line = linear_in(polynomial(term), index)
-    is_linear = line and not any(index in part.term().free for part in line)
-    return partial_fractions(polynomial(-line[1].term() / line[0].term())).term() if line and is_linear else None
+    line = slope_and_rest(polynomial(term), index)
+    return line and partial_fractions(polynomial(-line[1] / line[0])).term()
 
 
 def peaks(score: Term, index: Term) -> Iterator[Term | None]:
@@ -52,9 +37,8 @@ def _exceptions(scope: Scope, comparison: Term, index: Term) -> Iterator[Term | 
         for unequal in (guard.args[0] for guard in scheme.guards if guard.op == "not" and guard.args[0].op == "eq"):
             for pattern, read in product(closed_parts(scheme.conclusion), reads):
                 is_alike = pattern.op == "apply" and pattern.args[0] is read.args[0]
-                for values in islice(matches(pattern, read, scheme.unknowns, {}), int(is_alike)):
-                    if len(values) == len(scheme.unknowns):
-                        yield _root(substitute(gap(unequal).term(), values), index)
+                for values in scheme.matching(pattern, read) if is_alike else ():
+                    yield _root(substitute(gap(unequal).term(), values), index)
 
 
 def indices(candidates: Iterable[Term | None], index: Term) -> list[Term]:

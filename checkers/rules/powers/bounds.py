@@ -7,7 +7,7 @@ from typing import Final
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.engine.goals import Goal
-from lemmacheck.checkers.engine.matching import Assignment, matches
+from lemmacheck.checkers.engine.matching import Assignment
 from lemmacheck.checkers.engine.proofs import Proof
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
 from lemmacheck.checkers.engine.shapes import COMPARISONS, closed_parts, gap, is_real_power, replaced
@@ -50,8 +50,7 @@ def said_of(goal: Goal, entry: Term) -> Iterator[tuple[Scheme, Assignment]]:
     """The hypotheses about all the entries of an array, at one of them."""
     for scheme in (s for h in goal.hypotheses if entry.op == "apply" for s in of_hypothesis(h) if s.unknowns):
         patterns = (part for part in closed_parts(scheme.conclusion) if part.args[:1] == entry.args[:1])
-        found = (values for pattern in patterns for values in matches(pattern, entry, scheme.unknowns, {}))
-        yield from ((scheme, values) for values in found if len(values) == len(scheme.unknowns))
+        yield from ((scheme, values) for pattern in patterns for values in scheme.matching(pattern, entry, None))
 
 
 def _related(goal: Goal, claim: Term) -> list[Term]:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Final
 
 from lemmacheck.checkers.engine.derived import combined, rewriting, trichotomy
-from lemmacheck.checkers.engine.frames import LOGICAL, Rules
+from lemmacheck.checkers.engine.frames import LOGICAL, TRADING, Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import Proof, instance, later
 from lemmacheck.checkers.engine.registry import applied, rule
@@ -75,9 +75,7 @@ def factor_by_factor(goal: Goal) -> Iterator[Step]:
         yield Step(by=guesses.undone(skeleton, used, reasons))
 
 
-@rule(
-    14, on=COMPARISONS, when=_has_powers, sets=Rules.GENERAL | Rules.ALGEBRA, nests="never", seconds=0.5, explains=True
-)
+@rule(14, on=COMPARISONS, when=_has_powers, sets=TRADING, nests="never", seconds=0.5, explains=True)
 def cancelling(goal: Goal) -> Iterator[Step]:
     """Cancels the powers that all terms share, where that leaves a polynomial and does more than clear denominators."""
     bases, op = _prepared(goal)[0].bases, goal.claim.op
@@ -119,7 +117,7 @@ def _may_vanish(goal: Goal) -> list[Term]:
     ]
 
 
-@rule(9.6, on=["le", "eq"], when=_has_powers, sets=Rules.GENERAL | Rules.ALGEBRA, share=0.7)
+@rule(9.6, on=["le", "eq"], when=_has_powers, sets=TRADING, share=0.7)
 def vanishing_bases(goal: Goal) -> Iterator[Step]:
     """The laws of powers need positive bases. Where the goal then follows, each base's being 0 is a case of its own."""
     bases = [base for base in _may_vanish(goal) if routinely(goal, le(0, base))]

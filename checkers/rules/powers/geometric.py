@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lemmacheck.checkers.engine.frames import Rules
+from lemmacheck.checkers.engine.frames import TRADING
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import known, later
 from lemmacheck.checkers.engine.registry import rule
@@ -41,7 +41,7 @@ def _has_a_closed_side(goal: Goal) -> bool:
     on=COMPARISONS,
     needs=["sum"],
     sooner={9.45: lambda goal: all(map(_ratio, _sums(goal))), 31: _has_a_closed_side},
-    sets=Rules.GENERAL | Rules.ALGEBRA,
+    sets=TRADING,
     tries=1,
 )
 def geometric_sum(goal: Goal) -> Iterator[Step]:
