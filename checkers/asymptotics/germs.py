@@ -63,8 +63,7 @@ class Germs:
 
     def __init__(self, context: Context, depth: int) -> None:
         # An integral inside a limit has limits of its own, in which the outer s is a parameter.
-        taken = frozenset[Term]().union(*(hypothesis.free for hypothesis in context.hypotheses))
-        self._s = next(s for number in count() if (s := var(f"%s{number}")) not in taken)
+        self._s = next(s for number in count() if (s := var(f"%s{number}")) not in context.variables)
         self.context, self._depth = context, depth
         self.tail, self._inner = Tail(context, T), Tail(context, self._s)
         self._expander = Expander(self._inner, normal(log(self._tower(depth, self._s))))

@@ -8,8 +8,8 @@ from lemmacheck.checkers.asymptotics.germs import Germs, T, extended, with_germs
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.notions import is_limit
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, later, law, remarked
+from lemmacheck.checkers.explaining import saying
 from lemmacheck.checkers.kernel import rules
-from lemmacheck.checkers.notation import describe
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import INT, REAL
 from lemmacheck.claims.core.terms import (
@@ -121,11 +121,7 @@ def _for_some(approach: Approach, germs: Germs) -> Proof:
         claim = le(value * f, g) if reverse else le(f, value * g)
         known[way] = germs.tail.late(claim, [is_positive, small], premises)
     proof = _with_constant(approach, germs, value, known, signs)
-    return remarked(proof, lambda _: _leading_terms(approach, germs, size, scale))
-
-
-def _leading_terms(approach: Approach, germs: Germs, size: Term, scale: Term) -> str:
-    return f"The ratio of {describe(size)} to {describe(scale)} stays bounded, by their leading terms."
+    return remarked(proof, saying("The ratio of {} to {} stays bounded, by their leading terms.", size, scale))
 
 
 def _with_constant(

@@ -68,10 +68,8 @@ def _relevant(claim: Term, formulas: Iterable[Term]) -> list[Term]:
 
 
 def _asked(context: Context, claim: Term, hypotheses: Sequence[Term], share: float) -> Theorem:
-    return required(
-        context.search.context(hypotheses).search_for(claim, Rules.GENERAL, context.budget.share(share)),
-        "arithmetic does not give it",
-    )
+    found = context.search.context(hypotheses).search_for(claim, Rules.GENERAL, context.budget.share(share))
+    return required(found, "arithmetic does not give it")
 
 
 def first_of(context: Context, claim: Term, *ways: Callable[[Context, Term], object]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from typing import Final, NamedTuple
 
@@ -11,10 +12,11 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.elementary.regions import Region, kept, signed
 from lemmacheck.checkers.elementary.steps import transitivity
 from lemmacheck.checkers.engine.proofs import Stuck
-from lemmacheck.checkers.engine.shapes import by_size, is_reciprocal, partial_fractions, replaced
+from lemmacheck.checkers.engine.shapes import by_powers, by_size, is_reciprocal, partial_fractions, replaced
+from lemmacheck.checkers.engine.views import replacing
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
-from lemmacheck.checkers.kernel.polynomial import Exponent, Polynomial, monomial
+from lemmacheck.checkers.kernel.polynomial import Exponent
 from lemmacheck.checkers.rules.powers.bases import for_positives
 from lemmacheck.checkers.symbolic.factoring import Product, factors
 from lemmacheck.claims.core.terms import (
@@ -33,7 +35,6 @@ from lemmacheck.claims.core.terms import (
     mul,
     ne,
     num,
-    rebuild,
     substitute,
 )
 
@@ -75,15 +76,11 @@ class Quotient:
 
     def _by_powers(self, atom: Term, power: Callable[[Exponent, Term], Term]) -> Callable[[Term], Term]:
         """The numerator, with each power of the atom written by means of a hole."""
-        rows = [(dict(m).get(atom, 0), m, c) for m, c in self.numerator]
-        groups = {
-            exponent: Polynomial((monomial([*m, (atom, -e)]), c) for e, m, c in rows if e == exponent).term()
-            for exponent in dict.fromkeys(e for e, _, _ in rows)
-        }
+        groups = {exponent: group.term() for exponent, group in by_powers(self.numerator, atom).items()}
         return lambda z: add(*(group * power(exponent, z) for exponent, group in groups.items()))
 
     def degree(self, atom: Term) -> Exponent:
-        return max((dict(m).get(atom, 0) for m, _ in self.numerator), default=0)
+        return max(by_powers(self.numerator, atom), default=0)
 
     def lower(self, atom: Term, period: int, value: Term, *reasons: Theorem) -> None:
         """Uses that atom^period = value."""
@@ -179,16 +176,14 @@ def _simpler_atom(region: Region, atom: Term) -> Equal | None:
     if not atom.args:
         return None
     for method in (_split, _by_tagged_fact, _inner_simplified, _in_partial_fractions):
-        try:
+        with suppress(Stuck):
             if (found := method(region, atom)) and normal(found.term) is not atom:
                 return found
-        except Stuck:
-            continue
     return None
 
 
 def _with_argument(atom: Term, argument: Term) -> Term:
-    return rebuild(atom, [argument, *atom.args[1:]])
+    return replacing(atom, 0, argument)
 
 
 def _congruence(atom: Term, argument: Term) -> Theorem:

@@ -3,22 +3,12 @@
 from collections.abc import Collection
 from typing import Final
 
-from lemmacheck.checkers.engine.shapes import linear_in, order, replaced
+from lemmacheck.checkers.engine.shapes import exponent_of, is_real_power, linear_in, order, replaced
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial
 from lemmacheck.checkers.kernel.taylor import ELEMENTARY
 from lemmacheck.claims.core.signature import INT, REAL, Arrow
-from lemmacheck.claims.core.terms import (
-    PI,
-    Term,
-    add,
-    eq,
-    exp,
-    fresh,
-    lam,
-    mul,
-    subterms,
-)
+from lemmacheck.claims.core.terms import PI, Term, add, eq, exp, fresh, lam, mul, subterms
 
 TRANSCENDENTAL: Final = frozenset({"exp", "log", "sin", "cos", "atan", "erf", "gamma"})
 
@@ -29,7 +19,7 @@ def beyond(a: Term, b: Term, direction: int, strict: bool = True) -> Term:
 
 
 def is_transcendental(atom: Term) -> bool:
-    return atom.op in TRANSCENDENTAL or (atom.op == "pow" and atom.args[1].op != "num")
+    return atom.op in TRANSCENDENTAL or is_real_power(atom)
 
 
 def is_curved(*terms: Term) -> bool:
@@ -70,8 +60,7 @@ def merged(p: Polynomial) -> Term:
     """With one exponential in each monomial, so that an envelope sees which of its parts wins."""
 
     def product(powers: Monomial) -> Term:
-        exponent = add(*(power * atom.args[0] for atom, power in powers if atom.op == "exp"))
-        return mul(exp(exponent), *(atom**power for atom, power in powers if atom.op != "exp"))
+        return mul(exp(exponent_of(powers)), *(atom**power for atom, power in powers if atom.op != "exp"))
 
     return add(*(coefficient * product(powers) for powers, coefficient in p))
 

@@ -8,7 +8,7 @@ from lemmacheck.checkers.elementary.products import with_margin
 from lemmacheck.checkers.elementary.regions import Region
 from lemmacheck.checkers.elementary.rewriting import Equal, Quotient
 from lemmacheck.checkers.elementary.steps import rewrite
-from lemmacheck.checkers.engine.shapes import linear_in, order, replaced, variables
+from lemmacheck.checkers.engine.shapes import order, replaced, slope_and_rest, variables
 from lemmacheck.checkers.explaining import remark, saying
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import polynomial
@@ -95,13 +95,10 @@ def by_period(region: Region, goal: Term) -> Theorem | None:
                 rewrite(current, wave, earlier),
             ]
             current = replaced(current, {wave: earlier})
-        return remark(
-            region.by(goal, *reasons),
-            saying("{} matters only up to multiples of {}", x, period),
-        )
+        return remark(region.by(goal, *reasons), saying("{} matters only up to multiples of {}", x, period))
     return None
 
 
 def _turns_with(wave: Term, x: Term) -> bool:
-    split = linear_in(polynomial(wave.args[0]), x)
-    return split is not None and split[0].is_constant and x not in split[1].term().free
+    line = slope_and_rest(polynomial(wave.args[0]), x)
+    return line is not None and line[0].op == "num"

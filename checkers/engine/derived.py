@@ -85,6 +85,12 @@ def conflict(*literals: Term, weights: Sequence[Fraction] = ()) -> Theorem:
     return rules.combination([literal for literal, _ in kept], [*products, (num(-total.constant), [])])
 
 
+def enlarging(claim: Term, weaker: Term, weight: Term, small: Term, large: Term) -> list[Proof]:
+    """That `weaker` gives the claim, whose small side has `small` in place of `large`, with a weight of at least 0."""
+    scaled = le(weight * small, weight * large)
+    return [*scaled_order(weight, small, large), later(conflict, scaled, weaker, not_(claim))]
+
+
 def rewriting(term: Term, old: Term, new: Term, around: Callable[[Term], Term] = lambda term: term) -> Proof:
     """That if `old` equals `new`, then replacing it in the term does not change `around(term)`."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache
-from typing import Final
+from typing import Final, NamedTuple
 
 from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial
@@ -23,6 +23,7 @@ from lemmacheck.claims.core.terms import (
     lam,
     le,
     lt,
+    make,
     num,
     rebuild,
     subterms,
@@ -108,6 +109,19 @@ def by_powers(p: Polynomial, atom: Term) -> dict[int | Fraction, Polynomial]:
     return {exponent: Polynomial(part) for exponent, part in grouped.items()}
 
 
+def over(factors: Monomial, divisor: Monomial) -> Monomial:
+    return monomial([*factors, *((atom, -exponent) for atom, exponent in divisor)])
+
+
+def common_factor(p: Polynomial) -> Monomial:
+    rows = [dict(factors) for factors, _ in p]
+    return monomial((atom, min(row.get(atom, 0) for row in rows)) for atom in p.atoms)
+
+
+def cancelled(p: Polynomial, factor: Monomial) -> Polynomial:
+    return Polynomial((over(factors, factor), coefficient) for factors, coefficient in p)
+
+
 @cache
 def solved(p: Polynomial, variable: Term, value: Term) -> Term | None:
     """The value of the variable at which p equals the given one, if p is that variable times a number, plus a rest."""
@@ -172,6 +186,21 @@ def has_sign(term: Term, sign: int) -> Term:
 
 def throughout(low: Term, high: Term, claim: Callable[[Term], Term]) -> Term:
     return forall([index := fresh(INT)], implies(between(low, index, high), claim(index)))
+
+
+class Range(NamedTuple):
+    """An index and its ends."""
+
+    variable: Term
+    low: Term
+    high: Term
+
+    @property
+    def inside(self) -> Term:
+        return between(self.low, self.variable, self.high)
+
+    def over(self, entry: Term, op: str = "sum") -> Term:
+        return make(op, self.low, self.high, lam([self.variable], entry))
 
 
 def order(left: Operand, right: Operand, strict: bool) -> Term:
@@ -243,6 +272,13 @@ def slope_and_rest(p: Polynomial, x: Term) -> tuple[Term, Term] | None:
     """The same for a variable, which then stands in neither."""
     line = linear_in(p, x)
     return (line[0].term(), line[1].term()) if line and all(x not in part.term().free for part in line) else None
+
+
+def slope_in(comparison: Term, part: Term) -> Term | None:
+    """How the gap between the sides grows with a part as it is written, if it is linear in that."""
+    around = replaced(comparison, {part: (hole := fresh())})
+    line = slope_and_rest(gap(around), hole) if around.op == comparison.op else None
+    return line and line[0]
 
 
 def coefficients(term: Term, x: Term) -> list[Term] | None:

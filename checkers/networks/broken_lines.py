@@ -105,6 +105,12 @@ def shown(context: Context, condition: Term) -> Proof:
     return required(routine(context, condition))
 
 
+def on_numbers(context: Context, name: str, /, **values: Operand) -> list[Proof]:
+    """Proofs of those of a fact's assumptions that are comparisons."""
+    require_fact(name)
+    return [shown(context, part) for part in assumptions(name, **values) if part.op in COMPARISONS]
+
+
 def count_on(context: Context, curve: Curve, low: Term, high: Term) -> Count:
     """On an interval that may be empty. Raises Stuck."""
     if ordered := routine(context, le(low, high)):
@@ -175,10 +181,8 @@ class Counter:
 
     def cite(self, name: str, /, *premises: Proof, **values: Operand) -> Proof:
         """On this interval. The fact's assumptions on numbers go back to the search."""
-        require_fact(name)
         values = {"a": self.low, "b": self.high, **values}
-        sides = [shown(self.context, part) for part in assumptions(name, **values) if part.op in COMPARISONS]
-        return self.context.cite(name, *premises, *sides, **values)
+        return self.context.cite(name, *premises, *on_numbers(self.context, name, **values), **values)
 
     def raised(self, curve: Curve, found: Count, number: Term, *reasons: Proof) -> Count:
         """The reasons say that the number is no smaller."""

@@ -106,8 +106,7 @@ def likely_levels(goal: Goal, act: Term) -> list[Term]:
 
 
 def _by(name: str, member: Member, **values: Term) -> _Estimate:
-    values = {**member.sizes(), "f": member.as_fact, **values}
-    values = for_givens(name, values)
+    values = for_givens(name, {**member.sizes(), "f": member.as_fact, **values})
     conditions = [part for part in assumptions(name, **values) if part.op not in MEMBERSHIPS]
     said = and_(*conclusions(name, **values))
     reasons: list[Proof] = [instance(name, **values), *member.same_as_given(), later(structures.writing_out, said)]

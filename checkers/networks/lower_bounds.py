@@ -9,14 +9,14 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.notions import unknowns
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, instance, later
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions, instance, later
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypotheses, of_hypothesis
 from lemmacheck.checkers.engine.shapes import COMPARISONS, all_operators, coefficients, mentions
 from lemmacheck.checkers.engine.views import coefficient_of, summands, tidied
 from lemmacheck.checkers.kernel import rules, structures
 from lemmacheck.checkers.kernel.evaluation import decide
-from lemmacheck.checkers.networks.broken_lines import Count, Counter, Curve, is_broken_line, shown
+from lemmacheck.checkers.networks.broken_lines import Count, Counter, Curve, is_broken_line, on_numbers, shown
 from lemmacheck.checkers.networks.members import MEMBERSHIPS
 from lemmacheck.checkers.networks.piece_counts import informed, pieces_of
 from lemmacheck.checkers.networks.waves import teeth
@@ -107,9 +107,8 @@ def _split(counter: Counter, near: Closeness) -> tuple[Term, Term, Count]:
 
 def _cited(context: Context, name: str, given: list[Proof], **values: Term) -> Fact:
     """The assumptions that are not given are on numbers, or hold by their normal form."""
-    needed = [part for part in assumptions(name, **values) if part.op in COMPARISONS]
     (conclusion,) = conclusions(name, **values)
-    return Fact(conclusion, context.cite(name, *given, *(shown(context, part) for part in needed), **values))
+    return Fact(conclusion, context.cite(name, *given, *on_numbers(context, name, **values), **values))
 
 
 def _bend(context: Context, scheme: Scheme, near: Closeness, source: list[Proof]) -> Fact:

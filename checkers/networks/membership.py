@@ -13,7 +13,7 @@ from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.notions import unknowns
-from lemmacheck.checkers.engine.proofs import Proof, Stuck, instance, later, specialised
+from lemmacheck.checkers.engine.proofs import Proof, Stuck, for_givens, instance, later, specialised
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypothesis
 from lemmacheck.checkers.engine.search import Search
@@ -169,7 +169,7 @@ class _Obligations:
     def _apply(self, law: str, member: Member, values: Mapping[str, Term]) -> None:
         """A law concludes that `h` is a network, given an equation for it, or else that some formula is."""
         statement, x = library.statement(name := _law(law, member)), self._x
-        values = {key: value for key, value in {**values, "h": member.map}.items() if key in statement.givens}
+        values = for_givens(name, {**values, "h": member.map})
         bindings = {statement.givens[key].variables[0]: value for key, value in values.items()}
         (general,) = members(conjuncts(statement.conclusion))
 

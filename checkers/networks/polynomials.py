@@ -19,16 +19,15 @@ from lemmacheck.checkers.engine.proofs import (
     for_givens,
     instance,
     later,
-    require_fact,
     specialised,
 )
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypotheses
-from lemmacheck.checkers.engine.shapes import COMPARISONS
+from lemmacheck.checkers.engine.shapes import COMPARISONS, FOLDS
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import normal, polynomial
-from lemmacheck.checkers.networks.broken_lines import Count, shown
+from lemmacheck.checkers.networks.broken_lines import Count, on_numbers, shown
 from lemmacheck.checkers.networks.members import Member, members
 from lemmacheck.checkers.rules.hypotheses import with_steps
 from lemmacheck.claims.core.signature import INT, SEQUENCE
@@ -97,10 +96,10 @@ class _Closure:
 
     def _by(self, name: str, term: Term, degree: Term, *premises: Proof, **values: Operand) -> Count:
         """By a fact, whose h is the term. Its assumptions on numbers go back to the search."""
-        require_fact(name)
-        values = {"d": self.notion.dimension, "D": self.notion.domain, "h": lam([self.x], term), **values}
-        values = for_givens(name, values)
-        sides = [shown(self.context, part) for part in assumptions(name, **values) if part.op in COMPARISONS]
+        values = for_givens(
+            name, {"d": self.notion.dimension, "D": self.notion.domain, "h": lam([self.x], term), **values}
+        )
+        sides = on_numbers(self.context, name, **values)
         claim = self._says(term, degree)
         return Count(degree, self.context.follows(claim, instance(name, **values), *premises, *sides))
 
@@ -300,7 +299,7 @@ def _reindexings(pattern: Term, term: Term, scheme: Scheme) -> Iterator[Assignme
 
 
 def _first(fold: Term) -> Term:
-    return fold.args[2](fold.args[0]) if fold.op in ("sum", "prod", "largest") else fold
+    return fold.args[2](fold.args[0]) if fold.op in FOLDS else fold
 
 
 def _of_network(goal: Goal, member: Member) -> tuple[Term, list[Proof]]:
@@ -319,9 +318,8 @@ def _of_network(goal: Goal, member: Member) -> tuple[Term, list[Proof]]:
         name, values = "network_is_piecewise_linear", values | {"p": member.act(1), "q": member.act(-1)}
         kinked = eq(member.act(t), member.act(1) * maximum(t, ZERO) + member.act(-1) * maximum(-t, ZERO))
         reasons.append(context.for_all(t, kinked, shown(context, kinked)))
-    require_fact(name)
     values = for_givens(name, values)
-    reasons += (shown(context, part) for part in assumptions(name, **values) if part.op in COMPARISONS)
+    reasons += on_numbers(context, name, **values)
     reasons += member.without_bound() if member.bound else member.same_as_given()
     return and_(*conclusions(name, **values)), [*reasons, instance(name, **values)]
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from lemmacheck.checkers.engine.proofs import Stuck
 from lemmacheck.checkers.engine.schemes import Scheme
+from lemmacheck.checkers.engine.shapes import Range
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.networks.activations import Activation
 from lemmacheck.checkers.networks.known import Call, calls_of
@@ -14,11 +15,9 @@ from lemmacheck.checkers.networks.members import Member
 from lemmacheck.checkers.networks.vectors import Vector, indices, table
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import INT
-from lemmacheck.claims.core.terms import ONE, ZERO, Term, absolute, add, eq, fresh, ite, lam, le, make, mul, substitute
+from lemmacheck.claims.core.terms import ONE, ZERO, Term, absolute, add, eq, fresh, ite, lam, le, mul, substitute
 
 Kind: TypeAlias = Literal["constant", "input", "units", "call"]
-#: An index, and its first and last value.
-_Range: TypeAlias = tuple[Term, Term, Term]
 
 
 class _Leaf(NamedTuple):
@@ -27,13 +26,13 @@ class _Leaf(NamedTuple):
     kind: Kind
     scale: Term
     atom: Term
-    ranges: tuple[_Range, ...]
+    ranges: tuple[Range, ...]
     inner: Term = ONE
     call: Call | None = None
 
     def summed(self, term: Term, but: Term | None = None) -> Term:
-        for index, low, high in reversed(self.ranges):
-            term = term if index is but else make("sum", low, high, lam([index], term))
+        for own in reversed(self.ranges):
+            term = term if own.variable is but else own.over(term)
         return term
 
 
@@ -90,7 +89,7 @@ class Reader:
         bias = next((part.value for part in parts if part.kind == "constant"), Vector.of(vector.size, lambda _: ZERO))
         return Form([_side_by_side(units), *others] if units else others, bias)
 
-    def _leaves(self, term: Term, scale: Term, ranges: tuple[_Range, ...]) -> Iterator[_Leaf]:
+    def _leaves(self, term: Term, scale: Term, ranges: tuple[Range, ...]) -> Iterator[_Leaf]:
         x = self.x.entry
         if x not in term.free:
             yield _Leaf("constant", scale * term, ONE, ranges)
@@ -104,7 +103,7 @@ class Reader:
             for part, factor, more in self._summands(term):
                 yield from self._leaves(part, scale * factor, (*ranges, *more))
 
-    def _summands(self, term: Term) -> list[tuple[Term, Term, list[_Range]]]:
+    def _summands(self, term: Term) -> list[tuple[Term, Term, list[Range]]]:
         x = self.x.entry
         moving = [part for part in term.args if x in part.free]
         match term.op, term.args:
@@ -118,7 +117,7 @@ class Reader:
                 if listed := indices(high - low + 1):
                     return [(body(low + k - 1), ONE, []) for k in listed]
                 index, entry = opened(body)
-                return [(entry, ONE, [(index, low, high)])]
+                return [(entry, ONE, [Range(index, low, high)])]
         if not (spelt := self.activation.spelling(term, x)) and term.op != "named":
             raise Stuck("the formula is not made of affine maps, the activation and known networks")
         return [(spelt or term.args[0], ONE, [])]

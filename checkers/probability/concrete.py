@@ -27,7 +27,7 @@ from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.numeric.arithmetic import SURE
 from lemmacheck.checkers.numeric.constants.expectations import in_scalars, independent_draws
 from lemmacheck.checkers.numeric.evaluator import margins, quietly
-from lemmacheck.checkers.probability.means import mean
+from lemmacheck.checkers.probability.means import combination, mean, of_equal
 from lemmacheck.checkers.probability.measurable import measurable
 from lemmacheck.checkers.probability.null_sets import spread, surely
 from lemmacheck.checkers.probability.seeds import closed_splits, draws, is_gaussian, random_parts, unsplit
@@ -41,7 +41,6 @@ from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
     TRUE,
-    ZERO,
     Term,
     absolute,
     and_,
@@ -112,22 +111,13 @@ def _surely_by_cases(space: Space, formula: Term, outcomes: list[dict[Term, Term
     return spread(space, formula, [Known(support, surely(space, support)) for support in supports], *reasons)
 
 
-def _of_equal(space: Space, term: Term, other: Term, known: Known, same: Proof) -> Known:
-    """From the mean of a term that is almost surely the same."""
-    values = {"f": space.function(term), "g": space.function(other), "a": known.term}
-    return Known(known.term, space.cite("mean_of_equal", measurable(space, term), same, known.proof, **values))
-
-
 def _mean_by_cases(space: Space, term: Term, outcomes: list[dict[Term, Term]]) -> Known:
     """The term is almost surely a combination of products of indicators."""
-    simple, (value, proof) = ZERO, mean(space, ZERO)
-    for outcome in outcomes:
-        c, indicator = replaced(term, outcome), mul(*(ite(eq(*pair), 1, 0) for pair in outcome.items()))
-        chance, known = mean(space, indicator)
-        functions = {"f": space.function(simple), "g": space.function(indicator)}
-        proof = space.cite("mean_linear", proof, known, a=value, b=chance, c=c, **functions)
-        simple, value = simple + c * indicator, value + chance * c
-    return _of_equal(space, term, simple, Known(value, proof), _surely_by_cases(space, eq(term, simple), outcomes))
+    parts = (
+        (replaced(term, outcome), mul(*(ite(eq(*pair), 1, 0) for pair in outcome.items()))) for outcome in outcomes
+    )
+    simple, known = combination(space, parts)
+    return of_equal(space, term, simple, known, _surely_by_cases(space, eq(term, simple), outcomes))
 
 
 def _by_enclosure(space: Space, term: Term, claim: Term) -> Proof:
@@ -154,7 +144,7 @@ def _with_tables(space: Space, term: Term) -> Known | None:
             space.written_out("opnorm_extensional", **values)[1],
             rewriting(term, norm, table, partial(eq, term)),
         ]
-    return _of_equal(space, term, listed, _mean(space, listed), spread(space, eq(term, listed), (), *reasons))
+    return of_equal(space, term, listed, _mean(space, listed), spread(space, eq(term, listed), (), *reasons))
 
 
 def _with_poles(space: Space, term: Term) -> Known | None:
@@ -189,7 +179,7 @@ def _on_the_line(space: Space, term: Term) -> Known | None:
     if space.u in value.free or normal(value) is not normal(mirrored):
         return None
     same = _surely_by_cases(space, eq(term, value), [{draw: ONE}, {draw: -ONE}])
-    return _of_equal(space, term, value, mean(space, value), same)
+    return of_equal(space, term, value, mean(space, value), same)
 
 
 def _mean(space: Space, term: Term) -> Known:
@@ -219,7 +209,7 @@ def _exceptions(space: Space, formula: Term) -> list[Proof]:
     chance, known = _mean(space, indicator := ite(formula, 1, 0))
     total, inside = space.expected(indicator), space.assuming(claim := space.surely(formula))
     same = spread(inside, eq(indicator, 1), [Known(formula, inside.context.by(claim))], rules.unfolding(indicator))
-    certain = _of_equal(inside, indicator, ONE, mean(space, ONE), same).proof
+    certain = of_equal(inside, indicator, ONE, mean(space, ONE), same).proof
     less = space.rewritten(lt(total, 1), total, chance, known, space.need(lt(chance, 1)))
     return [certain, less, conflict(lt(total, 1), eq(ONE, total))]
 

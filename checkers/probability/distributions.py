@@ -11,14 +11,7 @@ from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.polynomial import monomial_term
 from lemmacheck.checkers.probability.domination import integrable
-from lemmacheck.checkers.probability.means import (
-    exponent,
-    factors_of,
-    mean,
-    revalued,
-    tidied,
-    way,
-)
+from lemmacheck.checkers.probability.means import exponent, factors_of, mean, revalued, tidied, way
 from lemmacheck.checkers.probability.measurable import measurable
 from lemmacheck.checkers.probability.seeds import (
     draws,
@@ -142,7 +135,7 @@ def _of_odd_function(space: Space, term: Term) -> Known | None:
     if not (is_odd := space.attempt(eq(g(-x), -g(x)), 0.2)):
         return None
     proofs = space.context.for_all(x, eq(g(-x), -g(x)), is_odd), integrable(space, term), measurable(space, draw)
-    return Known(ZERO, space.cite("mean_of_odd_function", *proofs, g=g, mu=space.function(draw)))
+    return Known(ZERO, space.cite("mean_of_odd_function", *proofs, g=g, mu=draw))
 
 
 def _linear_forms(term: Term, u: Term) -> Iterator[Term]:
@@ -178,7 +171,7 @@ def _projected(space: Space, term: Term) -> Known | None:
     variance = min(variance, normal(variance), key=size)
     known, deviation, reasons = _at_deviation(space, function([REAL], lambda x: g(shift + x)), variance)
     always = space.context.for_all(t, space.has_mean(exp(t * centred), exp(t**2 * variance / 2)), generates)
-    values = {"f": space.function(centred), "g": function([REAL], lambda x: g(shift + x)), "v": variance}
+    values = {"f": centred, "g": function([REAL], lambda x: g(shift + x)), "v": variance}
     proofs = always, known.proof, measurable(space, centred), *reasons
     return Known(known.term, space.cite("mean_of_normal_form", *proofs, s=deviation, a=known.term, **values))
 

@@ -143,7 +143,7 @@ def _by_range(space: Space, atom: Term) -> Iterator[_Envelope]:
         return
     low, high = range_of(space, atom)
     if low and high:
-        values = {"f": space.function(atom), "a": low.term, "b": high.term}
+        values = {"f": atom, "a": low.term, "b": high.term}
         size = maximum(absolute(low.term), absolute(high.term))
         yield _Envelope(size, ZERO, space.cite("size_of_bounded", low.proof, high.proof, **values))
 
@@ -155,7 +155,7 @@ def _by_a_factor(space: Space, term: Term, factors: Monomial) -> Theorem | None:
     for atom, (constant, size, proof) in islice(envelopes, 1):
         rest = without(factors, atom)
         finite = [space.need(space.finite(part), 0.9) for part in (rest, rest * size)]
-        values = {"f": space.function(rest), "g": space.function(size), "h": space.function(atom), "c": constant}
+        values = {"f": rest, "g": size, "h": atom, "c": constant}
         return space.cite("dominated_factor", measurable(space, term), proof, *finite, **values)
     return None
 
@@ -180,7 +180,7 @@ def _by_assumed_sizes(space: Space, term: Term) -> Theorem | None:
     for size, finite in sizes:
         (c, factors), *others = summands(size, space.u) or [(ONE, ())]
         if not others and normal(monomial_term(factors)) is normal(term) and normal(c / c) is ONE:
-            values = {"f": space.function(ZERO), "g": space.function(size), "a": ZERO, "b": space.expected(size)}
+            values = {"f": ZERO, "g": size, "a": ZERO, "b": space.expected(size)}
             return space.cite("mean_linear", space.cite("mean_of_constant", c=ZERO), finite, c=1 / c, **values)
     for chosen in [*([size] for size in sizes), *[sizes] * (len(sizes) > 1)]:
         whole = add(*(magnitude(size.term) for size in chosen))
@@ -190,8 +190,7 @@ def _by_assumed_sizes(space: Space, term: Term) -> Theorem | None:
                 with suppress(Stuck):
                     below = surely(space, bound, share=0.4)
                     finite = _combined(space, chosen, scale, scale * shift)
-                    values = {"f": space.function(term), "g": space.function(envelope)}
-                    return space.cite("mean_dominated", measurable(space, term), below, finite, **values)
+                    return space.cite("mean_dominated", measurable(space, term), below, finite, f=term, g=envelope)
     return None
 
 
@@ -199,7 +198,7 @@ def _combined(space: Space, sizes: list[Known], scale: Term, constant: Term) -> 
     """That a constant plus a multiple of their absolute values is integrable."""
     so_far, proof = constant, space.cite("mean_of_constant", c=constant)
     for size, finite in sizes:
-        values = {"f": space.function(so_far), "g": space.function(size), "c": scale}
+        values = {"f": so_far, "g": size, "c": scale}
         if magnitude(size) is size:
             proof = space.cite("mean_linear", proof, finite, a=space.expected(so_far), b=space.expected(size), **values)
         else:
@@ -214,8 +213,7 @@ def _by_powers(space: Space, term: Term, factors: Monomial) -> Theorem | None:
         return None
     first, second = factors[0][0] ** factors[0][1], make("mul", *(atom**k for atom, k in factors[1:]))
     finite = [space.need(space.finite(part**2), 0.5) for part in (first, second)]
-    values = {"f": space.function(first), "g": space.function(second)}
-    return space.cite("product_of_square_integrable", measurable(space, term), *finite, **values)
+    return space.cite("product_of_square_integrable", measurable(space, term), *finite, f=first, g=second)
 
 
 def _by_continuity(space: Space, term: Term) -> Theorem | None:
@@ -229,7 +227,7 @@ def _by_continuity(space: Space, term: Term) -> Theorem | None:
     low, high = range_of(space, draw)
     if not low or not high:
         return None
-    values = {"f": space.function(draw), "g": g, "a": low.term, "b": high.term}
+    values = {"f": draw, "g": g, "a": low.term, "b": high.term}
     return space.cite("continuous_of_bounded", measurable(space, term), low.proof, high.proof, **values)
 
 
@@ -239,10 +237,9 @@ def integrable(space: Space, term: Term) -> Theorem:
         return known.proof
     for bound, below in space.stated(absolute(term), "le"):
         if finite := space.attempt(space.finite(bound)):
-            values = {"f": space.function(term), "g": space.function(bound)}
-            return space.cite("mean_dominated", measurable(space, term), below, finite, **values)
+            return space.cite("mean_dominated", measurable(space, term), below, finite, f=term, g=bound)
     if term.op == "abs" and (finite := space.attempt(space.finite(term.args[0]), 0.9)):
-        return space.cite("integrable_is_random", finite, f=space.function(term.args[0]))
+        return space.cite("integrable_is_random", finite, f=term.args[0])
     parts = summands(term, space.u)
     factors = parts[0].factors if len(parts) == 1 and parts[0].coefficient is ONE else ()
     by_factor, by_powers = (partial(way, space, term, factors) for way in (_by_a_factor, _by_powers))

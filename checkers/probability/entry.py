@@ -247,7 +247,7 @@ def same_generating_function(goal: Goal) -> Theorem | None:
     always = space.context.for_all(
         t, and_(*(space.has_mean(exp(t * term), first.term) for term in (f, g))), first.proof, same
     )
-    values = {"f": space.function(f), "g": space.function(g), "M": lam([t], first.term)}
+    values = {"f": f, "g": g, "M": lam([t], first.term)}
     return goal.by(
         space.cite("law_by_generating_function", always, measurable(space, f), measurable(space, g), **values), *steps
     )

@@ -32,7 +32,7 @@ def averaged(space: Space, term: Term, strictly: bool = False, parts: Iterable[T
         raise Stuck
     value, proof = mean(space, term)
     signed = (whatever(space, order(0, term), parts) if parts else None) or surely(space, order(0, term))
-    return Known(order(0, value), space.cite(name, proof, signed, f=space.function(term), a=value))
+    return Known(order(0, value), space.cite(name, proof, signed, f=term, a=value))
 
 
 def _tangent(space: Space, margin: Term) -> Term:

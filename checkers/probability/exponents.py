@@ -66,8 +66,7 @@ def _assumed(space: Space, term: Term) -> Known | None:
 
 
 def _exactly(space: Space, term: Term, known: Known, bound: Term, *proofs: Proof) -> Known:
-    values = {"f": space.function(term), "a": known.term, "c": bound}
-    return Known(bound, space.cite("exponent_of_value", known.proof, *proofs, **values))
+    return Known(bound, space.cite("exponent_of_value", known.proof, *proofs, f=term, a=known.term, c=bound))
 
 
 def _of_normal_form(space: Space, term: Term) -> Known | None:
@@ -82,7 +81,7 @@ def _shifted(space: Space, term: Term, single: Way) -> Known | None:
     if shift is ZERO:
         return None
     bound, proof = cumulant(space, moving, single)
-    return Known(bound + shift, space.cite("exponent_shifted", proof, f=space.function(moving), a=bound, c=shift))
+    return Known(bound + shift, space.cite("exponent_shifted", proof, f=moving, a=bound, c=shift))
 
 
 def _of_a_few(space: Space, term: Term, single: Way) -> Known | None:
@@ -116,9 +115,8 @@ def _of_size(space: Space, term: Term, single: Way) -> Known | None:
     up, down = (cumulant(space, sign * scale * core.args[0], single) for sign in (1, -1))
     if normal(up.term) is not normal(down.term):
         return None
-    values = {"f": space.function(core.args[0]), "t": scale, "a": up.term}
     proofs = up.proof, down.proof, measurable(space, core.args[0])
-    return Known(log(2) + up.term, space.cite("exponent_of_absolute", *proofs, **values))
+    return Known(log(2) + up.term, space.cite("exponent_of_absolute", *proofs, f=core.args[0], t=scale, a=up.term))
 
 
 def _by_conditioning(space: Space, term: Term, single: Way) -> Known | None:
@@ -133,7 +131,7 @@ def _by_conditioning(space: Space, term: Term, single: Way) -> Known | None:
     given, proof = cumulant(second, inner, single)
     always = spread(space, is_below(second, inner, given), premises, proof)
     bound, outer = cumulant(space, given, _at_most) if u in given.free else _at_most(space, given)
-    values = {"F": lam([u, v], inner), "g": space.function(given), "a": bound, "i": indices[0], "j": indices[1]}
+    values = {"F": lam([u, v], inner), "g": given, "a": bound, "i": indices[0], "j": indices[1]}
     return Known(bound, space.cite("exponent_by_conditioning", always, outer, measurable(space, term), **values))
 
 
@@ -148,7 +146,7 @@ def _at_most(space: Space, term: Term) -> Known:
     if space.u in bound.free:
         raise Stuck
     proofs = surely(space, le(term, bound)), measurable(space, term)
-    return Known(bound, space.cite("exponent_of_bounded", *proofs, f=space.function(term), c=bound))
+    return Known(bound, space.cite("exponent_of_bounded", *proofs, f=term, c=bound))
 
 
 def _of_square(space: Space, term: Term) -> Known | None:
@@ -201,7 +199,7 @@ def _mean_in_range(space: Space, term: Term) -> Known:
     (low, high), (middle, proof) = range_of(space, term), mean(space, term)
     if not low or not high:
         raise Stuck
-    values = {"f": space.function(term), "m": middle, "a": low.term, "b": high.term}
+    values = {"f": term, "m": middle, "a": low.term, "b": high.term}
     return Known(
         between(low.term, middle, high.term), space.cite("mean_between", proof, low.proof, high.proof, **values)
     )
@@ -222,6 +220,6 @@ class ByVariance:
         inside, reason = _mean_in_range(space, scaled(unit, space.u)[1])
         is_near = le(unit - middle, self.reach)
         near = space.context.by(space.surely(is_near), surely(space.assuming(inside), is_near), reason)
-        values = {"f": space.function(unit), "m": middle, "v": variance, "b": self.reach, "t": self.t, "K": self.K}
+        values = {"f": unit, "m": middle, "v": variance, "b": self.reach, "t": self.t, "K": self.K}
         bound = self.t * middle + self.t**2 * self.K * variance / 2
         return Known(bound, space.cite("bernstein_lemma", first, second, near, **values))

@@ -11,21 +11,14 @@ from lemmacheck.checkers.probability.means import (
     exponent,
     factors_of,
     mean,
+    of_equal,
     revalued,
     tidied,
     transported,
     way,
 )
-from lemmacheck.checkers.probability.measurable import measurable
 from lemmacheck.checkers.probability.null_sets import spread, surely
-from lemmacheck.checkers.probability.seeds import (
-    Fold,
-    as_universal,
-    closed_splits,
-    is_one_draw,
-    over_seeds,
-    unsplit,
-)
+from lemmacheck.checkers.probability.seeds import Fold, as_universal, closed_splits, is_one_draw, over_seeds, unsplit
 from lemmacheck.checkers.probability.space import Known, Space
 from lemmacheck.claims.core.signature import BOOL, REAL
 from lemmacheck.claims.core.terms import (
@@ -51,7 +44,7 @@ def _of_one_draw(space: Space, term: Term) -> Known | None:
     if len(indices := closed_splits(term, space.u)) != 1:
         return None
     value, proof = mean(space, inner := unsplit(term, space.u))
-    return Known(value, space.cite("mean_of_a_draw", proof, f=space.function(inner), a=value, i=indices[0]))
+    return Known(value, space.cite("mean_of_a_draw", proof, f=inner, a=value, i=indices[0]))
 
 
 @way(130)
@@ -120,15 +113,14 @@ def _as_product(space: Space, term: Term, event: Term, fold: Fold, index: Term) 
     if not is_likely(space, same := iff(event, indicator.args[0])):
         return None
     around = function([REAL], lambda x: x if event is term.args[0] else 1 - x)
-    value, proof = mean(space, other := around(product))
+    known = mean(space, other := around(product))
     laws = (
         rules.congruence(function([BOOL], lambda p: eq(term, around(ite(p, 1, 0)))), event, indicator.args[0]),
         rules.congruence(function([REAL], lambda x: eq(term, around(x))), indicator, product),
         space.cite("indicator_of_all", **values),
     )
     equal = spread(space, eq(term, other), [Known(same, surely(space, same))], *laws)
-    functions = {"f": space.function(term), "g": space.function(other)}
-    return Known(value, space.cite("mean_of_equal", measurable(space, term), equal, proof, a=value, **functions))
+    return of_equal(space, term, other, known, equal)
 
 
 @way(120)

@@ -11,7 +11,7 @@ from lemmacheck.checkers.engine.shapes import closed_parts, replaced
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.probability.domination import integrable
-from lemmacheck.checkers.probability.means import factors_of, mean, revalued, transported, way
+from lemmacheck.checkers.probability.means import factors_of, mean, of_equal, revalued, transported, way
 from lemmacheck.checkers.probability.measurable import iterated, joint, measurable
 from lemmacheck.checkers.probability.null_sets import spread, surely, usual
 from lemmacheck.checkers.probability.seeds import LAWS, closed_splits, draws, is_seed, random_parts
@@ -42,9 +42,7 @@ def _with_inner_mean(space: Space, term: Term, atom: Term) -> Known | None:
     same = space.assuming(*(premise.term for premise in premises)).rewritten(eq(term, simpler), atom, value, proof)
     if not premises:
         return transported(space, term, simpler, known, same)
-    proofs = spread(space, eq(term, simpler), premises, same), measurable(space, term), known.proof
-    values = {"f": space.function(term), "g": space.function(simpler), "a": known.term}
-    return Known(known.term, space.cite("mean_of_equal", *proofs, **values))
+    return of_equal(space, term, simpler, known, spread(space, eq(term, simpler), premises, same))
 
 
 @way(190)
@@ -77,7 +75,7 @@ def _by_tonelli(space: Space, term: Term, inner: Term, i: Term, j: Term) -> Theo
         raise Stuck
     always = surely(space, and_(finite_mean(inner), le(expected(size), bound)))
     proofs = always, mean(space, bound).proof, measurable(space, term)
-    return space.cite("tonelli_for_draws", *proofs, F=space.function(inner), g=space.function(bound), i=i, j=j)
+    return space.cite("tonelli_for_draws", *proofs, F=space.function(inner), g=bound, i=i, j=j)
 
 
 def _finite(space: Space, term: Term) -> Theorem:

@@ -1,6 +1,5 @@
 """Linearity of expectation, also through sums of any length, and the cases on which a term depends."""
 
-from collections.abc import Iterable
 from itertools import permutations
 
 from lemmacheck.checkers.engine.proofs import conclusions
@@ -13,29 +12,21 @@ from lemmacheck.checkers.probability.means import (
     apart,
     by_cases,
     cancelled,
+    combination,
     factors_of,
     mean,
+    of_equal,
     tidied,
     transported,
     way,
     where,
 )
-from lemmacheck.checkers.probability.measurable import measurable
-from lemmacheck.checkers.probability.seeds import (
-    draws,
-    path,
-    scaled,
-    seed_of,
-    splits,
-    summands,
-    without,
-)
+from lemmacheck.checkers.probability.seeds import draws, path, scaled, seed_of, splits, summands, without
 from lemmacheck.checkers.probability.space import Known, Space
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import (
     FALSE,
     TRUE,
-    ZERO,
     Operand,
     Term,
     between,
@@ -52,9 +43,7 @@ from lemmacheck.claims.core.terms import (
 @way(10)
 def _by_an_equation(space: Space, term: Term) -> Known | None:
     for other, same in space.stated(term, "eq"):
-        value, proof = mean(space, other)
-        values = {"f": space.function(term), "g": space.function(other), "a": value}
-        return Known(value, space.cite("mean_of_equal", measurable(space, term), same, proof, **values))
+        return of_equal(space, term, other, mean(space, other), same)
     return None
 
 
@@ -101,27 +90,17 @@ def _of_supremum(space: Space, term: Term) -> Known | None:
     )
 
 
-def _combined(space: Space, parts: Iterable[tuple[Term, Term]]) -> Known:
-    so_far, (value, proof) = ZERO, mean(space, ZERO)
-    for c, term in parts:
-        part = mean(space, term)
-        functions = {"f": space.function(so_far), "g": space.function(term)}
-        proof = space.cite("mean_linear", proof, part.proof, a=value, b=part.term, c=c, **functions)
-        so_far, value = so_far + c * term, value + c * part.term
-    return cancelled(space, so_far, Known(value, proof))
-
-
 @way(80)
 def _linear(space: Space, term: Term) -> Known | None:
     parts = ((c, monomial_term(factors)) for c, factors in summands(term, space.u))
-    return None if factors_of(space, term) else _combined(space, parts)
+    return None if factors_of(space, term) else cancelled(space, *combination(space, parts))
 
 
 @way(90)
 def _linear_as_written(space: Space, term: Term) -> Known | None:
     """The parts may be integrable although those of their expansions are not."""
     parts = [scaled(part, space.u) for part in (term.args if term.op == "add" else [term])]
-    return None if parts[0][1] is term else _combined(space, parts)
+    return None if parts[0][1] is term else cancelled(space, *combination(space, parts))
 
 
 @way(40)

@@ -4,7 +4,7 @@ Each way gives a value, and the proof that the term is integrable with that mean
 independence.py, distributions.py and iteration.py. What none simplifies stays an expectation.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Final, TypeAlias
@@ -14,6 +14,7 @@ from lemmacheck.checkers.engine.shapes import closed_parts, is_reciprocal, repla
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial
+from lemmacheck.checkers.probability.measurable import measurable
 from lemmacheck.checkers.probability.seeds import is_seed, summands
 from lemmacheck.checkers.probability.space import Known, Space
 from lemmacheck.checkers.rules.guards.entry import scope_of
@@ -107,9 +108,24 @@ def transported(space: Space, term: Term, other: Term, known: Known, *reasons: P
     return Known(known.term, space.context.by(space.has_mean(term, known.term), known.proof, same, law))
 
 
+def of_equal(space: Space, term: Term, other: Term, known: Known, same: Proof) -> Known:
+    """From the mean of a term that is almost surely the same."""
+    values = {"f": term, "g": other, "a": known.term}
+    return Known(known.term, space.cite("mean_of_equal", measurable(space, term), same, known.proof, **values))
+
+
+def combination(space: Space, parts: Iterable[tuple[Term, Term]]) -> tuple[Term, Known]:
+    """The sum of these multiples of terms, and its mean."""
+    so_far, (value, proof) = ZERO, mean(space, ZERO)
+    for c, term in parts:
+        part = mean(space, term)
+        proof = space.cite("mean_linear", proof, part.proof, f=so_far, g=term, a=value, b=part.term, c=c)
+        so_far, value = so_far + c * term, value + c * part.term
+    return so_far, Known(value, proof)
+
+
 def by_cases(space: Space, term: Term, condition: Term, then: Known, otherwise: Known) -> Known:
-    values = {"f": space.function(term), "P": condition, "a": then.term, "b": otherwise.term}
-    proof = space.cite("mean_by_cases", then.proof, otherwise.proof, **values)
+    proof = space.cite("mean_by_cases", then.proof, otherwise.proof, f=term, P=condition, a=then.term, b=otherwise.term)
     return Known(ite(condition, then.term, otherwise.term), proof)
 
 

@@ -25,15 +25,15 @@ def _measurable(space: Space, term: Term, claim: Term) -> Theorem:
     if known := next(space.assumed(claim, "random_variable"), None):
         return known.proof
     if known := next(space.assumed(space.finite(term), "finite_mean"), None):
-        return space.cite("integrable_is_random", known.proof, f=space.function(term))
+        return space.cite("integrable_is_random", known.proof, f=term)
     closure = borel_operations(space.function(term))
     if (needs := not_(or_(*(case for case in disjuncts(closure.formula) if case is not claim)))) is not claim:
         return space.context.by(claim, closure, *([] if needs is TRUE else [space.need(needs, 0.9)]))
     if len(indices := closed_splits(term, space.u)) == 1:
         inner = unsplit(term, space.u)
-        return space.cite("random_at_a_draw", measurable(space, inner), f=space.function(inner), i=indices[0])
+        return space.cite("random_at_a_draw", measurable(space, inner), f=inner, i=indices[0])
     if term.op == "expected":
-        return space.cite("integrable_is_random", iterated(space, term.args[0]), f=space.function(term))
+        return space.cite("integrable_is_random", iterated(space, term.args[0]), f=term)
     for proof in _of_a_call(space, term) if term.op == "apply" else ():
         return proof
     raise Stuck("a term is not seen to be measurable")
@@ -60,7 +60,7 @@ def _of_a_call(space: Space, call: Term) -> Iterator[Theorem]:
     if len(moving) == 1 and moving[0].sort == REAL and head in space.plain.context.variables:
         g = function([REAL], lambda x: head(*(x if argument is moving[0] else argument for argument in arguments)))
         with suppress(Stuck):
-            yield space.cite("continuous_of_random", measurable(space, moving[0]), f=space.function(moving[0]), g=g)
+            yield space.cite("continuous_of_random", measurable(space, moving[0]), f=moving[0], g=g)
 
 
 def _by_borel(space: Space, hypothesis: Term, call: Term) -> Theorem:

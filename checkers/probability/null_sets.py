@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import Final, NamedTuple
+from typing import Final
 
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, conclusions, specialised
-from lemmacheck.checkers.engine.shapes import FOLDS, replaced
+from lemmacheck.checkers.engine.shapes import FOLDS, Range, replaced
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.probability.seeds import LAWS, path, seed_of
 from lemmacheck.checkers.probability.space import Known, Space
@@ -25,13 +25,7 @@ _SUPPORTS: Final = {
 }
 
 
-class _Range(NamedTuple):
-    variable: Term
-    low: Term
-    high: Term
-
-
-def _draws(space: Space, term: Term, ranges: tuple[_Range, ...]) -> Iterator[tuple[Term, tuple[_Range, ...]]]:
+def _draws(space: Space, term: Term, ranges: tuple[Range, ...]) -> Iterator[tuple[Term, tuple[Range, ...]]]:
     """Each with the ranges of the binders around it."""
     if space.u not in term.free:
         return
@@ -48,7 +42,7 @@ def _draws(space: Space, term: Term, ranges: tuple[_Range, ...]) -> Iterator[tup
         else:
             index = space.variable(term, *(r.variable for r in ranges), sort=part.data)
             if ends and space.u not in ends[0].free | ends[1].free:
-                yield from _draws(space, part(index), (*ranges, _Range(index, *ends)))
+                yield from _draws(space, part(index), (*ranges, Range(index, *ends)))
             else:
                 yield from (found for found in _draws(space, part(index), ranges) if index not in _keys(found[0]))
 
@@ -86,17 +80,17 @@ def _is_of_one_law(first: Term, second: Term) -> bool:
     return first is second or (first.op == second.op == "apply" and first.args[0] is second.args[0])
 
 
-def _of_draw(space: Space, draw: Term, ranges: Sequence[_Range]) -> Iterator[Known]:
+def _of_draw(space: Space, draw: Term, ranges: Sequence[Range]) -> Iterator[Known]:
     """For a draw at any seed that is split off, and at every index of the binders that tell which it is."""
     point, u = seed_of(draw) or draw, space.u
     if any(u in k.free for k in path(point)):
         return
-    needed: list[_Range] = []
+    needed: list[Range] = []
     for around in reversed(ranges):
         if around.variable in _keys(draw) or any(around.variable in r.low.free | r.high.free for r in needed):
             needed.insert(0, around)
 
-    def within(outer: Space, left: Sequence[_Range]) -> Iterator[Known]:
+    def within(outer: Space, left: Sequence[Range]) -> Iterator[Known]:
         if left:
             index, low, high = left[0]
             for formula, proof in within(outer.assuming(inside := between(low, index, high)), left[1:]):
@@ -124,7 +118,7 @@ def _of_draw(space: Space, draw: Term, ranges: Sequence[_Range]) -> Iterator[Kno
 def usual(space: Space, *terms: Term) -> list[Known]:
     """Formulas in the seed that hold almost surely, on the draws in the terms."""
 
-    def of_draw(draw: Term, ranges: tuple[_Range, ...]) -> list[Known]:
+    def of_draw(draw: Term, ranges: tuple[Range, ...]) -> list[Known]:
         key = usual, draw, ranges, space.goal.budget.effort
         return space.context.kept(key, lambda: list(_of_draw(space, draw, ranges)))
 
@@ -143,10 +137,9 @@ def spread(space: Space, formula: Term, premises: Sequence[Known], *proofs: Proo
     for premise in reversed(premises):
         chain.insert(0, implies(premise.term, chain[0]))
     always = space.context.for_all(space.u, implies(SEEDS(space.u), chain[0]), *proofs)
-    theorem = space.cite("surely_if_always", always, P=space.function(chain[0]))
+    theorem = space.cite("surely_if_always", always, P=chain[0])
     for premise, rest in zip(premises, chain[1:], strict=True):
-        values = {"P": space.function(premise.term), "Q": space.function(rest)}
-        theorem = space.cite("surely_implied", premise.proof, theorem, **values)
+        theorem = space.cite("surely_implied", premise.proof, theorem, P=premise.term, Q=rest)
     return theorem
 
 

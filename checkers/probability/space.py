@@ -26,11 +26,11 @@ from lemmacheck.checkers.engine.proofs import (
 from lemmacheck.checkers.engine.registry import applied
 from lemmacheck.checkers.engine.schemes import Scheme, of_hypotheses
 from lemmacheck.checkers.engine.shapes import leaves
-from lemmacheck.checkers.kernel import Theorem, rules, structures
+from lemmacheck.checkers.kernel import Theorem, library, rules, structures
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.probability.seeds import NOTIONS, PREFIX, Fold, random_parts, splits, unsplit
 from lemmacheck.checkers.rules.guards.deciding import decided
-from lemmacheck.claims.core.signature import INT, REAL, Sort
+from lemmacheck.claims.core.signature import INT, REAL, Arrow, Sort
 from lemmacheck.claims.core.signs import NONNEGATIVE, signs
 from lemmacheck.claims.core.terms import (
     ONE,
@@ -154,12 +154,22 @@ class Space:
         return required(self.attempt(claim, share))
 
     def cite(self, name: str, /, *proofs: Proof, **values: Operand) -> Theorem:
-        """The conclusion of a fact. The proofs give its assumptions on probability, and the others are sought."""
+        """The conclusion of a fact. The proofs give its assumptions on probability, and the others are sought.
+
+        A term stands for its function of the seed, where the fact takes one.
+        """
         require_fact(name)
+        values = {key: self._as_given(name, key, value) for key, value in values.items()}
         theorems = list(map(force, proofs))
         given = {normal(part) for t in theorems for last in disjuncts(t.formula)[-1:] for part in conjuncts(last)}
         sides = [self.need(c) for c in assumptions(name, **values) if _is_side(c) and normal(c) not in given]
         return self.context.by(and_(*conclusions(name, **values)), instance(name, **values), *theorems, *sides)
+
+    def _as_given(self, name: str, key: str, value: Operand) -> Operand:
+        sort = library.statement(name).givens[key].variables[0].sort
+        if isinstance(sort, Arrow) and isinstance(value, Term) and not isinstance(value.sort, Arrow):
+            return self.function(value)
+        return value
 
     def written_out(self, name: str, /, **values: Operand) -> tuple[tuple[Term, ...], Theorem]:
         """The assumptions of a fact with its literal ranges unrolled, and the instance in that form."""

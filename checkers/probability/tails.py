@@ -59,7 +59,7 @@ def _is_at_most(space: Space, event: Term, bound: Term) -> Term:
 def _cited(space: Space, name: str, event: Term, implied: Term, *proofs: Proof, **values: Term) -> Theorem:
     """A fact on an event A that almost surely implies another."""
     premises = measurable(space, ite(event, 1, 0)), surely(space, implies(event, implied))
-    return space.cite(name, *premises, *proofs, A=space.function(event), **values)
+    return space.cite(name, *premises, *proofs, A=event, **values)
 
 
 class _Tail(NamedTuple):
@@ -95,7 +95,7 @@ def _exactly(space: Space, event: Term, _: Term | None) -> Known:
     value, proof = mean(space, indicator := ite(event, 1, 0))
     if value is space.expected(indicator):
         return Known(value, proof)
-    return Known(value, space.cite("mean_as_bound", proof, f=space.function(indicator), a=value))
+    return Known(value, space.cite("mean_as_bound", proof, f=indicator, a=value))
 
 
 def _markov(power: int) -> Method:
@@ -113,7 +113,7 @@ def _markov(power: int) -> Method:
         )
         space.need(lt(centre, level))
         moment, proof = mean(space, (term - centre) ** power if centre is not ZERO else term**power)
-        values = {"f": space.function(term), "c": centre, "a": level, "m": moment}
+        values = {"f": term, "c": centre, "a": level, "m": moment}
         proofs = [proof, *([surely(space, le(0, term))] if power == 1 else [])]
         name = {1: "markov_inequality", 2: "chebyshev_inequality", 4: "fourth_moment_inequality"}[power]
         values = {key: value for key, value in values.items() if key != "c" or power > 1}
@@ -168,7 +168,7 @@ def _chernoff(space: Space, event: Term, target: Term | None) -> Known:
         raise Stuck
     is_small = and_(le(0, t), le(t * margin, 2 * rate))
     always = space.context.for_all(t, implies(is_small, is_below(space, t * term, t * m + t**2 * v / 2)), known.proof)
-    values = {"f": space.function(term), "m": m, "v": v, "d": margin, "R": rate, "a": level}
+    values = {"f": term, "m": m, "v": v, "d": margin, "R": rate, "a": level}
     is_strict = op == "lt" and not space.attempt(or_(le(rate, 0), lt(0, margin)), 0.2)
     name, implied = ("strict_chernoff_bound", lt) if is_strict else ("chernoff_bound", le)
     return Known(
@@ -189,7 +189,7 @@ def _bernstein(space: Space, event: Term, target: Term | None) -> Known:
     claim = implies(and_(*is_small.args[1:]), is_below(space, t * term, t * m + t**2 * factor * v / 2))
     each = space.assuming(le(0, t)).context.for_all(factor, claim, proof)
     always = space.context.for_all(t, implies(le(0, t), forall([factor], claim)), each)
-    values = {"f": space.function(term), "m": m, "v": v, "b": b, "R": rate, "a": level}
+    values = {"f": term, "m": m, "v": v, "b": b, "R": rate, "a": level}
     return Known(
         exp(-rate), _cited(space, "bernstein_bound", event, le(level, term), always, measurable(space, term), **values)
     )
@@ -226,7 +226,7 @@ def _bounded(space: Space, event: Term, target: Term | None, method: Method) -> 
         first, rest = union.args[0], or_(*union.args[1:])
         share = target and target / len(union.args)
         a, b = _bounded(space, first, share, method), _bounded(space, rest, share and target and target - share, method)
-        values = {"B": space.function(first), "C": space.function(rest), "a": a.term, "b": b.term}
+        values = {"B": first, "C": rest, "a": a.term, "b": b.term}
         return Known(a.term + b.term, _cited(space, "union_of_two", event, union, a.proof, b.proof, **values))
     if union.op != "exists" or union.args[0].data != INT:
         return method(space, event, target)
@@ -272,7 +272,7 @@ def _of_event(space: Space, event: Term, is_upper: bool, target: Term | None, me
         bound, proof = _bounded(space, event, target, method)
         return Known(le(total, bound), proof)
     bound, proof = _bounded(space, not_(event), target, method)
-    return Known(le(1 - bound, total), space.cite("complement_rule", proof, A=space.function(event), a=bound))
+    return Known(le(1 - bound, total), space.cite("complement_rule", proof, A=event, a=bound))
 
 
 def _of_maximum(space: Space, term: Term, target: Term) -> Known:
@@ -287,14 +287,7 @@ def _of_maximum(space: Space, term: Term, target: Term) -> Known:
     always = inside.context.for_all(t, claim, proof)
     each = space.throughout(index, low, high, make("forall", lam([t], claim)), always)
     value, finite = mean(space, term)
-    values = {
-        "f": lam([index, space.u], entry(index)),
-        "v": lam([index], v),
-        "c": c,
-        "m": m,
-        "M": value,
-        "T": target,
-    }
+    values = {"f": lam([index, space.u], entry(index)), "v": lam([index], v), "c": c, "m": m, "M": value, "T": target}
     return Known(le(value, target), space.cite("mean_of_maximum", each, finite, n=high, **values))
 
 

@@ -5,18 +5,18 @@ from typing import Final
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine import views
+from lemmacheck.checkers.engine.derived import enlarging
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.proofs import assumptions, instance, later
+from lemmacheck.checkers.engine.proofs import assumptions, instance
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import abstracted, gap, linear_in, mentions, replaced, size, throughout
+from lemmacheck.checkers.engine.shapes import abstracted, mentions, replaced, size, slope_in, throughout
 from lemmacheck.checkers.explaining import saying
-from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.rules.pointwise import distributions
 from lemmacheck.checkers.symbolic.factoring import factors
 from lemmacheck.claims.core.signature import INT, REAL
-from lemmacheck.claims.core.terms import ONE, ZERO, Term, add, and_, fresh, lam, le, lt, make, not_
+from lemmacheck.claims.core.terms import ZERO, Term, add, and_, fresh, lam, le, lt, make
 
 _FACTS: Final = ("jensen_of_terms", "jensen_of_positive_terms")
 _MAX_WEIGHTS: Final = 4
@@ -47,26 +47,11 @@ def _as_mean(term: Term) -> tuple[Term, Term] | None:
     return total and (total, add(*(part for part in parts if part not in sums)))
 
 
-def _slope(claim: Term, call: Term) -> Term | None:
-    """How the gap between the sides grows with the call, if it is linear in it."""
-    around = replaced(claim, {call: (hole := fresh())})
-    line = linear_in(gap(around), hole) if around.op == claim.op else None
-    return line[0].term() if line and hole not in line[0].term().free | line[1].term().free else None
-
-
-def _with_slack(op: str, room: Term, factor: Term, slack: Term) -> Theorem:
-    """That `0 op room` gives `0 op room + factor * slack`, where those two are not negative."""
-    x, y, z = variables = fresh(), fresh(), fresh()
-    literals = [le(0, y), le(0, z), make(op, ZERO, x), not_(make(op, ZERO, x + y * z))]
-    law = rules.combination(literals, [(ONE, [0, 1]), (ONE, [2]), (ONE, [3])])
-    return rules.substitution(law, variables, [room, factor, slack])
-
-
 def _steps(goal: Goal, call: Term, mean: Term, ends: tuple[Term, ...], w: Term, x: Term) -> Iterator[Step]:
     """The call is replaced by the average of the function, which is larger if that is convex and else smaller."""
     f, (low, high), index = abstracted(call, mean), ends, fresh(INT)
     average = make("sum", low, high, lam([index], w(index) * f(x(index))))
-    claim, slope = replaced(goal.claim, {call: average}), _slope(goal.claim, call)
+    claim, slope = replaced(goal.claim, {call: average}), slope_in(goal.claim, call)
     for sign in (1, -1) if slope and goal.is_likely(claim) else ():
         bound, factor = le(sign * call, sign * average), -sign * (slope or ZERO)
         if goal.is_likely(and_(bound, le(0, factor))):
@@ -79,10 +64,9 @@ def _steps(goal: Goal, call: Term, mean: Term, ends: tuple[Term, ...], w: Term, 
                 goal.showing(claim),
                 goal.showing(convexity) if convexity.free else goal.alone(convexity),
             ]
-            room = replaced(goal.claim.args[1] - goal.claim.args[0], {call: average})
-            link = later(_with_slack, goal.claim.op, room, factor, sign * (average - call))
+            link = enlarging(goal.claim, claim, factor, sign * call, sign * average)
             yield Step(
-                goals, [instance(_FACTS[is_positive], **values), link], saying("By Jensen's inequality, {}.", bound)
+                goals, [instance(_FACTS[is_positive], **values), *link], saying("By Jensen's inequality, {}.", bound)
             )
 
 

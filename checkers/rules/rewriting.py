@@ -1,7 +1,6 @@
 """Conditional rewriting, as `simp`: the laws that need a side condition, which the normal form therefore lacks."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers import facts
@@ -11,10 +10,21 @@ from lemmacheck.checkers.engine.frames import TRADING, Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import force
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import atoms, comparison_in, gap, is_reciprocal, mentions, partial_fractions
+from lemmacheck.checkers.engine.shapes import (
+    atoms,
+    cancelled,
+    common_factor,
+    comparison_in,
+    gap,
+    is_reciprocal,
+    mentions,
+    over,
+    partial_fractions,
+)
+from lemmacheck.checkers.engine.views import replacing
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial, root_degree
-from lemmacheck.checkers.kernel.polynomial import Exponent, Monomial, Polynomial, monomial, monomial_term
+from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial, monomial_term
 from lemmacheck.checkers.rules.bound_chain import estimating
 from lemmacheck.checkers.rules.guards.entry import scope_of
 from lemmacheck.claims.core.signature import INT, REAL, fits
@@ -74,7 +84,7 @@ class Simplifier:
                 for pattern in self._patterns(factors):
                     if rewrite := self._rewrite(pattern):
                         equation = eq(monomial_term(pattern), rewrite.result)
-                        cofactor = Polynomial([(monomial([*factors, *((a, -e) for a, e in pattern)]), coefficient)])
+                        cofactor = Polynomial([(over(factors, pattern), coefficient)])
                         theorems += () if equation in cofactors else rewrite.theorems
                         cofactors[equation] = cofactors.get(equation, Polynomial()) + cofactor
                         changes.append(multiply(cofactor, gap(equation)))
@@ -88,7 +98,15 @@ class Simplifier:
         return Rewrite(result, (self._context.by(eq(term, result), combined(term, result, cofactors), *theorems),))
 
     def _patterns(self, factors: Monomial) -> Iterator[Monomial]:
-        return _patterns(factors)
+        """The parts of a monomial that some law may apply to."""
+        present = dict(factors)
+        for atom, exponent in factors:
+            if atom.args:
+                yield ((atom, exponent if atom.op == "exp" else 1),)
+            if (degree := root_degree(atom)) and exponent >= degree:
+                yield ((atom, degree),)
+            if is_reciprocal(atom) and atom.args[0] in present:
+                yield monomial([(atom, 1), (atom.args[0], 1)])
 
     def _rewrite(self, pattern: Monomial) -> Rewrite | None:
         if pattern not in self._rewrites and pattern not in self._active:
@@ -146,7 +164,7 @@ class Simplifier:
             if arg.sort in (REAL, INT) and (inner := self.number(arg)).theorems:
                 hole = fresh(INT if atom.op not in ("pow", "abs", "floor", "exp", "log") and arg.sort == INT else REAL)
                 if fits(inner.result.sort, hole.sort):
-                    context = lam([hole], rebuild(atom, [*atom.args[:position], hole, *atom.args[position + 1 :]]))
+                    context = lam([hole], replacing(atom, position, hole))
                     return Rewrite(
                         context(inner.result), (*inner.theorems, rules.congruence(context, arg, inner.result))
                     )
@@ -180,31 +198,9 @@ def simplifier_of(context: Context) -> Simplifier:
 
 def _factored(atom: Term) -> Term:
     """A logarithm, with what the terms of its argument share taken out."""
-    if atom.op == "log" and len(p := polynomial(atom.args[0])) > 1 and (common := _common_factor(p)) is not ONE:
-        return log(common * _divided(p, common))
+    if atom.op == "log" and len(p := polynomial(atom.args[0])) > 1 and ((shared := common_factor(p)) or p.content != 1):
+        return log(num(p.content) * monomial_term(shared) * cancelled(p, shared).scaled(1 / p.content).term())
     return atom
-
-
-def _patterns(factors: Monomial) -> Iterator[Monomial]:
-    """The parts of a monomial that some law may apply to."""
-    present = dict(factors)
-    for atom, exponent in factors:
-        if atom.args:
-            yield ((atom, exponent if atom.op == "exp" else 1),)
-        if (degree := root_degree(atom)) and exponent >= degree:
-            yield ((atom, degree),)
-        if is_reciprocal(atom) and atom.args[0] in present:
-            yield monomial([(atom, 1), (atom.args[0], 1)])
-
-
-def _common_factor(p: Polynomial) -> Term:
-    lowest: dict[Term, Exponent] = {atom: min(dict(m).get(atom, 0) for m, _ in p) for atom in p.atoms}
-    return num(p.content) * monomial_term(monomial(lowest.items()))
-
-
-def _divided(p: Polynomial, factor: Term) -> Term:
-    ((factors, coefficient),) = polynomial(factor)
-    return p.free_product(Polynomial([(tuple((a, -e) for a, e in factors), 1 / Fraction(coefficient))])).term()
 
 
 def simplification(goal: Goal) -> tuple[Goal, list[Theorem]]:

@@ -17,7 +17,9 @@ from lemmacheck.checkers.engine.shapes import COMPARISONS, is_reciprocal, variab
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.rules.backward_chaining import through_upper_bound
+from lemmacheck.checkers.rules.conditions import is_norm_bound
 from lemmacheck.checkers.rules.congruence import Change, Replacement
+from lemmacheck.checkers.rules.estimation.bounds import schemes_of
 from lemmacheck.checkers.rules.saturation import triggers
 from lemmacheck.checkers.rules.saturation.ground import Ground
 from lemmacheck.claims.core.signature import INT, SEQUENCE
@@ -157,6 +159,18 @@ def by_softmax_bound(goal: Goal) -> Iterator[Step]:
     """Where a fact bounds the small side as a whole, before any rule takes that apart."""
     for scheme in (scheme for scheme in _laws() if scheme.conclusion.op == "le" and is_upper_bound(scheme)):
         yield from through_upper_bound(goal, scheme, 1)
+
+
+def _has_two_lengths(goal: Goal) -> bool:
+    inner = subterms(goal.claim.args[0].args[0].args[2]) if is_norm_bound(goal) else ()
+    return "largest" in goal.operators and len({part.args[:2] for part in inner if part.op == "sum"}) == 2
+
+
+@rule(3.7, on=["le"], when=_has_two_lengths, tries=1, nests="never", share=0.7)
+def truncated_rows(goal: Goal) -> Iterator[Step]:
+    """The weights are compared where both sums have them, as when attention drops some keys."""
+    for scheme in schemes_of("truncated_combination"):
+        yield from through_upper_bound(goal, scheme, 2)
 
 
 def _with_names(formula: Term, names: dict[tuple[Term, ...], Term]) -> Term:

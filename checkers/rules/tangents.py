@@ -5,17 +5,17 @@ from itertools import combinations
 from typing import Final
 
 from lemmacheck.checkers.engine import views
-from lemmacheck.checkers.engine.derived import conflict, scaled_order, transitive
+from lemmacheck.checkers.engine.derived import enlarging, scaled_order, transitive
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.proofs import known, later
+from lemmacheck.checkers.engine.proofs import known
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import by_powers, closed_parts, gap, is_reciprocal, linear_in, replaced
+from lemmacheck.checkers.engine.shapes import by_powers, closed_parts, gap, is_reciprocal, replaced, slope_in
 from lemmacheck.checkers.explaining import saying
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial_term
 from lemmacheck.checkers.rules.conditions import is_outermost
-from lemmacheck.claims.core.terms import ZERO, Term, and_, fresh, le, log, lt, make, mul, not_, subterms
+from lemmacheck.claims.core.terms import ZERO, Term, and_, le, log, lt, make, mul, subterms
 
 _MAX_TERMS: Final = 12
 
@@ -60,18 +60,14 @@ def _iterated(goal: Goal) -> list[Term]:
 def iterated_logarithm(goal: Goal) -> Iterator[Step]:
     """A log log is far below what is around it, so the inner logarithm comes out, with what it is divided by."""
     for outer in _iterated(goal):
-        line, factors = (
-            linear_in(gap(replaced(goal.claim, {outer: (hole := fresh())})), hole),
-            views.factors(outer.args[0]),
-        )
-        if not line or hole in line[0].term().free | line[1].term().free:
+        if not (slope := slope_in(goal.claim, outer)):
             continue
-        weight, inner = -line[0].term(), [f for f in factors if _is_logarithmic(f) and not is_reciprocal(f)]
+        factors = views.factors(outer.args[0])
+        weight, inner = -slope, [f for f in factors if _is_logarithmic(f) and not is_reciprocal(f)]
         divisors = [f for f in factors if is_reciprocal(f) or f.op == "num"]
         for chosen in (c for count in range(len(divisors), -1, -1) for c in combinations(divisors, count)):
             t, x = mul(*inner, *chosen), mul(*(f for f in factors if f not in (*inner, *chosen)))
             weaker = replaced(goal.claim, {outer: (bound := log(x) + t - 1)})
-            laws = [*known("tangent_of_factor", x=x, t=t), *scaled_order(weight, outer, bound)]
-            summed = later(conflict, le(weight * outer, weight * bound), weaker, not_(goal.claim))
+            laws = [*known("tangent_of_factor", x=x, t=t), *enlarging(goal.claim, weaker, weight, outer, bound)]
             goals = [goal.showing(weaker), goal.side(and_(le(0, weight), lt(0, x), lt(0, t)))]
-            yield Step(goals, [*laws, summed], saying("log t <= t - 1, at t = {}.", t))
+            yield Step(goals, laws, saying("log t <= t - 1, at t = {}.", t))

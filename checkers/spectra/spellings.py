@@ -8,10 +8,9 @@ from typing import Final
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.notions import kind, unknowns
-from lemmacheck.checkers.engine.proofs import assumptions, conclusions
+from lemmacheck.checkers.engine.proofs import assumptions, conclusions, for_givens
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.shapes import closed_parts, throughout
-from lemmacheck.checkers.kernel import library
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.spectra.views import (
     ROOTS,
@@ -64,8 +63,7 @@ def _spectra(*formulas: Term) -> list[Value]:
 
 
 def _equations(name: str, value: Value) -> tuple[Term, ...]:
-    givens = library.statement(name).givens
-    return conclusions(name, **{key: term for key, term in value.givens.items() if key in givens})
+    return conclusions(name, **for_givens(name, value.givens))
 
 
 def _respelled(argument: Argument, goal: Goal, name: str, value: Value, side: int = 0) -> Goal:

@@ -43,6 +43,7 @@ from lemmacheck.claims.core.terms import (
     not_,
     subterms,
 )
+from lemmacheck.claims.lowering.values import fold
 
 _MAX_VECTORS: Final = 3
 _MAX_CONSTRAINED: Final = 3
@@ -66,12 +67,8 @@ def _demands(goal: Goal, *formulas: Term) -> list[_Demand]:
     return [demand for demand in wanted if not is_evident(goal, le(demand.constraints, 0))]
 
 
-def _total(n: Term, entry: Callable[[Term], Term]) -> Term:
-    return make("sum", ONE, n, function([INT], entry))
-
-
 def _image(n: Term, matrix: Callable[[Term, Term], Term], x: Term) -> Term:
-    return function([INT], lambda i: _total(n, lambda j: matrix(i, j) * x(j)))
+    return function([INT], lambda i: fold("sum", n, lambda j: matrix(i, j) * x(j)))
 
 
 # What is known at a vector
@@ -192,7 +189,7 @@ def _under_constraints(goal: Goal, demands: Sequence[_Demand]) -> Step:
 def _vectors(goal: Goal, n: Term) -> list[Term]:
     """Those of size n: the arguments of the claim's quadratic forms, and else the vectors that sums run over."""
     x, matrix = fresh(SEQUENCE), fresh(MATRIX)
-    form = _total(n, lambda i: x(i) * _image(n, matrix, x)(i))
+    form = fold("sum", n, lambda i: x(i) * _image(n, matrix, x)(i))
     totals = [part for part in closed_parts(goal.claim) if part.op == "sum" and part.args[1] is n]
     found = [values[x] for total in totals for values in islice(matches(form, total, frozenset([x, matrix]), {}), 1)]
     sums = (part for part in subterms(goal.claim, *goal.hypotheses) if part.op == "sum" and part.args[1] is n)

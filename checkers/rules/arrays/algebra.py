@@ -31,6 +31,7 @@ from lemmacheck.checkers.rules.arrays.evaluation import decided, single_term, sq
 from lemmacheck.checkers.rules.arrays.networks import (
     Nest,
     Part,
+    in_entries,
     instantiated,
     leaves,
     product,
@@ -232,7 +233,7 @@ class Algebra:
             moving = tuple(factor for factor in factors if own.variable in factor[0].free)
             coefficients.append(num(coefficient) * monomial_term(tuple(f for f in factors if f not in moving)))
             networks.append(self._network(own.over(monomial_term(moving))))
-        entries, pieces = own.throughout(entry), combining(lambda *xs: add(*map(mul, coefficients, xs)), networks)
+        entries, pieces = in_entries(own, entry), combining(lambda *xs: add(*map(mul, coefficients, xs)), networks)
         return entries.then(by_normal_form(entries.right, pieces.left), pieces)
 
     def _network(self, total: Term) -> Equation:

@@ -16,6 +16,7 @@ from lemmacheck.checkers.rules.arrays.equations import (
     inside,
     unchanged,
 )
+from lemmacheck.checkers.rules.arrays.networks import in_entries
 from lemmacheck.checkers.rules.arrays.scope import Scope
 from lemmacheck.claims.core.signature import BOOL, FIXED, INT, REAL, Arrow, Sort
 from lemmacheck.claims.core.terms import (
@@ -52,7 +53,7 @@ def congruent(
     """Converts the outermost parts that it does not go `through`. Indices stay as they are."""
     if term.op in ("sum", "prod"):
         own = scope.index(term.args[0], term.args[1], term.free)
-        return own.throughout(convert(term.args[2](own.variable)), term.op)
+        return in_entries(own, convert(term.args[2](own.variable)), term.op)
     if term.op in _EXTENSIONAL and facts.available(_EXTENSIONAL[term.op][0]):
         return _within_shape(scope, term, convert)
     parts: dict[Term, tuple[Term, Equation]] = {}

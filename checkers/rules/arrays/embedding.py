@@ -7,9 +7,9 @@ from itertools import islice, product
 from typing import Final, NamedTuple
 
 from lemmacheck.checkers.engine.matching import Assignment
-from lemmacheck.checkers.engine.shapes import closed_parts, solved
+from lemmacheck.checkers.engine.shapes import Range, closed_parts, solved
 from lemmacheck.checkers.kernel.normal import normal, polynomial
-from lemmacheck.checkers.rules.arrays.networks import Comparison, Part, Range, leaves, ranges
+from lemmacheck.checkers.rules.arrays.networks import Comparison, Part, leaves, ranges
 from lemmacheck.checkers.rules.arrays.scope import Scope, head
 from lemmacheck.claims.core.signature import INT, fits
 from lemmacheck.claims.core.terms import Term, substitute

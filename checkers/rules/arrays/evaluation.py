@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lemmacheck.checkers.engine.derived import from_one_bound
 from lemmacheck.checkers.engine.proofs import instance
-from lemmacheck.checkers.engine.shapes import gap, solved
+from lemmacheck.checkers.engine.shapes import Range, gap, solved
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import root_degree
 from lemmacheck.checkers.rules.arrays.equations import (
@@ -16,7 +16,6 @@ from lemmacheck.checkers.rules.arrays.equations import (
     hole,
     unchanged,
 )
-from lemmacheck.checkers.rules.arrays.networks import Range
 from lemmacheck.checkers.rules.arrays.scope import Scope, copies
 from lemmacheck.claims.core.signature import INT, REAL
 from lemmacheck.claims.core.signs import NONNEGATIVE, signs

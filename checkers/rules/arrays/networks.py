@@ -8,9 +8,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from lemmacheck.checkers.engine.proofs import Stuck, instance, later
+from lemmacheck.checkers.engine.shapes import Range
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.rules.arrays.equations import (
     Equation,
@@ -21,27 +22,19 @@ from lemmacheck.checkers.rules.arrays.equations import (
     unchanged,
 )
 from lemmacheck.claims.core.signature import INT, REAL, arrow
-from lemmacheck.claims.core.terms import Term, eq, lam, make, mul, substitute, var
+from lemmacheck.claims.core.terms import Term, eq, lam, mul, substitute, var
 
 
-class Range(NamedTuple):
-    variable: Term
-    low: Term
-    high: Term
+def in_entries(own: Range, entries: Equation, op: str = "sum") -> Equation:
+    """Congruence for a sum or a product."""
+    left = own.over(entries.left, op)
+    right = own.over(entries.right, op) if entries.changes else left
 
-    def over(self, entry: Term, op: str = "sum") -> Term:
-        return make(op, self.low, self.high, lam([self.variable], entry))
+    def prove() -> Theorem:
+        law = instance("equal_terms", a=left.args[2], b=right.args[2], low=own.low, high=own.high)
+        return deduced(eq(left, right), [generalised(entries.stated, own.variable, own[1:])], law)
 
-    def throughout(self, entries: Equation, op: str = "sum") -> Equation:
-        """Congruence for a sum or a product."""
-        left = self.over(entries.left, op)
-        right = self.over(entries.right, op) if entries.changes else left
-
-        def prove() -> Theorem:
-            law = instance("equal_terms", a=left.args[2], b=right.args[2], low=self.low, high=self.high)
-            return deduced(eq(left, right), [generalised(entries.stated, self.variable, self[1:])], law)
-
-        return Equation(left, right, later(prove)) if entries.changes else unchanged(left)
+    return Equation(left, right, later(prove)) if entries.changes else unchanged(left)
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +133,7 @@ def _hoisted(nest: Nest, wanted: Range) -> tuple[Nest, Equation]:
     lifted, kept = _split(top.parts, nest.range.variable)
     rotated = Nest(wanted, (*lifted, Nest(nest.range, (*others, *kept))))
     return rotated, nest.opening().then(
-        nest.range.throughout(_generic(nest.parts, [*others, child]).then(_among(others, below))),
+        in_entries(nest.range, _generic(nest.parts, [*others, child]).then(_among(others, below))),
         _generic([Nest(nest.range, (*others, top))], [rotated], nest.range, wanted),
     )
 
@@ -168,7 +161,9 @@ def _renested(part: Part, wanted: Part, same: Comparison) -> Equation | None:
     if part.term is wanted.term:
         return unchanged(part.term)
     top, hoisting = _hoisted(part, wanted.range)
-    return hoisting.then(wanted.range.throughout(regrouped(top.parts, wanted.parts, same)), wanted.opening().reversed())
+    return hoisting.then(
+        in_entries(wanted.range, regrouped(top.parts, wanted.parts, same)), wanted.opening().reversed()
+    )
 
 
 def nested(summed: Sequence[Range], parts: Sequence[Part]) -> list[Part]:
@@ -189,5 +184,5 @@ def surrounded(
             others = [*others, Nest(own, tuple(beside))]
             continue
         grouped, inner = Nest(own, (*beside, product(inner))), [*outside, Nest(own, (*beside, *within))]
-        equation = _generic(inner, [grouped], own).then(own.throughout(_among(beside, equation)))
+        equation = _generic(inner, [grouped], own).then(in_entries(own, _among(beside, equation)))
     return [*others, *inner], _generic([*others, *inner], [*others, product(inner)]).then(_among(others, equation))

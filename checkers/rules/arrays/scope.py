@@ -9,10 +9,11 @@ from lemmacheck.checkers.engine.derived import from_one_bound
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.notions import unknowns
 from lemmacheck.checkers.engine.proofs import Proof, force, later
+from lemmacheck.checkers.engine.shapes import Range
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.rules.arrays.equations import Conditional, Equation, assumed, by_logic, unchanged
-from lemmacheck.checkers.rules.arrays.networks import Nest, Part, Range
+from lemmacheck.checkers.rules.arrays.networks import Nest, Part
 from lemmacheck.claims.core.signature import INT, REAL, Sort, arrow
 from lemmacheck.claims.core.terms import FALSE, ONE, TRUE, Term, and_, conjuncts, eq, forall, fresh, lam, le, substitute
 

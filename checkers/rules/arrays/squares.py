@@ -8,11 +8,11 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.matching import matches
 from lemmacheck.checkers.engine.proofs import assumptions, conclusions, instance, later
-from lemmacheck.checkers.engine.shapes import closed_parts, generic_point
+from lemmacheck.checkers.engine.shapes import Range, closed_parts, generic_point
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.rules.arrays.algebra import Algebra
 from lemmacheck.checkers.rules.arrays.equations import Conditional, deduced, generalised
-from lemmacheck.checkers.rules.arrays.networks import Range, leaves, nested, product, ranges
+from lemmacheck.checkers.rules.arrays.networks import leaves, nested, product, ranges
 from lemmacheck.claims.core.signature import SEQUENCE
 from lemmacheck.claims.core.terms import ONE, Term, fresh, lam, le, mul
 

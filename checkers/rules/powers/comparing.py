@@ -9,13 +9,23 @@ from lemmacheck.checkers.engine.frames import LOGICAL, TRADING, Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import Proof, instance, later
 from lemmacheck.checkers.engine.registry import applied, rule
-from lemmacheck.checkers.engine.shapes import COMPARISONS, atoms, closed_parts, gap, is_real_power, replaced, sides
+from lemmacheck.checkers.engine.shapes import (
+    COMPARISONS,
+    atoms,
+    cancelled,
+    closed_parts,
+    common_factor,
+    gap,
+    is_real_power,
+    replaced,
+    sides,
+)
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import polynomial
 from lemmacheck.checkers.kernel.polynomial import monomial_term
 from lemmacheck.checkers.rules.powers.bases import TRANSPARENT, is_norm, needs_laws, parts, routinely, spread
 from lemmacheck.checkers.rules.powers.bounds import Guesses
-from lemmacheck.checkers.rules.powers.division import Division, cancelled, common_factor, units
+from lemmacheck.checkers.rules.powers.division import Division, units
 from lemmacheck.claims.core.terms import ONE, ZERO, Term, eq, exp, implies, is_integer, le, lt, make, not_, or_
 
 _MANY: Final = 4

@@ -14,7 +14,18 @@ from lemmacheck.checkers import work
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.engine.derived import weakened
 from lemmacheck.checkers.engine.proofs import Proof, instance, later
-from lemmacheck.checkers.engine.shapes import COMPARISONS, by_powers, gap, is_reciprocal, order, replaced, sides
+from lemmacheck.checkers.engine.shapes import (
+    COMPARISONS,
+    by_powers,
+    cancelled,
+    common_factor,
+    gap,
+    is_reciprocal,
+    order,
+    over,
+    replaced,
+    sides,
+)
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.kernel.normal import multiply, polynomial
@@ -55,19 +66,6 @@ def _times(factor: _Summand, summands: Iterable[_Summand]) -> list[_Summand]:
     return [_Summand(factor.multiplier * s.multiplier, factor.literals + s.literals) for s in summands]
 
 
-def _over(factors: Monomial, divisor: Monomial) -> Monomial:
-    return monomial([*factors, *((atom, -e) for atom, e in divisor)])
-
-
-def common_factor(p: Polynomial) -> Monomial:
-    rows = [dict(m) for m, _ in p]
-    return monomial((atom, min(row.get(atom, 0) for row in rows)) for atom in p.atoms if atom.free)
-
-
-def cancelled(p: Polynomial, factor: Monomial) -> Polynomial:
-    return Polynomial((_over(m, factor), c) for m, c in p)
-
-
 def units(factors: Monomial) -> Monomial:
     return tuple(factor for factor in factors if is_unit(factor[0]) and factor[0].free)
 
@@ -100,7 +98,7 @@ def _divided(p: Polynomial, bound: Term, pivot: Term) -> _Split | None:
     while len(p) <= _MAX_MONOMIALS:
         work.charge("entry", len(p))
         divisible = [(m, c) for m, c in p if all(dict(m).get(atom, 0) >= e for atom, e in needed.items())]
-        if not (step := multiply(Polynomial((_over(m, lead), c) for m, c in divisible), Polynomial.number(1 / scale))):
+        if not (step := multiply(Polynomial((over(m, lead), c) for m, c in divisible), Polynomial.number(1 / scale))):
             return _Split(bound, quotient, p) if quotient else None
         quotient, p = quotient + step, p - multiply(step, g)
     return None
@@ -206,7 +204,7 @@ class Division:
                 self._known[unit] = (), [instance("reciprocal", x=x), later(rules.evaluation, ne(x, 0))]
                 rest = self._certificate(split.remainder, strict)
                 return rest and [*rest, _Summand(split.quotient.term(), (unit,))]
-        shared = tuple(factor for factor in common_factor(p) if self._signed((factor,), strict))
+        shared = tuple(factor for factor in common_factor(p) if factor[0].free and self._signed((factor,), strict))
         if shared and (factor := self._signed(shared, strict)):
             rest = self._certificate(cancelled(p, shared), strict)
             return rest and _times(factor, rest)
@@ -263,8 +261,8 @@ class Division:
         pivots = [(atom, side) for atom in atoms if not self._signed(((atom, 1),)) for side in (1, -1)]
         pivots = pivots or [(atom, -1) for atom in atoms if atom not in wanted and not is_unit(atom)]
         if not pivots and (low := max((m for m in terms if m not in large), key=len, default=None)) is not None:
-            near = sorted(large, key=lambda m: len(_over(m, low)))[:_MAX_NEIGHBOURS]
-            pivots = [(atom, 1 if e > 0 else -1) for high in near for atom, e in _over(high, low)]
+            near = sorted(large, key=lambda m: len(over(m, low)))[:_MAX_NEIGHBOURS]
+            pivots = [(atom, 1 if e > 0 else -1) for high in near for atom, e in over(high, low)]
             for high in near if len(p) > 2 or not all(map(is_unit, atoms)) else ():
                 yield from self._moves(p, low, high, -terms[low], terms[high]) if units(low) != units(high) else ()
         for pivot, side in dict.fromkeys(pivots or ((atom, 1) for atom in atoms)):
@@ -272,11 +270,11 @@ class Division:
 
     def _moves(self, p: Polynomial, low: Monomial, high: Monomial, need: Term, room: Term) -> Iterator[_Split]:
         """Trades the exponentials of a negative term for those of a positive one, as far as there is room."""
-        small, large, rest = monomial_term(units(low)), monomial_term(units(high)), _over(low, units(low))
+        small, large, rest = monomial_term(units(low)), monomial_term(units(high)), over(low, units(low))
         gain = polynomial(log(large) - log(small))
         corner = replaced(gain.term(), {atom: self._least(atom) for atom in gain.atoms if atom.free})
         for factor in dict.fromkeys([ONE if corner.free or not _is_positive(corner) else exp(corner), ONE]):
-            fits = rest != _over(high, units(high)) or not _is_positive(need - room * factor)
+            fits = rest != over(high, units(high)) or not _is_positive(need - room * factor)
             divisor, amount = le(small, large / factor), (need if fits else room * factor) * monomial_term(rest)
             quotient = polynomial(amount)
             if self._bounds.is_likely(divisor):

@@ -1,34 +1,19 @@
-"""Sums that are cut short: the integral test for a series, and the first rows of a matrix against all of them."""
+"""The integral test: a series of decreasing terms is bounded by an integral."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 
 from lemmacheck.checkers import facts
-from lemmacheck.checkers.engine.derived import conflict, scaled_order
+from lemmacheck.checkers.engine.derived import enlarging
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.proofs import assumptions, conclusions, instance, later
+from lemmacheck.checkers.engine.proofs import assumptions, conclusions, instance
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.shapes import closed_parts, gap, linear_in, replaced
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.checkers.rules.backward_chaining import through_upper_bound
-from lemmacheck.checkers.rules.conditions import is_norm_bound
-from lemmacheck.checkers.rules.estimation.bounds import schemes_of
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.signature import IllSorted
-from lemmacheck.claims.core.terms import Term, eq, fresh, lam, le, not_, subterms
+from lemmacheck.claims.core.terms import Term, eq, fresh, lam, le
 from lemmacheck.claims.lowering.comprehensions import convergence
-
-
-def _has_two_lengths(goal: Goal) -> bool:
-    inner = subterms(goal.claim.args[0].args[0].args[2]) if is_norm_bound(goal) else ()
-    return "largest" in goal.operators and len({part.args[:2] for part in inner if part.op == "sum"}) == 2
-
-
-@rule(3.7, on=["le"], when=_has_two_lengths, tries=1, nests="never", share=0.7)
-def truncated_rows(goal: Goal) -> Iterator[Step]:
-    """The weights are compared where both sums have them, as when attention drops some keys."""
-    for scheme in schemes_of("truncated_combination"):
-        yield from through_upper_bound(goal, scheme, 2)
 
 
 def _tails(goal: Goal) -> Iterator[tuple[Term, Term]]:
@@ -58,7 +43,7 @@ def integral_test(goal: Goal) -> Iterator[Step]:
                 values = {"f": f, "t": terms, "a": a, "F": series, "low": low, "first": first}
                 bound = conclusions("integral_test", **values)[-1].args[1]
                 weaker = replaced(goal.claim, {series: bound})
-                summed = later(conflict, le(weight * series, weight * bound), weaker, not_(goal.claim))
+                link = enlarging(goal.claim, weaker, weight, series, bound)
                 claims = [*assumptions("integral_test", **values)[:-1], convergence(low, terms), weaker]
                 goals = [goal.side(le(0, weight)), *map(goal.showing, claims)]
-                yield Step(goals, [instance("integral_test", **values), *scaled_order(weight, series, bound), summed])
+                yield Step(goals, [instance("integral_test", **values), *link])
