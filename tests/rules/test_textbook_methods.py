@@ -54,7 +54,7 @@ CASES = {
         "1",
     ),
     "entry.factorising": ("n in size; k in 0..n", "count(sum(s) = k for s in (0..1)^n) = binomial(n, {})", "k", "1"),
-    "truncation.truncated_rows": (
+    "softmax.truncated_rows": (
         "n, d in size; k in 1..n; p in simplex(n); V in real^(n, d)",
         "norm(p @ V - sum(p[i] * V[i] for i in 1..k)) <= sum(p[i] for i in k + {}..n) * max(norm(V[i]) for i in 1..n)",
         "1",
@@ -66,7 +66,7 @@ CASES = {
         "c",
         "c^2",
     ),
-    "truncation.integral_test": (
+    "integral_test.integral_test": (
         "s in (0, inf)",
         "sum(exp(-s * k^2) for k in {}..inf) <= integral(exp(-s * x^2) for x in [0, inf))",
         "1",
