@@ -1,17 +1,12 @@
 """The scalar prover alone, with no general prover behind it: each proof must replay, and each near miss must fail."""
 
 import pytest
-from engine_tools import by_rule, goal_of
+from engine_tools import by_rule, clauses_of, goal_of
 
 from lemmacheck.checkers.certifying import recorded
 from lemmacheck.checkers.elementary.entry import in_real_variables, on_a_box
 from lemmacheck.checkers.explaining import explanation
 from lemmacheck.checkers.kernel import records, rules
-
-
-def clauses_of(given, show):
-    clauses = [part if part.startswith("assume") else f"given {part}" for part in given.split("; ") if part]
-    return "\n".join([*clauses, f"show {show}"])
 
 
 def sequent_of(given, show):

@@ -2,20 +2,16 @@
 
 import pytest
 from core_tools import NO_VALUE, formula, meaning, problem
+from engine_tools import is_proved
 
 from lemmacheck.checkers.budget import Budget
-from lemmacheck.checkers.engine.samples import Finding, Sampler
 from lemmacheck.checkers.kernel.evaluation import decide
 from lemmacheck.checkers.networks.appearances import by_appearance
 from lemmacheck.checkers.networks.broken_lines import Curve
 from lemmacheck.checkers.networks.piece_counts import pieces_of
 from lemmacheck.claims.core.terms import absolute, eq, num, var
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.counterexamples.subjects import approximation
-from lemmacheck.workers.jobs import Job
-from lemmacheck.workers.premises import Proof
 
 SAW = "def saw(k, x) = if k = 0 then x else 1 - abs(2 * saw(k - 1, x) - 1)"
 NETWORK = "given w in size, L in nat; given g in networks(real, real, relu, w, L)"
@@ -62,25 +58,16 @@ CASES = {
 }
 
 
-def is_proved(text, seconds, efforts=(0, 1)):
-    """The library's lemmas are replayed by their own tests."""
-    claim = problem(text)
-    with room_to_recurse():
-        proof = Proof(Job(claim), statement := lower(claim))
-        return any(proof.find(statement.proved(), Budget.of(seconds, effort)) for effort in efforts)
-
-
 @pytest.mark.parametrize("name", CASES)
 def test_the_true_claim_is_proved(name):
     clauses, conclusion, true, _ = CASES[name]
-    assert is_proved(f"{clauses}; show {conclusion.format(true)}", 20)
+    assert is_proved(problem(f"{clauses}; show {conclusion.format(true)}"), 20, efforts=(0, 1))
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_the_false_claim_is_not_proved_even_when_no_sample_warns(name, monkeypatch):
-    monkeypatch.setattr(Sampler, "judge", lambda *_: Finding(broken=False, reliable=True))
+def test_the_false_claim_is_not_proved_even_when_no_sample_warns(name, no_sample_warns):
     clauses, conclusion, _, false = CASES[name]
-    assert not is_proved(f"{clauses}; show {conclusion.format(false)}", 0.1, efforts=(0,))
+    assert not is_proved(problem(f"{clauses}; show {conclusion.format(false)}"), 0.1)
 
 
 def test_a_degree_is_a_natural_number():
@@ -112,7 +99,7 @@ def test_the_axiom_on_pieces_speaks_of_the_count_that_the_kernel_computes(low, h
 )
 def test_a_slip_in_an_axiom_is_refuted(denial):
     """A strict bound on the pieces, and products of piecewise linear functions."""
-    assert is_proved(f"show {denial}", 20)
+    assert is_proved(problem(f"show {denial}"), 20, efforts=(0, 1))
 
 
 def test_a_false_rate_of_approximation_gets_a_zigzag():

@@ -1,8 +1,8 @@
 """Each method of probability on a true claim and on a false one close to it. The library's lemmas replay elsewhere."""
 
 import pytest
+from engine_tools import is_proved, problem_of
 
-from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.kernel.random_variables import borel_operations
 from lemmacheck.claims.core.signature import FUNCTION, INT, REAL, SEQUENCE, Arrow
 from lemmacheck.claims.core.terms import (
@@ -26,11 +26,6 @@ from lemmacheck.claims.core.terms import (
     var,
 )
 from lemmacheck.claims.lowering.random_variables import expected, probit, random_sign, random_variable, seed
-from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.syntax.grammar import room_to_recurse
-from lemmacheck.claims.syntax.reading import parse_problem
-from lemmacheck.workers.jobs import Job
-from lemmacheck.workers.premises import Proof
 
 DEFINITIONS = "def avg(mu) = expectation(x for x ~ mu)\ndef gauss(d) = iid(normal(0, 1), d)"
 SQUARE = "mu in laws(real); assume expectation(x^2 for x ~ mu) < inf"
@@ -81,19 +76,11 @@ CASES = {
 }
 
 
-def is_proved(given, show, seconds):
-    clauses = [part if part.startswith("assume") else f"given {part}" for part in given.split("; ")]
-    problem = parse_problem("\n".join([DEFINITIONS, "claim c", *clauses, f"show {show}"]))
-    with room_to_recurse():
-        statement = lower(problem)
-        return Proof(Job(problem), statement).find(statement.proved(), Budget.of(seconds, 0)) is not None
-
-
 @pytest.mark.parametrize("method", CASES)
 def test_the_true_claim_is_proved_and_the_false_one_is_not(method):
     given, show, true, false = CASES[method]
-    assert is_proved(given, show.format(true), 30)
-    assert not is_proved(given, show.format(false), 0.1)
+    assert is_proved(problem_of(given, show.format(true), DEFINITIONS), 30)
+    assert not is_proved(problem_of(given, show.format(false), DEFINITIONS), 0.1)
 
 
 U, N, INDEX = var("u"), var("n", INT), var("i", INT)

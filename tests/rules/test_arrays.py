@@ -1,15 +1,10 @@
 """Each rule of matrix algebra on a true claim and on a false one close to it."""
 
 import pytest
+from engine_tools import searched
 
-from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import certify
-from lemmacheck.checkers.engine.samples import Finding, Sampler
-from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import parse_problem
-from lemmacheck.workers.jobs import Job
-from lemmacheck.workers.premises import Proof
 
 GIVEN = "claim c\n given n in size\n given A, B in real^(n, n)\n given x, y in real^n\n given p, k in 1..n"
 
@@ -39,21 +34,16 @@ CASES = [
 
 def search(assumptions, show, seconds):
     problem = parse_problem(f"{GIVEN}\n {assumptions}\n show {show}")
-    statement = lower(problem)
-    proof = Proof(Job(problem), statement)
-    with room_to_recurse():
-        return problem, proof.search, proof.find(statement.proved(), Budget.of(seconds, 0))
+    return problem, *searched(problem, seconds)
 
 
-@pytest.fixture(autouse=True)
-def _no_sample_warns(monkeypatch):
-    monkeypatch.setattr(Sampler, "judge", lambda *_: Finding(broken=False, reliable=True))
+pytestmark = pytest.mark.usefixtures("no_sample_warns")
 
 
 @pytest.mark.parametrize(("rule", "assumptions", "show", "right", "__"), CASES)
 def test_the_true_claim_is_proved_by_its_rule(rule, assumptions, show, right, __):
-    _, searched, theorem = search(assumptions, show.format(right), seconds=10)
-    assert f"identities.{rule}" in searched.winners(theorem)
+    _, found, theorem = search(assumptions, show.format(right), seconds=10)
+    assert f"identities.{rule}" in found.winners(theorem)
 
 
 def test_the_certificate_replays():

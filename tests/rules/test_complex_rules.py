@@ -1,19 +1,15 @@
 """The rules for complex numbers, each on a true claim and a false one, and the search for complex counterexamples."""
 
 import pytest
+from engine_tools import is_certified, is_proved, problem_of
 
 from lemmacheck.checkers.budget import Budget
-from lemmacheck.checkers.certifying import certify
-from lemmacheck.checkers.engine.samples import Finding, Sampler
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.core.signature import INT, SEQUENCE
 from lemmacheck.claims.core.terms import ONE, PI, function, make, var
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import parse_problem
 from lemmacheck.counterexamples.search import Search
-from lemmacheck.workers.jobs import Job
-from lemmacheck.workers.premises import Proof
 
 #: The givens, a conclusion with a gap, and what fills that in the true claim and in the false one.
 CASES = {
@@ -26,27 +22,16 @@ CASES = {
 }
 
 
-def judgement(given, show, efforts, seconds):
-    problem = parse_problem("\n".join(["claim c", *(f"given {part}" for part in given.split("; ")), f"show {show}"]))
-    with room_to_recurse():
-        statement = lower(problem)
-        proof = Proof(Job(problem), statement)
-        found = (proof.find(statement.proved(), Budget.of(seconds, effort)) for effort in efforts)
-        theorem = next(filter(None, found), None)
-        return theorem and certify(problem, "proved", theorem).judgement
-
-
 @pytest.mark.parametrize("method", CASES)
 def test_the_true_claim_is_proved(method):
     given, text, true, _ = CASES[method]
-    assert judgement(given, text.format(true), efforts=(0, 1), seconds=20).verdict == "proved"
+    assert is_certified(problem_of(given, text.format(true)), 20, efforts=(0, 1))
 
 
 @pytest.mark.parametrize("method", CASES)
-def test_the_false_claim_is_not_proved_even_when_no_sample_warns(method, monkeypatch):
-    monkeypatch.setattr(Sampler, "judge", lambda *_: Finding(broken=False, reliable=True))
+def test_the_false_claim_is_not_proved_even_when_no_sample_warns(method, no_sample_warns):
     given, text, _, false = CASES[method]
-    assert judgement(given, text.format(false), efforts=(0,), seconds=0.2) is None
+    assert not is_proved(problem_of(given, text.format(false)), 0.2)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.registry import applied
-from lemmacheck.checkers.engine.samples import Finding, Sampler
 from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.rules.alignment import aligning
 from lemmacheck.checkers.rules.bound_chain import estimating, estimating_in_place
@@ -45,13 +44,7 @@ CASES = {
     ),
     "other brackets": (estimating, "true", "norm(A @ B @ x)", "opnorm(A) * norm(B @ x)", "opnorm(B) * norm(A @ x)"),
     "a reflection": (estimating, "norm(z) = 1", "norm((eye(n) - 2 * t * outer(z, z)) @ x)", "norm(x)", "t * norm(x)"),
-    "rows": (
-        estimating,
-        "forall j in 1..n: norm(A[j]) <= r",
-        "norm(softmax(x) @ A)",
-        "r",
-        "r / n",
-    ),
+    "rows": (estimating, "forall j in 1..n: norm(A[j]) <= r", "norm(softmax(x) @ A)", "r", "r / n"),
     "from below": (estimating, "opnorm(A) <= t", "(1 - t) * norm(x)", "norm(x + A @ x)", "t * norm(x + A @ x)"),
     "related norms": (estimating_in_place, "true", "norm(A @ x)", "opnorm(A) * norm(x)", "norm(x)"),
     "aligned lines": (
@@ -81,8 +74,7 @@ def test_the_true_claim_is_proved(method):
 
 
 @pytest.mark.parametrize("method", CASES)
-def test_the_false_claim_is_not_proved_even_when_no_sample_warns(method, monkeypatch):
-    monkeypatch.setattr(Sampler, "judge", lambda *_: Finding(broken=False, reliable=True))
+def test_the_false_claim_is_not_proved_even_when_no_sample_warns(method, no_sample_warns, monkeypatch):
     monkeypatch.setattr(Samples, "violates", lambda *_: False)
     rule, assumption, small, _, large = CASES[method]
     assert not theorem(rule, assumption, small, large, seconds=0.15)

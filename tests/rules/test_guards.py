@@ -1,18 +1,12 @@
 """Guarded sums, blocks, permutations and argmax: each rule on a true claim, and on a false one close to it."""
 
 import pytest
+from engine_tools import is_proved, problem_of, winners
 
-from lemmacheck.checkers.budget import Budget
-from lemmacheck.checkers.engine.samples import Finding, Sampler
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.rules.differences import antidifference
 from lemmacheck.claims.core.signature import INT, SEQUENCE
 from lemmacheck.claims.core.terms import ZERO, substitute, var
-from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.syntax.grammar import room_to_recurse
-from lemmacheck.claims.syntax.reading import parse_problem
-from lemmacheck.workers.jobs import Job
-from lemmacheck.workers.premises import Proof
 
 VECTOR = "n in size; x in real^n; k in 1..n"
 SORTED = f"{VECTOR}; assume forall j in 1..n - 1: x[j] < x[j + 1]"
@@ -33,13 +27,7 @@ CASES = [
         "P^T",
     ),
     ("sorting", VECTOR, "exists s in permutations(n): x[s[1]] {} x[s[k]]", "<=", "<"),
-    (
-        "norms_of_blocks",
-        "m, n in size; A, B in real^(m, n)",
-        "opnorm(A) {} opnorm(vstack(A, B))",
-        "<=",
-        ">=",
-    ),
+    ("norms_of_blocks", "m, n in size; A, B in real^(m, n)", "opnorm(A) {} opnorm(vstack(A, B))", "<=", ">="),
     ("first_winner", VECTOR, "k > 1 and x[k] {} max(x[j] for j in 1..n if j != k) implies argmax(x) = k", ">", ">="),
     ("same_order", VECTOR, "argmax({} * x + 1) = argmax(x)", "2", "-2"),
     (
@@ -53,25 +41,14 @@ CASES = [
 ]
 
 
-def search(given, show, seconds):
-    clauses = [part if part.startswith("assume") else f"given {part}" for part in given.split("; ")]
-    problem = parse_problem("\n".join(["claim c", *clauses, f"show {show}"]))
-    statement = lower(problem)
-    proof = Proof(Job(problem), statement)
-    with room_to_recurse():
-        return proof.search, proof.find(statement.proved(), Budget.of(seconds, 0))
-
-
 @pytest.mark.parametrize(("rule", "given", "show", "right", "_"), CASES)
 def test_the_true_claim_is_proved_by_its_rule(rule, given, show, right, _):
-    searched, theorem = search(given, show.format(right), seconds=60)
-    assert any(name.endswith(rule) for name in searched.winners(theorem))
+    assert any(name.endswith(rule) for name in winners(problem_of(given, show.format(right)), 60))
 
 
 @pytest.mark.parametrize(("_", "given", "show", "__", "wrong"), CASES)
-def test_the_false_claim_is_not_proved_even_when_no_sample_warns(_, given, show, __, wrong, monkeypatch):
-    monkeypatch.setattr(Sampler, "judge", lambda *_: Finding(broken=False, reliable=True))
-    assert search(given, show.format(wrong), seconds=0.1)[1] is None
+def test_the_false_claim_is_not_proved_even_when_no_sample_warns(_, given, show, __, wrong, no_sample_warns):
+    assert not is_proved(problem_of(given, show.format(wrong)), 0.1)
 
 
 def test_summation_by_parts_leaves_no_remainder():

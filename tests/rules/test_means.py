@@ -3,18 +3,12 @@
 from contextlib import suppress
 
 import pytest
+from engine_tools import by_rule, clauses_of
 
 from lemmacheck.checkers import proving  # noqa: F401 (registers the rules)
-from lemmacheck.checkers.budget import Budget, OutOfTime
-from lemmacheck.checkers.engine.frames import Rules
-from lemmacheck.checkers.engine.goals import Goal
-from lemmacheck.checkers.engine.registry import applied
-from lemmacheck.checkers.engine.search import Search
+from lemmacheck.checkers.budget import OutOfTime
 from lemmacheck.checkers.rules import hoelder, jensen, pointwise, softmax
 from lemmacheck.checkers.rules.grids import entry as grids
-from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.syntax.grammar import room_to_recurse
-from lemmacheck.claims.syntax.reading import parse_problem
 
 VECTORS = "n in size; x, y in real^n; b in (0, inf)"
 GRID = "d, n in size; f in (0..n)^d -> real; y in (0..n)^d"
@@ -47,16 +41,8 @@ CASES = [
 ]
 
 
-def by_rule(rule, given, show, seconds):
-    clauses = [part if part.startswith("assume") else f"given {part}" for part in given.split("; ")]
-    with room_to_recurse():
-        statement, search = lower(parse_problem("\n".join(["claim c", *clauses, f"show {show}"]))), Search()
-        search.start(Budget.of(seconds, 1), Rules.GENERAL)
-        return applied(rule, Goal(search.context([statement.hypothesis]), statement.conclusion))
-
-
 @pytest.mark.parametrize(("rule", "given", "show", "true", "false"), CASES, ids=[case[0].__name__ for case in CASES])
 def test_the_rule_proves_only_what_is_true(rule, given, show, true, false):
-    assert by_rule(rule, given, show.format(true), seconds=60)
+    assert by_rule(rule, clauses_of(given, show.format(true)), seconds=60)
     with suppress(OutOfTime):
-        assert not by_rule(rule, given, show.format(false), seconds=0.3)
+        assert not by_rule(rule, clauses_of(given, show.format(false)), seconds=0.3)

@@ -1,6 +1,7 @@
 """Classes of networks: what they mean, the rules that prove claims about them, and the search against such claims."""
 
 import pytest
+from engine_tools import is_proved, problem_of, searched
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.explaining import explanation
@@ -11,24 +12,10 @@ from lemmacheck.checkers.notation import describe
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax.grammar import room_to_recurse
-from lemmacheck.claims.syntax.reading import parse_problem
 from lemmacheck.counterexamples.search import Search
-from lemmacheck.workers.jobs import Job
-from lemmacheck.workers.premises import Proof
 
 LINE = "networks(real, real, relu, "
 GIVEN = "d, w in size; L in nat; B in [1, inf); f, g in networks(real^d, real, relu, w, L, B)"
-
-
-def problem(givens, conclusion):
-    clauses = "".join(f"given {given}\n" for given in givens.split("; ") if given)
-    return parse_problem(f"lemma example\n{clauses}show {conclusion}")
-
-
-def proof(givens, conclusion, seconds=2):
-    statement = lower(own := problem(givens, conclusion))
-    with room_to_recurse():
-        return Proof(Job(own, ()), statement).find(statement.proved(), Budget.of(seconds, 0))
 
 
 @pytest.mark.parametrize(
@@ -43,22 +30,22 @@ def proof(givens, conclusion, seconds=2):
 )
 def test_a_malformed_class_is_refused_with_a_way_out(members, hint):
     with pytest.raises(InputError) as refusal:
-        lower(problem("", f"(x => 0) in {members}"))
+        lower(problem_of("", f"(x => 0) in {members}"))
     assert hint in refusal.value.hint
 
 
 @pytest.mark.parametrize("sizes", ["relu, 0, 1", "relu, 3/2, 1", "relu, 1, -1", "relu, 1, 1/2"])
 def test_sizes_are_whole_and_in_range(sizes):
-    assert decide(lower(problem("", f"(x => 0) in networks(real, real, {sizes})")).stages[-1].defined) is False
+    assert decide(lower(problem_of("", f"(x => 0) in networks(real, real, {sizes})")).stages[-1].defined) is False
 
 
 def test_an_infinite_bound_is_none():
-    assert len({lower(problem("", f"relu in {LINE}1, 1{bound})")).conclusion for bound in ("", ", inf")}) == 1
+    assert len({lower(problem_of("", f"relu in {LINE}1, 1{bound})")).conclusion for bound in ("", ", inf")}) == 1
 
 
 def test_a_membership_is_described_as_it_is_written():
     text = "(t => abs(t)) in networks(real, real, t => t^2, 2, 1, 3)"
-    assert describe(lower(problem("", text)).conclusion).endswith(" in networks(real, real, t => t^2, 2, 1, 3)")
+    assert describe(lower(problem_of("", text)).conclusion).endswith(" in networks(real, real, t => t^2, 2, 1, 3)")
 
 
 @pytest.mark.parametrize(
@@ -76,7 +63,7 @@ def test_a_membership_is_described_as_it_is_written():
 )
 def test_layouts(formula, space, enough, too_little):
     classes = (f"(x => {formula}) in networks({space}, real, {sizes})" for sizes in (enough, too_little))
-    assert [has_layout(Member.of(lower(problem("", text)).conclusion)) for text in classes] == [True, False]
+    assert [has_layout(Member.of(lower(problem_of("", text)).conclusion)) for text in classes] == [True, False]
 
 
 #: The givens, a conclusion with a gap, and what makes it true and false there.
@@ -105,16 +92,17 @@ CASES = {
 @pytest.mark.parametrize("method", CASES)
 def test_only_the_true_claim_is_proved(method):
     givens, conclusion, right, wrong = CASES[method]
-    assert proof(givens.format(right), conclusion.format(right))
-    assert not proof(givens.format(wrong), conclusion.format(wrong), 0.1)
+    assert is_proved(problem_of(givens.format(right), conclusion.format(right)), 2)
+    assert not is_proved(problem_of(givens.format(wrong), conclusion.format(wrong)), 0.1)
 
 
 def test_the_weights_are_shown():
-    (words,) = explanation(proof("", f"(x => 3 * relu(2 * x - 1) + 5) in {LINE}1, 1)"))
+    _, theorem = searched(problem_of("", f"(x => 3 * relu(2 * x - 1) + 5) in {LINE}1, 1)"), 2)
+    (words,) = explanation(theorem)
     assert "weights `[[2]]` and biases `[-1]`; the activation, then weights `[[3]]` and biases `[5]`" in words
 
 
 def test_a_claim_about_a_class_falls_to_a_small_member():
-    own = problem(f"w in size; L in nat; B in (0, inf); f in {LINE}w, L, B)", "abs(f(1) - f(0)) <= (w * B)^L")
+    own = problem_of(f"w in size; L in nat; B in (0, inf); f in {LINE}w, L, B)", "abs(f(1) - f(0)) <= (w * B)^L")
     with room_to_recurse():
         assert Search(own, lower(own)).run(Budget.of(3, 1)).witness == {"w": "1", "L": "0", "B": "2", "f": "x => 2 * x"}

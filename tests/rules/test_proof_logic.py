@@ -4,7 +4,6 @@ import pytest
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import certify
-from lemmacheck.checkers.engine.samples import Finding, Sampler
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import parse_problem
@@ -130,7 +129,6 @@ def test_the_true_claim_is_proved(method):
 
 
 @pytest.mark.parametrize("method", [method for method, case in CASES.items() if case[2]])
-def test_the_false_claim_is_not_proved_even_when_no_sample_warns(method, monkeypatch):
-    monkeypatch.setattr(Sampler, "judge", lambda *_: Finding(broken=False, reliable=True))
+def test_the_false_claim_is_not_proved_even_when_no_sample_warns(method, no_sample_warns):
     clauses, _, false = CASES[method]
     assert search(clauses, false, seconds=0.05) is None

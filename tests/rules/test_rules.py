@@ -1,18 +1,11 @@
 """Each general rule on a true claim, whose certificate must replay, and on a false one close to it."""
 
 import pytest
+from engine_tools import is_certified, is_proved, problem_of
 
-from lemmacheck.checkers.budget import Budget
-from lemmacheck.checkers.certifying import certify
-from lemmacheck.checkers.engine.samples import Finding, Sampler
 from lemmacheck.checkers.rules.abbreviations import folded
 from lemmacheck.claims.core.signature import INT, SEQUENCE
 from lemmacheck.claims.core.terms import ONE, exp, function, le, make, var
-from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.syntax.grammar import room_to_recurse
-from lemmacheck.claims.syntax.reading import parse_problem
-from lemmacheck.workers.jobs import Job
-from lemmacheck.workers.premises import Proof
 
 VECTORS = "n in size; x, y in real^n"
 MATRIX = "m, n in size; A in real^(m, n); x, y in real^n"
@@ -29,6 +22,21 @@ CASES = {
         VECTORS,
         "norm(x + y)^2 = norm(x)^2 + 2 * dot(x, y) + norm(y)^2",
         "norm(x + y) = norm(x) + norm(y)",
+    ),
+    "a weighted hypothesis": (
+        "n in size; A in real^(n, n); x, b in real^n; y in [0, inf)^n; assume forall i in 1..n: (A @ x)[i] <= b[i]",
+        "dot(y @ A, x) <= dot(y, b)",
+        "dot(x @ A, x) <= dot(x, b)",
+    ),
+    "Cauchy-Schwarz in the hypotheses": (
+        f"{VECTORS}; a, b, c in real; assume dot(x, y) = c and sum(x^2) <= a and sum(y^2) <= b",
+        "c^2 <= a * b",
+        "c <= a * b",
+    ),
+    "a geometric sum in a hypothesis": (
+        "r in (1, inf); n in size; s in real; assume s <= sum(r^(n - k) for k in 1..n)",
+        "s * (r - 1) <= r^n",
+        "s * r <= r^n",
     ),
     "exchanged sums": (MATRIX, "dot(A @ x, A @ y) = dot(x, transpose(A) @ A @ y)", "dot(A @ x, A @ y) = dot(x, y)"),
     "pointwise": (VECTORS, "2 * dot(x, y) <= norm(x)^2 + norm(y)^2", "3 * dot(x, y) <= norm(x)^2 + norm(y)^2"),
@@ -120,28 +128,16 @@ CASES = {
 }
 
 
-def judgement(given, show, efforts, seconds):
-    clauses = [part if part.startswith("assume") else f"given {part}" for part in given.split("; ")]
-    problem = parse_problem("\n".join([DEFINITIONS, "claim c", *clauses, f"show {show}"]))
-    with room_to_recurse():
-        statement = lower(problem)
-        proof = Proof(Job(problem), statement)
-        found = (proof.find(statement.proved(), Budget.of(seconds, effort)) for effort in efforts)
-        theorem = next(filter(None, found), None)
-        return theorem and certify(problem, "proved", theorem).judgement
-
-
 @pytest.mark.parametrize("method", CASES)
 def test_the_true_claim_is_proved(method):
     given, true, _ = CASES[method]
-    assert judgement(given, true, efforts=(0, 1, 2), seconds=120).verdict == "proved"
+    assert is_certified(problem_of(given, true, DEFINITIONS), 120, efforts=(0, 1, 2))
 
 
 @pytest.mark.parametrize("method", CASES)
-def test_the_false_claim_is_not_proved_even_when_no_sample_warns(method, monkeypatch):
-    monkeypatch.setattr(Sampler, "judge", lambda *_: Finding(broken=False, reliable=True))
+def test_the_false_claim_is_not_proved_even_when_no_sample_warns(method, no_sample_warns):
     given, _, false = CASES[method]
-    assert judgement(given, false, efforts=(0,), seconds=0.5) is None
+    assert not is_proved(problem_of(given, false, DEFINITIONS), 0.5)
 
 
 def test_an_abbreviation_is_found_under_binders():

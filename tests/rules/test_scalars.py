@@ -1,9 +1,7 @@
 """The rules for powers, floors, integers and angles: each on a true claim, and on a false one close to it."""
 
 import pytest
-from rules.test_rules import judgement
-
-from lemmacheck.checkers.engine.samples import Finding, Sampler
+from engine_tools import is_certified, is_proved, problem_of
 
 #: The givens, a true conclusion, and a false one.
 CASES = {
@@ -20,11 +18,7 @@ CASES = {
         "sum(a^(j + 1/2) for j in 0..J) <= a^(J + 3/2) / (a - 1)",
         "sum(a^(j + 1/2) for j in 0..J) <= a^(J + 1/2) / (a - 1)",
     ),
-    "branches": (
-        "t in (-inf, 1]",
-        "floor((if t < 0 then 2^t else t) / 2) = 0",
-        "floor(if t < 0 then 2^t else t) = 0",
-    ),
+    "branches": ("t in (-inf, 1]", "floor((if t < 0 then 2^t else t) / 2) = 0", "floor(if t < 0 then 2^t else t) = 0"),
     "ranges of curves": ("t in (-inf, 0)", "floor(3 * 2^t / 4 + 1/4) = 0", "floor(2^t + 1/4) = 0"),
     "cancelling": ("q, k in size; x in [-1, 1]", "q^(k / 2) * x^3 <= q^(k / 2) * abs(x)", "q^(k / 2) * x <= 0"),
     "enumeration": ("n in 1..3; x in real", "x^(2 * n) - x^n * n + n^2 / 4 >= 0", "x^n >= 0"),
@@ -44,11 +38,10 @@ CASES = {
 @pytest.mark.parametrize("method", CASES)
 def test_the_true_claim_is_proved(method):
     given, true, _ = CASES[method]
-    assert judgement(given, true, efforts=(0,), seconds=5).verdict == "proved"
+    assert is_certified(problem_of(given, true), 5)
 
 
 @pytest.mark.parametrize("method", CASES)
-def test_the_false_claim_is_not_proved_even_when_no_sample_warns(method, monkeypatch):
-    monkeypatch.setattr(Sampler, "judge", lambda *_: Finding(broken=False, reliable=True))
+def test_the_false_claim_is_not_proved_even_when_no_sample_warns(method, no_sample_warns):
     given, _, false = CASES[method]
-    assert judgement(given, false, efforts=(0,), seconds=0.15) is None
+    assert not is_proved(problem_of(given, false), 0.15)

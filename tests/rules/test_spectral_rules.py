@@ -1,13 +1,9 @@
 """Each rule on spectra, on a true claim that it wins and on a false one close to it."""
 
 import pytest
+from engine_tools import winners
 
-from lemmacheck.checkers.budget import Budget
-from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import parse_problem
-from lemmacheck.workers.jobs import Job
-from lemmacheck.workers.premises import Proof
 
 SQUARE = "given n in size, A, B in real^(n, n), k in 1..n, x in real^n"
 SYMMETRIC = f"{SQUARE}; assume A is symmetric and B is symmetric"
@@ -25,21 +21,17 @@ CASES = {
 }
 
 
-def winners(clauses, conclusion, seconds):
-    problem = parse_problem("\n  ".join(["claim c", *clauses.split("; "), f"show {conclusion}"]))
-    with room_to_recurse():
-        proof = Proof(Job(problem, ()), statement := lower(problem))
-        theorem = proof.find(statement.proved(), Budget.of(seconds, 1))
-    return theorem and proof.search.winners(theorem)
+def problem(clauses, conclusion):
+    return parse_problem("\n  ".join(["claim c", *clauses.split("; "), f"show {conclusion}"]))
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_the_rule_wins(name):
     clauses, conclusion, _ = CASES[name]
-    assert name in (winners(clauses, conclusion, 3) or ())
+    assert name in (winners(problem(clauses, conclusion), 3, efforts=(1,)) or ())
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_a_slip_is_not_proved(name):
     clauses, conclusion, slip = CASES[name]
-    assert not winners(clauses, conclusion.replace(*slip), 0.08)
+    assert not winners(problem(clauses, conclusion.replace(*slip)), 0.08, efforts=(1,))

@@ -1,16 +1,14 @@
 """Methods that rest on one textbook idea each: a true claim that the method wins, and a false one close to it."""
 
 import pytest
+from engine_tools import problem_of, winners
 
 from lemmacheck.checkers.budget import Budget
-from lemmacheck.checkers.engine.samples import Finding, Sampler
 from lemmacheck.checkers.kernel import library
-from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import parse_problem
 from lemmacheck.workers.decision import decide_within
 from lemmacheck.workers.jobs import Job
-from lemmacheck.workers.premises import Proof
 
 DEFINITIONS = """
 def tri(t) = abs(t - 2 * floor(t / 2) - 1)
@@ -28,12 +26,7 @@ CASES = {
     ),
     "periods.one_period": ("N in size; x in real", "tri(N * x) + tri(N * x + {}) = 1", "1", "2"),
     "idle_steps.one_active_step": ("n in size; x in 1..n", "flip({}, x) = -x", "n", "n - 1"),
-    "trigonometry.product_to_sum": (
-        "m, n in int; assume m != n",
-        "cos(m) * cos(n) {} sin(m) * sin(n) < 1",
-        "+",
-        "-",
-    ),
+    "trigonometry.product_to_sum": ("m, n in int; assume m != n", "cos(m) * cos(n) {} sin(m) * sin(n) < 1", "+", "-"),
     "integers.residues": ("k in int; x in real", "sin((-1)^k * x) = (1 - 2 * mod({}, 2)) * sin(x)", "k", "k + 1"),
     "witnesses.guessing": (
         "q in real^2; assume q != [0, 0]",
@@ -81,27 +74,16 @@ CASES = {
 }
 
 
-def winners(given, show, seconds):
-    clauses = [part if part.startswith("assume") else f"given {part}" for part in given.split("; ")]
-    problem = parse_problem("\n".join([DEFINITIONS, "claim c", *clauses, f"show {show}"]))
-    with room_to_recurse():
-        statement = lower(problem)
-        proof = Proof(Job(problem), statement)
-        theorem = proof.find(statement.proved(), Budget.of(seconds, 0))
-        return theorem and proof.search.winners(theorem)
-
-
 @pytest.mark.parametrize("rule", CASES)
 def test_the_method_proves_the_true_claim(rule):
     given, show, true, _ = CASES[rule]
-    assert rule in winners(given, show.format(true), seconds=20)
+    assert rule in winners(problem_of(given, show.format(true), DEFINITIONS), seconds=20)
 
 
 @pytest.mark.parametrize("rule", CASES)
-def test_the_false_claim_is_not_proved_even_when_no_sample_warns(rule, monkeypatch):
-    monkeypatch.setattr(Sampler, "judge", lambda *_: Finding(broken=False, reliable=True))
+def test_the_false_claim_is_not_proved_even_when_no_sample_warns(rule, no_sample_warns):
     given, show, _, false = CASES[rule]
-    assert winners(given, show.format(false), seconds=0.1) is None
+    assert winners(problem_of(given, show.format(false), DEFINITIONS), seconds=0.1) is None
 
 
 def test_a_slip_in_the_irrationality_of_pi_is_refuted():
