@@ -30,6 +30,8 @@ def print_scan(findings: ScanFindings, out: Screen) -> None:
     out.line((findings.summary, "bold"), (f"  {findings.seconds:.1f} s", "dim"))
     if findings.counts["undecided"] or findings.counts["unread"]:
         out.line(("Nothing is known about the undecided and unread links.", "dim"))
+    elif not any(findings.counts.values()):
+        out.line("No displayed derivation was found, so nothing was checked. Is this the paper's main LaTeX file?")
 
 
 def as_json(findings: ScanFindings) -> str:

@@ -57,6 +57,11 @@ def test_the_example_has_its_three_slips(scan):
     assert "η becomes η^2, on the right" in result.stdout
 
 
+def test_a_file_with_no_derivation_does_not_pass_for_a_sound_paper(scan):
+    Path("macros.tex").write_text(r"\newcommand{\R}{\mathbb{R}}")
+    assert "nothing was checked" in scan("macros.tex").stdout
+
+
 def test_a_paper_with_no_lead_says_what_was_not_read(scan):
     Path("paper/sec/a.tex").write_text(r"\[ a + b \lesssim c \]")
     result = scan("paper/main.tex")
