@@ -183,6 +183,16 @@ def test_a_lemma_of_the_library_needs_its_own_certificate(monkeypatch, fields):
         replay_fact(next(name for name in library.problems() if not library.is_axiom(name)), lambda _: True, ())
 
 
+def test_two_lemmas_of_the_library_cannot_prove_each_other(monkeypatch):
+    first, second, *_ = (name for name in library.problems() if not library.is_axiom(name))
+    proofs = {
+        name: forged("show true", "proved", rules.fact(other)) for name, other in ((first, second), (second, first))
+    }
+    monkeypatch.setattr(library, "certificate", proofs.get)
+    with pytest.raises(Rejected, match="rests on itself"):
+        replay_fact(first, lambda _: True, ())
+
+
 def test_a_later_conclusion_cannot_spoil_a_refutation():
     assert obligation(problem("show false; show 1/0 = 1"), "refuted", {}, None) is TRUE
 
