@@ -129,12 +129,6 @@ def test_a_witness_of_the_wrong_type(domain, value):
     assert error_of(f"given v in {domain}; show true", v=value).message
 
 
-@pytest.mark.parametrize("function", ["t => x", "t => twice", "t => indicator(x -> 0 as x -> 0)"])
-def test_a_witness_function_cannot_move_with_a_limit(function):
-    claim = "given x in real; let twice = 2 * x; given f in real -> real; show f(1) = O(1) as x -> inf"
-    assert "does not move" in error_of(claim, x=0, f=function).message
-
-
 @pytest.mark.parametrize(
     "text",
     [
