@@ -146,7 +146,7 @@ class Search:
         result = self._confirm(proposal, Budget.of(seconds, min(self._insisted.count(proposal), 2)), seconds)
         return result if isinstance(result, Counterexample) else None
 
-    def _attempts(self, budget: Budget) -> Iterator[Counterexample | None]:
+    def _attempts(self, budget: Budget, with_catalogue: bool = True) -> Iterator[Counterexample | None]:
         if self.problem.claim.witness and not self.problem.claim.family:
             yield self._check_clause(budget)
         # With nothing to choose, there is no other search to leave time for.
@@ -158,7 +158,7 @@ class Search:
             with suppress(OutOfTime):
                 yield from subject.attempts(self, self._statement, budget.share(0.7))
         if budget.effort:
-            self.look_for_example(budget.share(0.15))
+            self._prove_example(budget.share(0.15))
         if self._statement.unsupported or self._statement.lowering.has_grids:
             sizes = small_integers(self._statement, _LITERAL_SIZES[budget.effort])
             yield from self._in_turn([(templates, 0.2) for templates in sizes], budget)
@@ -175,15 +175,25 @@ class Search:
             yield from self._in_turn([(templates, 0.5) for templates in steepest(self._statement)], budget.share(0.4))
         # Weights are fitted to numbers much sooner than the catalogue has laid a grid over them.
         is_fitted = is_about_weights(not_(self._statement.conclusion)) and not self._catalogue.needs_long_turns
-        if not is_fitted:
+        if with_catalogue and not is_fitted:
             yield self._catalogue.run(budget)
         yield from self._in_turn(self._plain_families(budget.effort), budget)
-        if is_fitted:
+        if with_catalogue and is_fitted:
             yield self._catalogue.run(budget)
         if not budget.effort:
-            self.look_for_example(budget)
+            self._prove_example(budget)
 
-    def look_for_example(self, budget: Budget) -> bool:
+    def look_for_example(self, budget: Budget) -> None:
+        """For a claim that is proved. It stops at the first input that meets the hypotheses."""
+        if not self._families:
+            self._budget = budget.share(0.7, 0)
+            with suppress(OutOfTime), quietly():
+                for _ in self._attempts(self._budget, with_catalogue=False):
+                    if self.assumptions_met:
+                        return
+        self._prove_example(budget.at(1))
+
+    def _prove_example(self, budget: Budget) -> None:
         """Where floats could not be sure, tries to prove that some input tried so far meets the hypotheses."""
         if not self.assumptions_met:
             families = [(family.instance, family.hunt) for family in self._families.values() if family and family.hunt]
@@ -191,7 +201,6 @@ class Search:
                 inputs = [instance.witness(found) for instance, hunt in families[:8] for found in hunt.tally.examples()]
             plainest = sorted({str(values): values for values in inputs}.items(), key=lambda item: len(item[0]))[:3]
             self._has_example = any(meets_hypotheses(self.problem, values, budget.share(0.5)) for _, values in plainest)
-        return self.assumptions_met
 
     def example(self, values: Mapping[str, str], budget: Budget) -> None:
         """Tries to prove that a subject's input meets the hypotheses."""

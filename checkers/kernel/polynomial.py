@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from itertools import chain
 from typing import Final, TypeAlias
 
 from lemmacheck.checkers.kernel.theorem import need
@@ -16,6 +17,8 @@ Exponent: TypeAlias = int | Fraction
 Monomial: TypeAlias = tuple[tuple[Term, Exponent], ...]
 
 _MAX_PRODUCTS: Final = 400_000
+_ZERO: Final = Fraction(0)
+_ONE: Final = Fraction(1)
 
 
 def is_unit(atom: Term) -> bool:
@@ -35,7 +38,7 @@ def monomial(factors: Iterable[tuple[Term, Exponent]]) -> Monomial:
 
 
 def monomial_term(factors: Monomial) -> Term:
-    return mul(*(atom**exponent for atom, exponent in factors))
+    return mul(*[atom if exponent == 1 else atom**exponent for atom, exponent in factors])
 
 
 def _order(factors: Monomial) -> list[tuple[int, Exponent]]:
@@ -50,8 +53,11 @@ class Polynomial:
     def __init__(self, terms: Iterable[tuple[Monomial, Fraction]] = ()) -> None:
         totals: dict[Monomial, Fraction] = {}
         for factors, coefficient in terms:
-            totals[factors] = totals[factors] + coefficient if factors in totals else coefficient
-        self.coefficients: Mapping[Monomial, Fraction] = {m: c for m, c in totals.items() if c}
+            earlier = totals.get(factors)
+            totals[factors] = coefficient if earlier is None else earlier + coefficient
+        if not all(totals.values()):
+            totals = {factors: coefficient for factors, coefficient in totals.items() if coefficient}
+        self.coefficients: Mapping[Monomial, Fraction] = totals
 
     @staticmethod
     def number(value: Fraction | int) -> Polynomial:
@@ -59,11 +65,11 @@ class Polynomial:
 
     @staticmethod
     def of(*factors: tuple[Term, Exponent]) -> Polynomial:
-        return Polynomial([(monomial(factors), Fraction(1))])
+        return Polynomial([(monomial(factors), _ONE)])
 
     @staticmethod
     def total(parts: Iterable[Polynomial]) -> Polynomial:
-        return Polynomial(term for part in parts for term in part)
+        return Polynomial(chain.from_iterable(parts))
 
     def __iter__(self) -> Iterator[tuple[Monomial, Fraction]]:
         return iter(self.coefficients.items())
@@ -75,19 +81,23 @@ class Polynomial:
         return Polynomial.total((self, other))
 
     def __sub__(self, other: Polynomial) -> Polynomial:
-        return self + other.scaled(-1)
+        return Polynomial(chain(self, [(factors, -coefficient) for factors, coefficient in other]))
 
     def scaled(self, factor: Fraction | int) -> Polynomial:
-        return Polynomial((factors, coefficient * factor) for factors, coefficient in self)
+        return self if factor == 1 else Polynomial((factors, coefficient * factor) for factors, coefficient in self)
 
     def free_product(self, other: Polynomial) -> Polynomial:
         """The product, knowing nothing of the atoms. `normal.multiply` knows a little."""
         need(len(self) * len(other) <= _MAX_PRODUCTS, "a polynomial is too large to multiply out")
-        return Polynomial((monomial(m + n) if m and n else m or n, a * b) for m, a in self for n, b in other)
+        return Polynomial(
+            (monomial(m + n) if m and n else m or n, b if a is _ONE else a if b is _ONE else a * b)
+            for m, a in self
+            for n, b in other
+        )
 
     @property
     def constant(self) -> Fraction:
-        return self.coefficients.get((), Fraction(0))
+        return self.coefficients.get((), _ZERO)
 
     @property
     def is_constant(self) -> bool:

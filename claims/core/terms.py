@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache
+from operator import attrgetter
 from typing import Any, Final, final
 
 from lemmacheck.claims.core.digests import lane, mix
@@ -30,7 +31,8 @@ class Term:
     `digest` orders terms the same way in every process, and on every Python.
     """
 
-    __slots__ = ("args", "data", "digest", "free", "loose", "op", "sort")
+    # The hash is the digest. As a slot that holds a built-in method, it takes half the time of a Python one.
+    __slots__ = ("__hash__", "args", "data", "digest", "free", "loose", "op", "sort")
     op: str
     args: tuple[Term, ...]
     data: Any
@@ -38,9 +40,6 @@ class Term:
     free: frozenset[Term]
     loose: int
     digest: int
-
-    def __hash__(self) -> int:
-        return self.digest
 
     def __add__(self, other: Operand) -> Term:
         return add(self, _lift(other))
@@ -55,7 +54,7 @@ class Term:
         return add(_lift(other), -self)
 
     def __neg__(self) -> Term:
-        return mul(num(-1), self)
+        return mul(_MINUS_ONE, self)
 
     def __mul__(self, other: Operand) -> Term:
         return mul(self, _lift(other))
@@ -86,24 +85,26 @@ Operand = Term | Fraction | int
 _interned: dict[tuple[object, ...], Term] = {}
 _fresh_names: Iterator[str] = map("%{}".format, itertools.count())
 _NO_VARIABLES: Final[frozenset[Term]] = frozenset()
+_SORT: Final = attrgetter("sort")
 
 
 def _intern(op: str, args: tuple[Term, ...], sort: Sort, data: Any = None) -> Term:
-    label = (data.numerator, data.denominator) if op == "num" else data
-    key = (op, label, sort, *map(id, args))
+    key = (op, (data.numerator, data.denominator) if op == "num" else data, sort, args)
     if (term := _interned.get(key)) is None:
-        term = _interned[key] = Term()
+        term = Term()
         term.op, term.args, term.sort, term.data = op, args, sort, data
         free, inside, lanes = _NO_VARIABLES, 0, [_label_digest(op, data)]
         for arg in args:
             lanes.append(lane(arg.digest))
             if not arg.free <= free:
-                free = free | arg.free if free else arg.free
+                free = free | arg.free if not free <= arg.free else arg.free
             if arg.loose > inside:
                 inside = arg.loose
         term.digest = mix(lanes)
+        term.__hash__ = term.digest.__index__  # type: ignore[method-assign]
         term.free = frozenset([term]) if op == "var" else free
         term.loose = data + 1 if op == "bound" else max(inside - 1, 0) if op == "lam" else inside
+        _interned[key] = term
     return term
 
 
@@ -118,12 +119,12 @@ def _lift(operand: Operand) -> Term:
 
 
 def _expect(op: str, args: Sequence[Term], sorts: Sequence[Sort]) -> None:
-    if len(args) != len(sorts) or not all(map(fits, [arg.sort for arg in args], sorts)):
-        raise IllSorted(f"{op} does not take arguments of the sorts {[arg.sort for arg in args]}")
+    if len(args) != len(sorts) or not all(map(fits, map(_SORT, args), sorts)):
+        raise _ill_sorted(op, args)
 
 
-def _number_sort(parts: Iterable[Term]) -> Sort:
-    return INT if all(part.sort == INT for part in parts) else REAL
+def _ill_sorted(op: str, args: Sequence[Term]) -> IllSorted:
+    return IllSorted(f"{op} does not take arguments of the sorts {[arg.sort for arg in args]}")
 
 
 # Leaves
@@ -168,6 +169,7 @@ def namespace(label: str) -> Iterator[None]:
 
 ZERO: Final = num(0)
 ONE: Final = num(1)
+_MINUS_ONE: Final = num(-1)
 PI: Final = _intern("pi", (), REAL)
 TRUE: Final = _intern("and", (), BOOL)
 FALSE: Final = _intern("or", (), BOOL)
@@ -177,16 +179,24 @@ FALSE: Final = _intern("or", (), BOOL)
 
 
 def _fold(op: str, parts: Sequence[Term], combine: Callable[[list[Fraction]], Any], unit: Term | None) -> Term:
-    _expect(op, parts, [REAL] * len(parts))
-    rest = [part for part in parts if part.op != "num"]
-    if len(rest) < len(parts) or not parts:
-        numerals = [part for part in parts if part.op == "num"]
+    rest, numerals = [], []
+    is_whole = True
+    for part in parts:
+        if not fits(part.sort, REAL):
+            raise _ill_sorted(op, parts)
+        if part.op == "num":
+            numerals.append(part)
+        else:
+            rest.append(part)
+            is_whole = is_whole and part.sort == INT
+    if numerals or not rest:
         constant = numerals[0] if len(numerals) == 1 else num(combine([part.data for part in numerals]))
         if not rest or (op == "mul" and constant is ZERO):
             return constant
         if constant is not unit:
             rest.insert(0, constant)
-    return rest[0] if len(rest) == 1 else _intern(op, tuple(rest), _number_sort(rest))
+            is_whole = is_whole and constant.sort == INT
+    return rest[0] if len(rest) == 1 else _intern(op, tuple(rest), INT if is_whole else REAL)
 
 
 def add(*parts: Term) -> Term:
@@ -268,7 +278,7 @@ def ite(condition: Term, then: Operand, otherwise: Operand) -> Term:
     if then.sort == BOOL:
         return and_(implies(condition, then), or_(condition, otherwise))
     _expect("ite", (condition, then, otherwise), FIXED["ite"][0])
-    return _intern("ite", (condition, then, otherwise), _number_sort((then, otherwise)))
+    return _intern("ite", (condition, then, otherwise), INT if then.sort == otherwise.sort == INT else REAL)
 
 
 def _fixed(op: str, *args: Term) -> Term:
@@ -317,8 +327,12 @@ def is_integer(x: Term) -> Term:
 
 
 def _connect(op: str, parts: Sequence[Term], absorbing: Term) -> Term:
-    _expect(op, parts, [BOOL] * len(parts))
-    flat = dict.fromkeys(piece for part in parts for piece in (part.args if part.op == op else (part,)))
+    flat: dict[Term, None] = {}
+    for part in parts:
+        if not fits(part.sort, BOOL):
+            raise _ill_sorted(op, parts)
+        for piece in part.args if part.op == op else (part,):
+            flat[piece] = None
     if absorbing in flat:
         return absorbing
     return next(iter(flat)) if len(flat) == 1 else _intern(op, tuple(flat), BOOL)
@@ -487,8 +501,10 @@ def make(op: str, *args: Term, data: Any = None) -> Term:
 
 
 def rebuild(term: Term, args: Iterable[Term]) -> Term:
-    args = tuple(args)
-    return term if args == term.args else make(term.op, *args, data=term.data)
+    if (args := tuple(args)) == term.args:
+        return term
+    constructor = _SIMPLIFYING.get(term.op)
+    return constructor(*args) if constructor else make(term.op, *args, data=term.data)
 
 
 @cache
@@ -527,15 +543,15 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     for variable, value in values.items():
         if variable.op != "var" or value.loose or not fits(value.sort, variable.sort):
             raise IllSorted(f"a variable of sort {variable.sort} cannot be replaced by a term of sort {value.sort}")
-    replaced = frozenset(values)
+    return _replace(term, frozenset(values), dict(values))
 
-    @cache
-    def visit(part: Term) -> Term:
-        if part.free.isdisjoint(replaced):
-            return part
-        return values[part] if part.op == "var" else rebuild(part, [visit(arg) for arg in part.args])
 
-    return visit(term)
+def _replace(term: Term, variables: frozenset[Term], done: dict[Term, Term]) -> Term:
+    if term.free.isdisjoint(variables):
+        return term
+    if (result := done.get(term)) is None:
+        result = done[term] = rebuild(term, [_replace(arg, variables, done) for arg in term.args])
+    return result
 
 
 @cache
@@ -556,15 +572,21 @@ def loose_indices(term: Term) -> frozenset[int]:
 def subterms(*roots: Term) -> Iterator[Term]:
     """Each part once, after its own parts. Those under binders may be `loose`."""
     seen: set[Term] = set()
-    stack = [(root, False) for root in reversed(roots)]
-    while stack:
-        term, expanded = stack.pop()
-        if expanded:
-            yield term
-        elif term not in seen:
-            seen.add(term)
-            stack.append((term, True))
-            stack.extend((arg, False) for arg in reversed(term.args))
+    path: list[Term] = []
+    waiting = [iter(roots)]
+    while waiting:
+        for term in waiting[-1]:
+            if term not in seen:
+                seen.add(term)
+                if term.args:
+                    path.append(term)
+                    waiting.append(iter(term.args))
+                    break
+                yield term
+        else:
+            waiting.pop()
+            if path:
+                yield path.pop()
 
 
 def conjuncts(formula: Term) -> tuple[Term, ...]:

@@ -149,17 +149,26 @@ def _least_margins(formula: Term, variables: list[Term], points: Array) -> Array
     return np.asarray(margins(body, [*variables, *bound], together).reshape(-1, _PAIRS).min(1))
 
 
+def _distinct_columns(points: Array) -> tuple[Array, Array]:
+    """As `np.unique` along an axis, which is ten times slower."""
+    order = np.lexsort(points[::-1])
+    ordered, places = points[:, order], np.empty_like(order)
+    is_new = np.append(True, (ordered[:, 1:] != ordered[:, :-1]).any(0))
+    places[order] = np.cumsum(is_new) - 1
+    return ordered[:, is_new], places
+
+
 def possible(formula: Term, variables: Sequence[Term], points: Array) -> Array:
     """Where floats do not rule the formula out. Each distinct value of its variables is looked at once."""
     if (formula := _hopeful(formula)) in (TRUE, FALSE) or not points.shape[1]:
         return np.full(points.shape[1], formula is TRUE)
     own = [k for k, variable in enumerate(variables) if variable in formula.free]
-    distinct, places = np.unique(points[own], axis=1, return_inverse=True) if own else (points[own, :1], 0)
+    distinct, places = _distinct_columns(points[own]) if own else (points[own, :1], 0)
     found = _least_margins(formula, [variables[k] for k in own], distinct)
     if formula.op == "forall" and formula.args[0].data == INT:  # At the first indices, a tie is not one of rounding.
         first = margins(and_(formula.args[0](0), formula.args[0](1)), [variables[k] for k in own], distinct)
         found = np.where(first < 0, -1, found)
-    return np.broadcast_to(found[np.ravel(places)] > -SURE, points.shape[1])  # NumPy 2.0.0 gives `places` two axes.
+    return np.broadcast_to(found[places] > -SURE, points.shape[1])
 
 
 @cache

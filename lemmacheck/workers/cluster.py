@@ -25,7 +25,7 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError:
-            raise ConnectionError("a scheduler needs Dask. Install it with: pip install 'lemmacheck[dask]'") from None
+            raise ConnectionError("a scheduler needs Dask. Install it with: pip install distributed") from None
         self._post = post
         # Dask drops a task as soon as nobody holds its future.
         self._futures: set[Any] = set()

@@ -13,7 +13,7 @@ from lemmacheck.checkers.certifying import Certified, certify
 from lemmacheck.checkers.explaining import explanation
 from lemmacheck.checkers.kernel import Rejected, Theorem, library
 from lemmacheck.checkers.kernel.theorem import steps
-from lemmacheck.checkers.notation import describe
+from lemmacheck.checkers.notation import describe, describe_subgoal
 from lemmacheck.checkers.numeric.arithmetic import SURE
 from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.polynomial.lifting import lift
@@ -37,8 +37,8 @@ _SHARES: Final = ((0.1, 0.3), (0.22, 0.55), (0.45, 0.9))
 #: In analysis, a counterexample is searched for family by family, and must then be proved to have its properties.
 _SHARES_IN_ANALYSIS: Final = ((0.12, 0.25), (0.4, 0.55), (0.5, 0.9))
 _STEP_SHARE: Final = 0.15
-_ARGUED_SHARE: Final = 0.35
-_RECENT_SHARE: Final = 0.05
+_CONSTRUCTION_SHARE: Final = 0.35
+_GLANCE_SHARE: Final = 0.05
 _OPEN_STEPS_SHARE: Final = 0.4
 _LONGEST_ROUNDS: Final = (10.0, 20.0, inf)
 _OUT_OF_TIME: Final = "The time limit was reached."
@@ -116,22 +116,18 @@ class _Decision:
         if outcome := self._routine(budget):
             yield outcome
             return
-        # Most steps of a proof follow at once from those before them, which saves a long search against them.
-        is_hopeful = self._is_step and self._search.needs_long_turns and not self._statement.unsupported
-        if is_hopeful and (outcome := next(self._proofs(budget, _STEP_SHARE, 0), None)):
-            yield outcome
-            return
-        outcomes = self._proofs(budget, _ARGUED_SHARE, 0, is_wary=False)
-        if self._is_argued() and (outcome := next(outcomes, None)):
-            yield outcome
-            yield from outcomes
-            return
+        if share := self._head_start():
+            outcomes = self._proofs(budget, share, 0, is_wary=False)
+            if outcome := next(outcomes, None):
+                yield outcome
+                yield from outcomes
+                return
         for effort in range(len(_SHARES)):
             refuting, proving = (_SHARES_IN_ANALYSIS if self._search.needs_long_turns else _SHARES)[effort]
             if refutation := self._refutation(self._round(budget, effort).share(refuting)):
                 yield refutation
                 return
-            yield self._open(_OUT_OF_TIME)
+            yield self._open(_OUT_OF_TIME, names_goal=effort == 2)
             for outcome in () if self._statement.unsupported else self._proofs(budget, proving, effort):
                 yield outcome
                 if not self._needs_example or outcome.assumptions_met is not None or outcome.verdict == "vacuous":
@@ -157,18 +153,23 @@ class _Decision:
             finished = budget.seconds_left > _SHARES[0][0] * self._seconds
             yield self._open("No method found a proof or a counterexample." if finished else _OUT_OF_TIME)
 
-    def _is_argued(self) -> bool:
-        """Whether its proof constructs something, and all its steps hold. Such statements are dear to sample."""
+    def _head_start(self) -> float:
+        """The share that the provers get first, where the search for a counterexample is dear and likely in vain."""
         claim, established = self._problem.claim, self._job.without_open_steps().premises
         steps = [clause for clause in claim.clauses if isinstance(clause, Have | Obtain | Take)]
-        is_complete = len(steps) == sum(premise.is_step for premise in established)
-        constructs = any(isinstance(step, Obtain) for step in steps)
-        return constructs and is_complete and not claim.witness and not self._statement.unsupported
+        is_argued = bool(steps) and len(steps) == sum(premise.is_step for premise in established)
+        if claim.witness or self._statement.unsupported:
+            return 0
+        if is_argued and any(isinstance(step, Obtain) for step in steps):
+            return _CONSTRUCTION_SHARE
+        if self._search.needs_long_turns:
+            return _STEP_SHARE if self._is_step or is_argued else _GLANCE_SHARE
+        return 0
 
     def quick_proof(self, budget: Budget) -> Outcome | None:
         if self._statement.unsupported:
             return None
-        return self._routine(budget) or [None, *self._proofs(budget, _RECENT_SHARE, 0)][-1]
+        return self._routine(budget) or [None, *self._proofs(budget, _GLANCE_SHARE, 0)][-1]
 
     def _try_open_steps(self, budget: Budget) -> None:
         """A step that follows from open ones is conditional. A claim stays open, and says so."""
@@ -260,11 +261,13 @@ class _Decision:
     def _describe(self, claim: Term) -> str:
         return describe(claim, self._statement)
 
-    def _open(self, reason: str) -> Outcome:
+    def _open(self, reason: str, names_goal: bool = True) -> Outcome:
+        """Putting a goal into words costs more than most proofs, so an early outcome does without."""
         if self._conditional:
             return self._conditional
-        if left := self._proof.search.trace.left():
-            self._learned["goal"] = f"The goal that was left is {self._describe(left)}."
+        left = self._proof.search.trace.left() if names_goal else None
+        if left and (goal := describe_subgoal(left, self._statement)):
+            self._learned["goal"] = f"The goal that was left is {goal}."
         if faults := self._proof.search.faults:
             self._learned["faults"] = f"Rules broke off with an exception: {len(faults)} in all, first {faults[0]}."
         return self._noted(Outcome(reason=reason, learned={**self._search.learned, **self._learned}))
@@ -272,7 +275,8 @@ class _Decision:
     def _proofs(self, budget: Budget, share: float, effort: int, is_wary: bool = True) -> Iterator[Outcome]:
         """Nothing if there is no proof. The last outcome is vacuous, or says whether the assumptions were met."""
         may_be_vacuous = is_wary and self._needs_example and self._doubtful()
-        if may_be_vacuous and (outcome := self._vacuous(self._round(budget, effort).share(share / 3))):
+        allowance = self._round(budget, effort).share(share / (3 if effort else 10))
+        if may_be_vacuous and (outcome := self._vacuous(allowance)):
             yield outcome
             return
         theorem = self._proof.find(self._statement.proved(), self._round(budget, effort).share(share))
@@ -283,7 +287,7 @@ class _Decision:
             return
         if self._doubtful():
             yield outcome
-            self._search.look_for_example(budget.share(0.2, 1))
+            self._search.look_for_example(budget.share(0.2))
             if self._doubtful() and (vacuous := self._vacuous(budget.share(0.5, 1))):
                 yield vacuous
                 return

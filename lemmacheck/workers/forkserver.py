@@ -33,6 +33,11 @@ from lemmacheck.workers.processes import (
     is_debugging,
 )
 
+#: Most of what a search allocates are terms, which live as long as the worker does.
+_OBJECTS_PER_COLLECTION = 200_000
+#: Has glibc keep the memory that NumPy frees, since touching a new page costs more than most work on it.
+_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
+
 
 class ForkServer:
     """A `Supervisor` in a process of its own, which warms up while the caller goes on."""
@@ -92,7 +97,7 @@ class ForkServer:
                 stdin=far_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=None if is_debugging() else subprocess.DEVNULL,
-                env={**os.environ, **SINGLE_THREADED, "PYTHONHASHSEED": "0", "PYTHONPATH": search_path},
+                env={**_ALLOCATOR, **os.environ, **SINGLE_THREADED, "PYTHONHASHSEED": "0", "PYTHONPATH": search_path},
                 # Out of reach of Ctrl-C. A session of its own would also escape the caller's `nice` on Linux.
                 process_group=0,
             )
@@ -162,6 +167,7 @@ def _warm_up(warm_up: WarmUp) -> None:
     with contextlib.suppress(Exception):  # Each task meets the same failure, and reports it.
         warm_up()
     gc.freeze()  # Or each worker's first collection would copy every page that it shares with the server.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     gc.enable()
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # From here on there are workers to end first.
 

@@ -126,4 +126,4 @@ def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
 
 def test_a_missing_extra_is_a_clear_error(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "pip install 'lemmacheck[dask]'" in refusal("unused")
+    assert "pip install distributed" in refusal("unused")
