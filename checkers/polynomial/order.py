@@ -41,6 +41,8 @@ class Order:
         self._simplex = Simplex()
         self._summands: list[Summand] = []
         self._bounds: list[Bound] = []
+        #: How many of them the simplex's point is known to meet.
+        self._met: int | None = None
         #: What is known of the sign of each monomial that has occurred.
         self._settled: dict[Exponents, Relation | None] = {}
         self.signs = variable_signs(system)
@@ -82,7 +84,11 @@ class Order:
 
     def _refutation(self, *extra: Summand) -> Refutation | None:
         more = [self._bound(summand) for summand in extra]
-        if not (multipliers := self._simplex.conflict(self._bounds + more)):
+        if self._met == len(self._bounds) and all(map(self._simplex.holds, more)):
+            return None
+        multipliers = self._simplex.conflict(self._bounds + more)
+        self._met = None if multipliers else len(self._bounds)
+        if not multipliers:
             return None
         summands = [*self._summands, *extra]
         used = [summands[position].times(by=multiplier) for position, multiplier in multipliers.items()]

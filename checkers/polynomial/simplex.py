@@ -16,12 +16,19 @@ ZERO: Final[Value] = (fmpq(0), fmpq(0))
 
 
 class Bound(NamedTuple):
-    """`scale * variable + constant` stands in the relation to zero."""
+    """A limit on a variable, from below (side 1) or from above. Its constraint is `scale` times the difference."""
 
     variable: int
     scale: fmpq
-    constant: fmpq
-    relation: Relation
+    limit: Value
+    sides: tuple[int, ...]
+
+    @staticmethod
+    def of(variable: int, scale: fmpq, constant: fmpq, relation: Relation) -> "Bound":
+        """`scale * variable + constant` stands in the relation to zero."""
+        side = 1 if scale > 0 else -1
+        limit = -constant / scale, fmpq(side if relation == ">" else 0)
+        return Bound(variable, scale, limit, (1, -1) if relation == "=" else (side,))
 
 
 class Simplex:
@@ -42,7 +49,7 @@ class Simplex:
     def bound(self, form: Mapping[Any, fmpq], constant: fmpq, relation: Relation) -> Bound:
         terms = sorted((self._variable(key), coefficient) for key, coefficient in form.items())
         if len(terms) == 1:
-            return Bound(*terms[0], constant, relation)
+            return Bound.of(*terms[0], constant, relation)
         scale = terms[0][1] if terms else fmpq(1)
         scaled = tuple((variable, coefficient / scale) for variable, coefficient in terms)
         if (key := ("form", scaled)) not in self._variables:
@@ -51,24 +58,22 @@ class Simplex:
                 _add_multiple(row, coefficient, self._rows.get(variable, {variable: fmpq(1)}))
                 self._values[slack] = _moved(self._values[slack], coefficient, self._values[variable])
             self._rows[slack] = row
-        return Bound(self._variables[key], scale, constant, relation)
+        return Bound.of(self._variables[key], scale, constant, relation)
 
     def value(self, key: Hashable) -> Value:
         return self._values[self._variable(key)]
 
     def holds(self, bound: Bound) -> bool:
         """At the present point."""
-        value = _moved((bound.constant, fmpq(0)), bound.scale, self._values[bound.variable])
-        return value == ZERO if bound.relation == "=" else value > ZERO if bound.relation == ">" else value >= ZERO
+        return not any(_falls_short(self._values[bound.variable], bound.limit, side) for side in bound.sides)
 
     def conflict(self, bounds: Sequence[Bound]) -> dict[int, fmpq] | None:
         """Farkas's multipliers, by position. If there are none, the point is moved to where all the bounds hold."""
         #: On each side (1 from below, -1 from above), a variable's tightest limit and the position that gave it.
         limits: dict[int, dict[int, tuple[Value, int]]] = {1: {}, -1: {}}
-        for position, (variable, scale, constant, relation) in enumerate(bounds):
-            own = 1 if scale > 0 else -1
-            limit = (-constant / scale, fmpq(own if relation == ">" else 0))
-            for side in (1, -1) if relation == "=" else (own,):
+        work.charge("pivot", len(bounds))
+        for position, (variable, _, limit, sides) in enumerate(bounds):
+            for side in sides:
                 if variable not in limits[side] or _falls_short(limits[side][variable][0], limit, side):
                     limits[side][variable] = limit, position
 

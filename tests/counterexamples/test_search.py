@@ -210,7 +210,8 @@ def test_a_run_repeats_and_a_spent_budget_stops_it():
 def test_ties_and_guesses_meet_the_assumptions_only_by_proof(hypotheses, met):
     search = searching(f"{hypotheses}; show x^2 >= 0")
     assert run(search, efforts=1) is None
-    assert search.look_for_example(Budget.of(2, 1)) is met
+    search.look_for_example(Budget.of(2, 1))
+    assert search.assumptions_met is met
 
 
 def test_what_has_a_meaning_only_at_literal_sizes_is_searched_there():
