@@ -3,12 +3,10 @@
 docs/internals/architecture.md has the tags. A used claim has those that its shape allows, and is tried first.
 """
 
-import json
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice, product
-from typing import Any, Final, Literal, NamedTuple, TypeAlias, get_args
+from typing import Final, Literal, NamedTuple, TypeAlias, get_args
 
 from lemmacheck.checkers import budget, facts
 from lemmacheck.checkers.engine import views
@@ -16,6 +14,7 @@ from lemmacheck.checkers.engine.matching import Assignment, matches
 from lemmacheck.checkers.engine.notions import is_notion, kind
 from lemmacheck.checkers.engine.schemes import Scheme, of_theorem, whole
 from lemmacheck.checkers.engine.shapes import COMPARISONS, is_real_power, is_reciprocal
+from lemmacheck.checkers.facts import catalogue
 from lemmacheck.checkers.kernel import Theorem, library
 from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.preloading import preloadable
@@ -24,7 +23,6 @@ from lemmacheck.claims.core.terms import ZERO, Term, floor, substitute, subterms
 
 Tag: TypeAlias = Literal["rewrite", "sign", "monotone", "bound", "trigger", "closure", "value"]
 
-CATALOGUE: Final = library.FOLDER / "catalogue.json"
 _MAX_MATCHES: Final = 8
 _PIECEWISE: Final = ("abs", "max", "min", "ite")
 _ARITHMETIC: Final = ("add", "mul", "num", "var", "bound", "pi")
@@ -158,8 +156,11 @@ def _indexed(tag: Tag, theorems: Iterable[Theorem]) -> dict[str, list[Use]]:
 
 @preloadable
 def load(name: str) -> dict[str, dict[str, list[Use]]]:
-    """Reads a fact, and gives its uses by tag and key."""
-    theorem, tags = facts.theorem(name), facts.tags(name)
+    return _uses(catalogue.theorem(name), facts.tags(name))
+
+
+def _uses(theorem: Theorem, tags: Sequence[str]) -> dict[str, dict[str, list[Use]]]:
+    """By tag and key."""
     found: dict[str, dict[str, list[Use]]] = {tag: _indexed(tag, [theorem]) for tag in get_args(Tag) if tag in tags}
     for read in (of_theorem, whole):  # Their caches are filled here, where it costs no work.
         read(theorem)
@@ -170,23 +171,16 @@ def load(name: str) -> dict[str, dict[str, list[Use]]]:
     return found
 
 
-def _digest(name: str) -> int:
-    return zlib.crc32(library.whole_text(name).encode())
-
-
-def catalogue_entry(name: str) -> list[Any]:
-    return [_digest(name), {tag: sorted(keys) for tag, keys in load(name).items()}]
+def keys(name: str) -> dict[str, list[str]]:
+    """By tag, from the fact's own text."""
+    return {tag: sorted(uses) for tag, uses in _uses(facts.theorem(name), facts.tags(name)).items()}
 
 
 @cache
 def _catalogue() -> dict[str, dict[str, list[str]]]:
-    """The keys of each tagged fact. They are stored, and only a fact that has changed since is read for them."""
-    stored = json.loads(CATALOGUE.read_text(encoding="utf-8"))
+    """The keys of each tagged fact."""
     names = (name for name in library.sources() if facts.tags(name) and facts.available(name))
-    return {
-        name: (stored[name] if name in stored and stored[name][0] == _digest(name) else catalogue_entry(name))[1]
-        for name in names
-    }
+    return {name: entry.keys if (entry := catalogue.entry(name)) else keys(name) for name in names}
 
 
 @cache
@@ -195,12 +189,12 @@ def tagged(tag: str) -> tuple[Theorem, ...]:
     with budget.paused():  # Only the first search of a run would pay for it.
         for name in names:
             load(name)
-    return tuple(map(facts.theorem, names))
+    return tuple(map(catalogue.theorem, names))
 
 
 @cache
 def _of_library(tag: Tag, key: str) -> list[Use]:
-    return [use for name, keys in _catalogue().items() if key in keys.get(tag, ()) for use in load(name)[tag][key]]
+    return [use for name, found in _catalogue().items() if key in found.get(tag, ()) for use in load(name)[tag][key]]
 
 
 def build() -> None:

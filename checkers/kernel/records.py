@@ -43,7 +43,7 @@ def _data(op: str, record: object) -> object:
     raise Rejected("a term is damaged")
 
 
-def _terms(table: list[Any]) -> list[Term]:
+def read_terms(table: list[Any]) -> list[Term]:
     terms: list[Term] = []
     #: For each row, the sorts that its loose indices claim. They must agree with each other and with their binders.
     claimed: list[dict[int, Sort]] = []
@@ -71,7 +71,7 @@ def _terms(table: list[Any]) -> list[Term]:
 
 def read(proof: dict[str, Any]) -> Iterator[Theorem]:
     """Runs each step's rule again."""
-    terms, theorems = _terms(proof["terms"]), list[Theorem]()
+    terms, theorems = read_terms(proof["terms"]), list[Theorem]()
 
     def decoded(record: object) -> object:
         match record:

@@ -7,8 +7,10 @@ from dataclasses import replace
 
 from lemmacheck.checkers import facts
 from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.certifying import recorded
 from lemmacheck.checkers.engine import index
-from lemmacheck.checkers.kernel import Rejected, library
+from lemmacheck.checkers.facts import catalogue
+from lemmacheck.checkers.kernel import Rejected, library, rules
 from lemmacheck.checkers.verifying import verify_fact
 from lemmacheck.claims.syntax import Problem
 from lemmacheck.claims.syntax.grammar import room_to_recurse
@@ -63,14 +65,21 @@ def _withhold_what_is_unproved() -> None:
     index.build()
 
 
-def catalogue() -> str:
+def catalogue_text() -> str:
     """A line for each tagged fact."""
-    rows = (f'"{name}": {json.dumps(index.catalogue_entry(name))}' for name in library.sources() if facts.tags(name))
-    return "{\n" + ",\n".join(rows) + "\n}\n"
+
+    def row(name: str) -> str:
+        terms = recorded(rules.premise(rules.fact(name).formula))["terms"]
+        entry = catalogue.Entry(catalogue.digest(name), index.keys(name), terms)
+        return f'"{name}":{json.dumps(entry, separators=(",", ":"))}'
+
+    return "{\n" + ",\n".join(map(row, filter(facts.tags, library.sources()))) + "\n}\n"
 
 
 def main(names: list[str]) -> int:
     """With names, proves just those lemmas, and anew."""
+    if not names:
+        write_atomically(catalogue.PATH, catalogue_text().encode())
     lemmas = [library.problems()[name] for name in library.sources() if name in (names or [name])]
     lemmas = [problem for problem in lemmas if not library.is_axiom(problem.claim.name)]
     lemmas.sort(key=lambda problem: [not problem.claim.place.file.endswith(file) for file in _FIRST])
@@ -92,8 +101,6 @@ def main(names: list[str]) -> int:
             write_atomically(path, json.dumps(outcome.certificate, separators=(",", ":")).encode() + b"\n")
         failures += outcome.verdict != "proved"
     facts.WITHHELD.clear()
-    if not names:
-        write_atomically(index.CATALOGUE, catalogue().encode())
     return int(failures > 0)
 
 

@@ -8,13 +8,14 @@ from lemmacheck.checkers.certifying import Lemma, certify
 from lemmacheck.checkers.engine import index
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.search import Hints, Search
+from lemmacheck.checkers.facts import catalogue
 from lemmacheck.checkers.kernel import library, rules
 from lemmacheck.checkers.kernel.library import Passage
 from lemmacheck.checkers.proving import prove
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import parse_problem
-from lemmacheck.cli.prove_facts import catalogue
+from lemmacheck.cli.prove_facts import catalogue_text
 
 NEW_FACT = """
 cited det_of_skew "A skew-symmetric matrix has no negative determinant"
@@ -58,7 +59,7 @@ def test_every_tag_is_known_and_fits_its_fact(name):
 
 
 def test_the_stored_catalogue_is_what_make_facts_writes():
-    assert index.CATALOGUE.read_text(encoding="utf-8") == catalogue()
+    assert catalogue.PATH.read_text(encoding="utf-8") == catalogue_text()
 
 
 #: A lemma that no rule knows, and a claim that needs it.
