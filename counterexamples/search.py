@@ -20,6 +20,7 @@ from lemmacheck.counterexamples import subjects
 from lemmacheck.counterexamples.functions.search import FamilySearch
 from lemmacheck.counterexamples.numeric.objective import is_table
 from lemmacheck.counterexamples.numeric.parametrisations import semidefinite, steepest
+from lemmacheck.counterexamples.numeric.polynomial import plain_model
 from lemmacheck.counterexamples.numeric.search import Hunt
 from lemmacheck.counterexamples.numeric.tally import summary
 from lemmacheck.counterexamples.numeric.templates import (
@@ -112,6 +113,13 @@ class Search:
         with suppress(OutOfTime), quietly():
             found = next(filter(None, self._attempts(budget)), None)
             return found and self._on_one_line(found, Budget.of(patience, 1))
+        return None
+
+    def at_once(self, budget: Budget) -> Counterexample | None:
+        """What is quicker to try than any proof."""
+        with suppress(OutOfTime):
+            witness = None if self.problem.claim.witness else plain_model(self._statement, budget)
+            return self.at(witness, budget.at(0)) if witness else None
         return None
 
     def among(self, templates: Mapping[str, Template], budget: Budget, share: float = 1.0) -> Counterexample | None:

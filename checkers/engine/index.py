@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice, product
 from typing import Final, Literal, NamedTuple, TypeAlias, get_args
 
-from lemmacheck.checkers import budget, facts
+from lemmacheck.checkers import facts
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.matching import Assignment, matches
 from lemmacheck.checkers.engine.notions import is_notion, kind
@@ -186,9 +186,8 @@ def _catalogue() -> dict[str, dict[str, list[str]]]:
 @cache
 def tagged(tag: str) -> tuple[Theorem, ...]:
     names = [name for name in _catalogue() if tag in facts.tags(name)]
-    with budget.paused():  # Only the first search of a run would pay for it.
-        for name in names:
-            load(name)
+    for name in names:
+        load(name)
     return tuple(map(catalogue.theorem, names))
 
 

@@ -68,9 +68,12 @@ class Sampler:
                 if is_testable and (further is TRUE or (samples.margins(met) > 0).sum() >= max(len(samples) // 3, 1)):
                     return _Choice(samples, indices, further)
                 break
+        return _Choice(self.draw(context, claim), [], TRUE)
+
+    def draw(self, context: Context, claim: Term) -> Samples:
         samples = _drawn(context.hypotheses, claim)
-        self._drawn.append((context, variables, samples))
-        return _Choice(samples, [], TRUE)
+        self._drawn.append((context, claim.free | context.variables, samples))
+        return samples
 
 
 def _without_other_arrays(context: Context, claim: Term) -> Context:

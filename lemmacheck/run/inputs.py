@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache, partial
+from functools import partial
 from glob import glob
 from pathlib import Path
 
@@ -31,8 +31,6 @@ ENDINGS = (".claims", ".smt2")
 # The time limit is meant for one claim and a file holds many, so each file that is read adds to it.
 _SPARE_SECONDS = 2
 _BYTES_A_SECOND = 25_000
-#: For loading our own library of facts, which is no fault of the file.
-_LIBRARY_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -154,12 +152,6 @@ def _suggest_neighbour(path: Path) -> str:
 # What workers run.
 
 
-@cache
-def _facts() -> Collection[str]:
-    extend_time_limit(_LIBRARY_SECONDS)
-    return usable_facts()
-
-
 def _allow_for(path: Path) -> None:
     if os.path.isfile(path):
         extend_time_limit(_allowance(os.path.getsize(path)))
@@ -167,7 +159,7 @@ def _allow_for(path: Path) -> None:
 
 def _read_file(path: Path, roots: Sequence[Path]) -> Iterator[Input]:
     is_script = path.suffix.lower() == ".smt2"
-    document = read_smt2(path, roots) if is_script else read_file(path, roots, _facts, _allow_for)
+    document = read_smt2(path, roots) if is_script else read_file(path, roots, usable_facts, _allow_for)
     yield _as_input(document, file_sha256(path) if document.sources else "", path.parent)
 
 
@@ -178,7 +170,7 @@ def _read_text(content: str | bytes, file: str, roots: Sequence[Path]) -> Iterat
         yield Input(Document(file, errors=(error,)))
     else:
         data = content.encode(errors="replace") if isinstance(content, str) else content
-        document = read_text(text, file, Path(), roots, _facts, _allow_for)
+        document = read_text(text, file, Path(), roots, usable_facts, _allow_for)
         yield _as_input(document, hashlib.sha256(data).hexdigest(), Path())
 
 

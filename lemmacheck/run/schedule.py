@@ -181,7 +181,8 @@ class Schedule:
             replace(premise, certificate=None, is_linked=True) if is_step and premise.certificate else premise
             for premise in check.premises()
         )
-        job = Job(_for_search(statement.problem), tuple(premises), self._seconds, is_step)
+        is_doubted = not is_step and any(used.outcome.verdict in FAILED for used in check.used)
+        job = Job(_for_search(statement.problem), tuple(premises), self._seconds, is_step, is_doubted=is_doubted)
         work = self._decide(job)
         statement.task = Task(statement.problem.claim.name, work, work.limit, check.rank)
         self._dispatcher.add(statement.task, then=partial(self._on_end, check))

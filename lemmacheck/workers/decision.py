@@ -15,7 +15,6 @@ from lemmacheck.checkers.kernel import Rejected, Theorem, library
 from lemmacheck.checkers.kernel.theorem import steps
 from lemmacheck.checkers.notation import describe, describe_subgoal
 from lemmacheck.checkers.numeric.arithmetic import SURE
-from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.polynomial.lifting import lift
 from lemmacheck.checkers.proving import prove
 from lemmacheck.claims.core.terms import FALSE, TRUE, Term, subterms
@@ -24,7 +23,7 @@ from lemmacheck.claims.lowering.statement import Statement, lower
 from lemmacheck.claims.syntax import Have, Let, Obtain, Problem, Take, Verdict
 from lemmacheck.claims.syntax.printing import show
 from lemmacheck.claims.syntax.reading import parse_expression
-from lemmacheck.counterexamples.search import Search
+from lemmacheck.counterexamples.search import Counterexample, Search
 from lemmacheck.reports.findings import ESTABLISHED, FAILED
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.workers.jobs import CITED_SHARE, Job, Premise
@@ -113,7 +112,7 @@ class _Decision:
         self._needs_example = not job.is_step and statement.conclusion is not FALSE
 
     def outcomes(self, budget: Budget) -> Iterator[Outcome]:
-        if outcome := self._routine(budget):
+        if outcome := self._refuted_by(self._search.at_once(budget)) or self._routine(budget):
             yield outcome
             return
         if share := self._head_start():
@@ -124,9 +123,10 @@ class _Decision:
                 return
         for effort in range(len(_SHARES)):
             refuting, proving = (_SHARES_IN_ANALYSIS if self._search.needs_long_turns else _SHARES)[effort]
-            if refutation := self._refutation(self._round(budget, effort).share(refuting)):
-                yield refutation
-                return
+            for turn in (0, 1) if self._job.is_doubted and not effort else (effort,):
+                if refutation := self._refutation(self._round(budget, turn).share(refuting)):
+                    yield refutation
+                    return
             yield self._open(_OUT_OF_TIME, names_goal=effort == 2)
             for outcome in () if self._statement.unsupported else self._proofs(budget, proving, effort):
                 yield outcome
@@ -229,7 +229,7 @@ class _Decision:
         is_large = len(list(subterms(statement.proved()))) > _SMALL
         if statement.unsupported or statement.rates or self._problem.claim.witness or is_large:
             return None
-        samples = Samples.of([statement.hypothesis], [statement.conclusion], count=64)
+        samples = self._proof.samples(statement)
         if (
             not (samples.margins(statement.hypothesis) >= SURE).any()
             or not samples.reliable
@@ -250,6 +250,9 @@ class _Decision:
             self._learned["broke"] = f"The search for a counterexample broke off ({type(error).__name__})."
             return None
         self._cut_short = not budget.seconds_left
+        return self._refuted_by(found)
+
+    def _refuted_by(self, found: Counterexample | None) -> Outcome | None:
         if found is None:
             return None
         return self._noted(replace(_outcome(found.certified), witness=found.witness, evaluations=found.evaluations))

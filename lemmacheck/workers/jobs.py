@@ -51,6 +51,8 @@ class Job:
     seconds: float = 10.0
     is_step: bool = False
     is_traced: bool = False
+    #: Whether it uses a claim that has failed, and so is likelier to be false.
+    is_doubted: bool = False
 
     @property
     def is_cited(self) -> bool:

@@ -11,6 +11,7 @@ from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.search import Hints, Search
 from lemmacheck.checkers.engine.shapes import replaced
 from lemmacheck.checkers.kernel import Theorem, rules
+from lemmacheck.checkers.numeric.samples import Samples
 from lemmacheck.checkers.rates import prefixes
 from lemmacheck.checkers.rates.proving import Known, solve
 from lemmacheck.claims import syntax
@@ -60,6 +61,10 @@ class Proof:
             hints.abbreviations = list(_abbreviations(statement))
         self._obtained = dict(_obtained(statement, steps, said))
         self.search = Search(hints)
+
+    def samples(self, statement: Statement) -> Samples:
+        """Of its hypotheses. The search goes on using them."""
+        return self.search.samples.draw(self.search.context([statement.hypothesis]), statement.conclusion)
 
     def find(self, goal: Term, budget: Budget, routinely: bool = False) -> Theorem | None:
         for uniform in self._rates:

@@ -10,12 +10,11 @@ from lemmacheck.checkers.verifying import verify_fact
 from lemmacheck.workers.processes import off_the_clock
 
 _MOST_SECONDS: Final = 60
-budget.OUTER_CLOCKS["worker"] = lambda: off_the_clock(_MOST_SECONDS)
 
 
 def settle(names: Iterable[str]) -> None:
     """A fact that is rejected here is rejected again with the proof that cites it."""
-    with budget.paused(), suppress(Rejected):
+    with budget.paused(), off_the_clock(_MOST_SECONDS), suppress(Rejected):
         for name in names:
             facts.statement(name)
             verify_fact(name)

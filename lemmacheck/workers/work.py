@@ -44,6 +44,7 @@ class Work(ABC, Generic[Result]):
             problem.text,
             self.job.is_step,
             self.job.is_traced,
+            self.job.is_doubted,
             repr(problem.claim.clauses),
             repr((problem.claim.witness, problem.claim.family)),
             [(p.problem.text, p.certificate, p.is_step, p.is_fact, p.is_linked) for p in premises],
