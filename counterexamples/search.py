@@ -71,6 +71,7 @@ class Search:
         self._families: dict[str, _Family | None] = {}
         #: For each witness that came to nothing: the highest effort that it got, or 3 if it is no counterexample.
         self._tried: dict[tuple[str, ...], int] = {}
+        self._tried_examples: set[tuple[str, int]] = set()
         self._undecided: list[_Proposal] = []
         self._insisted: list[_Proposal] = []
         self._has_example = self._clause_is_undecided = False
@@ -197,6 +198,7 @@ class Search:
             self._budget = budget.share(0.7, 0)
             with suppress(OutOfTime), quietly():
                 for _ in self._attempts(self._budget, with_catalogue=False):
+                    self._prove_example(budget.at(1))
                     if self.assumptions_met:
                         return
         self._prove_example(budget.at(1))
@@ -208,7 +210,10 @@ class Search:
             with quietly():
                 inputs = [instance.witness(found) for instance, hunt in families[:8] for found in hunt.tally.examples()]
             plainest = sorted({str(values): values for values in inputs}.items(), key=lambda item: len(item[0]))[:3]
-            self._has_example = any(meets_hypotheses(self.problem, values, budget.share(0.5)) for _, values in plainest)
+            for text, values in plainest:
+                if not self._has_example and (text, budget.effort) not in self._tried_examples:
+                    self._tried_examples.add((text, budget.effort))
+                    self._has_example = meets_hypotheses(self.problem, values, budget.share(0.5))
 
     def example(self, values: Mapping[str, str], budget: Budget) -> None:
         """Tries to prove that a subject's input meets the hypotheses."""

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from math import inf
 from typing import Final
 
@@ -128,7 +129,8 @@ class _Decision:
                     yield refutation
                     return
             yield self._open(_OUT_OF_TIME, names_goal=effort == 2)
-            for outcome in () if self._statement.unsupported else self._proofs(budget, proving, effort):
+            has_had_turn = not effort and share >= proving
+            for outcome in () if self._statement.unsupported or has_had_turn else self._proofs(budget, proving, effort):
                 yield outcome
                 if not self._needs_example or outcome.assumptions_met is not None or outcome.verdict == "vacuous":
                     return
@@ -164,7 +166,7 @@ class _Decision:
             return _CONSTRUCTION_SHARE
         if self._search.needs_long_turns:
             return _STEP_SHARE if self._is_step or is_argued else _GLANCE_SHARE
-        return 0
+        return _SHARES[0][1] if self._is_step and self._seems_true else 0
 
     def quick_proof(self, budget: Budget) -> Outcome | None:
         if self._statement.unsupported:
@@ -223,19 +225,22 @@ class _Decision:
         theorem = self._proof.find(self._statement.proved(), budget)
         return theorem and self._judged("proved", theorem, Budget.of(max(budget.seconds_left, 1.0)))
 
-    def _routine(self, budget: Budget) -> Outcome | None:
-        """Most claims are easy, and a few samples show that it is worth trying to prove one before all else."""
+    @cached_property
+    def _seems_true(self) -> bool:
+        """Whether some samples meet all its hypotheses, and none breaks it. Only a plain statement is sampled."""
         statement = self._statement
         is_large = len(list(subterms(statement.proved()))) > _SMALL
         if statement.unsupported or statement.rates or self._problem.claim.witness or is_large:
-            return None
+            return False
         samples = self._proof.samples(statement)
-        if (
-            not (samples.margins(statement.hypothesis) >= SURE).any()
-            or not samples.reliable
-            or samples.violates(statement.proved())
-        ):
+        is_met = samples.reliable and (samples.margins(statement.hypothesis) >= SURE).any()
+        return bool(is_met) and not samples.violates(statement.proved())
+
+    def _routine(self, budget: Budget) -> Outcome | None:
+        """Most claims are easy, so one that seems true gets a try at a proof before all else."""
+        if not self._seems_true:
             return None
+        statement = self._statement
         theorem = self._proof.find(statement.proved(), Budget.of(min(budget.seconds_left / 10, 0.1), 0), routinely=True)
         outcome = theorem and self._judged("proved", theorem, budget)
         return outcome and replace(outcome, assumptions_met=True)
