@@ -14,6 +14,7 @@ from lemmacheck.claims.lowering.sets import Element, Functions, Interval, Restri
 from lemmacheck.claims.lowering.values import (
     Array,
     Complex,
+    Extended,
     Function,
     Mismatch,
     Shape,
@@ -122,12 +123,14 @@ def power(base: Set, shape: Shape) -> Set:
     return everything if base is hull else Restricted(context, everything, throughout)
 
 
-def contains(context: Context, domain: Set, value: Complex) -> Term:
-    """A complex value is in a set of real ones if it is real, and its real part is."""
-    if real_parts(domain):
+def contains(domain: Set, value: Value) -> Term:
+    """Membership, also of inf in a set of finite values, and of a complex value in a set of real ones."""
+    if isinstance(value, Extended) and sets.finite_part(domain) is domain:
+        return and_(value.finite, domain.contains(value.term))
+    if not isinstance(value, Complex) or not isinstance(unrestricted(domain), Interval | sets.Finite | sets.Arrays):
         return domain.contains(value)
-    is_real = operators.relate(context, "=", value, value.re)
-    with context.under(is_real):
+    is_real = operators.relate(domain.context, "=", value, value.re)
+    with domain.context.under(is_real):
         return and_(is_real, domain.contains(value.re))
 
 

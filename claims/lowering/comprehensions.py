@@ -129,7 +129,7 @@ def comprehension(context: Context, node: syntax.Comprehension, scope: Scope) ->
     domain = context.domain(node.binding.domain, scope)
     if not isinstance(domain, Range) or domain.low is None or domain.high is None:
         raise Mismatch("an array is built over a finite range", "write [t for i in 1..n]")
-    size = context.size(domain.high - domain.low + 1 if domain.low is not ONE else domain.high)
+    size = context.length(domain.high - domain.low + 1 if domain.low is not ONE else domain.high)
     return tabulated(context, domain, size, lambda index: context.lower(node.body, {**scope, node.binding.name: index}))
 
 

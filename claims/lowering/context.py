@@ -57,6 +57,7 @@ if TYPE_CHECKING:
 
 _ASSUMED: Final = "An assumption does not imply that its terms exist: assume that first, as in `f is differentiable`."
 _INFINITE: Final = "The language compares inf, but does not compute with it: state the finite case by itself."
+WHOLE_BOUND: Final = "A bound on a count is a whole number here: write its `floor`."
 _EMPTY: Final = "The language has no empty arrays: state that case by itself."
 
 
@@ -268,14 +269,19 @@ class Context(ABC):
             raise Mismatch(f"expected a number, but this is {describe(value)}", "take one entry, a sum or a norm")
         return number
 
-    def integer(self, value: Value) -> Term:
-        self.require(is_integer(number := self.scalar(value)))
+    def integer(self, value: Value, limit: str = "") -> Term:
+        self.require(is_integer(number := self.scalar(value)), limit)
         return floor(number)
 
-    def size(self, value: Value) -> Term:
-        size = self.integer(value)
+    def size(self, value: Value, limit: str = "") -> Term:
+        size = self.integer(value, limit)
         self.require(le(1, size), _EMPTY, not_(le(0, size)))
         return size
+
+    def length(self, count: Term) -> Term:
+        """Of an array over a range. One that ends before it starts is merely empty."""
+        self.require(le(1, count), _EMPTY)
+        return count
 
     def array(self, value: Value, dimensions: int | None = None) -> Array:
         if not isinstance(value, Array) or len(value.shape) not in ([dimensions] if dimensions else [1, 2]):

@@ -42,6 +42,7 @@ from lemmacheck.claims.lowering.values import (
     Function,
     Mismatch,
     Row,
+    Shape,
     Value,
     WrongCount,
     along_rows,
@@ -133,12 +134,8 @@ class Lowering(Context):
             case syntax.Comparison():
                 return self._comparison(node, scope)
             case syntax.Member(element, domain):
-                member, container = self.lower(element, scope), self.domain(domain, scope)
-                if isinstance(member, Extended) and sets.finite_part(container) is container:
-                    return and_(member.finite, container.contains(member.term))
-                if isinstance(member, Complex):
-                    return complex_sets.contains(self, container, member)
-                return container.contains(member)
+                member = self.lower(element, scope)
+                return complex_sets.contains(self.domain(domain, scope), member)
             case syntax.Property(subject, name, arguments, on):
                 is_set = name in SET_ARGUMENTS and isinstance(syntax.as_domain(subject), syntax.Interval | syntax.Power)
                 value_ = self.domain(syntax.as_domain(subject), scope) if is_set else self.lower(subject, scope)
@@ -276,12 +273,14 @@ class Lowering(Context):
             raise Mismatch(
                 message, "write the first as `Aᵀ` or `transpose(A)`, or the second as `x^(1*T)`", Doubt("^T")
             )
-        if node.operator == "^" and isinstance(left, sets.Set) and complex_sets.real_parts(left):
-            return complex_sets.power(left, (self.size(self.lower(node.right, scope)),))
+        if node.operator == "^" and isinstance(left, sets.Set):
+            return complex_sets.power(left, self._shape([node.right], scope))
         op = node.sign if node.sign and node.operator == "*" else node.operator
         return operators.product(self, op, left, self.lower(node.right, scope))
 
     def _bars(self, name: str, operand: Value) -> Value:
+        if isinstance(operand, sets.Set):
+            raise Mismatch("bars do not take a set", "write len(S) or measure(S)")
         if name == "abs" and isinstance(operand, Row):
             return along_rows(partial(self._bars, name), operand)
         if name == "abs" and isinstance(operand, Complex) and isinstance(operand.re, Row):
@@ -362,9 +361,16 @@ class Lowering(Context):
         end = self.lower(expression, scope)
         return None if end == infinite else self.scalar(end)
 
+    def _shape(self, sizes: Sequence[syntax.Expr], scope: Scope) -> Shape:
+        if len(sizes) == 1 and isinstance(sizes[0], syntax.Binary) and sizes[0].sign == "×":
+            raise Mismatch("`^(m × n)` can be read two ways: `^(m, n)` or `^(m * n)`", "write the one that you mean")
+        return tuple(map(self.size, self._all(sizes, scope)))
+
     def _domain(self, node: syntax.Domain, scope: Scope) -> sets.Set:
         match node:
             case syntax.NamedDomain(name, arguments):
+                if isinstance(scope.get(node.written), sets.Set):
+                    raise Mismatch(*builtins.hidden_domain(node.written))
                 return builtins.domain(self, name, self._all(arguments, scope))
             case syntax.Members(term):
                 return sets.as_set(self.lower(term, scope))
@@ -395,7 +401,7 @@ class Lowering(Context):
 
                 return sets.Restricted(self, base, holds)
             case syntax.Power(base_, sizes):
-                return complex_sets.power(self.domain(base_, scope), tuple(map(self.size, self._all(sizes, scope))))
+                return complex_sets.power(self.domain(base_, scope), self._shape(sizes, scope))
             case syntax.Arrow(source, target):
                 arguments_ = sets.finite_part(self.domain(source, scope))
                 return complex_sets.functions(self, arguments_, self.domain(target, scope))

@@ -131,7 +131,7 @@ def _independent(context: Context, node: syntax.Binder, scope: Scope) -> Law:
     domain = context.domain(first.domain, scope)
     if others or node.guard or not isinstance(domain, Range) or domain.low is None or domain.high is None:
         raise Mismatch("independent draws run over one finite range", "write independent(mu(i) for i in 1..n)")
-    size, before = context.size(domain.high - (domain.low - 1)), domain.low - 1
+    size, before = context.length(domain.high - (domain.low - 1)), domain.low - 1
     (index,), _, in_range = domain.element()
     with context.under(in_range, [index]):
         law = as_law(context.lower(node.body, {**scope, first.name: index}))

@@ -174,10 +174,7 @@ class Laws(Set):
     def contains(self, value: Value) -> Term:
         context, draw = self.context, as_law(value).at(u := fresh())
         with context.captured() as conditions:
-            if isinstance(draw, Complex):
-                inside = complex_sets.contains(context, self.base, draw)
-            else:
-                inside = self.base.contains(draw)
+            inside = complex_sets.contains(self.base, draw)
         context.conditions += [condition.mapped(partial(of_seed, almost_surely, u)) for condition in conditions]
         measurable = each_entry(context, random_variable, u, draw) if as_law(value).is_generic else TRUE
         return and_(measurable, of_seed(almost_surely, u, inside))

@@ -24,7 +24,7 @@ from lemmacheck.claims.core.terms import (
     le,
     make,
 )
-from lemmacheck.claims.lowering.context import Context
+from lemmacheck.claims.lowering.context import WHOLE_BOUND, Context
 from lemmacheck.claims.lowering.sets import Arrays, Functions, Interval, Restricted, Set, as_set
 from lemmacheck.claims.lowering.values import (
     INFINITY,
@@ -93,7 +93,7 @@ def _networks(
     before, after, t = _shape(functions.source), _shape(functions.target), fresh()
     with context.under(TRUE, [t]):
         act = lam([t], context.scalar(context.function(activation).call(t)))
-    width, depth = context.size(w), context.integer(layers)
+    width, depth = context.size(w, WHOLE_BOUND), context.integer(layers)
     context.require(le(0, depth))
     sizes = (before[0] if before else ONE, after[0] if after else ONE, act, width, depth)
     bound = None if most == INFINITY else context.scalar(most)

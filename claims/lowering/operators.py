@@ -24,6 +24,7 @@ from lemmacheck.claims.lowering.values import (
     Row,
     Value,
     along_rows,
+    axes_of,
     overload,
     shape_of,
     stack,
@@ -51,7 +52,7 @@ def _added(context: Context, *parts: Value) -> Value:
         return special(context, *parts)
     if all(isinstance(part, Function) for part in parts):
         return pointwise.combined(partial(_added, context), parts)
-    if infinite := [part.above for part in parts if isinstance(part, Magnitude)]:
+    if (infinite := [part.above for part in parts if isinstance(part, Magnitude)]) and not any(map(axes_of, parts)):
         finite = (part.term if isinstance(part, Magnitude) else context.scalar(part) for part in parts)
         return Magnitude(add(*finite), or_(*infinite))
     return along_rows(partial(context.entrywise, add), *parts)
@@ -76,9 +77,9 @@ def product(context: Context, op: str, first: Value, second: Value) -> Value:
     """`op` is one of `* · × / @ ^`."""
     if special := overload(op, (first, second)):
         return special(context, first, second)
-    if isinstance(first, Term) and isinstance(second, Function | Magnitude) and op in "*·×":
+    if op in "*·×" and (isinstance(second, Function) or (isinstance(first, Term) and isinstance(second, Magnitude))):
         first, second = second, first
-    if isinstance(first, Function) and isinstance(second, Term) and op in "*·×/":
+    if isinstance(first, Function) and isinstance(second, Term | Extended) and op in "*·×/":
         return pointwise.combined(partial(product, context, op), [first, context.scalar(second)])
     if isinstance(first, Magnitude) and isinstance(second, Term) and op != "@":
         return _scaled(context, op, first, context.scalar(second))

@@ -65,8 +65,11 @@ def sought(context: Context, cases: Sequence[tuple[Element, Sequence[Condition]]
     return passes_over
 
 
-def natural_domain(context: Context, function: Function) -> Set:
-    """The real line, cut down by those conditions for a value that bound the argument or make it an integer."""
+def natural_domain(context: Context, function: Function, with_gaps: bool = False) -> Set:
+    """The real line, cut down by those conditions for a value that bound the argument or make it an integer.
+
+    `with_gaps` cuts it down by the others too.
+    """
     x = fresh()
     with context.captured() as conditions:
         function.call(x)
@@ -77,11 +80,13 @@ def natural_domain(context: Context, function: Function) -> Set:
             (lows if rate > 0 else highs).append((substitute(margin, {x: ZERO}) * (-1 / rate), part))
     (low, above), (high, below) = (ends[0] if ends else (None, x) for ends in (lows, highs))
     domain: Set = Interval(context, low, high, above.op != "lt", below.op != "lt")
-    further = lows[1:] + highs[1:]
+    further = [part for _, part in lows[1:] + highs[1:]]
     if is_integer(x) in parts:
-        domain, further = Range(context), lows + highs
+        domain, further = Range(context), [part for _, part in lows + highs]
+    if with_gaps:
+        further += [part for part in parts if x in part.free and part not in (above, below, is_integer(x))]
 
     def holds(member: Value) -> Term:
-        return substitute(and_(*(part for _, part in further)), {x: context.scalar(member)})
+        return substitute(and_(*further), {x: context.scalar(member)})
 
     return Restricted(context, domain, holds) if further else domain

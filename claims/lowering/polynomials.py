@@ -29,10 +29,12 @@ from lemmacheck.claims.core.terms import (
     not_,
     or_,
 )
+from lemmacheck.claims.lowering.context import WHOLE_BOUND
 from lemmacheck.claims.lowering.properties import Restriction
 from lemmacheck.claims.lowering.sets import Arrays, Interval
 from lemmacheck.claims.lowering.values import Mismatch, Shape, Value, build, entry_of, everywhere, shape_of
 
+_NO_DEGREE: Final = "A degree is at least 0 here: state by itself that the function is 0."
 #: A dimension, a set of points, and a function on it.
 _ON_POINTS: Final = (INT, Arrow(SEQUENCE, BOOL), Arrow(SEQUENCE, REAL))
 
@@ -112,7 +114,7 @@ def _entrywise(f: Restriction, notion: Callable[..., Term], *parameters: Term) -
 
 
 def _polynomial(f: Restriction, degree: Value) -> Term:
-    f.context.require(le(0, most := f.context.integer(degree)))
+    f.context.require(le(0, most := f.context.integer(degree, WHOLE_BOUND)), _NO_DEGREE)
     return _entrywise(f, polynomial_on, most)
 
 
@@ -131,7 +133,7 @@ def _piecewise_linear(f: Restriction, most: Value | None = None) -> Term:
             raise Mismatch(message, "leave out the number")
         return _entrywise(f, piecewise_linear_on)
     (line, shape), x, a, b = found, fresh(), fresh(), fresh()
-    count = fresh(INT) if most is None else f.context.integer(most)
+    count = fresh(INT) if most is None else f.context.integer(most, WHOLE_BOUND)
     values = f.inside(build(shape, lambda *_: x))
     curve = (mul(*outputs), lam([x], function([INT], lambda j: entry_of(values, [j]))))
     if line.low and line.high and line.low_closed and line.high_closed:

@@ -6,6 +6,7 @@ from typing import Final
 
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, Sort, arrow
 from lemmacheck.claims.core.terms import (
+    FALSE,
     TRUE,
     Term,
     and_,
@@ -19,6 +20,7 @@ from lemmacheck.claims.core.terms import (
     not_,
     or_,
 )
+from lemmacheck.claims.lowering.complex_sets import contains
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.operators import relate
 from lemmacheck.claims.lowering.partiality import natural_domain
@@ -54,16 +56,29 @@ def space_of(context: Context, member: Value) -> Set:
 def same(context: Context, member: Value, other: Value) -> Term:
     """Two functions of which neither has a declared domain are compared where the member's formula has a value."""
     if isinstance(member, Function) and isinstance(other, Function) and not (member.domain or other.domain):
-        member = replace(member, domain=natural_domain(context, member))
+        member = replace(member, domain=natural_domain(context, member, with_gaps=True))
+        with context.captured() as conditions:
+            are_equal = relate(context, "=", member, other)
+        context.conditions += [c._replace(limit=c.limit or _COMPARED, blame=FALSE) for c in conditions]
+        return are_equal
     return relate(context, "=", member, other)
+
+
+def _repeats(context: Context, member: Value, other: Value) -> Term:
+    """Functions that agree on the domain of the first are still two, unless that is the domain of the second."""
+    with context.captured():
+        are_same = same(context, member, other)
+        if isinstance(member, Function) and isinstance(other, Function) and bool(member.domain) == bool(other.domain):
+            first, second = (f.domain or natural_domain(context, f, with_gaps=True) for f in (member, other))
+            return and_(are_same, included(first, second), included(second, first))
+        return are_same
 
 
 def distinct(context: Context, members: Sequence[Element]) -> list[Element]:
     """Each is present only if no earlier one that is present equals it."""
 
     def is_new(member: Element, earlier: Sequence[Element]) -> Term:
-        with context.captured():
-            return not_(or_(*(and_(other.guard, same(context, other.value, member.value)) for other in earlier)))
+        return not_(or_(*(and_(other.guard, _repeats(context, other.value, member.value)) for other in earlier)))
 
     return [member._replace(guard=and_(member.guard, is_new(member, members[:k]))) for k, member in enumerate(members)]
 
@@ -142,7 +157,7 @@ def included(part: Set, whole: Set) -> Term:
 
     def holds(member: Element) -> Term:
         with whole.context.under(member.guard, member.variables):
-            needed = [c for c in conjuncts(whole.contains(member.value)) if c not in conjuncts(member.guard)]
+            needed = [c for c in conjuncts(contains(whole, member.value)) if c not in conjuncts(member.guard)]
         return forall(member.variables, implies(member.guard, and_(*needed)))
 
     return and_(*map(holds, members_of(part)))
@@ -154,6 +169,14 @@ def members_of(domain: Set) -> Sequence[Element]:
         return domain.cases(None)
     listed = domain.listed()
     return [domain.parametrised()] if listed is None else listed
+
+
+def as_part_of(part: Set, whole: Set) -> Set:
+    """A set of functions, with each member on the domain that those of `whole` have."""
+    hull = unrestricted(whole)
+    if not isinstance(hull, Functions) or unrestricted(part) is hull:
+        return part
+    return Family(part.context, lambda _: [e._replace(value=hull.adopt(e.value)) for e in members_of(part)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,7 +201,7 @@ class Subsets(Set):
     @property
     def sort(self) -> Sort:
         if not isinstance(hull := unrestricted(self.base), Functions):
-            return arrow(argument_sorts(self.base), BOOL)
+            return arrow(argument_sorts(finite_part(self.base)), BOOL)
         axes = shape_of(self.context.numeric(hull.target.generic()[1]))
         return arrow(
             [arrow([*(x.sort for x in hull.source.element().variables), *(size.sort for size in axes)], REAL)], BOOL
@@ -196,8 +219,9 @@ class Subsets(Set):
     def adopt(self, value: Value) -> Value:
         if isinstance(subset := as_set(value), Finite):
             return Collection(self.context, self.base, subset.contains, subset.listed())
-        return subset
+        return as_part_of(subset, self.base)
 
     def encode(self, value: Value) -> list[Term]:
         variables, member = self.base.generic()
-        return [lam(variables, as_set(value).contains(member))]
+        holds = lam(variables, as_set(value).contains(member))
+        return [holds if holds.sort == self.sort else self.context.unknown("a function of such sets", self.sort)]

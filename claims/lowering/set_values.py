@@ -25,19 +25,30 @@ from lemmacheck.claims.core.terms import (
 )
 from lemmacheck.claims.lowering import covers
 from lemmacheck.claims.lowering.arrays import length
+from lemmacheck.claims.lowering.complex_sets import contains
 from lemmacheck.claims.lowering.context import Context, Scope
 from lemmacheck.claims.lowering.measure import Region
 from lemmacheck.claims.lowering.set_kinds import (
     Collection,
     Family,
     Subsets,
+    as_part_of,
     included,
     is_among,
     is_numeric,
     members_of,
     space_of,
 )
-from lemmacheck.claims.lowering.sets import Element, Finite, Restricted, Set, as_set, interval, power, unrestricted
+from lemmacheck.claims.lowering.sets import (
+    Element,
+    Finite,
+    Functions,
+    Restricted,
+    Set,
+    as_set,
+    interval,
+    unrestricted,
+)
 from lemmacheck.claims.lowering.values import (
     UNROLL,
     Array,
@@ -146,8 +157,9 @@ def _intersection(context: Context, left: Value, right: Value, *more: Value) -> 
     if first.listed() is None and second.listed() is not None:
         first, second = second, first
     with context.captured():  # Only to check the types.
-        second.contains(members_of(first)[0].value)
-    return Restricted(context, first, second.contains)
+        contains(second, members_of(first)[0].value)
+    common = Restricted(context, first, partial(contains, second))
+    return as_part_of(common, second) if isinstance(first, Family) else common
 
 
 def _chosen(context: Context, condition: Term, then: Value, otherwise: Value) -> Set:
@@ -157,6 +169,12 @@ def _chosen(context: Context, condition: Term, then: Value, otherwise: Value) ->
 
 def _equal(context: Context, left: Value, right: Value) -> Term:
     return and_(included(as_set(left), as_set(right)), included(as_set(right), as_set(left)))
+
+
+def _as_member(context: Context, value: Value, functions: Value) -> Value:
+    """A function on the domain that the members of a set have. Any other value stays as it is."""
+    hull = unrestricted(as_set(functions))
+    return hull.on_source(value.call) if isinstance(value, Function) and isinstance(hull, Functions) else value
 
 
 # Sets of numbers and of arrays
@@ -198,7 +216,6 @@ def _convex(context: Context, value: Value) -> Term:
 
 Set.overloads.update(
     {
-        "^": lambda context, base, size: power(as_set(base), (context.size(size),)),
         "=": _equal,
         "if": _chosen,
         "len": covers.cardinality,
@@ -214,6 +231,7 @@ FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
     "union": _union,
     "intersection": _intersection,
     "subsets": lambda context, base: Subsets(context, as_set(base)),
+    "as_member": _as_member,
     "measure": _measure,
     "covering": covers.covering,
 }

@@ -273,7 +273,7 @@ class Functions(Set):
     def sort(self) -> Sort:
         return arrow(argument_sorts(self.source), self.target.sort)
 
-    def _on_source(self, call: Callable[[Value], Value]) -> Function:
+    def on_source(self, call: Callable[[Value], Value]) -> Function:
         def checked(*arguments: Value) -> Value:
             if len(arguments) != 1:
                 hint = "pass a vector as f([x, y]), or one argument after another as f(x)(y)"
@@ -290,11 +290,11 @@ class Functions(Set):
                 self.context.require(named(UNKNOWN_CALL, or_(le(0, PI), lt(PI, 0)), *arguments))
             return self.target.decode(term(*arguments))
 
-        return self._on_source(call)
+        return self.on_source(call)
 
     def adopt(self, value: Value) -> Value:
         unrestricted = self.context.function(value)
-        return self._on_source(lambda argument: self.target.adopt(unrestricted.call(self.source.adopt(argument))))
+        return self.on_source(lambda argument: self.target.adopt(unrestricted.call(self.source.adopt(argument))))
 
     def encode(self, value: Value) -> list[Term]:
         self.context.function(value)

@@ -146,6 +146,15 @@ def _at_rest(scope: Scope) -> Scope:
     return copied_scope(scope)
 
 
+def _assumed_names(clauses: Sequence[syntax.Clause]) -> set[str]:
+    """Those that an assumption mentions, perhaps through `let`s."""
+    names = set[str]()
+    for clause in reversed(clauses) if any(isinstance(clause, syntax.Let) for clause in clauses) else ():
+        if isinstance(clause, syntax.Assume) or (isinstance(clause, syntax.Let) and clause.name in names):
+            names |= free_names(clause)
+    return names
+
+
 class _Reader:
     def __init__(self, problem: syntax.Problem, values: Mapping[str, syntax.Expr], other: Kind | None = None) -> None:
         self._clauses = list(compress(problem.claim.clauses, in_statement(problem.claim.clauses)))
@@ -157,6 +166,7 @@ class _Reader:
         self._stages: list[Stage] = []
         self._givens: dict[str, Given] = {}
         self._moving = frozenset[str]().union(*map(_limits_in, self._clauses))
+        self._assumed = _assumed_names(self._clauses)
         #: For each name, the moving names that it depends on; and the `let`s that hold a limit.
         self._moves_with: dict[str, set[str]] = {}
         self._has_limit: set[str] = set()
@@ -277,7 +287,9 @@ class _Reader:
             self._moves_with[binding.name] = {binding.name}
 
     def _let(self, clause: syntax.Let) -> None:
+        self._lowering.is_assuming = clause.name in self._assumed
         value: Value | Deferred = self._lowering.lower(clause.value, self._scope)
+        self._lowering.is_assuming = False
         if movers := self._movers(clause.value):
             self._lowering.conditions, self._lowering.uses = [], []
             value, self._moves_with[clause.name] = Deferred(clause.value, self._scope), movers

@@ -39,6 +39,8 @@ class NamedDomain(Domain):
 
     name: str
     arguments: tuple[Expr, ...] = ()
+    #: The name in the letter case of the file.
+    written: str = field(default="", compare=False, kw_only=True)
 
 
 @dataclass(frozen=True)

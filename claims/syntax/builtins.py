@@ -189,6 +189,11 @@ def domain(context: Context, name: str, arguments: list[Value]) -> Set:
     return _call(name, _DOMAINS[name], context, *arguments)
 
 
+def hidden_domain(name: str) -> tuple[str, str]:
+    """After `in`, these names are built in whatever else is declared, since a number may well be called `size`."""
+    return f"after `in`, `{name}` would still mean the built-in domain", "give your set another name"
+
+
 def has_property(context: Context, subject: Value, name: str, arguments: list[Value], on: Set | None) -> Value:
     if of_object := overload(name, [subject]) or _OBJECT_PROPERTIES.get(name):
         if on is not None:

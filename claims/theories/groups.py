@@ -23,6 +23,7 @@ from lemmacheck.claims.lowering.values import (
     select,
     stack,
 )
+from lemmacheck.claims.syntax.grammar import DRAWING_BINDERS
 from lemmacheck.claims.theories.operations import Operation, Uncomputable, literal, rational, within
 
 #: Here elements count from 0.
@@ -30,8 +31,6 @@ Table: TypeAlias = tuple[tuple[int, ...], ...]
 
 _MAX_ORDER: Final = 256
 _MAX_DEGREE: Final = 7
-#: The binders that take each group once.
-_TOTALS: Final = ("sum", "prod", "count")
 
 
 class Group(Array):
@@ -272,10 +271,13 @@ class Groups(Set):
         return [self.context.unknown("a function of groups", INT)]
 
     def listed(self) -> list[Element] | None:
-        binder = self.context.node
-        if self.source is _EVERY_TABLE and isinstance(binder, syntax.Binder) and binder.kind in _TOTALS:
-            problem = f"this {binder.kind} could be over the groups or over all their tables"
-            raise Mismatch(f"{problem}, as the claim may depend on the numbering", "use no element but 1 by its number")
+        match self.context.node if self.source is _EVERY_TABLE else None:
+            case syntax.Binder(kind) if kind in DRAWING_BINDERS:
+                raise Mismatch("this could draw a group or one of all their tables", "divide a count by len(groups(n))")
+            case syntax.Binder("sum" | "prod" | "count" as kind) | syntax.Call(syntax.Name("len" as kind)):
+                problem = f"this {kind} could be over the groups or over all their tables"
+                hint = "use no element but 1 by its number"
+                raise Mismatch(f"{problem}, as the claim may depend on the numbering", hint)
         try:
             return [Element((), member, TRUE) for member in self.source.tables(int(literal(self.order))).values()]
         except Uncomputable:

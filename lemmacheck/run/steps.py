@@ -7,21 +7,28 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from lemmacheck.claims.syntax import (
+    Arrow,
     Assume,
     Binary,
+    Call,
     Claim,
     Clause,
     Expr,
     Given,
     Have,
+    Lambda,
     Let,
     Limit,
     Member,
+    Members,
     Name,
+    Node,
     Obtain,
     Problem,
     Quantifier,
+    SetOf,
     Show,
+    Subset,
     Take,
 )
 from lemmacheck.claims.syntax.reading import make_problem
@@ -41,7 +48,7 @@ def derive_steps(problem: Problem) -> list[Step]:
         return []
     clauses = _without_hiding(problem.claim)
     goals = [clause.proposition for clause in clauses if isinstance(clause, Show)]
-    steps, takes = [], []
+    steps, takes, with_members = [], [], list(clauses)
     for position, (original, clause) in enumerate(zip(written, clauses, strict=True)):
         match original, clause:
             case Have(), Have():
@@ -50,7 +57,8 @@ def derive_steps(problem: Problem) -> list[Step]:
                 goal = Quantifier("exists", clause.bindings, clause.proposition, place=clause.place)
                 steps.append(_step(problem, original, clauses[:position], goal))
             case Take(), Take():
-                takes.append(_step(problem, original, clauses, _strip_exists(goals, original.name, clause)))
+                goal = _strip_exists(goals, original.name, clause, with_members)
+                takes.append(_step(problem, original, with_members, goal))
     return steps + takes[::-1]
 
 
@@ -85,8 +93,11 @@ def _as_hypotheses(clauses: Iterable[Clause]) -> Iterator[Clause]:
                 yield Let(clause.name, clause.value, place=clause.place)
 
 
-def _strip_exists(goals: list[Expr], name: str, take: Take) -> Expr:
-    """What the `take` must show. The goal that starts with `exists name` loses that quantifier."""
+def _strip_exists(goals: list[Expr], name: str, take: Take, clauses: list[Clause]) -> Expr:
+    """What the `take` must show. The goal that starts with `exists name` loses that quantifier.
+
+    There a taken function has the domain that the `exists` declares, by a `let` that is appended to the clauses.
+    """
     position, goal = next(
         (position, goal)
         for position, goal in enumerate(goals)
@@ -94,9 +105,26 @@ def _strip_exists(goals: list[Expr], name: str, take: Take) -> Expr:
     )
     first, *others = goal.bindings
     body = replace(goal, bindings=tuple(others)) if others else goal.body
-    goals[position] = _renamed(body, {name: take.name})
-    in_domain = Member(Name(take.name, place=take.place), first.domain, place=take.place)
-    return Binary("and", in_domain, goals[position], place=take.place)
+    taken, member, hull = Name(take.name, place=take.place), take.name, first.domain
+    while isinstance(hull, Subset):
+        hull = hull.binding.domain
+    if isinstance(hull, Arrow) or isinstance(take.value, Lambda):
+        functions = hull.set if isinstance(hull, Members) else SetOf(hull, place=hull.place)
+        member = _primed(member, _spelled(clauses))
+        clauses.append(Let(member, Call(Name("as_member"), (taken, functions), place=take.place), place=take.place))
+    goals[position] = _renamed(body, {name: member})
+    return Binary("and", Member(taken, first.domain, place=take.place), goals[position], place=take.place)
+
+
+def _spelled(trees: Iterable[Node]) -> set[str]:
+    nodes = (node for tree in trees for node in walk(tree))
+    return {name for node in nodes for name in (getattr(node, "name", ""), *getattr(node, "parameters", ()))}
+
+
+def _primed(name: str, spelled: set[str]) -> str:
+    while name in spelled:
+        name += "'"
+    return name
 
 
 def _free_to_move(clauses: Sequence[Clause], goal: Expr) -> Sequence[Clause]:
@@ -124,8 +152,7 @@ def _without_hiding(claim: Claim) -> list[Clause]:
 
     That is a name taken twice, or one declared after an `exists` goal in which it meant a definition or a built-in.
     """
-    spelled = {getattr(node, "name", "") for node in walk(claim)}
-    spelled |= {name for node in walk(claim) for name in getattr(node, "parameters", ())}
+    spelled = _spelled([claim])
     has_takes = any(isinstance(clause, Take) for clause in claim.clauses)
     in_use: set[str] = set()
     renaming: dict[str, str] = {}
@@ -135,10 +162,7 @@ def _without_hiding(claim: Claim) -> list[Clause]:
         if has_takes and isinstance(clause, Show):
             in_use |= free_names(clause)
         for name in in_use.intersection(declared_names(clause)):
-            fresh = name
-            while fresh in spelled:
-                fresh += "'"
-            spelled.add(fresh)
+            spelled.add(fresh := _primed(name, spelled))
             renaming[name] = fresh
             clause = _redeclared(clause, name, fresh)
         in_use.update(declared_names(clause))

@@ -56,6 +56,9 @@ def test_no_reading_gets_a_wrong_verdict(name):
         ("given x in real; let y = log(x); x > -1 implies y <= x - 1", "ill-defined"),
         ("integral(1/x for x in [-1, 1]) = 0", "ill-defined"),
         ("given d, n in size; 4 * n * d^2 + 2 * n^2 * d = O(n^2 * d + n * d^2) as n -> inf", "proved"),
+        ("forall f in {x => sqrt(x)^2, x => abs(x)}: f is increasing", "refuted"),
+        ("(x => 1/x) in {x => a/x for a in real}", "proved"),
+        ("forall f in intersection([0, 1] -> real, {x => x}): f is bounded", "proved"),
     ],
 )
 def test_verdict(text, expected):
@@ -72,6 +75,10 @@ def test_verdict(text, expected):
         ("given f in real -> real; assume deriv(f, 0) = 0; f(0) = 0", {"f": "abs"}, "assume that first"),
         ("given f in real -> real; assume f is differentiable on [0, 1]; deriv(f, 0) < 9", {"f": "abs"}, "one-sided"),
         ("given x in real^2; given k in 1..2; sum(x[k + 1..2]) = 0", {"x": "[0, 0]", "k": "2"}, "empty slices"),
+        ("given f in real -> real; let d = deriv(f, 0); let c = d; assume c = 0; f(0) = 0", {"f": "abs"}, "that first"),
+        ("given n in size; sum([i for i in 3..n]) >= 0", {"n": "1"}, "empty arrays"),
+        ("given n in size; abs is polynomial(n - 2) on [0, 1]", {"n": "1"}, "at least 0"),
+        ("given n in size; abs in networks(real, real, relu, n/2, 1)", {"n": "5"}, "floor"),
     ],
 )
 def test_a_limit_of_the_language_accuses_nobody(text, witness, way_out):
@@ -112,6 +119,19 @@ def test_a_call_under_a_guard_is_not_reused_outside_it():
 def test_a_stored_accusation_of_a_let_holds_if_no_guard_excuses_it():
     certificate = json.loads(Path(__file__).with_name("let_with_too_weak_a_guard.json").read_text())
     assert verify(certificate).verdict == "ill-defined"
+
+
+def test_a_witness_that_is_a_set_of_functions_has_them_on_the_declared_domain():
+    text = "given S in subsets([0, 1] -> real); show forall f in S: f is increasing"
+    declared = statement("show (x => abs(x)) is increasing on [0, 1]").conclusion
+    assert statement(text, S="{x => abs(x)}").conclusion is declared
+
+
+@pytest.mark.parametrize("functions", ["[0, 1] -> real", "{g in [0, 1] -> real: g(0) = 0}", "unit(1)"])
+def test_a_taken_function_has_the_domain_of_its_exists(functions):
+    text = f"def unit(a) = [0, a] -> real; take f = x => abs(x); show exists f in {functions}: f is increasing"
+    (step,) = derive_steps(problem(text))
+    assert verdict(step.problem) == "proved"
 
 
 def test_a_step_does_not_answer_for_a_let_that_it_does_not_use():

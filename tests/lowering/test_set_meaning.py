@@ -27,6 +27,10 @@ def lowered(conclusion, given=""):
         "covering({0, 1}, 1, (x, y) => 2) = inf",
         "sup_norm(x => [x, -2*x], 1..3) = 6 and sup_norm(x => -x, 1..100) = 100",
         "((x => x + 1) ∘ (x => 2*x))(3) = 7 and (2*sqrt - abs)(4) = 0",
+        "(abs / len({1, 2}))(4) = 2 and (len({1, 2}) * abs)(4) = 8 and len({1}) + [1, 2] = [2, 3]",
+        "inf not in intersection([0, inf], real) and inf in intersection([0, inf], [1, inf])",
+        "complex(0, 1) in {complex(0, k) for k in 1..3} and complex(0, 1) in union({complex(0, 1)}, {2})",
+        "spectrum([[1, 0], [0, 2]]) = {1, 2} and len(intersection(spectrum([[0, 1], [-1, 0]]), real)) = 0",
     ],
 )
 def test_it_evaluates_to_true(truth):
@@ -61,11 +65,28 @@ def test_it_has_no_value(claim):
         ("sup_norm(abs, 3) = 0", "expected a set"),
         ("3 is compact", "property of sets"),
         ("(x => x) = (x => x)", "declared domain"),
+        ("|{1}| = 1", "len"),
+        ("len(real^(2×3)) = inf", "two ways"),
+        ("measure([0, 1]^(2×3)) = 1", "two ways"),
+        ("(size => 0 in size)({0})", "built-in domain"),
+        ("forall Size in subsets(int): 0 in Size", "built-in domain"),
+        ("len(groups(4)) = 2 and (exists G in groups(4): G[2, 2] = 1)", "all their tables"),
+        ("prob(G is abelian for G in groups(4)) = 1", "all their tables"),
     ],
 )
 def test_misuse_is_an_input_error(claim, message):
     with pytest.raises(InputError, match=message):
         lowered(claim)
+
+
+def test_a_set_is_not_defined_under_the_name_of_a_domain():
+    with pytest.raises(InputError, match="built-in domain"):
+        parse_problem("def simplex(d) = cube(d)\ndef cube(d) = interval(0, 1)^d\nlemma it\nshow [0, 0] in simplex(2)")
+
+
+@pytest.mark.parametrize("given", ["S in subsets([0, inf])", "F in subsets(nat -> int) -> real"])
+def test_a_set_that_the_core_lacks_is_unsupported(given):
+    assert lowered("forall T in subsets([0, inf]): T = T", given).unsupported
 
 
 def test_a_member_of_a_family_is_lowered_alike_each_time():

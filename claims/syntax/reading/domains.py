@@ -152,7 +152,8 @@ def _simple(parser: Parser) -> Domain:
     first = parser.token
     place = parser.place(first)
     if first.kind == "name" and first.value.lower() in DOMAINS:
-        return syntax.NamedDomain(parser.advance().value.lower(), parser.optional_arguments(), place=place)
+        written = parser.advance().value
+        return syntax.NamedDomain(written.lower(), parser.optional_arguments(), written=written, place=place)
     if first.kind == "name":
         return syntax.Members(parser.applied(), place=place)
     if first.kind == "{":

@@ -1,14 +1,14 @@
 """Checks that every name is declared, and that each clause uses only the names open to it."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.errors import Doubt, InputError, Place
 from lemmacheck.claims.syntax import Claim, Clause, Definition, Name, Node
-from lemmacheck.claims.syntax.builtins import DOMAINS, NAMES, PROPERTIES
+from lemmacheck.claims.syntax.builtins import DOMAINS, NAMES, PROPERTIES, hidden_domain
 from lemmacheck.claims.syntax.reading import hints
 from lemmacheck.claims.syntax.traversal import NodeT, declared_names, free_names, rewrite, walk, walk_scoped
 
@@ -102,7 +102,7 @@ class _Local:
 class Scope:
     """The names in sight inside one definition or claim. Each check raises its first error."""
 
-    definitions: Collection[str]
+    definitions: Mapping[str, Definition | None]
     suggest: bool
     """Whether an undeclared name is worth comparing with the declared ones."""
     needed: set[str] = field(default_factory=set)
@@ -113,6 +113,8 @@ class Scope:
 
     def check_definition(self, definition: Definition) -> None:
         self._locals_in(definition)
+        if definition.name.lower() in DOMAINS and _is_set(definition.body, self.definitions):
+            raise InputError(definition.place, *hidden_domain(definition.name))
 
     def check_claim(self, claim: Claim) -> None:
         givens = [
@@ -161,8 +163,6 @@ class Scope:
         for part, bound in walk_scoped(node):
             if isinstance(part, syntax.Members):
                 self._require_declared_domain(part.set, bound)
-            elif isinstance(part, syntax.Let | Definition | syntax.Binding):
-                _refuse_hidden_domain(part)
             elif isinstance(part, Name) and part.name not in bound:
                 if part.name in self.locals:
                     found.append(part)
@@ -277,25 +277,13 @@ class Scope:
         return InputError(name.place, f"`{word}` is not declared", hint)
 
 
-def _is_set(term: syntax.Expr) -> bool:
+def _is_set(term: syntax.Expr, definitions: Mapping[str, Definition | None]) -> bool:
     match term:
-        case syntax.Call(inner) | syntax.Binary("^", inner):
-            return _is_set(inner) and (inner != Name("complex") or isinstance(term, syntax.Binary))
+        case syntax.Call(inner) | syntax.Binary("^", inner) | syntax.Conditional(_, inner):
+            return _is_set(inner, definitions) and (inner != Name("complex") or not isinstance(term, syntax.Call))
+        case Name(name) if definition := definitions.get(name):
+            return _is_set(definition.body, {**definitions, name: None})
     return isinstance(term, syntax.SetOf) or (isinstance(term, Name) and term.name in (*_SET_VALUED, "real"))
-
-
-def _refuse_hidden_domain(declaration: syntax.Let | Definition | syntax.Binding) -> None:
-    """After `in`, these names are built in whatever else is declared, since a number may well be called `size`."""
-    if declaration.name.lower() in DOMAINS:
-        match declaration:
-            case syntax.Let(_, value) | Definition(_, _, value) if _is_set(value):
-                pass
-            case syntax.Binding(_, syntax.Members(syntax.Call(Name("subsets")))):
-                pass
-            case _:
-                return
-        message = f"after `in`, `{declaration.name}` would still mean the built-in domain"
-        raise InputError(declaration.place, message, "give this set another name")
 
 
 def _links(hypothesis: syntax.Expr) -> Iterator[syntax.Expr]:
