@@ -122,6 +122,7 @@ def obligation(problem: Problem, verdict: Verdict, witness: Mapping[str, str], s
         return _meaningful(statement).vacuous() if verdict == "vacuous" else _meaningful(statement).proved()
     need(witness.keys() <= statement.givens.keys(), "the witness has a name that is not given")
     at_witness = _meaningful(lower(problem, {name: parse_expression(text) for name, text in witness.items()}))
+    need(at_witness.lowering.readings.agree_with(statement.lowering.readings), "the witness changes how a call is read")
     if verdict == "refuted":
         return at_witness.refuted()
     if verdict == "ill-defined" and stage is not None and 0 <= stage < len(at_witness.stages):

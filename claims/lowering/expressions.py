@@ -168,7 +168,7 @@ class Lowering(Context):
                 return self._conditional(node, scope)
             case syntax.Lambda(parameters_, body):
                 return self._written(
-                    lambda *values: self.lower(body, {**scope, **_bind("the function", parameters_, values)})
+                    node, lambda *values: self.lower(body, {**scope, **_bind("the function", parameters_, values)})
                 )
             case syntax.Limit():
                 return limit(self, node, scope)
@@ -181,8 +181,8 @@ class Lowering(Context):
         yield
         del self.readings.compared[first:]
 
-    def _written(self, call: Callable[..., Value]) -> Function:
-        return Function(lambda *arguments: applied(self, call, arguments))
+    def _written(self, source: syntax.Node, call: Callable[..., Value]) -> Function:
+        return Function(lambda *arguments: applied(self, source, call, arguments))
 
     def _name(self, name: str, scope: Scope) -> Value:
         match scope.get(name):
@@ -195,7 +195,7 @@ class Lowering(Context):
                     return builtins.value(self, name)
                 if definition.parameters is None:
                     return self._call(definition, ())
-                return self._written(lambda *arguments: self._call(definition, arguments))
+                return self._written(definition, lambda *arguments: self._call(definition, arguments))
             case value:
                 if self.partial_lets.get(name) is value and IN_WITNESS not in scope:
                     self.uses.append(Use(name, TRUE))

@@ -23,6 +23,7 @@ from lemmacheck.claims.lowering.values import (
     is_array,
     parts_of,
 )
+from lemmacheck.claims.syntax import Node
 
 
 def mapped(context: Context, call: Callable[..., Value], arguments: Sequence[Value]) -> Value:
@@ -56,11 +57,12 @@ def _takes_numbers(context: Context, call: Callable[..., Value], arguments: Sequ
     return False
 
 
-def applied(context: Context, call: Callable[..., Value], arguments: Sequence[Value]) -> Value:
+def applied(context: Context, source: Node, call: Callable[..., Value], arguments: Sequence[Value]) -> Value:
     """A call of a function that the user wrote. One of numbers that would test a whole array goes entry by entry."""
     readings = context.readings
     if not any(map(is_array, arguments)):
         return call(*arguments)
+    site = id(source), id(context.node), *map(is_array, arguments)
     before, refusals = len(readings.deciding), dict(readings.refusals)
     whole: Value | InputError
     with context.captured() as conditions:
@@ -79,9 +81,11 @@ def applied(context: Context, call: Callable[..., Value], arguments: Sequence[Va
             readings.refusals.setdefault("call", InputError(context.node.place, message, hint, doubt))
         if readings.other != "call":
             readings.has_mapped = True
+            readings.calls.add((site, True))
             return mapped(context, call, arguments)
     if isinstance(whole, InputError):
         raise whole
+    readings.calls.add((site, False))
     context.conditions += conditions
     return whole
 

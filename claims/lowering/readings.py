@@ -4,6 +4,7 @@ A statement is lowered in the usual reading, and once more for each kind of such
 reading type-checks, that is the meaning. Where both do, the statement is refused.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -34,11 +35,17 @@ class Readings:
     refusals: dict[Kind, InputError] = field(default_factory=dict)
     #: Whether some call was read entry by entry.
     has_mapped: bool = False
+    #: Each call of a written function on an array, and whether it was read entry by entry.
+    calls: set[tuple[Hashable, bool]] = field(default_factory=set)
     #: The comparisons with arrays so far, and those of them that decided an `if` or an `indicator`.
     compared: list[ArrayTest] = field(default_factory=list)
     deciding: list[ArrayTest] = field(default_factory=list)
     #: Numbers that stand where an array may be meant. `max` and `norm`, which take numbers too, must not take these.
     stand_ins: set[Term] = field(default_factory=set)
+
+    def agree_with(self, other: "Readings") -> bool:
+        """Of two lowerings of one tree. A test of an array in a witness can sway the reading of a call around it."""
+        return all((call, not is_mapped) not in other.calls for call, is_mapped in self.calls)
 
     def stand_in(self) -> Term:
         self.stand_ins.add(number := fresh())

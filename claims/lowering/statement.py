@@ -203,6 +203,7 @@ class _Reader:
             generic = _Reader(self._problem, kept, self.readings.other)
             stages = generic._read_stages()
             self._lowering.unknowns |= generic._lowering.unknowns
+            self.readings.calls |= generic.readings.calls
         before = [k for k in range(position) if stages[k].role != "show"]
         assumed = [generic._rates[k] for k in before if k in generic._rates]
         inputs = (and_(stages[k].defined, stages[k].formula) for k in before)

@@ -223,6 +223,15 @@ def test_a_witness_stays_where_it_is_while_a_limit_moves(given, fixed, moving, r
     assert first is second
 
 
+@pytest.mark.parametrize("test", ["[t, t] = 0", "[t, t] > 0"])
+def test_a_witness_has_no_say_in_whether_a_call_goes_entry_by_entry(test):
+    start = "given f in real -> real; let g = x => if x > 0 then f(1) else 0; assume f(1) = 1"
+    true, false = (f"{start}; show max(g([1, -1])) = {value}" for value in (1, 0))
+    assert verify(forged(false, "refuted", NOTHING, witness={"f": "t => 1"})).verdict == "refuted"
+    with pytest.raises(Rejected, match="how a call is read"):
+        verify(forged(true, "refuted", NOTHING, witness={"f": f"t => if {test} then 1 else 1"}))
+
+
 JUNK = [None, True, -1, 0, 1, 2, 1.5, 10**6, "", "x", "1/2", "int", "le", "premise", "solver", [], {}, [[]], [0]]
 
 
