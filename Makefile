@@ -4,6 +4,7 @@ CASES ?= $(foreach set,scalar bounds steps lemmas,benchmarks/cases/$(set).claims
 BIN := .venv/bin
 INSTALLED := .venv/installed
 OPENREVIEW := tests/reports/openreview/node_modules
+RELEASE := build/release/bin/python
 LAYERS := claims checkers counterexamples reports
 
 .NOTPARALLEL:
@@ -40,9 +41,15 @@ universality: $(INSTALLED)
 baseline: $(INSTALLED)
 	$(BIN)/python benchmarks/baseline.py
 
-# Our scores beside z3's and cvc5's. CASES may also name folders of .smt2 files.
-bench: $(INSTALLED)
-	$(BIN)/python benchmarks/peers.py --timeout $(TIMEOUT) $(CASES)
+# Our speed beside the first release's, and our scores beside its, z3's and cvc5's. CASES may name folders of .smt2 files.
+bench: $(INSTALLED) $(RELEASE)
+	$(BIN)/python benchmarks/speed.py --beside $(RELEASE)
+	$(BIN)/python benchmarks/peers.py --beside $(RELEASE) --timeout $(TIMEOUT) $(CASES)
+
+$(RELEASE):
+	$(PYTHON) -m venv build/release
+	git archive c381110 --prefix release/ -o build/release.tar
+	$@ -m pip install -q build/release.tar
 
 example: | .venv
 	$(BIN)/python tests/reports/example.py $(TIMEOUT)

@@ -1,6 +1,6 @@
 """Gives the same claims to lemmacheck, z3 and cvc5, in one run and with one time limit, and prints a Markdown table.
 
-    python benchmarks/peers.py [--timeout SECONDS] [-v] PATH...
+    python benchmarks/peers.py [--timeout SECONDS] [--beside PYTHON] [-v] PATH...
 
 A PATH is a claims file whose claims say what they `expect`, or a folder of .smt2 files that state their `:status`.
 lemmacheck gets no `witness` clause. The solvers get .smt2 files as they are, and claims in the words of
@@ -12,6 +12,8 @@ import argparse
 import multiprocessing
 import re
 import statistics
+import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
@@ -20,8 +22,8 @@ from typing import NamedTuple
 
 import cvc5
 import z3
+from timing import run
 
-from lemmacheck.api.functions import findings_of
 from lemmacheck.claims.core.terms import not_
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax.reading import read_file
@@ -103,13 +105,13 @@ def solver_result(solver: str, case: Case, timeout: float) -> Result:
     return Result("open" if verdict == "refuted" and not exact else verdict, seconds)
 
 
-def own_results(path: Path, timeout: float) -> dict[str, Result]:
-    source = path if path.is_dir() else WITNESS.sub("", path.read_text(encoding="utf-8"))
-    findings = findings_of(source, timeout=timeout, jobs=1, cache=False)
-    return {
-        Path(claim.file).stem if path.is_dir() else claim.name: Result(claim.outcome.verdict, claim.seconds)
-        for claim in findings.claims
-    }
+def own_results(path: Path, timeout: float, python: str) -> dict[str, Result]:
+    with tempfile.TemporaryDirectory() as folder:
+        source = path if path.is_dir() else Path(folder, path.name)
+        if path.is_file():
+            source.write_text(WITNESS.sub("", path.read_text(encoding="utf-8")), encoding="utf-8")
+        claims = run("check", source, "--json", "--no-cache", "--jobs", 1, "--timeout", timeout, python=python).claims
+    return {Path(c["file"]).stem if path.is_dir() else c["name"]: Result(c["verdict"], c["seconds"]) for c in claims}
 
 
 def row(label: str, tool: str, pairs: list[tuple[Case, Result]]) -> str:
@@ -127,15 +129,17 @@ def main() -> None:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
     parser.add_argument("--timeout", type=float, default=10.0, help="seconds for each tool on each claim")
     parser.add_argument("-v", "--verbose", action="store_true", help="also list the claims that a tool misses")
+    parser.add_argument("--beside", metavar="PYTHON", help="the Python of another installation of lemmacheck")
     arguments = parser.parse_args()
+    pythons = {"lemmacheck": sys.executable} | ({"the other": arguments.beside} if arguments.beside else {})
     print("| Cases | Tool | True, proved | False, refuted | Wrong | Median s | Mean s |\n" + "| --- " * 7 + "|")
     for path in arguments.paths:
         if not (labelled := list(cases(path))):
             parser.error(f"{path} has no labelled case")
-        own = own_results(path, arguments.timeout)
-        for tool in ("lemmacheck", *DIALECTS):
+        own = {tool: own_results(path, arguments.timeout, python) for tool, python in pythons.items()}
+        for tool in (*own, *DIALECTS):
             pairs = [
-                (c, solver_result(tool, c, arguments.timeout) if tool in DIALECTS else own[c.name]) for c in labelled
+                (c, own[tool][c.name] if tool in own else solver_result(tool, c, arguments.timeout)) for c in labelled
             ]
             print(row(path.name, tool, pairs), flush=True)
             for case, result in pairs if arguments.verbose else []:

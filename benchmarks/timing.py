@@ -45,9 +45,9 @@ class Run:
         return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s of CPU)"
 
 
-def run(*arguments: object, cache: Path | None = None, with_memory: bool = False) -> Run:
+def run(*arguments: object, cache: Path | None = None, with_memory: bool = False, python: str = sys.executable) -> Run:
     environment = {**os.environ, **({"XDG_CACHE_HOME": str(cache)} if cache else {})}
-    command = [sys.executable, "-P", "-m", "lemmacheck", *map(str, arguments)]
+    command = [python, "-P", "-m", "lemmacheck", *map(str, arguments)]
     peak, started, cpu_before = 0, time.perf_counter(), _cpu_seconds()
     with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
         with subprocess.Popen(command, stdout=output, env=environment) as process:

@@ -131,6 +131,8 @@ def _file(file: str, roots: Sequence[Path]) -> Input | Unread:
         return refusal(file, "this folder cannot be read", "check its permissions")
     if path.suffix.lower() not in ENDINGS:
         hint = "if it is in the claim language, rename it, or pass it on standard input with `-`"
+        if path.suffix.lower() == ".tex":
+            hint = "for LaTeX, use `lemmacheck scan` or `lemmacheck import`"
         return refusal(file, f"this is not a {' or '.join(ENDINGS)} file", hint)
     return Unread(file, os.path.getsize(file), partial(_read_file, path, roots))
 
