@@ -27,8 +27,8 @@ class Tally:
             [any(part.op == "eq" for part in subterms(check)) for check in landscape.formulas(landscape.hypotheses)],
             bool,
         )
-        #: The margin of a guessed quantifier is that of some instance, and a tie there is none between the sides.
-        guessed = landscape.formulas([check for check in self._conclusions if landscape.guessed[check]])
+        # The margin of a guessed quantifier is that of some instance, and a tie there is none between the sides.
+        guessed = landscape.formulas(tuple(check for check in self._conclusions if landscape.guessed[check]))
         self._has_sides = not any(part.op in ("forall", "exists") for part in subterms(*guessed))
         self.tried = self.valid = self.ties = 0
         self.largest: dict[Term, int] = {}
