@@ -9,11 +9,15 @@ from lemmacheck.checkers import facts
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import recorded
 from lemmacheck.checkers.engine import index
+from lemmacheck.checkers.engine.proofs import Stuck
 from lemmacheck.checkers.facts import catalogue
 from lemmacheck.checkers.kernel import Rejected, library, rules
 from lemmacheck.checkers.verifying import verify_fact
+from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.syntax import Problem
 from lemmacheck.claims.syntax.grammar import room_to_recurse
+from lemmacheck.claims.syntax.reading.problems import dependency_order
+from lemmacheck.cli import outlines
 from lemmacheck.formats.files import write_atomically
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.run.steps import derive_steps
@@ -43,7 +47,13 @@ def _decided(job: Job) -> Outcome:
 
 
 def _prove(problem: Problem) -> Outcome:
-    """The facts that it `uses` are applied by matching, and the others as the prover sees fit."""
+    """By its outline, if it has one. Else the facts that it `uses` are applied by matching, and others as seems fit."""
+    if outlines.has_outline(problem.claim.name):
+        try:
+            certificate, judgement = outlines.prove(problem.claim.name)
+        except (Stuck, Rejected, InputError) as failure:
+            return Outcome(reason=str(failure))
+        return Outcome(judgement.verdict, judgement.assurance, certificate)
     premises = [Premise(library.problems()[use.name], None, is_fact=True) for use in problem.claim.uses]
     for step in derive_steps(problem):
         outcome = _decided(Job(step.problem, tuple(premises), _SECONDS, is_step=True))
@@ -83,7 +93,8 @@ def main(names: list[str]) -> int:
     lemmas = [library.problems()[name] for name in library.sources() if name in (names or [name])]
     lemmas = [problem for problem in lemmas if not library.is_axiom(problem.claim.name)]
     lemmas.sort(key=lambda problem: [not problem.claim.place.file.endswith(file) for file in _FIRST])
-    wanted = [p for p in lemmas if names or not is_certified(p.claim.name)]
+    unproved = [problem.claim.name for problem in lemmas if names or not is_certified(problem.claim.name)]
+    wanted = [library.problems()[name] for name in dependency_order(unproved, outlines.cited_in) if name in unproved]
     for problem in wanted:
         library.certificate_path(problem.claim.name).unlink(missing_ok=True)
     failures = 0

@@ -27,7 +27,7 @@ def search(*clauses, effort=1):
 def test_an_integrable_function_need_not_be_essentially_bounded():
     found = search("given f in [-1, 1] -> real", "assume f is integrable", "show f is essentially_bounded")
     assert found.witness == {"f": "x => if x = 0 then 0 else abs(x)^(-1/2)"}
-    assert {"p_test_converges", "an_interval_is_not_null"} <= set(found.certified.judgement.axioms)
+    assert {"bertrand_integrals", "length_of_interval"} <= set(found.certified.judgement.axioms)
 
 
 def test_an_exponent_is_solved_for():
