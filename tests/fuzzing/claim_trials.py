@@ -2,15 +2,16 @@
 
 from contextlib import suppress
 
-from fuzzing import translating
-from fuzzing.generating import random_claim
+from fuzzing import reach, translating
+from fuzzing.generating import FILE, random_claim
 from fuzzing.inputs import NO_VALUE
-from fuzzing.mutating import mutant, whole_text
+from fuzzing.mutating import mutant, variant, whole_text
 from fuzzing.trials import SAMPLES, Trial
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.certifying import certify
 from lemmacheck.checkers.kernel import Rejected, rules
 from lemmacheck.checkers.kernel.evaluation import decide
+from lemmacheck.checkers.polynomial.lifting import lift
 from lemmacheck.checkers.proving import prove
 from lemmacheck.claims.core.signature import Arrow
 from lemmacheck.claims.core.terms import function, substitute
@@ -27,9 +28,13 @@ from lemmacheck.workers.jobs import Job, Premise
 from lemmacheck.workers.premises import Proof
 
 #: Seconds for the provers and for the refuters each, the effort, and how many claims in a thousand get them.
-BUDGETS = {(0.012, 0): 925, (0.06, 0): 65, (0.4, 1): 10}
-_MUTANT_SHARE = 0.15
-_DAMAGES = 2
+BUDGETS = {(0.012, 0): 945, (0.06, 0): 50, (0.4, 1): 5}
+#: For a mutant that may be true: the provers' seconds at each effort. The refuters get a small budget.
+EFFORTS = (0.7, 0.6, 0.3)
+_MUTANT_SHARE = 0.06
+#: Of the claims whose verdict the interpreter bears out, those that the opposite search gets too.
+_CROSSED_SHARE = 0.2
+_SLIPPED_SHARE = 0.15
 
 
 def _draw(trial, seeds, confusion):
@@ -39,11 +44,11 @@ def _draw(trial, seeds, confusion):
     while True:
         with suppress(InputError):
             if is_mutant:
-                family, problem = "mutants", mutant(random.choice(seeds), random)
+                family, problem = "mutants", mutant(random.choice(seeds)().problem, random)
             else:
                 family, text = random_claim(random, confusion)
                 trial.concern(text)
-                problem = parse_problem(text)
+                problem = parse_problem(text, FILE)
             statement = lower(problem)
             if any(stage.role == "show" for stage in statement.stages):
                 return family, problem, statement
@@ -53,29 +58,34 @@ class ClaimTrial(Trial):
     def run(self, seeds, confusion=0.0):
         with self.catching("reading a claim"):
             family, problem, statement = _draw(self, seeds, confusion)
-            self.concern(whole_text(problem))
-            self.counts.update(["claims", f"family: {family}"])
-            self.examine(problem, statement, *self.random.choices(list(BUDGETS), list(BUDGETS.values()))[0])
+            seconds, effort = self.random.choices(list(BUDGETS), list(BUDGETS.values()))[0]
+            self.examine(family, problem, statement, seconds, effort)
 
-    def examine(self, problem, statement, seconds, effort):
+    def examine(self, family, problem, statement, seconds, effort):
+        self.concern(whole_text(problem))
+        self.counts.update(["claims", f"family: {family}"])
+        reach.note_claim(problem)
         runs = self.runs(problem, SAMPLES if statement.givens else 1)
         self._compare_meanings(problem, statement, runs)
-        found = []
+        found, is_false = [], any(run.rules_out("proved") for run in runs)
+        is_crossed = self.random.random() < _CROSSED_SHARE
         with self.catching("proving"), suppress(Rejected):
-            found.append(self._proof(problem, statement, Budget.of(seconds, effort)))
+            if (is_crossed or not is_false) and not statement.unsupported:
+                found.append(self._proof(problem, statement, Budget.of(seconds, effort), is_false))
         # The provers look at samples first, so they seldom offer the kernel a false step. This does not look.
         with self.catching("normalising"), suppress(Rejected):
             if not any(found):
                 found.append(certify(problem, "proved", rules.tautology(statement.proved(), [])).certificate)
         with self.catching("refuting"):
-            counterexample = Search(problem, statement).run(Budget.of(seconds, effort))
-            found.append(counterexample and counterexample.certified.certificate)
+            if is_false or is_crossed or not any(run.complete and run.is_clear for run in runs):
+                counterexample = Search(problem, statement).run(Budget.of(seconds, effort))
+                found.append(counterexample and counterexample.certified.certificate)
         if runs and all(run.stages and not run.complete for run in runs) and not statement.unsupported:
             with self.catching("proving"), suppress(Rejected):
                 theorem = prove(statement.vacuous(), Budget.of(seconds / 2, effort))
                 found.append(theorem and certify(problem, "vacuous", theorem).certificate)
         certificates = list(filter(None, found))
-        verdicts = {certificate["verdict"] for certificate in certificates}
+        verdicts = {certificate["verdict"].replace("conditional", "proved") for certificate in certificates}
         self.counts.update(verdicts or ["open"])
         if verdicts & {"proved", "vacuous"} and verdicts & {"refuted", "ill-defined"}:
             self.report("both proved and refuted", [c.get("witness") for c in certificates])
@@ -84,8 +94,10 @@ class ClaimTrial(Trial):
             if opinion != bool(verdicts & {"proved", "vacuous"}):
                 self.report("cvc5 disagrees", verdicts)
         for certificate in certificates:
-            self.counts["verdicts that the interpreter could test"] += self.check(problem, certificate, runs)
-        for certificate in certificates * _DAMAGES:
+            reach.note_proof(certificate)
+            self.counts["verdicts"] += 1
+            self.counts["verdicts on which the interpreter had an opinion"] += self.check(problem, certificate, runs)
+        for certificate in certificates:
             self.damage(certificate)
 
     def _cvc5(self, problem):
@@ -93,9 +105,7 @@ class ClaimTrial(Trial):
             return translating.holds(problem)
         return None
 
-    def _proof(self, problem, statement, budget):
-        if statement.unsupported:
-            return None
+    def _proof(self, problem, statement, budget, _):
         premises = []
         for step in derive_steps(problem)[:3]:
             with suppress(InputError, OutOfTime):
@@ -137,6 +147,31 @@ class ClaimTrial(Trial):
                 where = f"{'in general' if point else 'at the witness'}, {run.witness()}"
                 self.report("the kernel and the interpreter differ", f"{where}: {result}, not {expected}")
                 return
+
+
+class MutantTrial(ClaimTrial):
+    """The case's number picks the seed, so that a run meets each once before it meets any twice."""
+
+    patience = 5
+
+    def run(self, seeds):
+        with self.catching("reading a claim"):
+            family, original, self._premises = seeds[self.number % len(seeds)]()
+            change = mutant if self.random.random() < _SLIPPED_SHARE * (family != "facts") else variant
+            for _ in range(20):
+                with suppress(InputError):
+                    statement = lower(problem := change(original, self.random))
+                    if any(stage.role == "show" for stage in statement.stages):
+                        return self.examine(f"mutants of {family}", problem, statement, 0.02, 0)
+        return None
+
+    def _proof(self, problem, statement, budget, is_false):
+        proof = Proof(Job(problem, self._premises), statement)
+        for effort, seconds in enumerate([budget.seconds_left] if is_false else EFFORTS):
+            if theorem := proof.find(statement.proved(), Budget.of(seconds, effort)):
+                lifted = lift(theorem, Budget.of(0.05))
+                return certify(problem, "proved", lifted, lemmas=proof.lemmas).certificate
+        return None
 
 
 def _point(general, at_witness):

@@ -117,25 +117,45 @@ def _rows_under(record, terms):
     return rows
 
 
-def damaged_step(certificate, rule, random):
-    """One call of the rule gets another argument, or one part of its terms changes."""
-    steps, terms = list(certificate["steps"]), list(certificate["terms"])
-    k = random.choice([k for k, step in enumerate(steps) if step[0] == rule])
-    rows = sorted(_rows_under(steps[k], terms))
-    if not rows or random.random() < 0.35:
-        position = random.randrange(1, len(step := list(steps[k])))
-        step[position] = _somewhere(step[position], random)
-        steps[k] = step
-        return {**certificate, "steps": steps}
-    row = random.choice([row for row in rows if terms[row][0] == "num"] * 2 + rows)
-    operator, data, *arguments = terms[row]
+def _changed_row(record, random):
+    operator, data, *arguments = record
     alike = next((group for group in _ALIKE if operator in group), None)
     if operator == "num":
-        terms[row] = ["num", _nearby(data, random)]
-    elif alike and random.random() < 0.6:
-        terms[row] = [random.choice(alike), data, *arguments]
-    elif operator in ("var", "bound"):
-        terms[row] = [operator, data, random.choice(["real", "int"])]
-    else:
-        terms[row] = [operator, data, *(_nearby(x, random) if random.random() < 0.5 else x for x in arguments)]
-    return {**certificate, "terms": terms}
+        return ["num", _nearby(data, random)]
+    if alike and random.random() < 0.6:
+        return [random.choice(alike), data, *arguments]
+    if operator in ("var", "bound"):
+        return [operator, data, random.choice(["real", "int"])]
+    return [operator, data, *(_nearby(x, random) if random.random() < 0.5 else x for x in arguments)]
+
+
+def _repointed(record, rows):
+    if isinstance(record, list):
+        return [_repointed(item, rows) for item in record]
+    return (
+        {"term": rows.get(record["term"], record["term"])} if isinstance(record, dict) and "term" in record else record
+    )
+
+
+def damaged_step(certificate, position, random):
+    """One call gets another argument, or one part of its terms changes: mostly for it alone, so that it is reached."""
+    steps, terms = list(certificate["steps"]), list(certificate["terms"])
+    rows = sorted(_rows_under(steps[position], terms))
+    if not rows or random.random() < 0.35:
+        k = random.randrange(1, len(step := list(steps[position])))
+        step[k] = _somewhere(step[k], random)
+        steps[position] = step
+        return {**certificate, "steps": steps}
+    row = random.choice([row for row in rows if terms[row][0] == "num"] * 2 + rows)
+    if random.random() < 0.3:
+        terms[row] = _changed_row(terms[row], random)
+        return {**certificate, "terms": terms}
+    copies = {row: len(terms)}
+    terms.append(_changed_row(terms[row], random))
+    for above in rows:
+        operator, data, *arguments = terms[above]
+        if operator not in ("var", "bound") and not copies.keys().isdisjoint(arguments):
+            copies[above] = len(terms)
+            terms.append([operator, data, *(copies.get(x, x) for x in arguments)])
+    steps[position] = _repointed(steps[position], copies)
+    return {**certificate, "steps": steps, "terms": terms}

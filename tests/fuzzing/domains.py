@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 
 from fuzzing import library, numbers
 from fuzzing.numbers import NoValue, Unclear, is_infinite, order
@@ -23,6 +23,26 @@ _TOTAL = {
     "t => floor(t)": numbers.floor,
     "t => abs(t)": abs,
 }
+#: What some of those are on every interval. Samples could not show it, so no assumption of it would be met.
+_SMOOTH = ("continuous", "differentiable", "measurable", "borel")
+_LINEAR = (*_SMOOTH, "convex", "concave", "lipschitz", "uniformly_continuous", "piecewise_linear")
+_KNOWN = {
+    "t => t": (*_LINEAR, "increasing", "strictly_increasing", "injective"),
+    "t => 1 - t": (*_LINEAR, "decreasing", "strictly_decreasing", "injective"),
+    "t => t^2": (*_SMOOTH, "convex"),
+    "t => t^3 - t": _SMOOTH,
+    "t => -1": (*_LINEAR, "increasing", "decreasing", "bounded", "essentially_bounded"),
+    "t => 1 / (1 + t^2)": (*_SMOOTH, "lipschitz", "uniformly_continuous", "bounded", "essentially_bounded"),
+    "t => indicator(t = 0)": ("measurable", "borel", "bounded", "essentially_bounded"),
+    "t => floor(t)": ("measurable", "borel", "increasing"),
+    "t => abs(t)": ("continuous", "measurable", "borel", "convex", "lipschitz", "uniformly_continuous"),
+}
+
+
+def is_known_to_be(function, name):
+    line = getattr(function, "domain", None)
+    is_on_interval = isinstance(line, Line) and not line.whole and line.listed() is None
+    return is_on_interval and name in _KNOWN.get(function.text, ())
 
 
 def every(truths):
@@ -129,7 +149,26 @@ class Vectors(Domain):
         return list(map(list, product(entries, repeat=self.length)))
 
     def propose(self, random):
-        return [self.entries.draw(random) for _ in range(self.length)]
+        rows = [self.entries.draw(random) for _ in range(self.length)]
+        if not isinstance(self.entries, Vectors) or self.entries.length != self.length or isinstance(rows[0][0], list):
+            return rows
+        # Few random matrices would meet an assumption that they are symmetric, or semidefinite.
+        mirrored = [[rows[min(i, j)][max(i, j)] for j in range(self.length)] for i in range(self.length)]
+        return random.choice([rows, rows, mirrored, library.matmul(mirrored, mirrored)])
+
+
+@dataclass
+class Permutations(Domain):
+    length: int
+
+    def contains(self, x):
+        return Vectors(Line(whole=True), self.length).contains(x) and sorted(x) == list(range(1, self.length + 1))
+
+    def listed(self):
+        return list(map(list, permutations(map(Fraction, range(1, self.length + 1))))) if self.length < 5 else None
+
+    def propose(self, random):
+        return list(map(Fraction, random.sample(range(1, self.length + 1), self.length)))
 
 
 @dataclass
@@ -240,11 +279,22 @@ class Functions(Domain):
             text = random.choice(list(_TOTAL))
             return Declared(self.source, lambda x: _TOTAL[text](sum(library.flat(x))))
         if not isinstance(self.source, Line | Listed):
-            raise Unclear
+            return Declared(self.source, self._by_sign(random))
         if self.target == Line():
             text = random.choice(list(_TOTAL))
             return Declared(self.source, _TOTAL[text], text)
         first, second, cut = self.target.draw(random), self.target.draw(random), self.source.draw(random)
         return Declared(self.source, lambda x: first if order(x, cut) <= 0 else second)
+
+    def _by_sign(self, random):
+        """Two values, by the sign of the argument's first number."""
+        values = self.target.draw(random), self.target.draw(random)
+
+        def function(x):
+            if not isinstance(first := library.flat(x)[0], Fraction):
+                raise Unclear
+            return values[first > 0]
+
+        return function
 
     propose = draw

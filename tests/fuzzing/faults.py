@@ -8,6 +8,7 @@ from lemmacheck.claims.core.terms import FALSE, TRUE
 from lemmacheck.claims.lowering import expressions
 from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.smtlib import script
+from lemmacheck.formats.latex.maths import parsing
 
 _CASES = 3000
 #: The target that should find it, and the function that is replaced.
@@ -24,19 +25,15 @@ FAULTS = {
     "every box is accepted": ("certificates", inequalities, "holds_on", lambda *_: True),
     "every tautology is accepted": ("certificates", rules, "contradictory", lambda _: True),
     "a reader crashes": ("readers", script, "_unsupported", lambda head: KeyError(head.text)),
+    "LaTeX's minus is read as plus": ("chains", parsing, "neg", lambda term: term),
 }
 
 
-def first_sign(case, module, name, replacement):
-    def faulty(number):
-        setattr(module, name, replacement)
-        return case(number)
-
-    rows = campaign.results(faulty, range(_CASES))
+def first_sign(target, module, name, replacement):
+    rows = campaign.results(target, "faults", range(_CASES), prepare=lambda: setattr(module, name, replacement))
     return next(([row["number"], row["bugs"][0]["kind"]] for row in rows if row["bugs"]), None)
 
 
 if __name__ == "__main__":
     campaign.warm_up()
-    targets = {target: campaign.cases(target, "faults") for target in campaign.TARGETS}
-    print(json.dumps({fault: first_sign(targets[target], *change) for fault, (target, *change) in FAULTS.items()}))
+    print(json.dumps({fault: first_sign(*change) for fault, change in FAULTS.items()}))

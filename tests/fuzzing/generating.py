@@ -11,6 +11,7 @@ is the size of the claim's arrays.
 import re
 from contextlib import suppress
 from fractions import Fraction
+from pathlib import Path
 
 from fuzzing import forms
 from fuzzing.inputs import Run
@@ -18,6 +19,8 @@ from fuzzing.numbers import Rough, middle, mp
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.syntax.reading import parse_problem
 
+#: Where a claim is taken to stand, so that it finds the sample network.
+FILE = str(Path(__file__).parent / "samples" / "random.claims")
 _PART = re.compile(r"<([A-Z])(\d?)(?::([a-z]+))?>")
 _BOUND_TYPES = {"i": "I", "j": "I", "k": "I", "s": "S", "t": "S", "x": "S", "n": "I", "w": "V"}
 
@@ -222,7 +225,19 @@ def chance(writer):
     return _of_subject(writer, forms.CHANCE_TERMS, forms.CHANCE_LAWS, ("mu", "W", "laws(<B>)"), ("x", "S", "<B>"))
 
 
+def blocks(writer):
+    writer.arrays()
+    return [f"show {_conclusion(writer, forms.BLOCK_LAWS, forms.BLOCK_TERMS)}"]
+
+
+def grids(writer):
+    return _of_subject(writer, forms.GRID_TERMS, forms.GRID_LAWS, ("m", "I", "size"), ("u", "V", "real^#"))
+
+
 def networks(writer):
+    if writer.random.random() < 0.15:
+        writer.lines += ["given u in [0, 1]^2", 'let f = network("network.nnet")']
+        return [f"show {writer.fill('f(u)[1] <R> <K>', 0)}"]
     writer.give("f", "F", writer.pick(forms.NETWORK_CLASSES))
     return [
         f"show {writer.fill(writer.pick(forms.NETWORK_LAWS).replace('CLASS', writer.pick(forms.NETWORK_CLASSES)), 0)}"
@@ -238,7 +253,9 @@ def rates(writer):
 FAMILIES = {
     closed: 20,
     scalars: 28,
-    arrays: 14,
+    arrays: 12,
+    blocks: 8,
+    grids: 4,
     binders: 9,
     recursion: 4,
     functions: 5,

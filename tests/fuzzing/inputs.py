@@ -92,6 +92,14 @@ class Run:
         return member
 
     @property
+    def is_excluded(self):
+        return any(stage.result is False and not stage.is_show for stage in self.stages)
+
+    @property
+    def is_exhausted(self):
+        return self._interpreter.fuel < 0
+
+    @property
     def is_clear(self):
         return all(stage.result is not None for stage in self.stages) and (self.complete or not self._all_hold())
 

@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import partial, reduce
 from itertools import pairwise
 
-from fuzzing import domains, estimates, laws, library, numbers, spaces, spectra
+from fuzzing import domains, estimates, laws, library, numbers, spaces, spectra, structures
 from fuzzing.domains import Declared, Line, every, negation
 from fuzzing.library import entrywise, flat
 from fuzzing.numbers import NoValue, Unclear, integer, is_infinite, order, require
@@ -23,7 +23,8 @@ from lemmacheck.claims.syntax.traversal import free_names
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": numbers.divide, "^": numbers.power}
 _ORDERS = {"=": (0,), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 _KINKED = {*library.PIECEWISE, "max", "min", "norm", "frobenius", "opnorm", "rank"}
-_SUBJECTS = {**spaces.NAMES, **spectra.NAMES, **laws.NAMES}
+_SUBJECTS = {**spaces.NAMES, **spectra.NAMES, **laws.NAMES, **structures.NAMES}
+_PROPERTIES = {**library.PROPERTIES, **structures.PROPERTIES}
 _SAMPLES = 5
 _DEEPEST_CALL = 30
 
@@ -140,6 +141,8 @@ class Interpreter:
             return library.CONSTANTS[name]
         if name in ("real", "int", "nat", "size", "bool"):
             return self._nameddomain(syntax.NamedDomain(name), scope)
+        if name in ("simplex", "permutations", "graphs", "groups"):
+            return partial(self._sized, name)
         self._kinks += name in _KINKED
         if name in _SUBJECTS:
             self.doubt |= name in ("measure", "lp_norm")
@@ -246,13 +249,15 @@ class Interpreter:
         )
         if isinstance(subject, domains.Domain):
             return spaces.has_property(node.name, subject, self.random)
-        if node.name in library.PROPERTIES:
-            return library.PROPERTIES[node.name](subject)
+        if node.name in _PROPERTIES:
+            return _PROPERTIES[node.name](subject)
         if not callable(subject):
             raise Unclear
         self.doubt = True
         declared = subject.domain if isinstance(subject, Declared) else Line()
         domain = self.value(node.domain, scope) if node.domain else declared
+        if self.is_assuming and not node.domain and not arguments and domains.is_known_to_be(subject, node.name):
+            return True
         try:
             return estimates.has_property(node.name, arguments, subject, domain, self.random)
         except NoValue:
@@ -445,13 +450,12 @@ class Interpreter:
             return Line(low, whole=node.name != "real")
         if node.name == "bool":
             return domains.Listed([False, True])
-        if node.name == "permutations":
-            n = library.size(library.finite(self.value(node.arguments[0], scope)))
-            return domains.Subset(
-                domains.Vectors(Line(Fraction(1), Fraction(n), whole=True), n), lambda s: len(set(s)) == n
-            )
-        kind = {"simplex": domains.Simplex, "graphs": domains.Graphs, "groups": domains.Groups}[node.name]
-        return kind(library.size(library.finite(self.value(node.arguments[0], scope))))
+        return self._sized(node.name, self.value(node.arguments[0], scope))
+
+    @staticmethod
+    def _sized(name, n):
+        kind = {"simplex": domains.Simplex, "graphs": domains.Graphs, "groups": domains.Groups}
+        return kind.get(name, domains.Permutations)(library.size(library.finite(n)))
 
     def _interval(self, node, scope):
         return Line(*self._values((node.low, node.high), scope), (node.low_closed, node.high_closed), extended=True)

@@ -209,10 +209,10 @@ def singular_values(a):
 def _diag(x):
     if isinstance(x[0], list):
         return [row[k] for k, row in enumerate(x)]
-    return _table(len(x), lambda i, j: x[i] * (i == j))
+    return table(len(x), lambda i, j: x[i] * (i == j))
 
 
-def _table(n, entry):
+def table(n, entry):
     return [[entry(i, j) + ZERO for j in range(n)] for i in range(n)]
 
 
@@ -230,7 +230,7 @@ def _filled(entry, n, width=None):
 
 
 def _unit(n, i):
-    return entry(_table(size(n), operator.eq), i)
+    return entry(table(size(n), operator.eq), i)
 
 
 def _columns(a):
@@ -251,24 +251,24 @@ def _hardmax(x):
 
 
 def matrix_power(a, k):
-    return reduce(matmul, [a if k >= 0 else _inverse(a)] * natural(abs(k), limit=40), _table(len(a), operator.eq))
+    return reduce(matmul, [a if k >= 0 else _inverse(a)] * natural(abs(k), limit=40), table(len(a), operator.eq))
 
 
-def is_group(table):
-    n = len(table)
+def is_group(rows):
+    n = len(rows)
     if n > 16:
         raise Unclear
     elements = list(range(1, n + 1))
-    if any(sorted(map(numbers.middle, line)) != elements for line in (*table, *transpose(table))):
+    if any(sorted(map(numbers.middle, line)) != elements for line in (*rows, *transpose(rows))):
         return False
-    t = [[integer(x) - 1 for x in row] for row in table]
+    t = [[integer(x) - 1 for x in row] for row in rows]
     associative = all(t[t[a][b]][c] == t[a][t[b][c]] for a, b, c in product(range(n), repeat=3))
     return associative and all(t[0][g] == g == t[g][0] for g in range(n))
 
 
-def _group(table):
-    require(is_group(table))
-    return table
+def group(rows):
+    require(is_group(rows))
+    return rows
 
 
 def entry(array, index):
@@ -278,19 +278,19 @@ def entry(array, index):
 
 def _dihedral(n):
     n = size(n)
-    return _table(2 * n, lambda g, h: (g - h if g >= n else g + h) % n + n * ((g >= n) != (h >= n)) + 1)
+    return table(2 * n, lambda g, h: (g - h if g >= n else g + h) % n + n * ((g >= n) != (h >= n)) + 1)
 
 
 def _direct_product(first, second):
-    n = len(_group(second))
-    return _table(len(_group(first)) * n, lambda g, h: (first[g // n][h // n] - 1) * n + second[g % n][h % n])
+    n = len(group(second))
+    return table(len(group(first)) * n, lambda g, h: (first[g // n][h // n] - 1) * n + second[g % n][h % n])
 
 
 def is_graph(a):
     return all(not sign(x * (1 - x)) for x in flat(a)) and same(a, transpose(a)) and same(_diag(a), ZERO)
 
 
-def _graph(a):
+def graph(a):
     require(is_graph(a))
     if len(a) > 8:
         raise Unclear
@@ -299,16 +299,16 @@ def _graph(a):
 
 def _cycle(n):
     require(size(n) >= 3)
-    return _table(int(n), lambda i, j: abs(i - j) in (1, n - 1))
+    return table(int(n), lambda i, j: abs(i - j) in (1, n - 1))
 
 
 def _cliques(a, k):
-    subsets = combinations(range(len(_graph(a))), natural(k))
+    subsets = combinations(range(len(graph(a))), natural(k))
     return Fraction(sum(all(a[i][j] for i, j in combinations(subset, 2)) for subset in subsets))
 
 
 def _isomorphic(a, b):
-    if len(_graph(a)) != len(_graph(b)):
+    if len(graph(a)) != len(graph(b)):
         return False
     if len(a) > 6:
         raise Unclear
@@ -316,18 +316,18 @@ def _isomorphic(a, b):
 
 
 def _union(a, b):
-    return [row + [ZERO] * len(b) for row in _graph(a)] + [[ZERO] * len(a) + row for row in _graph(b)]
+    return [row + [ZERO] * len(b) for row in graph(a)] + [[ZERO] * len(a) + row for row in graph(b)]
 
 
 def _connected(a):
     reached = {0}
-    for _ in _graph(a):
+    for _ in graph(a):
         reached |= {j for i in reached for j, edge in enumerate(a[i]) if edge}
     return len(reached) == len(a)
 
 
 def _bipartite(a):
-    edges = [(i, j) for i, row in enumerate(_graph(a)) for j, edge in enumerate(row) if edge]
+    edges = [(i, j) for i, row in enumerate(graph(a)) for j, edge in enumerate(row) if edge]
     return any(all(side[i] != side[j] for i, j in edges) for side in product((0, 1), repeat=len(a)))
 
 
@@ -374,18 +374,18 @@ FUNCTIONS = {
     "hardmax_cols": lambda a: transpose(map(_hardmax, transpose(a))),
     "matrix_power": matrix_power,
     "outer": lambda x, y: [[a * b for b in y] for a in x],
-    "eye": lambda n: _table(size(n), operator.eq),
+    "eye": lambda n: table(size(n), operator.eq),
     "hadamard": partial(entrywise, operator.mul),
     "opnorm": _opnorm,
-    "cyclic": lambda n: _table(size(n), lambda g, h: (g + h) % n + 1),
+    "cyclic": lambda n: table(size(n), lambda g, h: (g + h) % n + 1),
     "dihedral": _dihedral,
     "direct_product": _direct_product,
-    "order": lambda table: Fraction(len(_group(table))),
-    "compose": lambda table, g, h: entry(entry(_group(table), g), h),
-    "inverse": lambda table, g: Fraction(entry(_group(table), g).index(1) + 1),
-    "path": lambda n: _table(size(n), lambda i, j: abs(i - j) == 1),
+    "order": lambda rows: Fraction(len(group(rows))),
+    "compose": lambda rows, g, h: entry(entry(group(rows), g), h),
+    "inverse": lambda rows, g: Fraction(entry(group(rows), g).index(1) + 1),
+    "path": lambda n: table(size(n), lambda i, j: abs(i - j) == 1),
     "cycle": _cycle,
-    "complete": lambda n: _table(size(n), operator.ne),
+    "complete": lambda n: table(size(n), operator.ne),
     "disjoint_union": _union,
     "isomorphic": _isomorphic,
     "cliques": _cliques,
@@ -397,9 +397,9 @@ PROPERTIES = {
     "symmetric": lambda a: same(a, transpose(a)),
     "psd": _psd,
     "invertible": lambda a: bool(sign(det(a))),
-    "orthogonal": lambda a: same(matmul(transpose(a), a), _table(len(a), operator.eq)),
-    "abelian": lambda table: same(_group(table), transpose(table)),
+    "orthogonal": lambda a: same(matmul(transpose(a), a), table(len(a), operator.eq)),
+    "abelian": lambda rows: same(group(rows), transpose(rows)),
     "connected": _connected,
     "bipartite": _bipartite,
-    "regular": lambda a: len({sum(row) for row in _graph(a)}) == 1,
+    "regular": lambda a: len({sum(row) for row in graph(a)}) == 1,
 }

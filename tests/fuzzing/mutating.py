@@ -1,11 +1,11 @@
-"""Small changes to a claim, of the kinds that make a true one false."""
+"""Small changes to a claim: mutants, of the kinds that make a true one false, and variants, which leave it true."""
 
 from dataclasses import replace
 from fractions import Fraction
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.syntax.printing import show, show_claim
-from lemmacheck.claims.syntax.reading import make_problem, parse_problem
+from lemmacheck.claims.syntax.reading import make_problem, parse_domain, parse_problem
 from lemmacheck.claims.syntax.traversal import rewrite, walk
 
 _SWAPS = [
@@ -17,11 +17,15 @@ _SWAPS = [
 ]
 
 
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
+_NARROWER = {"real": ["[-2, 3]", "(0, inf)", "(-inf, 1]"], "size": ["2..inf"], "nat": ["size"], "int": ["nat"]}
+
+
 def _other(word, random):
     return random.choice([other for group in _SWAPS if word in group for other in group if other != word] or [word])
 
 
-def _changed(node, names, random):
+def changed(node, names, random):
     match node:
         case syntax.Number(value):
             new = random.choice([value + 1, abs(value - 1), 2 * value, value / 2, value * Fraction(999, 1000)])
@@ -75,7 +79,7 @@ def _once(claim, random):
     if choice > 0.9:
         return _captured(claim, names, random)
     target = random.choice(nodes)
-    return rewrite(claim, lambda node: _changed(node, names, random) if node is target else node)
+    return rewrite(claim, lambda node: changed(node, names, random) if node is target else node)
 
 
 def whole_text(problem):
@@ -83,10 +87,39 @@ def whole_text(problem):
     return "\n".join([*map(show, problem.definitions.values()), show_claim(problem.claim)]) + "\n"
 
 
-def mutant(problem, random):
+def _respelled(node, random):
+    match node:
+        case syntax.Comparison(operands, relations):
+            return syntax.Comparison(operands[::-1], tuple(_MIRRORED[relation] for relation in relations[::-1]))
+        case syntax.Binary("+" | "*", left, right, sign=""):
+            return replace(node, left=right, right=left)
+        case syntax.Binary("-", left, right):
+            return syntax.Binary("+", syntax.Unary("-", right), left)
+        case syntax.Binary("implies", left, right):
+            return syntax.Binary("or", syntax.Unary("not", left), right)
+        case syntax.Given((*others, syntax.Binding(name, syntax.NamedDomain(domain)))) if domain in _NARROWER:
+            return syntax.Given((*others, syntax.Binding(name, parse_domain(random.choice(_NARROWER[domain])))))
+    return node
+
+
+def _varied(claim, random):
+    """If no part can be respelled or narrowed, it gets one more `given`."""
+    nodes = [node for clause in claim.clauses for node in walk(clause) if _respelled(node, random) is not node]
+    if not nodes:
+        idle = syntax.Given((syntax.Binding("idle", syntax.NamedDomain("real")),))
+        return replace(claim, clauses=(idle, *claim.clauses))
+    target = random.choice(nodes)
+    return rewrite(claim, lambda node: _respelled(node, random) if node is target else node)
+
+
+def mutant(problem, random, change=_once):
     """Raises InputError if the change makes the claim unreadable."""
-    claim = changed = syntax.Claim("claim", problem.claim.name, problem.claim.clauses)
+    claim = other = syntax.Claim("claim", problem.claim.name, problem.claim.clauses)
     for _ in range(10):
-        if (changed := _once(claim, random)) != claim:
+        if (other := change(claim, random)) != claim:
             break
-    return parse_problem(whole_text(make_problem(changed, problem.definitions)))
+    return parse_problem(whole_text(make_problem(other, problem.definitions)), problem.claim.place.file)
+
+
+def variant(problem, random):
+    return mutant(problem, random, _varied)

@@ -1,9 +1,9 @@
 """Damaged files. Each reader must answer with a result or with an error that a user can read, and never a traceback."""
 
-import json
 import re
 import tempfile
 from contextlib import suppress
+from functools import partial
 from itertools import compress
 from pathlib import Path
 
@@ -42,17 +42,18 @@ def _onnx_sample():
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 19)]).SerializeToString()
 
 
-def sample_files(folders, problems, certificates):
-    """By ending, the contents to start from."""
-    found = {".claims": [whole_text(problem).encode() for problem in problems], ".onnx": [_onnx_sample()]}
-    found[".json"] = [json.dumps(certificate).encode() for certificate in certificates]
+def sample_files(folders, claims, certificates):
+    """By ending, functions that give the contents to start from."""
+    found = {".claims": [lambda seed=seed: whole_text(seed().problem).encode() for seed in claims]}
+    found[".onnx"] = [partial(bytes, _onnx_sample())]
+    found[".json"] = [path.read_bytes for path in certificates if path.stat().st_size < 2 * _LONGEST_SAMPLE]
     for ending in (".claims", ".smt2", ".tex", ".nnet"):
         files = [file for folder in (SAMPLES, *folders) for file in sorted(Path(folder).rglob(f"*{ending}"))]
-        found[ending] = found.get(ending, []) + [file.read_bytes()[:_LONGEST_SAMPLE] for file in files]
+        found[ending] = found.get(ending, []) + [partial(bytes, file.read_bytes()[:_LONGEST_SAMPLE]) for file in files]
     return found
 
 
-def _garbled(content, donor, random):
+def garbled(content, donor, random):
     tokens, others = _TOKEN.findall(content), _TOKEN.findall(donor)
     for _ in range(random.choice([1, 1, 1, 2, 4])):
         start, origin = random.randint(0, len(tokens)), random.randrange(len(others))
@@ -74,10 +75,10 @@ def _statement(problem):
 class ReaderTrial(Trial):
     def run(self, samples):
         ending = self.random.choice([*samples, ".claims", ".claims", ".tex"])
-        content, donor = (self.random.choice(samples[ending]) for _ in range(2))
+        content, donor = (self.random.choice(samples[ending])() for _ in range(2))
         if ending == ".claims" and self.random.random() < 0.3:
             content = random_claim(self.random)[1].encode()
-        content = _garbled(content, donor, self.random)
+        content = garbled(content, donor, self.random)
         self.concern(repr(content))
         with tempfile.TemporaryDirectory() as folder, self.catching(f"reading {ending}"):
             (path := Path(folder, f"input{ending}")).write_bytes(content)
