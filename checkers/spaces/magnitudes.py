@@ -43,7 +43,9 @@ def magnitudes(*terms: Term, kinds: tuple[str, ...] = NUMBERS) -> list[Term]:
 
 
 def _is_whole(notion: Term) -> bool:
-    """The normal form leaves a supremum without its set and its function."""
+    """The normal form leaves a supremum without its set and its function, and a norm may lose its integral."""
+    if kind(notion) == "lp_norm":
+        return bare(notion).op == "integral"
     return notion.op != "sup" and not (kind(notion) in SUPREMA[:2] and notion.args[0].op != "named")
 
 

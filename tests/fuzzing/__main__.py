@@ -25,8 +25,8 @@ def _parser():
 
 def _run(options):
     """The rows of the log, with those of the cases that it lacked."""
-    for family in generating.FAMILIES if options.families else ():
-        generating.FAMILIES[family] *= family.__name__ in options.families
+    if options.families:
+        generating.keep_only(options.families)
     rows, run = summary.read([options.log] if options.log else []), {"target": options.target, "seed": options.seed}
     done = {row["number"] for row in rows if run.items() <= row.items()}
     numbers, seconds = sorted({*range(options.first, options.first + options.count)} - done), 60 * options.minutes

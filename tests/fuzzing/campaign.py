@@ -14,7 +14,7 @@ from pathlib import Path
 from pkgutil import walk_packages
 
 from fuzzing import reach, seeds
-from fuzzing.certificate_trials import CertificateTrial, StoredCertificates
+from fuzzing.certificate_trials import CertificateTrial, StoredCertificates, certificate_paths
 from fuzzing.claim_trials import ClaimTrial, MutantTrial
 from fuzzing.latex_trials import ChainTrial, PaperTrial, sample_papers
 from fuzzing.reader_trials import ReaderTrial, sample_files
@@ -51,7 +51,6 @@ _CONFUSION = 0.2
 def _material(target, folders):
     """What each case of the target is run with. The folders hold more files to start from."""
     claims = partial(seeds.short_claims, *OWN_CLAIMS, *folders)
-    certificates = partial(StoredCertificates, [*OWN_CERTIFICATES, *folders])
     match target:
         case "claims":
             return [claims()]
@@ -62,9 +61,9 @@ def _material(target, folders):
 
             return [seeds.every_statement(tested_claims(), *OWN_CLAIMS, *folders)]
         case "certificates":
-            return [certificates()]
+            return [StoredCertificates([*OWN_CERTIFICATES, *folders])]
         case "readers":
-            return [sample_files(folders, claims(), certificates().paths)]
+            return [sample_files(folders, claims(), certificate_paths([*OWN_CERTIFICATES, *folders]))]
         case "papers":
             return [sample_papers([*OWN_PAPERS, *folders])]
     return []

@@ -30,13 +30,16 @@ _POINTS = 4
 _NUMBERS = [Fraction(text) for text in ("0", "1", "-1", "2", "1/2", "-1/3", "3", "7/5", "-10", "1/100")]
 
 
+def certificate_paths(folders):
+    return [file for folder in folders for file in sorted(Path(folder).rglob("*.json"))]
+
+
 class StoredCertificates:
     """A file is read when it is drawn."""
 
     def __init__(self, folders):
-        self.paths = [file for folder in folders for file in sorted(Path(folder).rglob("*.json"))]
         self.calling = defaultdict(list)
-        for path in self.paths:
+        for path in certificate_paths(folders):
             for rule in {word.decode() for word in set(_CALL.findall(path.read_bytes()))} & reach.KERNEL_RULES:
                 self.calling[rule].append(path)
 

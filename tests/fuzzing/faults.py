@@ -2,7 +2,7 @@
 
 import json
 
-from fuzzing import campaign
+from fuzzing import campaign, generating
 from lemmacheck.checkers.kernel import inequalities, normal, replay, rules
 from lemmacheck.claims.core.terms import FALSE, TRUE
 from lemmacheck.claims.lowering import expressions
@@ -36,4 +36,5 @@ def first_sign(target, module, name, replacement):
 
 if __name__ == "__main__":
     campaign.warm_up()
+    generating.keep_only(["scalars"])  # They are the quickest.
     print(json.dumps({fault: first_sign(*change) for fault, change in FAULTS.items()}))

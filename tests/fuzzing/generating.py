@@ -272,6 +272,10 @@ FAMILIES = {
 }
 
 
+def keep_only(names):
+    FAMILIES.update((family, 0) for family in FAMILIES if family.__name__ not in names)
+
+
 def random_claim(random, confusion=0.0):
     """Its family and its text. A few are ill typed, and those are drawn again by the caller."""
     (family,) = random.choices(list(FAMILIES), list(FAMILIES.values()))

@@ -124,7 +124,7 @@ class Run:
             undecided = [result for result in shows if result is not True]
             ends_badly = undecided[:1] == [NO_VALUE] or (self.complete and not undecided)
             return False in hypotheses or NO_VALUE in hypotheses or ends_badly
-        if any(result in (False, NO_VALUE) for result in results[:stage]):
+        if verdict != "ill-defined" or stage is None or any(x in (False, NO_VALUE) for x in results[:stage]):
             return True
         return stage < len(results) and results[stage] != NO_VALUE and not self.stages[stage].doubt
 

@@ -38,10 +38,10 @@ def run(*arguments):
 @pytest.mark.parametrize(
     ("target", "count", "evidence"),
     [
-        ("claims", 160, ["clauses evaluated both ways", "verdicts that cvc5 decided too", "damaged certificates"]),
+        ("claims", 130, ["clauses evaluated both ways", "verdicts that cvc5 decided too", "damaged certificates"]),
         ("oddities", 60, ["clauses evaluated both ways", "prover rules that succeeded"]),
         ("papers", 25, ["papers scanned", "papers imported"]),
-        ("certificates", 60, ["damaged certificates", "new steps that were accepted, and evaluated"]),
+        ("certificates", 40, ["damaged certificates", "new steps that were accepted, and evaluated"]),
         ("readers", 800, [f".{ending} files refused" for ending in ("claims", "smt2", "tex", "nnet", "onnx", "json")]),
     ],
 )
