@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Final
 
-from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
@@ -14,12 +13,9 @@ from lemmacheck.claims.core.terms import (
     add,
     and_,
     eq,
-    exists,
     exp,
     forall,
-    function,
     ite,
-    lam,
     le,
     log,
     make,
@@ -49,6 +45,7 @@ from lemmacheck.claims.lowering.values import (
     each,
     fold,
     fold_array,
+    least_upper_bound,
     shape_of,
     stack,
 )
@@ -221,8 +218,7 @@ def _opnorm(context: Context, value: Value, order: Value = num(2)) -> Term:  # n
     if order not in (ONE, INFINITY):
         variables, x, _ = Arrays(context, Interval(context), matrix.shape[1:]).element()
         in_ball, stretched = le(_norm(context, x, order), 1), _norm(context, matmul(context, matrix, x), order)
-        lengths = function([REAL], lambda y: exists(variables, and_(in_ball, eq(y, stretched))))
-        return named("sup", make("sup", lengths), lam(variables, in_ball), lam(variables, stretched))
+        return least_upper_bound(variables, in_ball, stretched)
     rows = matrix if order == INFINITY else matrix.transposed()
     return fold("largest", rows.shape[0], lambda i: fold_array("sum", each(magnitude, rows.row(i))))
 

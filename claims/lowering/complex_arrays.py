@@ -4,22 +4,14 @@ from collections.abc import Callable
 from functools import partial, reduce
 from typing import Final
 
-from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,
-    and_,
-    eq,
-    exists,
     floor,
-    function,
     ite,
-    lam,
     le,
     lt,
-    make,
-    named,
     num,
     sqrt,
 )
@@ -51,6 +43,7 @@ from lemmacheck.claims.lowering.values import (
     by_parts,
     fold,
     fold_array,
+    least_upper_bound,
     literal_range,
     parts_of,
 )
@@ -192,8 +185,7 @@ def _opnorm(context: Context, value: Value, order: Value = num(2)) -> Term:  # n
     variables, x, _ = Complexes(context, context.array(parts_of(value)[0], 2).shape[1:]).element()
     image = bilinear(context, partial(arrays.matmul, context), value, x)
     size, stretched = (context.scalar(_norm(context, vector, order)) for vector in (x, image))
-    lengths = function([REAL], lambda y: exists(variables, and_(le(size, 1), eq(y, stretched))))
-    return named("sup", make("sup", lengths), lam(variables, le(size, 1)), lam(variables, stretched))
+    return least_upper_bound(variables, le(size, 1), stretched)
 
 
 Complex.overloads |= {

@@ -28,6 +28,7 @@ from lemmacheck.claims.core.terms import (
 )
 from lemmacheck.claims.lowering import operators, pointwise
 from lemmacheck.claims.lowering.context import Context, Excuse
+from lemmacheck.claims.lowering.evident import factors
 from lemmacheck.claims.lowering.scalars import magnitude
 from lemmacheck.claims.lowering.values import (
     UNROLL,
@@ -57,13 +58,9 @@ def times(z: Pair, w: Pair) -> Pair:
     return a * c - b * d, a * d + b * c
 
 
-def _factors(term: Term) -> list[Term]:
-    return [factor for part in term.args for factor in _factors(part)] if term.op == "mul" else [term]
-
-
 def _polar(a: Term, b: Term) -> Pair | None:
     """r and t, if the parts are written as r cos t and r sin t. The sign of r is free."""
-    xs, ys = _factors(a), _factors(b)
+    xs, ys = factors(a), factors(b)
     for cosine in xs:
         if cosine.op == "cos" and (sine := make("sin", *cosine.args)) in ys:
             xs.remove(cosine)

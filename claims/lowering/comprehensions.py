@@ -42,12 +42,12 @@ from lemmacheck.claims.lowering import complex_arrays
 from lemmacheck.claims.lowering.arrays import identity
 from lemmacheck.claims.lowering.complex_numbers import Pair, running_product, scalar_parts, times
 from lemmacheck.claims.lowering.context import Context, Scope, guarded
-from lemmacheck.claims.lowering.evident import slope
+from lemmacheck.claims.lowering.evident import factors, slope
 from lemmacheck.claims.lowering.grids import Grid, grid
 from lemmacheck.claims.lowering.measure import Region
 from lemmacheck.claims.lowering.partiality import exact, sought
 from lemmacheck.claims.lowering.products import ordered_product
-from lemmacheck.claims.lowering.sets import Element, Interval, Range, Set, unrestricted
+from lemmacheck.claims.lowering.sets import Element, Interval, Range, Set, finite_ends, unrestricted
 from lemmacheck.claims.lowering.spectrum import Spectrum
 from lemmacheck.claims.lowering.values import (
     Array,
@@ -60,6 +60,7 @@ from lemmacheck.claims.lowering.values import (
     by_parts,
     each,
     entry_of,
+    least_upper_bound,
     parts_of,
     replaced,
     shape_of,
@@ -273,7 +274,7 @@ def _over_grid(context: Context, op: str, points: Grid, generic: Element, summan
 def _matrix_product(context: Context, node: syntax.Binder, scope: Scope) -> Value:
     first, *others = node.bindings
     domain = context.domain(first.domain, scope)
-    if others or not isinstance(domain, Range) or domain.low is None or domain.high is None:
+    if others or not (ends := finite_ends(domain)):
         raise Mismatch("a product of matrices runs over one finite range", "write matrix_product(A(i) for i in a..b)")
     (index,), _, in_range = domain.element()
     inner = {**scope, first.name: index}
@@ -281,15 +282,15 @@ def _matrix_product(context: Context, node: syntax.Binder, scope: Scope) -> Valu
         body = by_parts(
             lambda x: context.square(_independent(context.numeric(x), index)), context.lower(node.body, inner)
         )
-    size, before = context.square(parts_of(body)[0]).shape[0], domain.low - 1
+    size, before = context.square(parts_of(body)[0]).shape[0], ends[0] - 1
     masked = by_parts(partial(context.entrywise, partial(ite, guard)), body, identity(size))
 
     def factor(m: Term) -> Value:
         return by_parts(lambda part: replaced(context.numeric(part), index, m + before), masked)
 
     if isinstance(body, Complex):
-        return complex_arrays.ordered_product(context, size, domain.high - before, factor)
-    return ordered_product(context, size, domain.high - before, lambda m: context.array(factor(m)))
+        return complex_arrays.ordered_product(context, size, ends[1] - before, factor)
+    return ordered_product(context, size, ends[1] - before, lambda m: context.array(factor(m)))
 
 
 def convergence(low: Term, terms: Term) -> Term:
@@ -325,10 +326,6 @@ def _waves(term: Term, variable: Term) -> list[Term]:
 
 def _alternates(term: Term, index: Term) -> bool:
     """Whether one factor is like (-1)^k, and nothing else waves. Such a series does not tend to inf or -inf."""
-
-    def factors(part: Term) -> list[Term]:
-        return [factor for arg in part.args for factor in factors(arg)] if part.op == "mul" else [part]
-
     match _waves(term, index):
         case [wave] if wave.op == "pow" and wave in factors(term):
             return wave.args[0].op == "num" and slope(wave.args[1], index) in (1, -1)
@@ -380,7 +377,7 @@ def _cases(context: Context, node: syntax.Binder, scope: Scope) -> list[_Case]:
 def _ends(domain: Set) -> tuple[Term, Term] | None:
     if isinstance(domain, Spectrum):
         return (ONE, domain.matrix.shape[0]) if domain.is_whole else None
-    return (domain.low, domain.high) if isinstance(domain, Range) and domain.low and domain.high else None
+    return finite_ends(domain)
 
 
 def _extremum(context: Context, node: syntax.Binder, scope: Scope) -> Value:
@@ -401,10 +398,10 @@ def _extremum(context: Context, node: syntax.Binder, scope: Scope) -> Value:
         least = minimum(*(case.value for case in present))
         return sign * maximum(*(ite(case.guard, case.value, least) for case in present))
 
-    value = make("sup", function([REAL], lambda y: somewhere(lambda x: eq(y, x))))
     if len(cases) == 1:
-        variables, _, guard, body = cases[0]
-        value = named("sup", value, lam(variables, guard), lam(variables, body))
+        value = least_upper_bound(cases[0].variables, cases[0].guard, cases[0].value)
+    else:
+        value = make("sup", function([REAL], lambda y: somewhere(lambda x: eq(y, x))))
     if all(_ends(domain) for case in cases for domain in case.ranges):
         return sign * value
     bound = fresh()

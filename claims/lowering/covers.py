@@ -39,7 +39,7 @@ from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.grids import grid
 from lemmacheck.claims.lowering.operators import relate
 from lemmacheck.claims.lowering.set_kinds import is_numeric, same
-from lemmacheck.claims.lowering.sets import Element, Range, Set, as_set, unrestricted
+from lemmacheck.claims.lowering.sets import Element, Set, as_set, finite_ends, unrestricted
 from lemmacheck.claims.lowering.values import Function, Magnitude, Mismatch, Value, describe, shape_of
 
 #: The covering number of a set with at most this many members is a minimum over its subsets.
@@ -95,10 +95,10 @@ def cardinality(context: Context, value: Value) -> Magnitude:
     if (listed := domain.listed()) is not None:
         return Magnitude(add(*(ite(member.guard, 1, 0) for member in listed)))
     hull, (variables, _, guard) = unrestricted(domain), domain.element()
-    if isinstance(hull, Range) and hull.low is not None and hull.high is not None:
+    if ends := finite_ends(hull):
         if domain is hull:
-            return Magnitude(maximum(hull.high - (hull.low - 1), ZERO))
-        return Magnitude(make("sum", hull.low, hull.high, lam(variables, ite(guard, 1, 0))))
+            return Magnitude(maximum(ends[1] - (ends[0] - 1), ZERO))
+        return Magnitude(make("sum", *ends, lam(variables, ite(guard, 1, 0))))
     if not (points := grid(domain)):
         return _generically(context, domain, partial(same, context))
     if points.is_whole:

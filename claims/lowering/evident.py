@@ -41,6 +41,10 @@ def expanded(term: Term) -> Expansion:
     return {monomial: Fraction(coefficient) for monomial, coefficient in result.items() if coefficient}
 
 
+def factors(term: Term) -> list[Term]:
+    return [factor for part in term.args for factor in factors(part)] if term.op == "mul" else [term]
+
+
 def slope(term: Term, variable: Term) -> Fraction | None:
     """The variable's coefficient, if the term is linear in it and that is a numeral."""
     match term.op, term.args:

@@ -61,6 +61,23 @@ from lemmacheck.claims.syntax.traversal import free_names, walk
 _IVERSON: Final = "An indicator does not guard the factors beside it: write `if P then t else 0`."
 
 
+class _At:
+    """Blames a node for the conditions and the type errors that arise inside. As a generator it would be slower."""
+
+    def __init__(self, context: Context, node: syntax.Node) -> None:
+        self._context, self._node, self._outer = context, node, context.node
+
+    def __enter__(self) -> None:
+        self._context.node = self._node
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._context.node = self._outer
+        if isinstance(error, WrongCount) and (hint := _decimal_comma(self._node)):
+            raise InputError(self._node.place, error.args[0], hint) from None
+        if isinstance(error, Mismatch):
+            raise InputError(self._node.place, *error.args) from None
+
+
 class Lowering(Context):
     def __init__(self, definitions: Mapping[str, syntax.Definition], other: Kind | None = None) -> None:
         super().__init__(Readings(other))
@@ -76,18 +93,8 @@ class Lowering(Context):
     def definitions(self) -> Mapping[str, syntax.Definition]:
         return self._definitions
 
-    @contextmanager
-    def at(self, node: syntax.Node) -> Iterator[None]:
-        """Blames the node for the conditions and the type errors that arise inside."""
-        outer, self.node = self.node, node
-        try:
-            yield
-        except WrongCount as miscount:
-            raise InputError(node.place, miscount.args[0], _decimal_comma(node) or miscount.args[1]) from None
-        except Mismatch as mismatch:
-            raise InputError(node.place, *mismatch.args) from None
-        finally:
-            self.node = outer
+    def at(self, node: syntax.Node) -> _At:
+        return _At(self, node)
 
     def lower(self, expression: syntax.Expr, scope: Scope) -> Value:
         with self.at(expression):

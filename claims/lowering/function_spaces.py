@@ -3,16 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
     Term,
     and_,
-    eq,
     exists,
     fresh,
-    function,
     ite,
     lam,
     le,
@@ -26,17 +23,15 @@ from lemmacheck.claims.lowering.context import Context
 from lemmacheck.claims.lowering.measure import Region
 from lemmacheck.claims.lowering.properties import Restriction, lipschitz
 from lemmacheck.claims.lowering.scalars import magnitude, raised
-from lemmacheck.claims.lowering.sets import Range, as_set, finite_part, unrestricted
+from lemmacheck.claims.lowering.sets import as_set, finite_ends, finite_part
 from lemmacheck.claims.lowering.values import (
     INFINITY,
     Magnitude,
     Mismatch,
     Value,
     each,
-    entry_of,
-    everywhere,
     fold_array,
-    shape_of,
+    least_upper_bound,
 )
 
 _NO_POINTS: Final = "The language has no supremum over the empty set: state that case by itself."
@@ -45,11 +40,10 @@ _QUASINORM: Final = "`lp_norm` needs p >= 1: write out the integral."
 
 def supremum(notion: str, variables: Sequence[Term], guard: Term, body: Term) -> Magnitude:
     """As `sup` is lowered, under a further label."""
-    parts, bound = (lam(variables, guard), lam(variables, body)), fresh()
-    values = function([REAL], lambda y: exists(variables, and_(guard, eq(y, body))))
+    value, bound = least_upper_bound(variables, guard, body), fresh()
     bounded = exists([bound], not_(exists(variables, and_(guard, lt(bound, body)))))
     return Magnitude(
-        named(notion, named("sup", make("sup", values), *parts)), not_(named("bounded above", bounded, *parts))
+        named(notion, value), not_(named("bounded above", bounded, lam(variables, guard), lam(variables, body)))
     )
 
 
@@ -62,9 +56,8 @@ def _sup_norm(context: Context, value: Value, where: Value) -> Value:
     context.require(not_(and_(*(not_(exists(e.variables, e.guard)) for e in members))), _NO_POINTS)
     if not variables:
         return maximum(*(ite(e.guard, size, ZERO) for e, size in zip(members, sizes, strict=True)))
-    hull = unrestricted(domain)
-    if hull is domain and isinstance(hull, Range) and hull.low is not None and hull.high is not None:
-        return make("largest", hull.low, hull.high, lam(variables, sizes[0]))
+    if ends := finite_ends(domain):
+        return make("largest", *ends, lam(variables, sizes[0]))
     return supremum("sup_norm", variables, guard, sizes[0])
 
 
@@ -74,9 +67,7 @@ def _lp_norm(context: Context, value: Value, order: Value, where: Value) -> Valu
     f, p, region = context.function(value), context.scalar(order), Region(finite_part(as_set(where)))
     context.require(le(1, p), _QUASINORM, not_(lt(0, p)))
     values = region.almost_everywhere(lambda x: context.numeric(f.call(x)))
-    context.require_existence(
-        everywhere(shape_of(values), lambda *at: region.notion("measurable", entry_of(values, at)))
-    )
+    context.require_existence(region.each_entry("measurable", values))
     integrand = fold_array("sum", each(lambda y: magnitude(y) ** p, values))
     total = region.notion("integral", integrand)
     return Magnitude(named("lp_norm", total ** (1 / p), total, p), not_(region.notion("integrable", integrand)))

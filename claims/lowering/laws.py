@@ -5,8 +5,7 @@ the others share seed(u, 2) in the same way. With f for the term as a function o
 is inf unless finite_mean(f). `prob` is that of an indicator, `variance` that of (f - expected(f))^2, and `law` is f.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from typing import Final
 
@@ -28,7 +27,16 @@ from lemmacheck.claims.core.terms import (
 )
 from lemmacheck.claims.lowering import named_laws
 from lemmacheck.claims.lowering.context import Context, Scope
-from lemmacheck.claims.lowering.named_laws import Law, as_law, each_entry, law_of, real_parts, side_by_side, uniform_on
+from lemmacheck.claims.lowering.named_laws import (
+    Law,
+    as_law,
+    each_entry,
+    law_of,
+    real_parts,
+    seeded,
+    side_by_side,
+    uniform_on,
+)
 from lemmacheck.claims.lowering.properties import Restriction
 from lemmacheck.claims.lowering.random_variables import (
     almost_surely,
@@ -40,7 +48,7 @@ from lemmacheck.claims.lowering.random_variables import (
     random_variable,
     seed,
 )
-from lemmacheck.claims.lowering.sets import Arrays, Finite, Interval, Range, unrestricted
+from lemmacheck.claims.lowering.sets import Arrays, Finite, Interval, finite_ends, unrestricted
 from lemmacheck.claims.lowering.values import (
     Array,
     Extended,
@@ -49,11 +57,13 @@ from lemmacheck.claims.lowering.values import (
     Value,
     along_rows,
     axes_of,
+    build,
     by_parts,
     each,
     entry_of,
     everywhere,
     replaced,
+    row_major,
     shape_of,
 )
 
@@ -61,14 +71,6 @@ _SIGNED: Final = "An expectation is infinite only if the term is a number that i
 _KERNEL: Final = (
     "A law that mentions an earlier draw must be seen to depend on it measurably: nest two binders instead."
 )
-
-
-@contextmanager
-def _seeded(context: Context) -> Iterator[Term]:
-    """A seed. What is lowered inside needs a value at almost every one."""
-    with context.captured() as conditions:
-        yield (u := fresh())
-    context.conditions += [condition.mapped(partial(of_seed, almost_surely, u)) for condition in conditions]
 
 
 def _finite(context: Context, u: Term, value: Value) -> Value:
@@ -80,7 +82,7 @@ def _finite(context: Context, u: Term, value: Value) -> Value:
 def _drawn(context: Context, node: syntax.Binder, scope: Scope) -> tuple[Term, Value]:
     """The seed, and the term in it."""
     dependent = []
-    with _seeded(context) as u:
+    with seeded(context) as u:
         left = u
         for position, binding in enumerate(node.bindings, 1):
             if isinstance(binding.domain, syntax.Draw):
@@ -129,9 +131,9 @@ def _expectation(context: Context, u: Term, body: Value) -> Value:
 def _independent(context: Context, node: syntax.Binder, scope: Scope) -> Law:
     first, *others = node.bindings
     domain = context.domain(first.domain, scope)
-    if others or node.guard or not isinstance(domain, Range) or domain.low is None or domain.high is None:
+    if others or node.guard or not (ends := finite_ends(domain)):
         raise Mismatch("independent draws run over one finite range", "write independent(mu(i) for i in 1..n)")
-    size, before = context.length(domain.high - (domain.low - 1)), domain.low - 1
+    size, before = context.length(ends[1] - (ends[0] - 1)), ends[0] - 1
     (index,), _, in_range = domain.element()
     with context.under(in_range, [index]):
         law = as_law(context.lower(node.body, {**scope, first.name: index}))
@@ -168,7 +170,7 @@ def property_under(context: Context, subject: Value, name: str, arguments: list[
     notions = {"measurable": random_variable, "integrable": finite_mean, "true_almost_everywhere": almost_surely}
     if name not in notions or arguments:
         raise Mismatch(f"{name} is no property under a law", "put a set after `on`")
-    with _seeded(context) as u:
+    with seeded(context) as u:
         value = context.function(subject).call(law.at(u))
         value = context.truth(value) if notions[name] is almost_surely else _finite(context, u, value)
     if notions[name] is almost_surely:
@@ -182,14 +184,7 @@ def _borel(f: Restriction) -> Term:
     if not isinstance(hull, Interval | Finite | Arrays):
         raise Mismatch("borel is a property of functions of real numbers or arrays", "check how it is declared")
     shape = hull.shape if isinstance(hull, Arrays) else ()
-
-    def entry(*at: Term) -> Term:
-        place = at[0]
-        for size, index in zip(shape[1:], at[1:], strict=True):
-            place = (place - 1) * size + index
-        return x(place)
-
-    point: Value = Array(shape, entry) if shape else x(ONE)
+    point = build(shape, lambda *at: x(row_major(shape, at)))
     with f.context.under(guard := f.domain.contains(point), [x]):
         values = f.context.numeric(f.function.call(point))
     return everywhere(shape_of(values), lambda *at: borel(lam([x], guard), lam([x], entry_of(values, at))))

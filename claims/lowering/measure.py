@@ -6,7 +6,7 @@ from functools import partial
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import ONE, TRUE, Term, conjuncts, fresh, lam, make
 from lemmacheck.claims.lowering.sets import Arrays, Interval, Set, unrestricted
-from lemmacheck.claims.lowering.values import Array, Mismatch, Numeric, Shape, Value
+from lemmacheck.claims.lowering.values import Array, Mismatch, Numeric, Shape, Value, entry_of, everywhere, shape_of
 
 
 class Region:
@@ -35,6 +35,9 @@ class Region:
         if op == "almost_all" and body is TRUE:
             return TRUE
         return make(op, lam([self.variable], self._guard), lam([self.variable], body), *self._shape)
+
+    def each_entry(self, op: str, values: Numeric) -> Term:
+        return everywhere(shape_of(values), lambda *at: self.notion(op, entry_of(values, at)))
 
     def almost_everywhere(self, compute: Callable[[Value], Numeric]) -> Numeric:
         """The result at the generic point. It needs a value at almost every point."""

@@ -14,6 +14,7 @@ Nothing that a claim can say depends on which variable stands for a law. That is
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Final
@@ -65,9 +66,9 @@ from lemmacheck.claims.lowering.sets import (
     Element,
     Finite,
     Interval,
-    Range,
     Set,
     as_set,
+    finite_ends,
     finite_part,
     unrestricted,
 )
@@ -110,6 +111,14 @@ def as_law(value: Value) -> Law:
         hint = "draw from a finite set with `in`" if isinstance(value, Set) else "write one such as normal(0, 1)"
         raise Mismatch(f"expected a law, but this is {describe(value)}", hint)
     return value
+
+
+@contextmanager
+def seeded(context: Context) -> Iterator[Term]:
+    """A seed. What is lowered inside needs a value at almost every one."""
+    with context.captured() as conditions:
+        yield (u := fresh())
+    context.conditions += [condition.mapped(partial(of_seed, almost_surely, u)) for condition in conditions]
 
 
 def real_parts(context: Context, value: Value) -> Iterator[Numeric]:
@@ -172,11 +181,10 @@ class Laws(Set):
         raise Mismatch("no unknown function or set takes a law", "write the function out with def")
 
     def contains(self, value: Value) -> Term:
-        context, draw = self.context, as_law(value).at(u := fresh())
-        with context.captured() as conditions:
-            inside = complex_sets.contains(self.base, draw)
-        context.conditions += [condition.mapped(partial(of_seed, almost_surely, u)) for condition in conditions]
-        measurable = each_entry(context, random_variable, u, draw) if as_law(value).is_generic else TRUE
+        law = as_law(value)
+        with seeded(self.context) as u:
+            inside = complex_sets.contains(self.base, draw := law.at(u))
+        measurable = each_entry(self.context, random_variable, u, draw) if law.is_generic else TRUE
         return and_(measurable, of_seed(almost_surely, u, inside))
 
 
@@ -321,11 +329,10 @@ def uniform_on(context: Context, domain: Set) -> Law:
         return _copies(context, uniform_on(context, domain.entries), domain.shape)
     if isinstance(domain, Finite) and set(domain.members) == {ONE, -ONE}:
         return Law(random_sign)
-    if isinstance(hull, Range) and (low := hull.low) and hull.high:
-        index = _among(
-            context, hull.high - (low - 1), lambda k: TRUE if domain is hull else domain.contains(k + (low - 1))
-        )
-        return Law(lambda u: index(u) + (low - 1))
+    if ends := finite_ends(hull):
+        before = ends[0] - 1
+        index = _among(context, ends[1] - before, lambda k: TRUE if domain is hull else domain.contains(k + before))
+        return Law(lambda u: index(u) + before)
     if members := domain.listed():
         return _among_listed(context, members)
     if domain is hull and isinstance(hull, Interval):

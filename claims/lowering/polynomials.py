@@ -24,7 +24,6 @@ from lemmacheck.claims.core.terms import (
     lam,
     le,
     lt,
-    make,
     mul,
     not_,
     or_,
@@ -32,19 +31,21 @@ from lemmacheck.claims.core.terms import (
 from lemmacheck.claims.lowering.context import WHOLE_BOUND
 from lemmacheck.claims.lowering.properties import Restriction
 from lemmacheck.claims.lowering.sets import Arrays, Interval
-from lemmacheck.claims.lowering.values import Mismatch, Shape, Value, build, entry_of, everywhere, shape_of
+from lemmacheck.claims.lowering.values import (
+    Mismatch,
+    Shape,
+    Value,
+    build,
+    entry_of,
+    everywhere,
+    fold,
+    row_major,
+    shape_of,
+)
 
 _NO_DEGREE: Final = "A degree is at least 0 here: state by itself that the function is 0."
 #: A dimension, a set of points, and a function on it.
 _ON_POINTS: Final = (INT, Arrow(SEQUENCE, BOOL), Arrow(SEQUENCE, REAL))
-
-
-def _for_each(count: Term, claim: Callable[[Term], Term]) -> Term:
-    return forall([i := fresh(INT)], implies(between(1, i, count), claim(i)))
-
-
-def _fold(op: str, count: Term, entry: Callable[[Term], Term]) -> Term:
-    return make(op, ONE, count, function([INT], entry))
 
 
 @constant([*_ON_POINTS, INT], BOOL)
@@ -53,10 +54,10 @@ def polynomial_on(dimension: Term, domain: Term, f: Term, degree: Term) -> Term:
     count, weights, exponents, x = fresh(INT), fresh(SEQUENCE), fresh(arrow([INT, INT], INT)), fresh(SEQUENCE)
 
     def summand(i: Term) -> Term:
-        return weights(i) * _fold("prod", dimension, lambda j: x(j) ** absolute(exponents(i, j)))
+        return weights(i) * fold("prod", dimension, lambda j: x(j) ** absolute(exponents(i, j)))
 
-    are_low = _for_each(count, lambda i: le(_fold("sum", dimension, lambda j: absolute(exponents(i, j))), degree))
-    agrees = forall([x], implies(domain(x), eq(f(x), _fold("sum", count, summand))))
+    are_low = everywhere((count,), lambda i: le(fold("sum", dimension, lambda j: absolute(exponents(i, j))), degree))
+    agrees = forall([x], implies(domain(x), eq(f(x), fold("sum", count, summand))))
     return exists([count], and_(le(0, count), exists([weights, exponents], and_(are_low, agrees))))
 
 
@@ -67,13 +68,13 @@ def piecewise_linear_on(dimension: Term, domain: Term, f: Term) -> Term:
     normals, levels, slopes, heights = fresh(Arrow(INT, MATRIX)), fresh(MATRIX), fresh(MATRIX), fresh(SEQUENCE)
 
     def times_x(row: Term) -> Term:
-        return _fold("sum", dimension, lambda j: row(j) * x(j))
+        return fold("sum", dimension, lambda j: row(j) * x(j))
 
     def is_inside(i: Term) -> Term:
-        return _for_each(walls, lambda j: le(times_x(normals(i, j)), levels(i, j)))
+        return everywhere((walls,), lambda j: le(times_x(normals(i, j)), levels(i, j)))
 
     covered = forall([x], implies(domain(x), exists([k], and_(between(1, k, count), is_inside(k)))))
-    agrees = _for_each(count, lambda i: implies(is_inside(i), eq(f(x), times_x(slopes(i)) + heights(i))))
+    agrees = everywhere((count,), lambda i: implies(is_inside(i), eq(f(x), times_x(slopes(i)) + heights(i))))
     polyhedra = exists([normals, levels, slopes, heights], and_(covered, forall([x], implies(domain(x), agrees))))
     return exists([count], and_(le(1, count), exists([walls], and_(le(1, walls), polyhedra))))
 
@@ -84,10 +85,10 @@ def broken_line(outputs: Term, f: Term, low: Term, high: Term, count: Term) -> T
     knots, x = fresh(SEQUENCE), fresh()
 
     def is_piece(u: Term, v: Term) -> Term:
-        on_chord = _for_each(outputs, lambda j: eq((v - u) * f(x, j), (v - x) * f(u, j) + (x - u) * f(v, j)))
+        on_chord = everywhere((outputs,), lambda j: eq((v - u) * f(x, j), (v - x) * f(u, j) + (x - u) * f(v, j)))
         return and_(le(low, u), le(u, v), le(v, high), forall([x], implies(between(u, x, v), on_chord)))
 
-    pieces = _for_each(count, lambda i: is_piece(knots(i - 1), knots(i)))
+    pieces = everywhere((count,), lambda i: is_piece(knots(i - 1), knots(i)))
     return and_(
         le(1, count), or_(lt(high, low), exists([knots], and_(eq(knots(0), low), eq(knots(count), high), pieces)))
     )
@@ -100,10 +101,7 @@ def _entrywise(f: Restriction, notion: Callable[..., Term], *parameters: Term) -
 
     # Zero outside the shape, as an array is when it is passed to a function. So facts about all functions apply.
     def entry(*at: Term) -> Term:
-        place = at[0] if at else ONE
-        for size, index in zip(shape[1:], at[1:], strict=True):
-            place = (place - 1) * size + index
-        return ite(between(1, place, dimension), x(place), 0)
+        return ite(between(1, place := row_major(shape, at), dimension), x(place), 0)
 
     point = build(shape, entry)
     with f.context.captured():

@@ -38,8 +38,6 @@ from lemmacheck.claims.lowering.values import (
     Numeric,
     Value,
     each,
-    entry_of,
-    everywhere,
     shape_of,
 )
 
@@ -181,8 +179,9 @@ def _almost_everywhere(f: Restriction) -> tuple[Region, Numeric]:
     return region, region.almost_everywhere(lambda x: f.context.numeric(f.function.call(x)))
 
 
-def _each_entry(op: str, region: Region, values: Numeric) -> Term:
-    return everywhere(shape_of(values), lambda *at: region.notion(op, entry_of(values, at)))
+def _lebesgue(op: str, f: Restriction) -> Term:
+    region, values = _almost_everywhere(f)
+    return region.each_entry(op, values)
 
 
 def _essentially_bounded(f: Restriction) -> Term:
@@ -198,7 +197,7 @@ def _true_almost_everywhere(f: Restriction) -> Term:
 
 def _lp(f: Restriction, order: Value) -> Term:
     region, values = _almost_everywhere(f)
-    measurable = _each_entry("measurable", region, values)
+    measurable = region.each_entry("measurable", values)
     if order == INFINITY:
         return and_(measurable, _essentially_bounded(f))
     f.context.require(lt(0, p := f.context.scalar(order)))
@@ -220,8 +219,8 @@ PROPERTIES: Final[dict[str, Callable[..., Term]]] = {
     "injective": _injective,
     "even": partial(_symmetric, 1),
     "odd": partial(_symmetric, -1),
-    "measurable": lambda f: _each_entry("measurable", *_almost_everywhere(f)),
-    "integrable": lambda f: _each_entry("integrable", *_almost_everywhere(f)),
+    "measurable": partial(_lebesgue, "measurable"),
+    "integrable": partial(_lebesgue, "integrable"),
     "essentially_bounded": _essentially_bounded,
     "true_almost_everywhere": _true_almost_everywhere,
     "lp": _lp,

@@ -377,6 +377,11 @@ def unrestricted(domain: Set) -> Set:
     return unrestricted(domain.base) if isinstance(domain, Restricted) else domain
 
 
+def finite_ends(domain: Set) -> tuple[Term, Term] | None:
+    """Of a range of integers that has both."""
+    return (domain.low, domain.high) if isinstance(domain, Range) and domain.low and domain.high else None
+
+
 def power(base: Set, shape: Shape) -> Set:
     """The arrays of members of `base`, which may be arrays themselves."""
     context, hull = base.context, unrestricted(base)

@@ -264,6 +264,8 @@ class _Reader:
 
     def _movers(self, expression: syntax.Expr) -> set[str]:
         """A limit also depends on the other moving names in the assumptions that hold its own variable."""
+        if not self._moving:
+            return set()
         named = (self._moves_with.get(name, ()) for name in free_names(expression))
         return set[str]().union(*named, *(self._tied_to.get(name, ()) for name in _limits_in(expression)))
 
@@ -302,7 +304,7 @@ class _Reader:
         self._scope = {**self._scope, clause.name: value}
 
     def _holds_limit(self, expression: syntax.Expr) -> bool:
-        return bool(_limits_in(expression) or free_names(expression) & self._has_limit)
+        return bool(self._moving and (_limits_in(expression) or free_names(expression) & self._has_limit))
 
     def _assume(self, clause: syntax.Assume) -> None:
         self._lowering.is_assuming = True

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import product
 from typing import TYPE_CHECKING, ClassVar, Final, TypeAlias
 
-from lemmacheck.claims.core.signature import BOOL, INT
+from lemmacheck.claims.core.signature import BOOL, INT, REAL
 from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
@@ -19,15 +19,19 @@ from lemmacheck.claims.core.terms import (
     add,
     and_,
     between,
+    eq,
+    exists,
     forall,
     fresh,
     function,
     implies,
     ite,
+    lam,
     le,
     make,
     maximum,
     mul,
+    named,
     not_,
     num,
     substitute,
@@ -279,6 +283,20 @@ def in_shape(shape: Shape, indices: Iterable[Term]) -> Term:
 def padded(shape: Sequence[Term], entry: Callable[..., Term]) -> Term:
     """An array as a function receives it: with zeros outside its shape, so that equal arrays are the same term."""
     return function([INT] * len(shape), lambda *at: ite(in_shape(tuple(shape), at), entry(*at), 0))
+
+
+def row_major(shape: Shape, indices: Sequence[Term]) -> Term:
+    """The place of an entry when all are listed row by row."""
+    place = indices[0] if indices else ONE
+    for size, index in zip(shape[1:], indices[1:], strict=True):
+        place = (place - 1) * size + index
+    return place
+
+
+def least_upper_bound(variables: Sequence[Term], guard: Term, body: Term) -> Term:
+    """Of the body's values where the guard holds, if they have one."""
+    values = function([REAL], lambda y: exists(variables, and_(guard, eq(y, body))))
+    return named("sup", make("sup", values), lam(variables, guard), lam(variables, body))
 
 
 def everywhere(shape: Shape, claim: Callable[..., Term]) -> Term:

@@ -5,10 +5,11 @@ Two trees are equal when they say the same thing in the same way, wherever they 
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import Field, dataclass, field, fields
 from fractions import Fraction
-from typing import Literal
+from operator import attrgetter
+from typing import Any, ClassVar, Literal, dataclass_transform
 
 from lemmacheck.claims.errors import InputError, Place
 
@@ -17,8 +18,30 @@ Encoding = Literal["verbatim", "reconstructed", "ours"]
 Weight = Literal["major", "minor", "objection"]
 
 
-@dataclass(frozen=True)
-class Node:
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+class _Record:
+    """Its subclasses are dataclasses that share these methods. Generating all for each one would slow every start."""
+
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
+    _content: ClassVar[Callable[[_Record], object]]
+
+    def __init_subclass__(cls) -> None:
+        cls.__doc__ = cls.__doc__ or cls.__name__  # Or `dataclass` would make one, slowly.
+        compared = (part.name for part in fields(dataclass(cls, eq=False, repr=False)) if part.compare)
+        cls._content = attrgetter("__class__.__name__", *compared)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and type(self)._content(self) == type(self)._content(other)
+
+    def __hash__(self) -> int:
+        return hash(type(self)._content(self))
+
+    def __repr__(self) -> str:
+        shown = (f"{part.name}={getattr(self, part.name)!r}" for part in fields(self) if part.repr)
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+class Node(_Record):
     place: Place = field(default=Place(), compare=False, repr=False, kw_only=True)
 
 
@@ -33,7 +56,6 @@ class Domain(Node):
 # Domains
 
 
-@dataclass(frozen=True)
 class NamedDomain(Domain):
     """`real`, `int`, `nat`, `size`, `bool`, or one with arguments such as `simplex(n)`."""
 
@@ -43,7 +65,6 @@ class NamedDomain(Domain):
     written: str = field(default="", compare=False, kw_only=True)
 
 
-@dataclass(frozen=True)
 class Interval(Domain):
     low: Expr
     high: Expr
@@ -51,18 +72,15 @@ class Interval(Domain):
     high_closed: bool
 
 
-@dataclass(frozen=True)
 class Range(Domain):
     low: Expr
     high: Expr
 
 
-@dataclass(frozen=True)
 class FiniteSet(Domain):
     items: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
 class Subset(Domain):
     """`{x in D: P}`."""
 
@@ -70,7 +88,6 @@ class Subset(Domain):
     condition: Expr
 
 
-@dataclass(frozen=True)
 class Power(Domain):
     """`D^n` and `D^(m, n)`."""
 
@@ -78,13 +95,11 @@ class Power(Domain):
     shape: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
 class Arrow(Domain):
     source: Domain
     target: Domain
 
 
-@dataclass(frozen=True)
 class Image(Domain):
     """`{body for x in D for y in E if guard}`."""
 
@@ -93,21 +108,18 @@ class Image(Domain):
     guard: Expr | None = None
 
 
-@dataclass(frozen=True)
 class Members(Domain):
     """A term whose value is a set, such as `S` or `cube(d)`."""
 
     set: Expr
 
 
-@dataclass(frozen=True)
 class Draw(Domain):
     """What follows the `~` of `for x ~ law`."""
 
     law: Expr
 
 
-@dataclass(frozen=True)
 class Binding(Node):
     """`x in D`. The reader turns `x, y in D` into two bindings with equal domains, where D may mention neither name."""
 
@@ -118,7 +130,6 @@ class Binding(Node):
 # Terms
 
 
-@dataclass(frozen=True)
 class Number(Expr):
     """A literal, never negative. `text` is its spelling, such as `1e-3`."""
 
@@ -126,30 +137,25 @@ class Number(Expr):
     text: str = field(compare=False)
 
 
-@dataclass(frozen=True)
 class Text(Expr):
     value: str
 
 
-@dataclass(frozen=True)
 class Name(Expr):
     name: str
 
 
-@dataclass(frozen=True)
 class SetOf(Expr):
     """A domain as a value. One that reads as a term, such as `real^n`, is left a term."""
 
     domain: Domain
 
 
-@dataclass(frozen=True)
 class Unary(Expr):
     operator: Literal["-", "not"]
     operand: Expr
 
 
-@dataclass(frozen=True)
 class Binary(Expr):
     """`operator` is one of `+ - * / @ ∘ ^ and or implies iff`.
 
@@ -162,7 +168,6 @@ class Binary(Expr):
     sign: str = field(default="", kw_only=True)
 
 
-@dataclass(frozen=True)
 class Comparison(Expr):
     """A chain: one more operand than relations, each of `= != < <= > >=`."""
 
@@ -170,7 +175,6 @@ class Comparison(Expr):
     relations: tuple[str, ...]
 
 
-@dataclass(frozen=True)
 class Rate(Expr):
     """`left ≲[d, K] right`, or `≳`. The hidden constant may depend on the names in `depends`."""
 
@@ -180,13 +184,11 @@ class Rate(Expr):
     depends: tuple[Name, ...] = ()
 
 
-@dataclass(frozen=True)
 class Member(Expr):
     element: Expr
     domain: Domain
 
 
-@dataclass(frozen=True)
 class Property(Expr):
     """`subject is name(arguments) on domain`."""
 
@@ -196,13 +198,11 @@ class Property(Expr):
     domain: Domain | None = None
 
 
-@dataclass(frozen=True)
 class Call(Expr):
     function: Expr
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
 class Bars(Expr):
     """`|x|` (`abs`) and `‖x‖` (`norm`): the built-in, even where the file hides its name."""
 
@@ -210,23 +210,19 @@ class Bars(Expr):
     operand: Expr
 
 
-@dataclass(frozen=True)
 class WholeAxis(Node):
     """The index `:`."""
 
 
-@dataclass(frozen=True)
 class Index(Expr):
     array: Expr
     indices: tuple[Expr | Range | WholeAxis, ...]
 
 
-@dataclass(frozen=True)
 class Vector(Expr):
     items: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
 class Comprehension(Expr):
     """`[body for i in 1..n]`."""
 
@@ -234,7 +230,6 @@ class Comprehension(Expr):
     binding: Binding
 
 
-@dataclass(frozen=True)
 class Binder(Expr):
     """`kind(body for i in D for j in E if guard)`, for the kinds of `grammar.BINDERS`."""
 
@@ -244,27 +239,23 @@ class Binder(Expr):
     guard: Expr | None = None
 
 
-@dataclass(frozen=True)
 class Quantifier(Expr):
     kind: Literal["forall", "exists"]
     bindings: tuple[Binding, ...]
     body: Expr
 
 
-@dataclass(frozen=True)
 class Conditional(Expr):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
-@dataclass(frozen=True)
 class Lambda(Expr):
     parameters: tuple[str, ...]
     body: Expr
 
 
-@dataclass(frozen=True)
 class Limit(Expr):
     """`term -> target as variable -> point`, or `term = O(target) as …`, and likewise `o`, `Omega`, `Theta`."""
 
@@ -295,50 +286,41 @@ class Clause(Node):
     """A line of a claim's statement or of its proof."""
 
 
-@dataclass(frozen=True)
 class Given(Clause):
     bindings: tuple[Binding, ...]
 
 
-@dataclass(frozen=True)
 class Let(Clause):
     name: str
     value: Expr
 
 
-@dataclass(frozen=True)
 class Assume(Clause):
     proposition: Expr
 
 
-@dataclass(frozen=True)
 class Show(Clause):
     proposition: Expr
 
 
-@dataclass(frozen=True)
 class Have(Clause):
     proposition: Expr
 
 
-@dataclass(frozen=True)
 class Obtain(Clause):
     bindings: tuple[Binding, ...]
     proposition: Expr
 
 
-@dataclass(frozen=True)
 class Take(Clause):
     name: str
     value: Expr
 
 
-@dataclass(frozen=True)
 class Induct(Clause):
     name: str
 
 
-@dataclass(frozen=True)
 class Definition(Node):
     """`parameters` is None for `def name = term`. `text` is the definition as written."""
 
@@ -348,7 +330,6 @@ class Definition(Node):
     text: str = field(default="", compare=False)
 
 
-@dataclass(frozen=True)
 class Claim(Node):
     """`text` is the statement as written: the header, and the `given`, `let`, `assume` and `show` clauses."""
 

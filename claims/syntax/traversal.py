@@ -39,7 +39,8 @@ def walk(node: Node) -> Iterator[Node]:
     while pending:
         current = pending.pop()
         yield current
-        pending.extend(reversed(children(current)))
+        if type(current) is not syntax.Name and type(current) is not syntax.Number:
+            pending += reversed(children(current))
 
 
 def height(node: Node) -> int:

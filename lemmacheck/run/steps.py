@@ -57,8 +57,8 @@ def derive_steps(problem: Problem) -> list[Step]:
                 goal = Quantifier("exists", clause.bindings, clause.proposition, place=clause.place)
                 steps.append(_step(problem, original, clauses[:position], goal))
             case Take(), Take():
-                goal = _strip_exists(goals, original.name, clause, with_members)
-                takes.append(_step(problem, original, with_members, goal))
+                rest = _strip_exists(goals, original.name, clause, with_members)
+                takes.append(_step(problem, original, with_members, rest))
     return steps + takes[::-1]
 
 

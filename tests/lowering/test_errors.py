@@ -1,5 +1,8 @@
 """A statement that is badly typed gets an error with a place and a way out, and never another exception."""
 
+import subprocess
+import sys
+
 import pytest
 from core_tools import shown, statement
 from reference import Generator, seeds
@@ -180,3 +183,14 @@ def lowered_or_refused(seed):
 def test_nonsense_raises_only_input_errors():
     results = [lowered_or_refused(seed) for seed in seeds(400)]
     assert sum(isinstance(result, Statement) for result in results) > len(results) // 20
+
+
+def test_reading_a_sound_statement_imports_neither_the_printer_nor_the_speller():
+    program = """
+import sys
+from lemmacheck.checkers.kernel.replay import lower, parse_problem
+lower(parse_problem("lemma it\\ngiven x in real^2\\nshow norm(x) >= 0"))
+print(*sys.modules)
+"""
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert not {name.rpartition(".")[2] for name in loaded} & {"printing", "documents", "loading", "difflib"}

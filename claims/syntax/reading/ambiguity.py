@@ -8,13 +8,18 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from lemmacheck.claims.errors import Doubt, InputError
-from lemmacheck.claims.syntax import Expr
+from lemmacheck.claims.syntax import Domain, Expr
 from lemmacheck.claims.syntax.grammar import NEGATION
-from lemmacheck.claims.syntax.printing import show
 from lemmacheck.claims.syntax.reading.lexer import Token
 
 if TYPE_CHECKING:
     from lemmacheck.claims.syntax.reading.terms import Parser
+
+
+def show(node: Expr | Domain) -> str:
+    from lemmacheck.claims.syntax import printing  # Only a refusal needs it.
+
+    return printing.show(node)
 
 
 def refuse_unclear_factor(parser: Parser, start: int, after_product: bool) -> None:

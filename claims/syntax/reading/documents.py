@@ -3,6 +3,7 @@
 A certificate holds its statements whole, so none of this runs in a replay.
 """
 
+import gc
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
@@ -19,6 +20,8 @@ from lemmacheck.claims.syntax.reading.outline import Draft, Outline, read_outlin
 from lemmacheck.claims.syntax.reading.printed import make_problem
 from lemmacheck.claims.syntax.reading.problems import dependency_order
 from lemmacheck.claims.syntax.reading.scope import Scope
+from lemmacheck.claims.syntax.reading.source import normalise
+from lemmacheck.claims.syntax.reading.statements import TEXT
 from lemmacheck.claims.syntax.traversal import NodeT, free_names, rewrite, walk
 from lemmacheck.claims.theories import files, networks
 
@@ -210,3 +213,41 @@ class DocumentLinker(Linker):
         otherwise = "add that claim, `include` its file, or search the library with `lemmacheck facts WORD`"
         hint = hints.did_you_mean(used.name, candidates, otherwise)
         return InputError(used.place, f"there is no claim or fact `{used.name}`", hint)
+
+
+def read_file(
+    path: Path, roots: Sequence[Path] = (), facts: FactNames = tuple, notice: Notice | None = None
+) -> Document:
+    """The file and those that it includes. Bad input is reported in the document's `errors`, never raised.
+
+    It may name only files that lie in its own folder or in one of `roots`. `uses` may name `facts` too.
+    """
+    try:
+        require_inside(path, [path.parent, *roots], Place(str(path)))
+        text = load(path)
+    except InputError as error:
+        return Document(str(path), errors=(error,))
+    return read_text(text, str(path), path.parent, roots, facts, notice)
+
+
+def read_text(
+    text: str,
+    file: str = TEXT,
+    folder: Path | None = None,
+    roots: Sequence[Path] = (),
+    facts: FactNames = tuple,
+    notice: Notice | None = None,
+) -> Document:
+    """Like `read_file`. Includes start from `folder`, and are errors without one."""
+    try:
+        text = normalise(text, file)
+    except InputError as error:
+        return Document(file, errors=(error,))
+    # Trees hold no cycles, and searching them for some would take two fifths of the time on a large file.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return DocumentLinker([folder, *roots] if folder else [], facts, notice).document(text, file, folder)
+    finally:
+        if collecting:
+            gc.enable()

@@ -11,7 +11,7 @@ from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.syntax import Binding, Domain, Expr
 from lemmacheck.claims.syntax.builtins import DOMAINS
 from lemmacheck.claims.syntax.grammar import MAX_NESTING, SUM
-from lemmacheck.claims.syntax.printing import show
+from lemmacheck.claims.syntax.reading.ambiguity import show
 from lemmacheck.claims.syntax.reading.cursor import CLOSERS, OPENERS
 from lemmacheck.claims.syntax.traversal import free_names
 

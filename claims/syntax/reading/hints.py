@@ -1,7 +1,6 @@
 """The ways out that error messages offer. Nothing here changes what a text means."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 FOR_SYMBOL = {
     "!": "write `factorial(n)` for n!, and `not P` for a negation",
@@ -40,6 +39,8 @@ _USUAL_WORDS = {"R": "real", "Z": "int", "N": "nat", "integer": "int", "natural"
 
 def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> list[str]:
     """Up to three of the candidates that look most like `word`, whatever their letter case."""
+    from difflib import get_close_matches  # Only an error needs it.
+
     by_lower = {candidate.lower(): candidate for candidate in sorted(candidates)}
     wanted = _USUAL_WORDS[word] if _USUAL_WORDS.get(word) in by_lower else word[:100].lower()
     return [by_lower[match] for match in get_close_matches(wanted, by_lower, n=3, cutoff=cutoff)]
