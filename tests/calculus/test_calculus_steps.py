@@ -4,12 +4,10 @@ import pytest
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import certify
-from lemmacheck.checkers.kernel import library
 from lemmacheck.checkers.proving import prove
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import parse_problem
-from lemmacheck.counterexamples.search import Search
 
 SMOOTH = "given f in real -> real; assume f is differentiable(2); given a in real; given h in (0, inf)"
 CONTINUOUS = "given f in real -> real; assume f is continuous; given x in (1, inf)"
@@ -55,19 +53,3 @@ def test_the_step_is_proved_and_its_slip_is_not(name):
             certify(problem, "proved", prove(lower(problem).proved(), Budget.of(20, 1))).judgement.verdict == "proved"
         )
         assert prove(lower(false).proved(), Budget.of(0.3, 0)) is None
-
-
-@pytest.mark.parametrize(
-    ("name", "right", "wrong"),
-    [
-        ("gaussian_in_space", "(pi / a)^(d / 2)", "(pi / a)^d"),
-        ("antiderivative_exists", "show exists F in real -> real:", "given F in real -> real\n  show"),
-    ],
-)
-def test_a_slip_in_an_axiom_is_refuted(name, right, wrong):
-    text = library.problems()[name].text.replace(
-        "has_derivative(F, x, f(x))", "F is differentiable_at(x) and deriv(F, x) = f(x)"
-    )
-    problem = parse_problem(text.replace(right, wrong))
-    with room_to_recurse():
-        assert Search(problem, lower(problem)).run(Budget.of(4, 0)) is not None

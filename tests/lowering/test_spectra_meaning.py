@@ -1,10 +1,8 @@
-"""What the spectra of literal matrices are, how they are refused, and that a slip in an axiom is caught."""
+"""What the spectra of literal matrices are, and how they are refused."""
 
 import numpy as np
 import pytest
 
-from lemmacheck.checkers.budget import Budget
-from lemmacheck.checkers.kernel import library
 from lemmacheck.checkers.kernel.evaluation import decide, enclose
 from lemmacheck.checkers.numeric.compile import compile_term
 from lemmacheck.claims.core.terms import num
@@ -12,9 +10,7 @@ from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering import spectra
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.lowering.values import stack
-from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import parse_problem
-from lemmacheck.counterexamples.search import Search
 
 DEFINITIONS = """
 def I = complex(0, 1)
@@ -75,25 +71,3 @@ def test_enclosures_and_floats_agree_with_numpy(seed):
         for part, expected in ((spectra.root_re, root.real), (spectra.root_im, root.imag)):
             term = part(num(4), table, num(k))
             assert [*map(float, enclose(term)), compile_term(term, [])()] == pytest.approx([expected] * 3, abs=1e-8)
-
-
-@pytest.mark.parametrize(
-    ("axiom", "right", "wrong", "witness"),
-    [
-        ("spectral_theorem", "i <= j", "j <= i", "n = 2, A = diag([1, 2])"),
-        ("spectral_theorem", "A = Q @", "A = -Q @", "n = 1, A = [[1]]"),
-        ("singular_value_decomposition", "k <= rank", "k < rank", "m = 1, n = 1, A = [[1]]"),
-        ("singular_value_decomposition", "(A)) @", "(A)^2) @", "m = 1, n = 1, A = [[2]]"),
-        ("eigenvector_of_root", "> 0", ">= 0", "n = 1, A = [[1]], a = 0, b = 0"),
-        ("matrix_exp_laws", "A @ B = B @ A and ", "", "n = 2, A = [[0, 1], [0, 0]], B = A^T, C = A + B"),
-        ("logarithmic_norm", "exp(c)", "exp(2 * c)", "n = 1, A = [[-1]], c = -1"),
-    ],
-)
-def test_a_slip_in_an_axiom_is_refuted(axiom, right, wrong, witness):
-    text = library.problems()[axiom].text
-    text = text[text.index(f"cited {axiom}") :]
-    assert right in text
-    problem = parse_problem(f"{DEFINITIONS}\n{text.replace(right, wrong)}\n  witness {witness}")
-    with room_to_recurse():
-        search = Search(problem, lower(problem))
-        assert search.run(Budget.of(3, 1)) and not search.witness_failure

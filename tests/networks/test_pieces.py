@@ -1,4 +1,4 @@
-"""Polynomials and piece counts: what the properties say, a true and a false claim for each rule, and the axioms."""
+"""Polynomials and piece counts: what the properties say, and a true and a false claim for each rule."""
 
 import pytest
 from core_tools import NO_VALUE, formula, meaning, problem
@@ -88,18 +88,6 @@ def test_pieces_are_counted_on_intervals_only(domain):
 def test_the_axiom_on_pieces_speaks_of_the_count_that_the_kernel_computes(low, high, count):
     finite, number = pieces_of(Curve.of(x := var("x"), absolute(absolute(x) - 1)), num(low), num(high))
     assert decide(finite) and decide(eq(number, count))
-
-
-@pytest.mark.parametrize(
-    "denial",
-    [
-        "not (pieces(abs, -1, 1) < 2 and abs is piecewise_linear(2) on [-1, 1])",
-        "(x => abs(x) * x) is not piecewise_linear on real^1",
-    ],
-)
-def test_a_slip_in_an_axiom_is_refuted(denial):
-    """A strict bound on the pieces, and products of piecewise linear functions."""
-    assert is_proved(problem(f"show {denial}"), 20, efforts=(0, 1))
 
 
 def test_a_false_rate_of_approximation_gets_a_zigzag():

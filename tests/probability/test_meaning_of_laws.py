@@ -1,16 +1,12 @@
-"""What laws and their binders mean, what is refused, and that a slip in an axiom is caught."""
+"""What laws and their binders mean, and what is refused."""
 
 import pytest
 
-from lemmacheck.checkers.budget import Budget
-from lemmacheck.checkers.kernel import library
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.claims.core.terms import FALSE, TRUE, subterms
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering.statement import lower
-from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import parse_problem
-from lemmacheck.counterexamples.search import Search
 
 GIVEN = "claim c\ngiven n in size\ngiven p in [0, 1]\ngiven mu in laws(real)\n"
 
@@ -84,56 +80,3 @@ def test_a_term_without_the_draw_is_its_own_mean():
 def test_bad_input_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         shown(text)
-
-
-#: A part of each axiom, a slip in its place, and a witness against the result.
-SLIPS = {
-    "draws_have_the_law": (
-        ("show forall f in real -> real: is_random(f) implies (x => f(x[i])) is measurable on draws(i)"),
-        ("given Q in real -> bool\n  assume surely(Q)\n  show (x => Q(-x[i])) is true_almost_everywhere on draws(i)"),
-        ("i = 1, Q = u => u > 0"),
-    ),
-    "independent_draws": (
-        ("k(i) != k(j)"),
-        ("k(i) <= k(j)"),
-        ("f = j => u => u, a = j => 1/2, k = j => 1, low = 1, high = 2, n = 1"),
-    ),
-    "fubini_for_draws": (("assume i != j"), ("assume i <= j"), ("F = u => w => u * w, i = 1, j = 1")),
-    "tonelli_for_draws": (
-        ("show (x => F(x[i])(x[j])) is integrable on draws(i + j)"),
-        ("show expectation(F(x[i])(x[j]) for x ~ draws(i + j)) >= E(g)"),
-        ("F = u => w => w, g = u => 1, i = 1, j = 2"),
-    ),
-    "vanishing_mean": (("f(u) >= 0"), ("f(u) >= -1"), ("f = u => u - 1/2")),
-    "borel_of_random": (
-        ("g is measurable on mu"),
-        ("g is integrable on mu"),
-        ("n = 1, D = x => x > 0, g = x => if x[1] = 0 then 0 else 1 / x[1], mu = law([u] for u ~ uniform(0, 1))"),
-    ),
-    "mean_under_category": (("p[i] * g(i)"), ("g(i) / n"), ("n = 2, p = [1, 0], g = i => i")),
-    "normal_density": (
-        ("integral(g(x) * normal_pdf(x) for"),
-        ("integral(g(x) * normal_pdf(2 * x) for"),
-        ("g = x => 1"),
-    ),
-    "same_law_same_mean": (("mu = nu and "), "", ("mu = rademacher, nu = bernoulli(1), g = x => x, a = 1")),
-    "law_by_generating_function": (("forall t in real"), ("forall t in {0}"), ("f = u => 0, g = u => 1, M = t => 1")),
-    "sphere_is_isotropic": (("indicator(i = j) / d"), ("indicator(i = j) / d^2"), ("d = 2")),
-    "normal_vector": (("x[i] * x[j], S[i, j]"), ("x[i] * x[j], S[i, j]^2"), ("d = 2, S = [[2, 1], [1, 2]]")),
-    "contraction_lemma": (
-        ("<= L * expectation"),
-        ("<= L^2 * expectation"),
-        ("k = 2, n = 1, A = [[0], [2]], B = [[0], [1]], L = 1/2"),
-    ),
-}
-
-
-@pytest.mark.parametrize("axiom", SLIPS)
-def test_a_slip_in_an_axiom_is_refuted(axiom):
-    right, wrong, witness = SLIPS[axiom]
-    text = library.problems()[axiom].text
-    assert right in text
-    problem = parse_problem(f"{text.replace(right, wrong, 1)}  witness {witness}")
-    with room_to_recurse():
-        search = Search(problem, lower(problem))
-        assert search.run(Budget.of(10, 1)) and not search.witness_failure

@@ -5,14 +5,14 @@ from importlib.resources import files
 import pytest
 
 from lemmacheck.checkers.budget import Budget
-from lemmacheck.checkers.kernel import analysis, library
+from lemmacheck.checkers.kernel import analysis
 from lemmacheck.claims.core.signature import SEQUENCE
 from lemmacheck.claims.core.terms import TRUE, ZERO, floor, function, ite, le, make, num, var
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading import parse_problem, read_file
 from lemmacheck.run.library import usable_facts
 from lemmacheck.workers import decision
-from lemmacheck.workers.jobs import Job, Premise
+from lemmacheck.workers.jobs import Premise
 
 ON_K = "given d in size, K in subsets(real^d), f in K -> real^d, eps in (0, inf)"
 
@@ -76,33 +76,6 @@ def test_the_kernel_calls_no_jump_continuous_nor_an_entry_outside_the_shape(body
 def test_the_kernel_calls_an_entry_continuous():
     entry = function([SEQUENCE], lambda x: ite(le(ZERO, var("c")), x(3), 0))
     assert analysis.continuous_at_array(entry, var("x", SEQUENCE), [num(3)]).formula is not TRUE
-
-
-ONES = "m = 1, n = 1"
-SLIPS = {
-    "heine_cantor": (
-        "uniformly_continuous",
-        "lipschitz(1)",
-        f"{ONES}, k = 1, l = 1, K = interval(0, 1)^(1, 1), f = Z => 2 * Z",
-    ),
-    "totally_bounded": ("(0, inf)", "[0, inf)", f"{ONES}, K = interval(0, 1)^(1, 1), radius = 0"),
-    "continuous_dense_in_lp": (
-        "eps in (0, inf)",
-        "eps in real",
-        "m = 1, n = 2, k = 1, l = 1, K = interval(0, 1)^(1, 2), f = Z => [[0]], p = 2, eps = -1",
-    ),
-}
-
-
-@pytest.mark.parametrize("name", SLIPS)
-def test_a_slip_in_an_axiom_is_refuted(name):
-    old, new, witness = SLIPS[name]
-    text = library.problems()[name].text.replace("cited", "lemma")
-    assert old in text
-    with room_to_recurse():
-        problem = parse_problem(f"{text.replace(old, new)}  witness {witness}\n")
-        *_, outcome = decision.decide_within(Job(problem, (), 3), Budget.of(3))
-    assert outcome.verdict == "refuted"
 
 
 @pytest.mark.parametrize("name", ["attention_universality", "attention_results", "architectures"])

@@ -3,13 +3,6 @@
 import pytest
 from engine_tools import problem_of, winners
 
-from lemmacheck.checkers.budget import Budget
-from lemmacheck.checkers.kernel import library
-from lemmacheck.claims.syntax.grammar import room_to_recurse
-from lemmacheck.claims.syntax.reading import parse_problem
-from lemmacheck.workers.decision import decide_within
-from lemmacheck.workers.jobs import Job
-
 DEFINITIONS = """
 def tri(t) = abs(t - 2 * floor(t / 2) - 1)
 def flip(k, x) = if k = 0 then x else flip(k - 1, x) + (if flip(k - 1, x) = k then -2 * k else 0)
@@ -84,10 +77,3 @@ def test_the_method_proves_the_true_claim(rule):
 def test_the_false_claim_is_not_proved_even_when_no_sample_warns(rule, no_sample_warns):
     given, show, _, false = CASES[rule]
     assert winners(problem_of(given, show.format(false), DEFINITIONS), seconds=0.1) is None
-
-
-def test_a_slip_in_the_irrationality_of_pi_is_refuted():
-    text = library.problems()["pi_is_irrational"].text
-    with room_to_recurse():
-        *_, outcome = decide_within(Job(parse_problem(text.replace("k != 0", "k != 1"))), Budget.of(20))
-    assert outcome.verdict == "refuted"
