@@ -10,7 +10,7 @@ from lemmacheck.checkers.asymptotics.expansions import Arithmetic, Expansion, Re
 from lemmacheck.checkers.engine.context import Sign
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, instance, later, law
-from lemmacheck.checkers.engine.shapes import has_sign, is_alternating, partial_fractions
+from lemmacheck.checkers.engine.shapes import fixed_and_moving, has_sign, is_alternating, partial_fractions
 from lemmacheck.checkers.kernel import analysis, inequalities, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
@@ -134,7 +134,7 @@ class Expander(Arithmetic):
         return self.total(term, [self._monomial(num(c), factors, order) for factors, c in polynomial(term)])
 
     def _monomial(self, coefficient: Term, factors: Monomial, order: int) -> Expansion:
-        constant, moving = self.separated(factors)
+        constant, moving = fixed_and_moving(factors, self.s)
         coefficient *= monomial_term(constant)
         parts = [Expansion(coefficient, (Summand(coefficient, ZERO),))]
         if exponents := [power * atom.args[0] for atom, power in moving if atom.op == "exp"]:
@@ -268,7 +268,9 @@ class Expander(Arithmetic):
         if reduced is not normal(argument) and (same := self.context.attempt(eq(argument, reduced))):
             reasons = [same, later(rules.congruence, function([REAL], exp), argument, reduced)]
             return self._eventually(exp(argument), self.expand(normal(exp(reduced)), order), [], reasons, order)
-        linear = add(*(c * monomial_term(m) for m, c in polynomial(argument) if self.separated(m)[1] == ((self.s, 1),)))
+        linear = add(
+            *(c * monomial_term(m) for m, c in polynomial(argument) if fixed_and_moving(m, self.s)[1] == ((self.s, 1),))
+        )
         f = self.expand(normal(argument - linear), order)
         large = add(*(part.term for part in f.summands if self.compare(part.scale) > 0))
         rest = Expansion(f.value - large, tuple(p for p in f.summands if self.compare(p.scale) <= 0), f.remainder)

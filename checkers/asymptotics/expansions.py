@@ -12,9 +12,10 @@ from typing import NamedTuple
 from lemmacheck.checkers.asymptotics.eventually import Bounded, Late, Limit, Tail
 from lemmacheck.checkers.engine.context import Sign
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, force, later, law
+from lemmacheck.checkers.engine.shapes import fixed_and_moving
 from lemmacheck.checkers.kernel import Theorem, rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
-from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
+from lemmacheck.checkers.kernel.polynomial import Polynomial, monomial_term
 from lemmacheck.claims.core.terms import ONE, ZERO, Term, absolute, add, exp, le
 
 
@@ -58,18 +59,13 @@ class Arithmetic:
         self.dominant, self.vanishing = cache(self._dominant), cache(self._vanishing)
         self._at_most_one = cache(self._exponential_is_bounded)
 
-    def separated(self, factors: Monomial) -> tuple[Monomial, Monomial]:
-        """The constant factors, and the others."""
-        moving = tuple(factor for factor in factors if self.s in factor[0].free)
-        return tuple(factor for factor in factors if factor not in moving), moving
-
     # Scales
 
     def _dominant(self, scale: Term) -> tuple[Term | None, Term, Sign]:
         """The summand of a scale that grows fastest: its own scale (None for s), its coefficient, and its sign."""
         parts: dict[Term | None, Polynomial] = {}
         for factors, coefficient in polynomial(scale):
-            constant, moving = self.separated(factors)
+            constant, moving = fixed_and_moving(factors, self.s)
             own = None if moving[0][0] is self.s else normal(add(*(k * atom.args[0] for atom, k in moving)))
             parts[own] = parts.get(own, Polynomial()) + Polynomial([(constant, coefficient)])
         fastest = max(filter(None, parts), key=cmp_to_key(self.compare), default=None)
@@ -90,7 +86,7 @@ class Arithmetic:
             return Limit(exp(scale), ZERO, self.context.cite("exponential_decay", sign.proof, c=leading))
         summands, remainders = [], []
         for factors, coefficient in polynomial(scale):
-            constant, moving = self.separated(factors)
+            constant, moving = fixed_and_moving(factors, self.s)
             weight = coefficient * monomial_term(constant)
             if moving[0][0] is self.s:
                 remainders.append(Remainder(weight, (self._outgrown(normal(fastest / 2)),), normal(fastest / 2)))

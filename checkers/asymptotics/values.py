@@ -12,7 +12,7 @@ from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.notions import is_limit, kind
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, required
-from lemmacheck.checkers.engine.shapes import coefficients, exponent_of
+from lemmacheck.checkers.engine.shapes import coefficients, exponent_of, fixed_and_moving
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial_term
 from lemmacheck.claims.core.binders import opened
@@ -58,12 +58,11 @@ def by_fact(context: Context, name: str, /, *premises: Proof, **values: Operand)
 
 def separated(term: Term, x: Term) -> tuple[Term, Monomial]:
     """The constant factor of a product, and those that move."""
-    summands = list(polynomial(term))
-    moving = {tuple(factor for factor in factors if x in factor[0].free) for factors, _ in summands}
+    summands = [(c, *fixed_and_moving(factors, x)) for factors, c in polynomial(term)]
+    moving = {factors for _, _, factors in summands}
     if len(moving) != 1:
         raise Stuck
-    constants = (c * monomial_term(tuple(f for f in factors if x not in f[0].free)) for factors, c in summands)
-    return add(*constants), moving.pop()
+    return add(*(c * monomial_term(fixed) for c, fixed, _ in summands)), moving.pop()
 
 
 def _template(term: Term, x: Term, constants: dict[Term, Term]) -> Term:

@@ -6,11 +6,12 @@ from typing import Final
 
 from lemmacheck.checkers.asymptotics import limits, sequence_witnesses
 from lemmacheck.checkers.asymptotics.limits import Way
+from lemmacheck.checkers.calculus.spelling import LINE
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.notions import is_limit
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, later, law
 from lemmacheck.checkers.kernel import analysis, rules
-from lemmacheck.checkers.symbolic.breakpoints import breaks, periodic_zeros
+from lemmacheck.checkers.symbolic.breakpoints import breaks, rough_points
 from lemmacheck.claims.core.calculus import derivative
 from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import (
@@ -20,7 +21,6 @@ from lemmacheck.claims.core.terms import (
     conjuncts,
     eq,
     fresh,
-    function,
     lam,
     make,
     ne,
@@ -73,7 +73,7 @@ def discontinuous(context: Context, labelled: Term) -> Proof:
     (meaning, region, f), x = labelled.args, fresh()
     if uncurry(f.sort)[0] != [REAL] or (denial := not_(meaning)).op != "exists":
         raise Stuck
-    for c in dict.fromkeys([*breaks(f(x), x), *periodic_zeros(f(x), x, -2, 2, 20)]):
+    for c in rough_points(f(x), x):
         with suppress(Stuck):
             inside = context.show(region(c), effort=0)
             jumps = _beyond_some_tolerance(context, conjuncts(denial.args[0](c))[-1], [Way(c, 1), Way(c, -1)])
@@ -88,9 +88,9 @@ def not_uniformly_continuous(context: Context, labelled: Term) -> Proof:
 def has_derivative(context: Context, term: Term, x: Term, slope: Term) -> list[Proof]:
     """Premises which give that a term on the whole line is differentiable at x, with that derivative."""
     value, smooth = derivative(term, x)
-    line, f = function([REAL], lambda _: TRUE), lam([x], term)
-    premises = [later(analysis.differentiation, line, f, x), context.show(smooth)]
+    f = lam([x], term)
+    premises = [later(analysis.differentiation, LINE, f, x), context.show(smooth)]
     if value is not slope:
-        same = law("equal_in_turn", make("deriv", line, f, x), value, ZERO, slope, ZERO)
+        same = law("equal_in_turn", make("deriv", LINE, f, x), value, ZERO, slope, ZERO)
         premises += [context.show(eq(value, slope)), same]
     return premises

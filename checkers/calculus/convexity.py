@@ -7,7 +7,7 @@ from lemmacheck.checkers.calculus.instances import properties
 from lemmacheck.checkers.calculus.spelling import has_chords
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.notions import calls, next_quantifier
-from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.proofs import Stuck, required
 from lemmacheck.claims.core.terms import Term, disjuncts, not_, substitute
 
 
@@ -15,8 +15,7 @@ def convex(context: Context, labelled: Term) -> None:
     _, region, f = labelled.args
     x, y, t, claim, guards = context.point(region), context.point(region), context.variable(), labelled, list[Term]()
     for name in (names := [*x, *y, t]):
-        if (universal := next_quantifier(claim)) is None:
-            raise Stuck
+        universal = required(next_quantifier(claim))
         *more, claim = disjuncts(universal.args[0](name))
         guards += map(not_, more)
     inside, chords = context.assuming(*guards), []

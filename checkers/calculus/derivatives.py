@@ -12,7 +12,7 @@ from lemmacheck.checkers.calculus.abstraction import by_arithmetic, is_plain
 from lemmacheck.checkers.calculus.directions import along_a_line
 from lemmacheck.checkers.calculus.instances import focus, instances, matches, properties, sites, smooth_functions
 from lemmacheck.checkers.calculus.sizes import halves, outer_function
-from lemmacheck.checkers.calculus.spelling import LINE, has_chords
+from lemmacheck.checkers.calculus.spelling import LINE, has_chords, has_slope
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.notions import call_arguments, calls, is_call, is_concrete
@@ -28,7 +28,6 @@ from lemmacheck.claims.core.terms import (
     Term,
     absolute,
     add,
-    and_,
     conjuncts,
     eq,
     forall,
@@ -45,10 +44,6 @@ from lemmacheck.claims.core.terms import (
 
 _MAX_POINTS: Final = 3
 _MAX_ORDER: Final = 5
-
-
-def has_slope(f: Term, point: Term, value: Term) -> Term:
-    return and_(make("differentiable", LINE, f, point), eq(make("deriv", LINE, f, point), value))
 
 
 def differentiate(context: Context, f: Term, point: Term) -> Term:

@@ -11,7 +11,7 @@ from lemmacheck.checkers.calculus.derivatives import simplified
 from lemmacheck.checkers.calculus.instances import properties
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.notions import is_call, is_concrete, kind, meaning, next_quantifier
-from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.proofs import Stuck, required
 from lemmacheck.checkers.kernel import Rejected, analysis, rules
 from lemmacheck.claims.core.signature import REAL, IllSorted, fits
 from lemmacheck.claims.core.terms import (
@@ -211,8 +211,7 @@ def continuous(context: Context, labelled: Term) -> None:
         approach.conclude(existential, close(f(*point), f(*centre), eps))
 
     for x in centre:
-        if (universal := next_quantifier(claim)) is None:
-            raise Stuck
+        universal = required(next_quantifier(claim))
         claim = disjuncts(universal.args[0](x))[-1]
     for_each_tolerance(there := context.assuming(region(*centre)), claim, at_centre)
     context.generalise(labelled, centre, there.theorem(claim))

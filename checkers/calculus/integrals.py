@@ -10,6 +10,7 @@ from lemmacheck.checkers.asymptotics.values import Valued, by_fact
 from lemmacheck.checkers.calculus import classical
 from lemmacheck.checkers.calculus.continuity import continuous, has_derivative
 from lemmacheck.checkers.calculus.pieces import Cut, Piece, Span, cut_up, known_hull, one_formula
+from lemmacheck.checkers.calculus.spelling import has_slope
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, assumptions, conclusions, law, remarked
 from lemmacheck.checkers.kernel.analysis import continuous_where
@@ -17,7 +18,6 @@ from lemmacheck.checkers.kernel.normal import normal, root_degree
 from lemmacheck.checkers.notation import describe
 from lemmacheck.checkers.symbolic.antiderivatives import antiderivative, from_table
 from lemmacheck.claims.core.binders import opened
-from lemmacheck.claims.core.signature import REAL
 from lemmacheck.claims.core.terms import (
     FALSE,
     ONE,
@@ -28,7 +28,6 @@ from lemmacheck.claims.core.terms import (
     disjuncts,
     eq,
     fresh,
-    function,
     implies,
     ite,
     lam,
@@ -175,8 +174,7 @@ class _Integration:
     def _checked(self, piece: Piece, guess: Term) -> tuple[Term, Proof]:
         context, x, (span, g, _) = self._context, self._x, piece
         primitive = one_formula(context, guess, x, span)
-        at = function([REAL], lambda _: TRUE), lam([x], primitive), x
-        derives = implies(span.holds(x), and_(make("differentiable", *at), eq(make("deriv", *at), g)))
+        derives = implies(span.holds(x), has_slope(lam([x], primitive), x, g))
         proof = context.for_all(x, derives, *has_derivative(context.assuming(span.holds(x)), primitive, x, g))
         return primitive, remarked(proof, lambda _: f"On {_span(span)}, an antiderivative is {_shown(primitive, x)}.")
 

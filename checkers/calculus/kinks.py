@@ -14,7 +14,7 @@ from lemmacheck.checkers.engine.notions import is_limit
 from lemmacheck.checkers.engine.proofs import Proof, Stuck, later, law, specialised
 from lemmacheck.checkers.kernel import analysis, library, rules
 from lemmacheck.checkers.kernel.normal import normal
-from lemmacheck.checkers.symbolic.breakpoints import breaks, periodic_zeros
+from lemmacheck.checkers.symbolic.breakpoints import breaks, rough_points
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.calculus import derivative
 from lemmacheck.claims.core.signature import REAL
@@ -107,7 +107,7 @@ def kink(context: Context, existential: Term) -> Proof:
     if not_(denial).op != "differentiable" or not_(denial).args[2] is not x:
         raise Stuck
     f = not_(denial).args[1]
-    for c in dict.fromkeys([*breaks(f(x), x), *periodic_zeros(f(x), x, -2, 2, 20)]):
+    for c in rough_points(f(x), x):
         with suppress(Stuck):
             is_rough = context.show(substitute(and_(*others), {x: c}), effort=0)
             fails = not_differentiable(context, substitute(not_(denial), {x: c}))

@@ -15,9 +15,9 @@ from lemmacheck.checkers.calculus.sizes import outer_function
 from lemmacheck.checkers.engine.derived import weakened
 from lemmacheck.checkers.engine.notions import kind
 from lemmacheck.checkers.engine.proofs import Stuck
-from lemmacheck.checkers.engine.shapes import is_reciprocal
+from lemmacheck.checkers.engine.shapes import is_reciprocal, over
 from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial
-from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, is_unit, monomial, monomial_term
+from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, is_unit, monomial_term
 from lemmacheck.claims.core.signature import fits
 from lemmacheck.claims.core.terms import ONE, ZERO, Term, absolute, fresh, le, lt, num, subterms
 
@@ -55,7 +55,7 @@ def _divides(divisor: Monomial, factors: Monomial) -> bool:
 
 
 def _substituted(p: Polynomial, pivot: Monomial, value: Polynomial) -> Polynomial:
-    multiples = [(monomial([*m, *((atom, -k) for atom, k in pivot)]), c) for m, c in p if _divides(pivot, m)]
+    multiples = [(over(m, pivot), c) for m, c in p if _divides(pivot, m)]
     rest = Polynomial((m, c) for m, c in p if not _divides(pivot, m))
     return rest + multiply(_substituted(Polynomial(multiples), pivot, value), value) if multiples else p
 

@@ -16,7 +16,7 @@ from lemmacheck.checkers.calculus.spelling import LINE, closed_interval, ends
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.notions import calls, is_call, is_concrete, parts, unknowns
 from lemmacheck.checkers.engine.proofs import Stuck
-from lemmacheck.checkers.engine.shapes import coefficients, replaced
+from lemmacheck.checkers.engine.shapes import coefficients, fixed_and_moving, replaced
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial, monomial_term
@@ -93,8 +93,8 @@ def antiderivative(context: Context, term: Term, x: Term, inside: Term = TRUE) -
         if not rest:
             return add(*pieces)
         factors, coefficient = max(rest, key=lambda part: _rank(_leader(monomial_term(part[0]), x)))
-        moving = tuple(factor for factor in factors if x in factor[0].free)
-        weight = coefficient * monomial_term(tuple(factor for factor in factors if factor not in moving))
+        fixed, moving = fixed_and_moving(factors, x)
+        weight = coefficient * monomial_term(fixed)
         if piece := _by_parts(context, moving, x):
             rest -= polynomial(weight * differentiate(context.assuming(inside), lam([x], piece), x))
         else:

@@ -16,6 +16,7 @@ from lemmacheck.claims.core.terms import (
     between,
     conjuncts,
     disjuncts,
+    eq,
     exists,
     forall,
     fresh,
@@ -24,6 +25,7 @@ from lemmacheck.claims.core.terms import (
     lam,
     le,
     lt,
+    make,
     named,
 )
 
@@ -50,6 +52,10 @@ def lipschitz(region: Term, f: Term, slope: Term) -> Term:
     x, y = fresh(), fresh()
     steady = forall([y], implies(region(y), le(absolute(f(x) - f(y)), slope * absolute(x - y))))
     return named("lipschitz", forall([x], implies(region(x), steady)), region, f, slope)
+
+
+def has_slope(f: Term, point: Term, value: Term) -> Term:
+    return and_(make("differentiable", LINE, f, point), eq(make("deriv", LINE, f, point), value))
 
 
 def reach(labelled: Term, x: Term) -> Term:

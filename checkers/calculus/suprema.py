@@ -136,9 +136,7 @@ def _exhibited(context: Context, formula: Term, point: list[Term], reasons: list
     )
 
 
-def _no_value_above(
-    context: Context, labelled: Term, peak: _Peak, is_value: Term, y: Term, bounds: Proof
-) -> list[Proof]:
+def _no_value_above(labelled: Term, peak: _Peak, is_value: Term, y: Term, bounds: Proof) -> list[Proof]:
     """Premises by which y, if it is a value of the function, compares with the top as `bounds` says of those."""
     at, reasons = _chosen(is_value, len(peak.variables)) if is_value.op == "exists" else (peak.variables, [])
     same = (
@@ -151,7 +149,7 @@ def _no_value_above(
 def _between(context: Context, supremum: Term, peak: _Peak, point: list[Term], reasons: list[Proof]) -> Proof:
     """That the supremum is at least the value at a point, which the reasons put in the set, and at most the top."""
     (members,), value, y, z = supremum.args[0].args, supremum.args[2](*point), fresh(), fresh()
-    bounds = _no_value_above(context, supremum, peak, members(y), y, peak.bounds)
+    bounds = _no_value_above(supremum, peak, members(y), y, peak.bounds)
     premises = [context.for_all(y, implies(members(y), le(y, peak.top)), *bounds)]
     premises += _exhibited(context, members(value), point, reasons)
     fact = context.cite("completeness", *premises, S=members, y=value, M=peak.top)
@@ -204,9 +202,7 @@ def not_attained(context: Context, labelled: Term) -> Proof:
     strictly = context.assuming(region(*peak.variables)).show(lt(f(*peak.variables), peak.top))
     point, reasons = _exceeding(context, labelled, peak, level)
     exceeded = _exhibited(context.assuming(lt(level, peak.top)), not_(bounds_all), point, reasons)
-    return context.for_all(
-        level, not_(body), *exceeded, *_no_value_above(context, labelled, peak, is_value, level, strictly)
-    )
+    return context.for_all(level, not_(body), *exceeded, *_no_value_above(labelled, peak, is_value, level, strictly))
 
 
 # Of unknown functions

@@ -16,6 +16,7 @@ from lemmacheck.checkers.calculus.spelling import ends
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.notions import calls, is_concrete, kind, parts, unknowns
 from lemmacheck.checkers.engine.proofs import Stuck
+from lemmacheck.checkers.engine.shapes import fixed_and_moving
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, monomial, monomial_term
 from lemmacheck.claims.core.signature import INT
@@ -64,9 +65,8 @@ class Space(ABC):
     def summands(self, term: Term) -> list[Summand]:
         grouped: dict[Term, list[Term]] = {}
         for factors, coefficient in polynomial(term):
-            moving = tuple(factor for factor in factors if self.x in factor[0].free)
-            fixed = monomial_term(tuple(factor for factor in factors if factor not in moving))
-            grouped.setdefault(monomial_term(moving), []).append(num(coefficient) * fixed)
+            fixed, moving = fixed_and_moving(factors, self.x)
+            grouped.setdefault(monomial_term(moving), []).append(num(coefficient) * monomial_term(fixed))
         return [(add(*coefficients), part) for part, coefficients in grouped.items()]
 
     def combine(self, summands: Sequence[Summand]) -> list[Term]:

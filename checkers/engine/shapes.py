@@ -109,6 +109,12 @@ def by_powers(p: Polynomial, atom: Term) -> dict[int | Fraction, Polynomial]:
     return {exponent: Polynomial(part) for exponent, part in grouped.items()}
 
 
+def fixed_and_moving(factors: Monomial, x: Term) -> tuple[Monomial, Monomial]:
+    """The factors that are constant in x, and the others."""
+    moving = tuple(factor for factor in factors if x in factor[0].free)
+    return tuple(factor for factor in factors if factor not in moving), moving
+
+
 def over(factors: Monomial, divisor: Monomial) -> Monomial:
     return monomial([*factors, *((atom, -exponent) for atom, exponent in divisor)])
 

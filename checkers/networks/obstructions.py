@@ -174,7 +174,7 @@ def _skew(member: Member) -> list[Point] | None:
     return None
 
 
-def _attempts(goal: Goal, member: Member) -> Iterator[tuple[Law, Callable[[Goal, Opening], Proof | None]]]:
+def _attempts(member: Member) -> Iterator[tuple[Law, Callable[[Goal, Opening], Proof | None]]]:
     inputs, is_affine = int(normal(member.inputs).data), normal(member.depth) is ZERO
 
     def near(inner: Goal, layer: Opening) -> Proof | None:
@@ -197,7 +197,7 @@ def _attempts(goal: Goal, member: Member) -> Iterator[tuple[Law, Callable[[Goal,
 def by_points(goal: Goal) -> Theorem | None:
     denied = _denied(goal)
     for member in _suspects(goal)[:1]:
-        for law, refute in _attempts(denied, member):
+        for law, refute in _attempts(member):
             layer = opening(member, law, denied.variables)
             if (proof := refute(denied.assuming(*layer.conditions), layer)) and (sizes := denied.holds(member.typed)):
                 at_weights = specialised(proof, list(layer.values), list(layer.values.values()))

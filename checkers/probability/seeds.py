@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 
 from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.proofs import Stuck
-from lemmacheck.checkers.engine.shapes import replaced
+from lemmacheck.checkers.engine.shapes import fixed_and_moving, replaced
 from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial, monomial_term
 from lemmacheck.claims.core.binders import opened
@@ -160,7 +160,7 @@ def summands(term: Term, u: Term) -> tuple[Summand, ...]:
             else:
                 moving.append((atom, 1 if atom.op == "ite" and atom.args[1:] == (ONE, ZERO) else power))
         moving += [(exp(c * monomial_term(m)), 1) for m, c in exponents.items() if normal(c) is not ZERO]
-        fixed = monomial_term(tuple(factor for factor in factors if u not in factor[0].free))
+        fixed = monomial_term(fixed_and_moving(factors, u)[0])
         grouped.setdefault(monomial(moving), []).append(num(Fraction(number)) * fixed)
     totals = ((add(*parts), factors) for factors, parts in grouped.items())
     return tuple(Summand(c, factors) for c, factors in totals if normal(c) is not ZERO)

@@ -196,7 +196,7 @@ def _by_values(context: Context, claim: Term) -> Proof | None:
     return attempt(context, claim, values, share=0.4) if values else None
 
 
-def _without_logarithm(goal: Goal, comparison: Term, finite: Sequence[Term]) -> Step | None:
+def _without_logarithm(goal: Goal, comparison: Term) -> Step | None:
     """A bound k log(x) on the entropy is the bound x^k on the covering number."""
     if (
         comparison.op != "le"
@@ -235,7 +235,7 @@ def comparing(goal: Goal) -> Iterator[Step]:
     *finite, comparison = conjuncts(claim)
     if contradictory([not_(claim), *context.hypotheses]):
         yield Step(by=steps)
-    elif step := _without_logarithm(goal, comparison, finite):
+    elif step := _without_logarithm(goal, comparison):
         yield step
     elif comparison.op in ("eq", "not") and (proof := _by_values(context, claim)):
         yield Step(by=[proof, *steps])

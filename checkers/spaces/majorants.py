@@ -198,12 +198,12 @@ def _under(space: Space, number: Term, parts: Sequence[tuple[Term, Total]]) -> l
         space, number, large, _at_point(space, space.cut(bare(number)), large.body, _parts(space, number)[0])
     )
     if (p := _order(number)) is not ONE:
-        law = facts_of(space.context, "power_monotone", x=bare(number), z=large.value, y=1 / p)
+        law = _law("power_monotone", x=bare(number), z=large.value, y=1 / p)
         facts.append(_with_norms(space.context, law, p))
     return facts
 
 
-def facts_of(context: Context, name: str, **values: Term) -> Fact:
+def _law(name: str, **values: Term) -> Fact:
     """An instance whose assumptions are left to the arithmetic."""
     require_fact(name)
     formula = implies(and_(*assumptions(name, **values)), and_(*conclusions(name, **values)))
@@ -323,7 +323,7 @@ def tangents(context: Context, stated: Sequence[Fact]) -> Iterator[Fact]:
     """A volume that is a power of the dimension is at least its tangent at side 1."""
     for volume in (said.args[1] for fact in stated for said in conjuncts(fact.formula) if said.op == "eq"):
         if volume.op == "pow" and volume.args[1].op == "var" and volume.args[1].sort == INT:
-            yield facts_of(context, "power_tangent", x=volume.args[0], a=ONE, p=volume.args[1])
+            yield _law("power_tangent", x=volume.args[0], a=ONE, p=volume.args[1])
 
 
 def of_complement(context: Context, number: Term) -> list[Fact]:
@@ -357,7 +357,7 @@ def _markov(space: Space, number: Term) -> Iterator[list[Fact]]:
 def _raised(context: Context, integral: Term, p: Term) -> Iterator[Fact]:
     """An assumed bound on a norm, as one on its integral."""
     for h in (h for h in context.hypotheses if h.op in ("le", "lt") and h.args[0] is as_norm(integral, p)):
-        yield facts_of(context, "power_monotone", x=h.args[0], z=h.args[1], y=p)
+        yield _law("power_monotone", x=h.args[0], z=h.args[1], y=p)
 
 
 def _constants(space: Space, guard: Term, u: Term) -> Iterator[tuple[Term, Term]]:
@@ -432,7 +432,7 @@ def _minkowski(space: Space, number: Term, parts: Sequence[tuple[Term, Term, Tot
     bound = cited(
         context, "power_on_a_set", bound.proof, same, nonnegativity(u), weights.proof, D=guard, u=u, w=large, p=p
     )
-    roots_in_order = facts_of(context, "power_monotone", x=bare(number), z=total.value, y=1 / p)
+    roots_in_order = _law("power_monotone", x=bare(number), z=total.value, y=1 / p)
     return [
         *facts,
         *_below(space, number, total, bound),

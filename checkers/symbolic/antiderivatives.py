@@ -14,7 +14,7 @@ from lemmacheck.checkers import work
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.proofs import Stuck
-from lemmacheck.checkers.engine.shapes import coefficients
+from lemmacheck.checkers.engine.shapes import coefficients, fixed_and_moving
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
 from lemmacheck.claims.core.signature import INT
@@ -110,9 +110,9 @@ def _suggested(context: Context, term: Term, x: Term, positive: bool, method: Ca
 def _separated(term: Term, x: Term) -> Iterator[tuple[Term, int, Monomial]]:
     """Each summand as a constant, a power of x, and the other factors that move."""
     for factors, coefficient in polynomial(term):
-        constant = monomial_term(tuple(factor for factor in factors if x not in factor[0].free))
-        others = tuple(factor for factor in factors if x in factor[0].free and factor[0] is not x)
-        yield coefficient * constant, int(dict(factors).get(x, 0)), others
+        fixed, moving = fixed_and_moving(factors, x)
+        others = tuple(factor for factor in moving if factor[0] is not x)
+        yield coefficient * monomial_term(fixed), int(dict(factors).get(x, 0)), others
 
 
 def _gaussian_moment(degree: int, exponent: Term, x: Term) -> Term | None:

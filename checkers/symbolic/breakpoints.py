@@ -74,6 +74,11 @@ def periodic_zeros(term: Term, x: Term, low: float, high: float, most: int) -> l
     return found
 
 
+def rough_points(term: Term, x: Term) -> list[Term]:
+    """Where it may jump or kink: its breaks, and those of its waves and steps that are near 0."""
+    return list(dict.fromkeys([*breaks(term, x), *periodic_zeros(term, x, -2, 2, 20)]))
+
+
 def crests(term: Term, x: Term) -> list[Term]:
     """A point at which each wave in the term is 1, and one at which it is -1."""
     waves = [part for part in subterms(plain(term)) if part.op in ("sin", "cos") and not part.loose]

@@ -11,6 +11,7 @@ from typing import Final, Literal, NamedTuple
 
 from lemmacheck.checkers.engine.context import Context
 from lemmacheck.checkers.engine.proofs import later
+from lemmacheck.checkers.engine.shapes import fixed_and_moving
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial, root_degree
 from lemmacheck.checkers.kernel.polynomial import monomial_term
@@ -230,8 +231,8 @@ class Algebra:
         own = self.scope.index(total.args[0], total.args[1], total.free)
         entry, coefficients, networks = self.normalised(total.args[2](own.variable)), [], []
         for factors, coefficient in polynomial(entry.right):
-            moving = tuple(factor for factor in factors if own.variable in factor[0].free)
-            coefficients.append(num(coefficient) * monomial_term(tuple(f for f in factors if f not in moving)))
+            fixed, moving = fixed_and_moving(factors, own.variable)
+            coefficients.append(num(coefficient) * monomial_term(fixed))
             networks.append(self._network(own.over(monomial_term(moving))))
         entries, pieces = in_entries(own, entry), combining(lambda *xs: add(*map(mul, coefficients, xs)), networks)
         return entries.then(by_normal_form(entries.right, pieces.left), pieces)

@@ -11,6 +11,7 @@ from typing import Final, Literal, NamedTuple
 from zlib import crc32
 
 from lemmacheck.checkers.engine import views
+from lemmacheck.checkers.engine.shapes import fixed_and_moving
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial, monomial_term
 from lemmacheck.checkers.rules.estimation.norms import AXES, arrays_in
 from lemmacheck.claims.core.signature import INT
@@ -187,9 +188,9 @@ def expanded(entry: Term, depth: int = 0) -> Polynomial:
         return Polynomial.of((entry, 1))
     index, terms = var(f"%depth{depth}", INT), []
     for items, coefficient in expanded(entry.args[2](index), depth + 1):
-        inside = tuple(factor for factor in items if index in factor[0].free)
+        outside, inside = fixed_and_moving(items, index)
         total = views.replacing(entry, 2, lam([index], monomial_term(inside)))
-        terms.append((monomial([*(factor for factor in items if factor not in inside), (total, 1)]), coefficient))
+        terms.append((monomial([*outside, (total, 1)]), coefficient))
     return Polynomial(terms)
 
 

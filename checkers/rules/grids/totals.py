@@ -12,7 +12,7 @@ from lemmacheck.checkers.engine import views
 from lemmacheck.checkers.engine.derived import combined, trichotomy
 from lemmacheck.checkers.engine.goals import Goal
 from lemmacheck.checkers.engine.proofs import Proof, assumptions, conclusions, instance, later, specialised
-from lemmacheck.checkers.engine.shapes import closed_parts, replaced
+from lemmacheck.checkers.engine.shapes import closed_parts, fixed_and_moving, replaced
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import normal, polynomial
 from lemmacheck.checkers.kernel.polynomial import Monomial, Polynomial, monomial_term
@@ -156,8 +156,8 @@ class _Totals:
         results, cofactors, reasons = [], dict[Term, Polynomial](), list[Proof]()
         for factors, coefficient in polynomial(entry):
             goal.budget.check()
-            inside = tuple(factor for factor in factors if _POINT in factor[0].free)
-            outside = Polynomial([(tuple(factor for factor in factors if factor not in inside), coefficient)])
+            fixed, inside = fixed_and_moving(factors, _POINT)
+            outside = Polynomial([(fixed, coefficient)])
             if not (change := self._of_sum(goal, inside) or self._of_product(goal, inside)):
                 return None
             equation = eq(self.total(monomial_term(inside)), change.result)
