@@ -113,6 +113,11 @@ CASES = {
         "abs(x - sum(saw(j, x) / 4^j for j in 1..k) - x^2) <= 4^(-k - 1)",
         "abs(x - sum(saw(j, x) / 4^j for j in 1..k) - x^2) <= 4^(-k - 2)",
     ),
+    "through a bound": (
+        "n in size; y in [0, 1]^n; x in real^n",
+        "sum(x) < prod(1 - y[i] for i in 1..n) or sum(x) + sum(y) >= 1",
+        "sum(x) < prod(1 - y[i] for i in 1..n) or sum(x) >= 1",
+    ),
     "strong induction": ("n in nat", "fibonacci(n) <= 2^n", "fibonacci(n) <= n"),
     "generalising": (
         "eps in (0, 1); d in size",
