@@ -12,11 +12,14 @@ checkers/facts may be followed by indented comments, of which each further inden
     # have P                      As in a claim, and likewise `obtain x in D: P` and `let a = t`.
 
 `by coordinates` and `by extensionality` apply the kernel's rules to the integrals and the like that are in sight.
+Below an `assume`, an outline shows that it has a value. Such a lemma has no `uses`, `induct` or `take` of its own.
+
 Nothing here is trusted. The certificate is flat, so that its replay reads one statement.
 """
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, count
@@ -36,8 +39,9 @@ from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.kernel.propositional import contradictory
 from lemmacheck.checkers.kernel.theorem import steps
 from lemmacheck.checkers.notation import describe
-from lemmacheck.checkers.polynomial.lifting import certified, lift
-from lemmacheck.checkers.polynomial.tableau import prove_by_cases
+from lemmacheck.checkers.polynomial.conflicts import Conflicts
+from lemmacheck.checkers.polynomial.lifting import lift
+from lemmacheck.checkers.polynomial.tableau import Nonlinear, prove_by_cases
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import BOOL, MEASURE, Arrow, Sort, fits
 from lemmacheck.claims.core.terms import (
@@ -62,6 +66,8 @@ from lemmacheck.claims.lowering.values import Array, Function, Value
 from lemmacheck.claims.syntax.reading import parse_domain, parse_expression, parse_problem
 
 _COMMENT: Final = re.compile(r" {4}# (.*)")
+_STATED: Final = ("given", "assume", "note")
+_LINEAR_SECONDS: Final = 0.3
 #: Seconds of work, and effort.
 _TURNS: Final = ((0.5, 0), (1.5, 1))
 _Then: TypeAlias = Callable[["_Place"], Theorem]
@@ -86,7 +92,7 @@ def has_outline(name: str) -> bool:
 
 
 def cited_in(name: str) -> list[str]:
-    return [word for word in re.findall(r"# +by (\w+)", library.sources()[name].text) if word in library.sources()]
+    return re.findall(r"# +by (\w+)", library.sources()[name].text)
 
 
 def _outline(name: str) -> list[Line]:
@@ -98,7 +104,7 @@ def _outline(name: str) -> list[Line]:
             texts[-1] += text
         elif text.startswith("  "):
             texts.append(text[2:])
-    return [line for line in _nested(texts) if line.word in ("have", "obtain", "let", "show")]
+    return _nested(texts)
 
 
 def _value(term: Term) -> Value:
@@ -251,7 +257,9 @@ class _Place:
     ) -> Theorem:
         if not names:
             return then(self)
-        known = existential or next(h for h in reversed(self.goal.hypotheses) if meaning(h).op == "exists")
+        latest = (h for h in reversed(self.goal.hypotheses) if meaning(h).op == "exists")
+        if not (known := existential or next(latest, None)):
+            raise Stuck(f"nothing says that {names[0][0]} exists")
         (name, domain), predicate = names[0], meaning(known).args[0]
         x = self.variable(name, predicate.data)
         value = self.statement.lowering.domain(domain, self.scope).decode(x) if domain else _value(x)
@@ -267,9 +275,13 @@ class _Place:
             return self.goal.by(then(self.assuming(*(law.formula for law in laws))), *laws)
         stated = {key.strip(): text for key, _, text in (part.partition(" = ") for part in rest.split(";") if part)}
         fact, values = facts.statement(name), {}
-        for key in dict.fromkeys([*fact.givens, *stated]):
-            is_idle = key in fact.moving and key not in stated
-            values[key] = ONE if is_idle else self.member(self.read(stated.get(key, key)), fact.givens[key].domain)
+        if unknown := stated.keys() - fact.givens.keys():
+            raise Stuck(f"{name} has no name {min(unknown)}")
+        for key, given in fact.givens.items():
+            if key not in stated and key not in self.scope and key not in fact.moving:
+                raise Stuck(f"{name} needs a value for {key}")
+            is_idle = key in fact.moving and key not in stated  # A limit binds it, so any member will do.
+            values[key] = ONE if is_idle else self.member(self.read(stated.get(key, key)), given.domain)
         guards = [self.showing(guard).routinely() for guard in assumptions(name, **values)]
         informed = self.assuming(*conclusions(name, **values))
         return self.goal.by(then(informed), facts.instance(name, **values), *guards)
@@ -277,7 +289,9 @@ class _Place:
     def routinely(self) -> Theorem:
         """By logic down to comparisons, and those by arithmetic on the instances, or else by the search."""
         goal, claim = self.goal, self.goal.claim
-        if proof := self.linearly():
+        if contradictory(map(normal, [not_(claim), *goal.hypotheses])):
+            return goal.by()
+        if proof := self.arithmetically(Budget.of(_LINEAR_SECONDS, 0), lambda *_: None):
             return proof
         if claim.op == "and" and claim.args:
             return self.cut(claim.args[0], (), _Place.routinely, and_(*claim.args[1:]))
@@ -293,7 +307,7 @@ class _Place:
         ground = informed.under(h for h in informed.hypotheses if _is_ground(h))
         near = goal.under(h for h in goal.hypotheses if h.free <= claim.free)
         for turn in _TURNS:
-            if proof := self.arithmetically(Budget.of(*turn)) or _searched(near, Budget.of(*turn)):
+            if proof := self.arithmetically(Budget.of(*turn), Conflicts().find) or _searched(near, Budget.of(*turn)):
                 return goal.by(proof)
             if proof := _searched(ground if _is_ground(claim) else goal, Budget.of(*turn)):
                 return goal.by(proof, *instances)
@@ -304,41 +318,42 @@ class _Place:
         found = (instance for formula in formulas for instance in _instances(formula, self.points))
         return [*{normal(instance.formula): instance for instance in found}.values(), *_measurable(self.goal.claim)]
 
-    def linearly(self) -> Theorem | None:
-        if contradictory(map(normal, [not_(self.goal.claim), *self.goal.hypotheses])):
-            return self.goal.by()
-        return self.arithmetically(Budget.of(0.3, 0), is_linear=True)
-
-    def arithmetically(self, budget: Budget, is_linear: bool = False) -> Theorem | None:
-        try:
-            if is_linear:
-                return prove_by_cases(self.goal.formula, self.instances(), lambda *_: None, budget)
-            return certified(self.goal.formula, self.instances(), budget)
-        except OutOfTime:
-            return None
+    def arithmetically(self, budget: Budget, nonlinear: Nonlinear) -> Theorem | None:
+        with suppress(OutOfTime):
+            return prove_by_cases(self.goal.formula, self.instances(), nonlinear, budget)
+        return None
 
     def described(self) -> str:
         return describe(self.goal.claim, self.statement)
 
 
 def _searched(goal: Goal, budget: Budget) -> Theorem | None:
+    """The library does not rest on z3."""
     search = Search()
     proof = search.run(Goal(search.context(goal.hypotheses), goal.claim), budget)
     lifted = proof and lift(proof, Budget.of(3.0, 1))
     return lifted if lifted and all(step.rule != "solver" for step in steps(lifted)) else None
 
 
-def prove(name: str) -> Certified:
-    """Raises Stuck with the goal that is left."""
-    problem = library.problems()[name]
+def _statement(name: str) -> Statement:
+    """With the definitions that only its outline mentions."""
     definitions = library.whole_text(name).removeprefix(library.sources()[name].text)
     mentions = "".join(f"let _{word} = {word}\n" for word in re.findall(r"^def (\w+)", definitions, re.MULTILINE))
-    statement = lower(replace(problem, definitions=parse_problem(f"lemma _\n{mentions}{definitions}").definitions))
-    lines = _outline(name)
-    shows = [stage for stage in statement.stages if stage.role == "show"]
+    mentioned = parse_problem(f"lemma _\n{mentions}{definitions}").definitions
+    return lower(replace(library.problems()[name], definitions=mentioned))
+
+
+def prove(name: str) -> Certified:
+    """Raises Stuck with the goal that is left."""
+    statement, lines = _statement(name), _outline(name)
     root = _Place(Goal(Search().context(), statement.proved()), statement, statement.stages[-1].scope)
-    shown = and_(*(and_(stage.formula, stage.defined) for stage in shows))
+    shown = and_(*(and_(stage.formula, stage.defined) for stage in statement.stages if stage.role == "show"))
+    parts = {implies(statement.hypothesis, shown): [line for line in lines if line.word not in _STATED]}
+    outlines = (line.inner for line in lines if line.word == "assume")
+    for position, stage in enumerate(statement.stages):
+        if stage.role == "assume" and (inner := next(outlines)):
+            parts[implies(and_(*(above.formula for above in statement.stages[:position])), stage.defined)] = inner
     with statement.lowering.captured():
-        proof = root.assuming(statement.hypothesis).showing(shown).by(lines)
-        whole = root.goal.by(root.assuming(implies(statement.hypothesis, shown)).routinely(), proof)
-    return certify(problem, "proved", whole)
+        proofs = [root.showing(formula).by(outline) for formula, outline in parts.items()]
+        whole = root.goal.by(root.assuming(*parts).routinely(), *proofs)
+    return certify(library.problems()[name], "proved", whole)

@@ -63,6 +63,13 @@ def _prove(problem: Problem) -> Outcome:
     return _decided(Job(problem, tuple(premises), _SECONDS))
 
 
+def _needs(name: str) -> list[str]:
+    """What its outline cites, and what its last certificate did."""
+    path = library.certificate_path(name)
+    cited = [*outlines.cited_in(name), *_CITATION.findall(path.read_text("utf-8") if path.exists() else "")]
+    return [other for other in cited if other in library.sources()]
+
+
 def _withhold_what_is_unproved() -> None:
     """So that no proof is circular."""
     paths = {name: library.certificate_path(name) for name in library.sources() if not library.is_axiom(name)}
@@ -94,7 +101,7 @@ def main(names: list[str]) -> int:
     lemmas = [problem for problem in lemmas if not library.is_axiom(problem.claim.name)]
     lemmas.sort(key=lambda problem: [not problem.claim.place.file.endswith(file) for file in _FIRST])
     unproved = [problem.claim.name for problem in lemmas if names or not is_certified(problem.claim.name)]
-    wanted = [library.problems()[name] for name in dependency_order(unproved, outlines.cited_in) if name in unproved]
+    wanted = [library.problems()[name] for name in dependency_order(unproved, _needs) if name in unproved]
     for problem in wanted:
         library.certificate_path(problem.claim.name).unlink(missing_ok=True)
     failures = 0
