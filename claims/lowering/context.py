@@ -230,6 +230,13 @@ class Context(ABC):
             yield
         self.conditions += guarded(inner, guard, variables)
 
+    @contextmanager
+    def excused(self, limit: str) -> Iterator[None]:
+        """Whatever lacks a value inside does so for this limit of the language, if one is given."""
+        with self.captured() as inner:
+            yield
+        self.conditions += [c._replace(limit=c.limit or limit, blame=FALSE) if limit else c for c in inner]
+
     def unknown(self, description: str, sort: Sort = REAL) -> Term:
         self.unknowns[stand_in := fresh(sort)] = description
         return stand_in

@@ -6,7 +6,6 @@ from typing import Final
 
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, Sort, arrow
 from lemmacheck.claims.core.terms import (
-    FALSE,
     TRUE,
     Term,
     and_,
@@ -57,10 +56,8 @@ def same(context: Context, member: Value, other: Value) -> Term:
     """Two functions of which neither has a declared domain are compared where the member's formula has a value."""
     if isinstance(member, Function) and isinstance(other, Function) and not (member.domain or other.domain):
         member = replace(member, domain=natural_domain(context, member, with_gaps=True))
-        with context.captured() as conditions:
-            are_equal = relate(context, "=", member, other)
-        context.conditions += [c._replace(limit=c.limit or _COMPARED, blame=FALSE) for c in conditions]
-        return are_equal
+        with context.excused(_COMPARED):
+            return relate(context, "=", member, other)
     return relate(context, "=", member, other)
 
 
@@ -126,9 +123,10 @@ class Family(Set):
         f = self.context.function(value)
 
         def call(*arguments: Value) -> Value:
-            compared = member.domain or f.domain or natural_domain(self.context, member)
+            compared = member.domain or f.domain or natural_domain(self.context, member, with_gaps=True)
             self.context.require(and_(*map(compared.contains, arguments)), "" if member.domain else _COMPARED)
-            return f.call(*arguments)
+            with self.context.excused(_COMPARED if f.domain and not member.domain else ""):
+                return f.call(*arguments)
 
         return Function(call, member.domain)
 
@@ -172,9 +170,11 @@ def members_of(domain: Set) -> Sequence[Element]:
 
 
 def as_part_of(part: Set, whole: Set) -> Set:
-    """A set of functions, with each member on the domain that those of `whole` have."""
-    hull = unrestricted(whole)
-    if not isinstance(hull, Functions) or unrestricted(part) is hull:
+    """A set of functions, or of sets of them, with each on the domain that those of `whole` have."""
+    hull = innermost = unrestricted(whole)
+    while isinstance(innermost, Subsets):
+        innermost = unrestricted(innermost.base)
+    if not isinstance(innermost, Functions | Family) or unrestricted(part) is hull:
         return part
     return Family(part.context, lambda _: [e._replace(value=hull.adopt(e.value)) for e in members_of(part)])
 

@@ -159,7 +159,8 @@ def _intersection(context: Context, left: Value, right: Value, *more: Value) -> 
     with context.captured():  # Only to check the types.
         contains(second, members_of(first)[0].value)
     common = Restricted(context, first, partial(contains, second))
-    return as_part_of(common, second) if isinstance(first, Family) else common
+    is_typed_by_second = isinstance(first, Family) and not isinstance(unrestricted(second), Family)
+    return as_part_of(common, second) if is_typed_by_second else common
 
 
 def _chosen(context: Context, condition: Term, then: Value, otherwise: Value) -> Set:
@@ -171,10 +172,12 @@ def _equal(context: Context, left: Value, right: Value) -> Term:
     return and_(included(as_set(left), as_set(right)), included(as_set(right), as_set(left)))
 
 
-def _as_member(context: Context, value: Value, functions: Value) -> Value:
-    """A function on the domain that the members of a set have. Any other value stays as it is."""
-    hull = unrestricted(as_set(functions))
-    return hull.on_source(value.call) if isinstance(value, Function) and isinstance(hull, Functions) else value
+def _as_member(context: Context, value: Value, whole: Value) -> Value:
+    """The value, with the functions in it on the domains that they have in the members of a set."""
+    hull = unrestricted(as_set(whole))
+    if isinstance(hull, Functions) and isinstance(value, Function):
+        return hull.on_source(lambda x: _as_member(context, value.call(x), hull.target))
+    return as_part_of(value, hull.base) if isinstance(hull, Subsets) and isinstance(value, Set) else value
 
 
 # Sets of numbers and of arrays

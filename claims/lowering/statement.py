@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from lemmacheck.claims import syntax
 from lemmacheck.claims.core.signature import INT
-from lemmacheck.claims.core.terms import FALSE, TRUE, Term, and_, conjuncts, disjuncts, implies, not_, or_, var
+from lemmacheck.claims.core.terms import FALSE, TRUE, Term, and_, conjuncts, disjuncts, implies, not_, or_, rebuild, var
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering import rates
 from lemmacheck.claims.lowering.context import IN_WITNESS, Deferred, Movable, Position, Scope, Stricter, Use, all_of
@@ -123,6 +123,14 @@ def is_blind_to_numbering(problem: syntax.Problem) -> bool:
         ROLLED_UP.reset(token)
     formulas = (formula for stage in statement.stages for formula in (stage.defined, stage.fault, stage.formula))
     return not statement.unsupported and numbering.have_types(formulas)
+
+
+def _outside(guard: Term, variables: set[Term]) -> Term:
+    """What a guard says of these variables. Its tests of one that is bound inside the clause say nothing."""
+    if guard.free <= variables:
+        return guard
+    is_monotone = guard.op in ("and", "or", "forall", "exists", "lam")
+    return rebuild(guard, [_outside(part, variables) for part in guard.args]) if is_monotone else TRUE
 
 
 def _limits_in(node: syntax.Node) -> set[str]:
@@ -256,9 +264,8 @@ class _Reader:
     def _add(self, role: Role, node: syntax.Binding | syntax.Let | syntax.Assume | syntax.Show, formula: Term) -> None:
         lowering = self._lowering
         self._stages.append(Stage(role, node, tuple(lowering.conditions), formula, self._scope))
-        # A guard on a variable that is bound inside the clause says nothing outside it.
         variables = {variable for given in self._givens.values() for variable in given.variables}
-        self._uses.append([use if use.reached.free <= variables else Use(use.name, TRUE) for use in lowering.uses])
+        self._uses.append([Use(name, _outside(reached, variables)) for name, reached in lowering.uses])
         lowering.conditions, lowering.uses = [], []
         lowering.hypotheses += [formula] * (role != "show")
 

@@ -13,10 +13,10 @@ from lemmacheck.claims.syntax import (
     Call,
     Claim,
     Clause,
+    Domain,
     Expr,
     Given,
     Have,
-    Lambda,
     Let,
     Limit,
     Member,
@@ -108,12 +108,19 @@ def _strip_exists(goals: list[Expr], name: str, take: Take, clauses: list[Clause
     taken, member, hull = Name(take.name, place=take.place), take.name, first.domain
     while isinstance(hull, Subset):
         hull = hull.binding.domain
-    if isinstance(hull, Arrow) or isinstance(take.value, Lambda):
+    if _may_narrow_functions(hull):
         functions = hull.set if isinstance(hull, Members) else SetOf(hull, place=hull.place)
         member = _primed(member, _spelled(clauses))
         clauses.append(Let(member, Call(Name("as_member"), (taken, functions), place=take.place), place=take.place))
     goals[position] = _renamed(body, {name: member})
     return Binary("and", Member(taken, first.domain, place=take.place), goals[position], place=take.place)
+
+
+def _may_narrow_functions(domain: Domain) -> bool:
+    match domain:
+        case Members(Call(Name("networks" | "laws"))):
+            return False
+    return isinstance(domain, Arrow | Members)
 
 
 def _spelled(trees: Iterable[Node]) -> set[str]:

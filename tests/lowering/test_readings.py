@@ -8,7 +8,8 @@ from core_tools import problem, shown, statement
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.verifying import verify
-from lemmacheck.claims.core.terms import TRUE
+from lemmacheck.claims.core.terms import FALSE, TRUE
+from lemmacheck.claims.lowering.evident import fails
 from lemmacheck.claims.syntax.reading import read_file
 from lemmacheck.counterexamples.witness.confirming import confirm
 from lemmacheck.run.steps import derive_steps
@@ -54,6 +55,7 @@ def test_no_reading_gets_a_wrong_verdict(name):
         ("given a in real; exists x in real: x = 1/a", "ill-defined"),
         ("given x in real; let y = log(x); assume x > 0; y <= x - 1", "proved"),
         ("given x in real; let y = log(x); x > -1 implies y <= x - 1", "ill-defined"),
+        ("given a in real; let y = log(a); exp(a) > 1 implies prob(x > 0 and x < y for x in {1, 2}) >= 0", "proved"),
         ("integral(1/x for x in [-1, 1]) = 0", "ill-defined"),
         ("given d, n in size; 4 * n * d^2 + 2 * n^2 * d = O(n^2 * d + n * d^2) as n -> inf", "proved"),
         ("forall f in {x => sqrt(x)^2, x => abs(x)}: f is increasing", "refuted"),
@@ -124,12 +126,39 @@ def test_a_stored_accusation_of_a_let_holds_if_no_guard_excuses_it():
 def test_a_witness_that_is_a_set_of_functions_has_them_on_the_declared_domain():
     text = "given S in subsets([0, 1] -> real); show forall f in S: f is increasing"
     declared = statement("show (x => abs(x)) is increasing on [0, 1]").conclusion
-    assert statement(text, S="{x => abs(x)}").conclusion is declared
+    assert statement(text, S="{abs}").conclusion is declared
+    text = "given T in subsets(subsets([0, 1] -> real)); show forall S in T: forall f in S: f is increasing"
+    assert statement(text, T="{{abs}}").conclusion is declared
 
 
-@pytest.mark.parametrize("functions", ["[0, 1] -> real", "{g in [0, 1] -> real: g(0) = 0}", "unit(1)"])
-def test_a_taken_function_has_the_domain_of_its_exists(functions):
-    text = f"def unit(a) = [0, a] -> real; take f = x => abs(x); show exists f in {functions}: f is increasing"
+@pytest.mark.parametrize(
+    ("text", "witness"),
+    [
+        ("given f in {x => a/x for a in real}; f is odd", {"f": "x => if x = 0 then 5 else 1/x"}),
+        ("given g in [0, 1] -> real, f in {x => a*x for a in {1}}; f is not bounded", {"g": "x => x", "f": "g"}),
+        (
+            "given g in [0, 1] -> real, S in subsets({x => x}); forall f in S: f is not bounded",
+            {"g": "x => x", "S": "{g}"},
+        ),
+    ],
+)
+def test_a_witness_stands_for_a_member_of_a_family_only_where_they_were_compared(text, witness):
+    stage = statement(shown(text), **witness).stages[-1]
+    assert fails(stage.defined)
+    assert stage.fault is FALSE
+
+
+@pytest.mark.parametrize(
+    ("value", "goal"),
+    [
+        ("abs", "{g in [0, 1] -> real: g(0) = 0}: f is increasing"),
+        ("abs", "up_to(1): f is increasing"),
+        ("k => abs", "nat -> up_to(1): f(0) is increasing"),
+        ("{abs}", "subsets(up_to(1)): forall g in f: g is increasing"),
+    ],
+)
+def test_a_taken_function_has_the_domain_of_its_exists(value, goal):
+    text = f"def up_to(a) = [0, a] -> real; take f = {value}; show exists f in {goal}"
     (step,) = derive_steps(problem(text))
     assert verdict(step.problem) == "proved"
 
