@@ -18,6 +18,8 @@ BITS = 384
 LANDMARKS = [arb(x) for x in (-1, 0, 0.5, 1, 2)]
 _BETWEEN = [arb(x) for x in (-2.6, -0.43, 0.27, 0.71, 1.37, 3.3)]
 _OUTSIDE = [arb(x) for x in (-7.1, -4.4, 4.7, 7.3)]
+#: For what turns between the landmarks, such as the sign of a derivative.
+FINE = [arb((k + 0.37) / 8) for k in range(-24, 24)]
 #: Factors that keep points off the numbers that inputs mention.
 _SKEWS = [arb(x) for x in (1.1892, 1.4321, 1.7717)]
 #: Trends are read between 2^40 and 2^120, where a logarithm triples.
@@ -306,6 +308,11 @@ def integral(f, domain):
     return iterated() if domain.low < domain.high else ZERO
 
 
+def law(f, domain):
+    """Of a variable, as far as the means of two waves tell."""
+    return np.array([integral(lambda x, wave=wave: wave(f(x)), domain) for wave in (arb.cos, arb.sin)])
+
+
 def _converges(term):
     """Terms are taken in pairs, so that those which alternate may pass."""
     near, far = ([term(_far(bits) + k) for k in range(2)] for bits in _RUNGS)
@@ -370,22 +377,23 @@ def is_compact(domain):
 def _slopes(f, domain):
     if domain.shape:
         raise Unclear
-    graph = [(x, f(x)) for x in sorted({x.mid() for x in domain.sample(8) if abs(x) < 10})]
+    graph = [(x, f(x)) for x in sorted({x.mid() for x in domain.sample(8, FINE) if abs(x) < 10})]
     return [(b - a) / (y - x) for (x, a), (y, b) in pairwise(graph)]
 
 
-def _rises(*signs):
-    return lambda f, domain: all(order(slope, ZERO) in signs for slope in _slopes(f, domain))
+def _bends_at(f, domain, numbers):
+    triples = ([line(t + k * _TINY) for k in (-1, 0, 1)] for line in (*domain.lines(), domain.ray) for t in numbers)
+    return (size(f(x) - 2 * f(y) + f(z)) > _TINY**3 for x, y, z in triples if x in domain and z in domain)
 
 
-def _bends(*signs):
-    return lambda f, domain: all(order(b, a) in signs for a, b in pairwise(_slopes(f, domain)))
+def pieces(f, low, high):
+    require(_is_piecewise_linear(f, line := Set(low, high)))
+    return arb(sum(any(_bends_at(f, line, [x])) for x in LANDMARKS) + (low < high))
 
 
-def _is_piecewise_linear(f, domain):
-    triples = ([line(t + k * _TINY) for k in (-1, 0, 1)] for line in (*domain.lines(), domain.ray) for t in _BETWEEN)
-    bends = (size(f(x) - 2 * f(y) + f(z)) for x, y, z in triples if x in domain and z in domain)
-    return _is_continuous(f, domain) and not any(bend > _TINY**3 for bend in bends)
+def _is_piecewise_linear(f, domain, most=None):
+    is_broken_line = _is_continuous(f, domain) and not any(_bends_at(f, domain, _BETWEEN))
+    return is_broken_line and (most is None or pieces(f, domain.low, domain.high) <= most)
 
 
 def _has_values(f, domain):
@@ -399,13 +407,9 @@ PROPERTIES = {
     "differentiable": lambda f, domain, k=ONE: all(
         _is_differentiable_at(f, domain, x, whole(k)) for x in domain.coarse_sample()
     ),
-    "lipschitz": lambda f, domain, bound: all(order(abs(slope), bound) <= 0 for slope in _slopes(f, domain)),
-    "increasing": _rises(0, 1),
-    "decreasing": _rises(0, -1),
-    "strictly_increasing": _rises(1),
-    "strictly_decreasing": _rises(-1),
-    "convex": _bends(0, 1),
-    "concave": _bends(0, -1),
+    "increasing": lambda f, domain: not any(slope < 0 for slope in _slopes(f, domain)),
+    "decreasing": lambda f, domain: not any(slope > 0 for slope in _slopes(f, domain)),
+    "convex": lambda f, domain: not any(b < a for a, b in pairwise(_slopes(f, domain))),
     "piecewise_linear": _is_piecewise_linear,
     "bounded": _is_bounded,
     "measurable": _has_values,

@@ -14,8 +14,8 @@ from lemmacheck.counterexamples.search import Search
 
 #: Of the numerical evaluator.
 _STEPS = 150_000
-#: Seconds on the work clock at each effort, for the certified search: beside that evaluator, and where it is alone.
-_BESIDE, _ALONE = (0.1,), (1.0, 0.7)
+#: Seconds on the work clock for the certified search: beside that evaluator, and where it is alone with a conclusion.
+_BESIDE, _ALONE = 0.1, 1.2
 
 
 class Row(NamedTuple):
@@ -59,9 +59,9 @@ def attack(problem):
     sampling = Sampling(problem, [(row.right, row.wrong) for row in ROWS if (row.axiom, row.kind) == (name, "try")])
     if fault := sampling.run(_STEPS):
         return Finding(f"by numerical estimates, {fault}")
+    work = _BESIDE if Sampling(library.problems()[name]).reads_everything else _ALONE
     with room_to_recurse():
         search = Search(problem, lower(problem))
-        for effort, work in enumerate(_BESIDE if Sampling(library.problems()[name]).reads_everything else _ALONE):
-            if found := search.run(Budget.of(work, effort)):
-                return Finding(f"certified as {found.verdict} at {found.witness}")
+        if found := search.run(Budget.of(work, 0)):
+            return Finding(f"certified as {found.verdict} at {found.witness}")
     return Finding("", sampling.assumptions_met or search.assumptions_met, sampling.unreached)

@@ -28,7 +28,6 @@ _READING = 6
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": balls.divide, "^": balls.power}
 _ORDERS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 _DOMAINS = {"real": Set(), "int": Set(is_whole=True), "nat": Set(ZERO, is_whole=True), "size": Set(ONE, is_whole=True)}
-_OTHER_FORMS = (("lipschitz", 0), ("piecewise_linear", 1))
 _REMEMBERED = (syntax.Domain, syntax.Lambda, syntax.Quantifier, syntax.Binder, syntax.Property, syntax.Limit)
 
 
@@ -70,7 +69,7 @@ _BUILT_IN = {
     "inf": balls.INF,
     **_DOMAINS,
     "abs": abs,
-    **{name: getattr(arb, name) for name in ("exp", "sin", "cos", "tan", "atan", "floor")},
+    **{name: getattr(arb, name) for name in ("exp", "sin", "cos", "atan", "floor")},
     "log": lambda x: balls.positive(x).log(),
     "sqrt": lambda x: balls.power(x, ONE / 2),
     "gamma": lambda x: balls.positive(x).gamma(),
@@ -84,6 +83,7 @@ _BUILT_IN = {
     "norm": balls.norm,
     "frobenius": balls.norm,
     "deriv": lambda f, x, times=ONE: analysis.derivative(f, x, domain_of(f), whole(times)),
+    "pieces": analysis.pieces,
     "uniform": lambda low, high: Set(low, high, (False, False), density=lambda _: 1 / (high - low)),
     "normal": _normal,
     "iid": _power,
@@ -95,6 +95,7 @@ _BINDERS = {
     "sup": analysis.supremum,
     "integral": analysis.integral,
     "expectation": analysis.integral,
+    "law": analysis.law,
 }
 
 
@@ -278,7 +279,7 @@ class Evaluator:
 
         if node.name in matrices.PROPERTIES:
             return self._applied(matrices.PROPERTIES[node.name], [node.subject], context)
-        if node.name not in (*analysis.PROPERTIES, "compact") or (node.name, len(node.arguments)) in _OTHER_FORMS:
+        if node.name not in (*analysis.PROPERTIES, "compact"):
             raise Foreign(node.name)
         return self._applied(judge, (node.subject, node.domain or syntax.Name("false"), *node.arguments), context)
 
@@ -328,7 +329,8 @@ class Evaluator:
                 x = sum(cell) / 2
                 return x in domain(scope) and all(f(scope)(x) for f in guards) and analysis.has_root(gap(scope), *cell)
 
-            return not domain(scope).is_whole and _some(lies_in, pairwise(sorted(x.mid() for x in members(scope))))
+            cuts = sorted(x.mid() for x in chain(members(scope), analysis.FINE))
+            return not domain(scope).is_whole and _some(lies_in, pairwise(cuts))
 
         return lambda scope: _some(test(scope), members(scope)) or has_root(scope)
 

@@ -36,7 +36,7 @@ _FORMULAS = {
 }
 _FORMULAS = {kinds: [part.strip() for part in text.split(";")] for kinds, text in _FORMULAS.items()}
 #: Of a matrix: any, symmetric, of rank one, or triangular. «k» is the k-th of some erratic integers from -2 to 2.
-_ENTRIES = ["«3 * j + i»", "«3 * j + i»", "«i * j»", "«i» * «j»", "indicator(j <= i) * «i * j»"]
+_ENTRIES = ["«3 * j + i»", "«3 * j + i» / 4", "«i * j»", "«i» * «j»", "indicator(j <= i) * «i * j»"]
 _NOISE = r"floor(2 * sin({} * (\1)^2) + 0.5)"
 
 
@@ -115,6 +115,8 @@ class Inputs:
                 return choice([formula.replace("[i]", "[1]"), *[each.format(formula, x)] * 2])
             case "matrix", "matrix":
                 return _array(inner.shape, self._formula("real", "real", f"{x}[1, 1]"))
+            case "real", "vector":
+                return _array(inner.shape, self._formula("real", "real", x))
             case "int", "vector" | "matrix":
                 return self.draw(inner)
             case "real" | "int" as source, (_, target):
