@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 from flint import fmpz
 
+from lemmacheck.checkers import budget
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.replay import FORMAT, Judgement
 from lemmacheck.checkers.kernel.theorem import steps
-from lemmacheck.checkers.verifying import verify
+from lemmacheck.checkers.verifying import verify, verify_fact
 from lemmacheck.claims.core.terms import Term
 from lemmacheck.claims.syntax import Problem, Verdict
 from lemmacheck.claims.syntax.printing import show_witness
@@ -113,4 +114,7 @@ def certify(
         "lemmas": used,
         **recorded(theorem),
     }
+    with budget.paused():  # A lemma of the library is replayed once, and only its first user would pay.
+        for name in (step.arguments[0] for step in steps(theorem) if step.rule == "fact"):
+            verify_fact(name)
     return Certified(certificate, verify(certificate))

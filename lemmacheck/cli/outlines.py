@@ -352,7 +352,7 @@ def prove(name: str) -> Certified:
     outlines = (line.inner for line in lines if line.word == "assume")
     for position, stage in enumerate(statement.stages):
         if stage.role == "assume" and (inner := next(outlines)):
-            parts[implies(and_(*(above.formula for above in statement.stages[:position])), stage.defined)] = inner
+            parts[implies(and_(*(above.formula for above in statement.stages[:position])), stage.defined)] = [*inner]
     with statement.lowering.captured():
         proofs = [root.showing(formula).by(outline) for formula, outline in parts.items()]
         whole = root.goal.by(root.assuming(*parts).routinely(), *proofs)
