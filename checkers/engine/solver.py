@@ -36,12 +36,29 @@ def warm_up() -> None:
     for solver in (z3.SimpleSolver(), z3.Tactic("qfnra-nlsat").solver()):
         solver.from_string("(declare-const x Real)(assert (< (* x x) 0.0))")
         solver.check()
+    _shared().push()
+    _shared().pop()
+
+
+@cache
+def _shared() -> Any:
+    """Setting up a solver takes twice as long as most problems do, so one serves for many, each in its own scope."""
+    return z3.SimpleSolver()
+
+
+@cache
+def _guard(position: int) -> Any:
+    return z3.Bool(f"p{position}")
+
+
+def _limit(solver: Any, limit: int, budget: Budget) -> None:
+    solver.set(rlimit=limit, timeout=max(1, int(1000 * min(budget.seconds_left, limit / 400_000))))
 
 
 def _solver(engine: str, problem: str, limit: int, budget: Budget) -> Any:
     """`linearising` treats products as variables first, and finds cores; `cells` is complete, for few variables."""
     solver = z3.SimpleSolver() if engine == "linearising" else z3.Tactic("qfnra-nlsat").solver()
-    solver.set(rlimit=limit, timeout=max(1, int(1000 * min(budget.seconds_left, limit / 400_000))))
+    _limit(solver, limit, budget)
     if engine == "linearising" and _HIGH_POWER.search(problem):
         # On high powers, these run for seconds past both limits.
         for method in ("nra", "grobner", "horner"):
@@ -84,25 +101,38 @@ def solve(
     for engine in _in_order(engines, problem := abstraction.problem):
         budget.check()
         work.charge("character", len(problem))
-        solver = _solver(engine, problem, limit, budget)
-        if engine == "linearising":
-            guarded = (f"(declare-const p{k} Bool)(assert (=> p{k} {a}))" for k, a in enumerate(abstraction.assertions))
-            solver.from_string(abstraction.preamble + "".join(guarded))
-            status = checked(solver, limit, *(z3.Bool(f"p{k}") for k in range(len(formulas))))
+        if engine == "linearising" and not _HIGH_POWER.search(problem):
+            _limit(solver := _shared(), limit, budget)
+            solver.push()
+            answer = _answer(solver, abstraction, limit, with_core=True)
+            if answer.status == "unknown":
+                _shared.cache_clear()
+            else:
+                solver.pop()
         else:
-            solver.from_string(problem)
-            status = checked(solver, limit)
-        if status == z3.unsat:
-            core = (
-                sorted(int(str(p)[1:]) for p in solver.unsat_core())
-                if engine == "linearising"
-                else range(len(formulas))
-            )
-            return Answer("unsat", core)
-        if status == z3.sat:
-            model = solver.model()
-            values = {t: _fraction(model.eval(z3.Real(name), True)) for name, t in abstraction.variables.items()}
-            return Answer("sat", model=values)
+            answer = _answer(_solver(engine, problem, limit, budget), abstraction, limit, engine == "linearising")
+        if answer.status != "unknown":
+            return answer
+    return Answer("unknown")
+
+
+def _answer(solver: Any, abstraction: Abstraction, limit: int, with_core: bool) -> Answer:
+    positions, text = range(len(abstraction.assertions)), abstraction.problem
+    if with_core:
+        guarded = (f"(declare-const p{k} Bool)(assert (=> p{k} {a}))" for k, a in enumerate(abstraction.assertions))
+        text = abstraction.preamble + "".join(guarded)
+    parsed = z3.parse_smt2_string(text)
+    for k in range(len(parsed)):
+        z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, z3.Z3_ast_vector_get(solver.ctx.ref(), parsed.vector, k))
+    status = checked(solver, limit, *map(_guard, positions if with_core else ()))
+    if status == z3.unsat:
+        return Answer(
+            "unsat", sorted(int(p.decl().name()[1:]) for p in solver.unsat_core()) if with_core else positions
+        )
+    if status == z3.sat:
+        model = solver.model()
+        values = {term: _fraction(model.eval(z3.Real(name), True)) for name, term in abstraction.variables.items()}
+        return Answer("sat", model=values)
     return Answer("unknown")
 
 

@@ -174,7 +174,7 @@ def brevity(goal: Goal) -> Iterator[Step]:
         yield Step([brief], steps)
 
 
-@rule(16, when=lambda goal: is_guided(goal) and len(goal.hypotheses) >= _CROWDED, nests="never")
+@rule(16, when=lambda goal: is_guided(goal) and len(goal.hypotheses) >= _CROWDED, nests="never", seconds=0.5)
 def narrowing(goal: Goal) -> Iterator[Step]:
     """Late in a long proof, most of what is known is beside the point."""
     near = relevant(goal)

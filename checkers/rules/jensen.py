@@ -70,7 +70,9 @@ def _steps(goal: Goal, call: Term, mean: Term, ends: tuple[Term, ...], w: Term, 
             )
 
 
-@rule(14.8, on=["le", "lt"], needs=["sum"], when=lambda _: facts.available(_FACTS[1]), tries=2, nests="never")
+@rule(
+    14.8, on=["le", "lt"], needs=["sum"], when=lambda _: facts.available(_FACTS[1]), tries=2, nests="never", seconds=0.6
+)
 def jensen(goal: Goal) -> Iterator[Step]:
     index = goal.variable(INT)
     for call, mean in dict.fromkeys(_calls(goal.claim)):

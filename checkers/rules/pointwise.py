@@ -154,7 +154,7 @@ def _terms(goal: Goal, side: Term, ends: tuple[Term, ...], index: Term) -> list[
     return [(weight * side, weight) for weight in (*_assumed_weights(goal, ends, index), 1 / (ends[1] - ends[0] + 1))]
 
 
-@rule(14.6, on=["le"], needs=["sum"], tries=1, share=0.5)
+@rule(14.6, on=["le"], needs=["sum"], tries=1, share=0.5, seconds=0.3)
 def termwise(goal: Goal) -> Iterator[Step]:
     """The commonest way to add up, which keeps the terms as they are written."""
     index, totals = goal.variable(INT), list(map(views.as_one_sum, goal.claim.args))

@@ -127,7 +127,7 @@ def _may_vanish(goal: Goal) -> list[Term]:
     ]
 
 
-@rule(9.6, on=["le", "eq"], when=_has_powers, sets=TRADING, share=0.7)
+@rule(9.6, on=["le", "eq"], when=_has_powers, sets=TRADING, share=0.7, seconds=0.5)
 def vanishing_bases(goal: Goal) -> Iterator[Step]:
     """The laws of powers need positive bases. Where the goal then follows, each base's being 0 is a case of its own."""
     bases = [base for base in _may_vanish(goal) if routinely(goal, le(0, base))]
