@@ -74,7 +74,7 @@ class Search:
         self._tried_examples: set[tuple[str, int]] = set()
         self._undecided: list[_Proposal] = []
         self._insisted: list[_Proposal] = []
-        self._has_example = self._clause_is_undecided = False
+        self._has_example = self._clause_is_undecided = self._is_proved = False
         #: Why the claim's own `witness` clause is no counterexample.
         self.witness_failure = ""
         self._limit, self._budget = "", Budget.of(0, 0)
@@ -155,7 +155,7 @@ class Search:
         result = self._confirm(proposal, Budget.of(seconds, min(self._insisted.count(proposal), 2)), seconds)
         return result if isinstance(result, Counterexample) else None
 
-    def _attempts(self, budget: Budget, with_catalogue: bool = True) -> Iterator[Counterexample | None]:
+    def _attempts(self, budget: Budget) -> Iterator[Counterexample | None]:
         if self.problem.claim.witness and not self.problem.claim.family:
             yield self._check_clause(budget)
         # With nothing to choose, there is no other search to leave time for.
@@ -184,20 +184,21 @@ class Search:
             yield from self._in_turn([(templates, 0.5) for templates in steepest(self._statement)], budget.share(0.4))
         # Weights are fitted to numbers much sooner than the catalogue has laid a grid over them.
         is_fitted = is_about_weights(not_(self._statement.conclusion)) and not self._catalogue.needs_long_turns
-        if with_catalogue and not is_fitted:
+        if not is_fitted and not self._is_proved:
             yield self._catalogue.run(budget)
         yield from self._in_turn(self._plain_families(budget.effort), budget)
-        if with_catalogue and is_fitted:
+        if is_fitted and not self._is_proved:
             yield self._catalogue.run(budget)
         if not budget.effort:
             self._prove_example(budget)
 
     def look_for_example(self, budget: Budget) -> None:
         """For a claim that is proved. It stops at the first input that meets the hypotheses."""
+        self._is_proved = True
         if not self._families:
             self._budget = budget.share(0.7, 0)
             with suppress(OutOfTime), quietly():
-                for _ in self._attempts(self._budget, with_catalogue=False):
+                for _ in self._attempts(self._budget):
                     self._prove_example(budget.at(1))
                     if self.assumptions_met:
                         return
@@ -263,8 +264,8 @@ class Search:
         return [family.hunt for family in self._families.values() if family and family.hunt]
 
     def _confirm(self, proposal: _Proposal, budget: Budget, most: float = 0) -> Counterexample | Miss | None:
-        """None if it has had this much effort before."""
-        if self._tried.get(key := tuple(proposal.witness.values()), -1) >= budget.effort:
+        """None if it has had this much effort before, or cannot be one."""
+        if self._tried.get(key := tuple(proposal.witness.values()), -1) >= budget.effort or self._is_proved:
             return None
         seconds = min(most or _PROOF_SECONDS[budget.effort], budget.seconds_left)
         result = confirm(self.problem, proposal.witness, Budget.of(seconds, budget.effort), proposal.verdict)
@@ -282,7 +283,7 @@ class Search:
                 return result
             if result is not None and not result.final and worth_telling and proposal not in self._undecided:
                 self._undecided.append(proposal)
-            if self._tried[tuple(proposal.witness.values())] < 3:
+            if self._tried.get(tuple(proposal.witness.values()), 0) < 3:
                 break
         return None
 

@@ -33,9 +33,9 @@ from lemmacheck.workers.settling import settle
 from lemmacheck.workers.small_sizes import small_sizes
 
 #: For each effort, the shares of the time that is left for refuting, and then for proving.
-_SHARES: Final = ((0.1, 0.3), (0.22, 0.55), (0.45, 0.9))
+_SHARES: Final = ((0.1, 0.22), (0.2, 0.55), (0.45, 0.9))
 #: In analysis, a counterexample is searched for family by family, and must then be proved to have its properties.
-_SHARES_IN_ANALYSIS: Final = ((0.12, 0.25), (0.4, 0.55), (0.5, 0.9))
+_SHARES_IN_ANALYSIS: Final = ((0.12, 0.22), (0.4, 0.55), (0.5, 0.9))
 _STEP_SHARE: Final = 0.15
 _CONSTRUCTION_SHARE: Final = 0.35
 _GLANCE_SHARE: Final = 0.05
