@@ -76,6 +76,9 @@ class Search:
         self._proved: dict[Term, list[tuple[Context, Theorem]]] = {}
         self._promised: dict[Goal, Proof] = {}
         self._failed: dict[Hashable, list[Term]] = {}
+        #: The failures that more work might mend, and how often work has run out so far.
+        self._starved: set[Hashable] = set()
+        self._overruns = 0
         self._winners: dict[Theorem, list[Rule]] = {}
         self._path: set[Hashable] = set()
         self._node = self.trace
@@ -90,6 +93,9 @@ class Search:
         self.frame = Frame.first(budget, using)
 
     def run(self, goal: Goal, budget: Budget) -> Theorem | None:
+        if budget.effort == self.frame.budget.effort:  # The last run was only a glance.
+            self._failed = {key: doubts for key, doubts in self._failed.items() if key not in self._starved}
+        self._starved = set()
         self.start(budget, goal.rules or Rules.GENERAL)
         self._node = self.trace = Node(goal.claim, self.frame.rules)
         with suppress(OutOfTime):
@@ -133,6 +139,7 @@ class Search:
             with self.within(frame):
                 return self._tabled(Goal(context, claim))
         except OutOfTime:
+            self._overruns += 1
             self.frame.budget.check()
             return None
         finally:
@@ -166,8 +173,9 @@ class Search:
             key = place
         if key in self._failed or place in self._path or len(self._path) > _MAX_PATH:
             self.doubts += self._failed.get(key, ())
+            self._overruns += key in self._starved
             return None
-        doubts, outer = len(self.doubts), self._node
+        doubts, overruns, outer = len(self.doubts), self._overruns, self._node
         self._path.add(place)
         self._node = outer.child(claim, frame.rules)
         try:
@@ -178,6 +186,8 @@ class Search:
             self._node = outer
         if not proof:
             self._failed[key] = self.doubts[doubts:]
+            if self._overruns > overruns:
+                self._starved.add(key)
         elif not isinstance(proof, Theorem):
             self._promised[goal] = proof
         elif frame.rules is Rules.FUNCTIONS:
@@ -219,6 +229,7 @@ class Search:
                 proof = self._first_step(rule, goal)
         except OutOfTime:
             node.end("it ran out of work")
+            self._overruns += 1
             self.frame.budget.check()
             raise Stuck from None
         except (Stuck, Rejected, IllSorted, RecursionError) as failure:
