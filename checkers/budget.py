@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from typing import Final
 
@@ -11,6 +11,8 @@ from lemmacheck.checkers import work
 
 _GRACE: Final = 0.2
 _paused = 0.0
+#: How to stop the clock of whatever supervises this process.
+OUTER_CLOCKS: Final[dict[str, Callable[[], AbstractContextManager[None]]]] = {}
 
 
 class OutOfTime(Exception):
@@ -23,11 +25,13 @@ def _now() -> float:
 
 @contextmanager
 def paused() -> Iterator[None]:
-    """Stops both clocks for every budget."""
+    """Stops both clocks for every budget, and the `OUTER_CLOCKS`."""
     global _paused
     started = time.monotonic()
     try:
-        with work.uncounted():
+        with work.uncounted(), ExitStack() as stack:
+            for pause in OUTER_CLOCKS.values():
+                stack.enter_context(pause())
             yield
     finally:
         _paused += time.monotonic() - started

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpz
 
-from lemmacheck.checkers import budget
+from lemmacheck.checkers import budget, facts
 from lemmacheck.checkers.kernel import Theorem
 from lemmacheck.checkers.kernel.replay import FORMAT, Judgement
 from lemmacheck.checkers.kernel.theorem import steps
@@ -84,6 +84,15 @@ def refuted_text(problem: Problem) -> str:
     return f"{problem.text}  witness {show_witness(problem.claim)}\n"
 
 
+def settle(certificate: Mapping[str, Any]) -> None:
+    """Replays the facts that it cites outside every time limit, since only their first user would pay."""
+    with budget.paused():
+        for proof in (*certificate["lemmas"], certificate):
+            for name in (step[1] for step in proof.get("steps", ()) if step[0] == "fact"):
+                facts.statement(name)
+                verify_fact(name)
+
+
 def certify(
     problem: Problem,
     verdict: Verdict,
@@ -114,7 +123,5 @@ def certify(
         "lemmas": used,
         **recorded(theorem),
     }
-    with budget.paused():  # A lemma of the library is replayed once, and only its first user would pay.
-        for name in (step.arguments[0] for step in steps(theorem) if step.rule == "fact"):
-            verify_fact(name)
+    settle(certificate)
     return Certified(certificate, verify(certificate))

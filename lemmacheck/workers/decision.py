@@ -13,7 +13,6 @@ from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import Certified, certify
 from lemmacheck.checkers.explaining import explanation
 from lemmacheck.checkers.kernel import Rejected, Theorem, library
-from lemmacheck.checkers.kernel.theorem import steps
 from lemmacheck.checkers.notation import describe, describe_subgoal
 from lemmacheck.checkers.numeric.arithmetic import SURE
 from lemmacheck.checkers.polynomial.lifting import lift
@@ -29,7 +28,6 @@ from lemmacheck.reports.findings import ESTABLISHED, FAILED
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.workers.jobs import CITED_SHARE, Job, Premise
 from lemmacheck.workers.premises import Proof
-from lemmacheck.workers.settling import settle
 from lemmacheck.workers.small_sizes import small_sizes
 
 #: For each effort, the shares of the time that is left for refuting, and then for proving.
@@ -315,7 +313,6 @@ class _Decision:
                 self._learned["reading"] = other.question
                 return None
         lifted = lift(theorem, Budget.of(min(budget.seconds_left / 2, 3.0)))
-        settle(step.arguments[0] for step in steps(lifted) if step.rule == "fact")
         try:
             certified = certify(self._problem, verdict, lifted, lemmas=by.lemmas)
         except Rejected as rejection:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from lemmacheck.claims.syntax import Problem
 from lemmacheck.reports.findings import ESTABLISHED, FAILED
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.workers.jobs import Job, Premise
-from lemmacheck.workers.processes import INHERITED, PRELOADS, WarmUp
+from lemmacheck.workers.processes import INHERITED, PRELOADS, WarmUp, off_the_clock
 from lemmacheck.workers.work import Work
+
+_SETTLING_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,11 @@ def load_kernel() -> None:
 
 
 def _share_settled_facts() -> None:
-    """The kernel replays a lemma of the library once in a run, and not in every worker."""
+    """The kernel replays a lemma of the library once in a run, and at no worker's expense."""
+    from lemmacheck.checkers import budget
     from lemmacheck.checkers.verifying import settled_facts
 
+    budget.OUTER_CLOCKS["worker"] = partial(off_the_clock, _SETTLING_SECONDS)
     INHERITED["facts"] = settled_facts()
 
 
@@ -64,9 +69,8 @@ def _decide(job: Job) -> Iterable[Outcome]:
 
 
 def _confirms(job: Job, outcome: Outcome) -> bool:
-    from lemmacheck.checkers.certifying import enclosures, refuted_text
+    from lemmacheck.checkers.certifying import enclosures, refuted_text, settle
     from lemmacheck.checkers.verifying import verify
-    from lemmacheck.workers.settling import settle
 
     certificate = outcome.certificate
     if certificate is None or certificate.get("statement") not in (job.problem.text, refuted_text(job.problem)):
@@ -78,8 +82,7 @@ def _confirms(job: Job, outcome: Outcome) -> bool:
     current = enclosures(job.problem, [(premise.problem, premise.certificate) for premise in job.premises])
     if not certificate.get("files", {}).items() <= current.items():  # It is about another network.
         return False
-    steps = (step for proof in (*certificate["lemmas"], certificate) for step in proof.get("steps", ()))
-    settle(step[1] for step in steps if step[0] == "fact")
+    settle(certificate)
     found = verify(certificate)
     kernel_says = (found.verdict, found.assurance, set(found.axioms), set(found.assumes))
     return kernel_says == (outcome.verdict, outcome.assurance, set(outcome.axioms), set(outcome.assumes))
