@@ -5,7 +5,7 @@ import re
 import sys
 from dataclasses import replace
 
-from lemmacheck.checkers import facts
+from lemmacheck.checkers import facts, outlines
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.certifying import recorded
 from lemmacheck.checkers.engine import index
@@ -17,7 +17,6 @@ from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.syntax import Problem
 from lemmacheck.claims.syntax.grammar import room_to_recurse
 from lemmacheck.claims.syntax.reading.problems import dependency_order
-from lemmacheck.cli import outlines
 from lemmacheck.formats.files import write_atomically
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.run.steps import derive_steps

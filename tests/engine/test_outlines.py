@@ -2,10 +2,10 @@
 
 import pytest
 
+from lemmacheck.checkers import outlines
 from lemmacheck.checkers.engine.proofs import Stuck
 from lemmacheck.checkers.kernel import library
 from lemmacheck.claims.syntax.grammar import room_to_recurse
-from lemmacheck.cli import outlines
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ from functools import partial
 from itertools import combinations, count
 from typing import Final, NamedTuple, TypeAlias
 
-from lemmacheck.checkers import facts
+from lemmacheck.checkers import facts, proving  # noqa: F401 (registers the rules)
 from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.certifying import Certified, certify
 from lemmacheck.checkers.engine.goals import Goal
