@@ -24,6 +24,7 @@ from lemmacheck.claims.core.terms import ZERO, Term, floor, substitute, subterms
 Tag: TypeAlias = Literal["rewrite", "sign", "monotone", "bound", "trigger", "closure", "value"]
 
 _MAX_MATCHES: Final = 8
+_SUBJECTS: Final = ("spectral_radius", "singular_value", "eigenvalue", "det", "inverse", "rank", "opnorm")
 _PIECEWISE: Final = ("abs", "max", "min", "ite")
 _ARITHMETIC: Final = ("add", "mul", "num", "var", "bound", "pi")
 
@@ -55,9 +56,18 @@ def head(term: Term) -> str:
     return kind(term)
 
 
-def _key(tag: Tag, term: Term) -> str:
-    """Estimates pass through labels, and through powers of every kind."""
-    return views.unlabelled(term).op if tag in ("bound", "monotone") else head(term)
+@cache
+def subjects(term: Term) -> tuple[str, ...]:
+    """The rare operators of a comparison."""
+    present = {part.op for part in subterms(term)} if term.op in (*COMPARISONS, "not") else ()
+    return tuple(op for op in _SUBJECTS if op in present)
+
+
+def _keys(tag: Tag, term: Term) -> tuple[str, ...]:
+    """A fact is filed under the first, and sought under all. Estimates pass through labels, and through any power."""
+    if tag in ("bound", "monotone"):
+        return (views.unlabelled(term).op,)
+    return (*subjects(term), head(term)) if tag == "closure" else (head(term),)
 
 
 def _is_pattern(term: Term, scheme: Scheme) -> bool:
@@ -137,8 +147,7 @@ _PATTERNS: Final[dict[str, Callable[[Scheme], Iterable[Term]]]] = {
 
 def suits(tag: str, fact: Theorem) -> bool:
     """Whether the fact has a shape in which the tag can find a use for it."""
-    # A bound on an expectation is matched on both of its sides.
-    if tag == "rate" or (tag == "bound" and any(part.op == "expected" for part in subterms(fact.formula))):
+    if tag in ("rate", "mean"):
         return any(scheme.conclusion.op in ("le", "lt", "eq") for scheme in of_theorem(fact))
     if tag in ("trigger", "expand"):
         return any(part.free and part.args and part.op not in _ARITHMETIC for part in subterms(whole(fact).conclusion))
@@ -150,7 +159,7 @@ def _indexed(tag: Tag, theorems: Iterable[Theorem]) -> dict[str, list[Use]]:
     for theorem in theorems:
         for scheme in [whole(theorem)] if tag == "trigger" else of_theorem(theorem):
             for pattern in _PATTERNS[tag](scheme):
-                found.setdefault(_key(tag, pattern), []).append(Use(pattern, scheme))
+                found.setdefault(_keys(tag, pattern)[0], []).append(Use(pattern, scheme))
     return found
 
 
@@ -220,10 +229,11 @@ class Index:
         self.triggered = cache(lambda atom: triggered(self.of_library("trigger", atom), atom))
 
     def of_claim(self, tag: Tag, term: Term) -> list[Use]:
-        return [use for use in self._own(tag).get(_key(tag, term), ()) if tag != "rewrite" or _is_simplifying(use)]
+        uses = (use for key in _keys(tag, term) for use in self._own(tag).get(key, ()))
+        return [use for use in uses if tag != "rewrite" or _is_simplifying(use)]
 
     def of_library(self, tag: Tag, term: Term) -> list[Use]:
-        return _of_library(tag, _key(tag, term))
+        return [use for key in _keys(tag, term) for use in _of_library(tag, key)]
 
     def uses(self, tag: Tag, term: Term) -> list[Use]:
         """Those whose patterns have the term's head."""

@@ -79,10 +79,11 @@ def _monotonicity(space: Space) -> Iterator[list[Known]]:
                 yield [averaged(space, sign * (term + replaced(term, {short: long})), op == "lt") for sign in signs]
 
 
-def _terms(space: Space) -> list[Term]:
-    """Those of the goal's expectations, before and after they are worked out, and of the hypotheses'."""
+def _terms(space: Space, *bounds: Known) -> list[Term]:
+    """Those of the goal's expectations, before and after they are worked out, and of the hypotheses and the bounds."""
     formulas = [space.goal.claim, *(h for h in space.context.hypotheses if h.op in ("le", "lt", "eq"))]
-    totals = expectations(*reversed([*formulas, *(valued(space, formula).result for formula in formulas)]))
+    formulas += [*(valued(space, formula).result for formula in formulas), *(bound.term for bound in bounds)]
+    totals = expectations(*reversed(formulas))
     written = {normal(total): space.as_written.get(normal(total), total) for total in totals}
     return [total.args[0](space.u) for total in islice(written.values(), _MAX_TERMS)]
 
@@ -169,7 +170,7 @@ def _inclusions(space: Space) -> Iterator[Known]:
 
 
 def _classical(space: Space) -> list[Known]:
-    library = (scheme for fact in tagged("bound") if random_parts(fact.formula) for scheme in of_theorem(fact))
+    library = (scheme for fact in tagged("mean") for scheme in of_theorem(fact))
     return [*_cauchy_schwarz(space, _terms(space)), *(known for s in library for known in instances_of(space, s))]
 
 
@@ -183,7 +184,7 @@ def estimates(space: Space) -> Iterator[list[Known]]:
     yield from _monotonicity(space) if is_alone else ()
     if linear := list(_without_activations(space)):
         yield linear
-    if ranges := list(_ranges(space, _terms(space))):
+    if ranges := list(_ranges(space, _terms(space, *bounds))):
         yield [*bounds, *ranges]
         proofs = [known.proof for known in ranges]
         for more in _monotonicity(space.assuming(*(known.term for known in ranges))):

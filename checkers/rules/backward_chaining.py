@@ -6,12 +6,12 @@ from typing import Final
 
 from lemmacheck.checkers.engine.derived import transitive
 from lemmacheck.checkers.engine.goals import Goal, Step
-from lemmacheck.checkers.engine.index import Use, head, tagged
+from lemmacheck.checkers.engine.index import Use, head, subjects, tagged
 from lemmacheck.checkers.engine.matching import Assignment, matches
 from lemmacheck.checkers.engine.notions import is_labelled, is_notion
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.schemes import Scheme, of_theorem
-from lemmacheck.checkers.engine.shapes import COMPARISONS
+from lemmacheck.checkers.engine.shapes import COMPARISONS, size
 from lemmacheck.checkers.rules.conditions import TOTALS, heads, is_outermost
 from lemmacheck.checkers.rules.saturation.ground import Ground
 from lemmacheck.checkers.rules.saturation.triggers import completed
@@ -55,11 +55,25 @@ def through_upper_bound(goal: Goal, scheme: Scheme, tries: int) -> Iterator[Step
         yield Step(goals, [*scheme.instance(values), transitive("le", small, bound, large)])
 
 
-@rule(13, when=is_outermost, sooner={7.8: lambda goal: is_labelled(goal.claim)}, tries=4, deepens=True, nests="never")
+def _is_spectral(goal: Goal) -> bool:
+    """The rules for spectra come early and are dear, so a named result goes before them."""
+    return goal.claim.op != "not" and subjects(goal.claim) not in ((), ("opnorm",))
+
+
+@rule(
+    13,
+    when=is_outermost,
+    sooner={3.53: _is_spectral, 7.8: lambda goal: is_labelled(goal.claim)},
+    tries=4,
+    deepens=True,
+    nests="never",
+)
 def by_lemma(goal: Goal) -> Iterator[Step]:
     """The library's facts about a notion of analysis are applied by its theory."""
     facts = goal.context.search.facts
-    return backwards(goal, (facts.of_claim if is_notion(goal.claim) else facts.uses)("closure", goal.claim))
+    known = [] if is_notion(goal.claim) else facts.of_library("closure", goal.claim)
+    specific_first = sorted(known, key=lambda use: -size(use.pattern))
+    return backwards(goal, [*facts.of_claim("closure", goal.claim), *specific_first])
 
 
 @rule(24.5, on=COMPARISONS, needs=_ARRAYS, when=is_outermost, tries=2, deepens=True, nests="never")

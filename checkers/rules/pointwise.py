@@ -16,7 +16,17 @@ from lemmacheck.checkers.engine.frames import Rules
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.proofs import known, later
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.shapes import COMPARISONS, abstracted, atoms, by_powers, closed_parts, gap, replaced
+from lemmacheck.checkers.engine.schemes import of_hypothesis
+from lemmacheck.checkers.engine.shapes import (
+    COMPARISONS,
+    abstracted,
+    atoms,
+    by_powers,
+    closed_parts,
+    gap,
+    replaced,
+    variables,
+)
 from lemmacheck.checkers.explaining import saying
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.checkers.kernel.normal import multiply, normal, polynomial
@@ -25,7 +35,23 @@ from lemmacheck.checkers.rules.saturation.folds import summed
 from lemmacheck.claims.core.binders import opened
 from lemmacheck.claims.core.calculus import derivative
 from lemmacheck.claims.core.signature import INT
-from lemmacheck.claims.core.terms import ONE, ZERO, Term, add, and_, eq, fresh, ite, lam, le, make, mul, not_
+from lemmacheck.claims.core.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    and_,
+    conjuncts,
+    eq,
+    fresh,
+    ite,
+    lam,
+    le,
+    make,
+    mul,
+    not_,
+    substitute,
+)
 
 _MAX_READINGS: Final = 8
 _MAX_GUESSES: Final = 150
@@ -64,9 +90,19 @@ def _readings(p: Polynomial, ends: tuple[Term, ...], index: Term) -> Iterator[tu
         yield Polynomial.total(entries), Polynomial(rest)
 
 
+def _of_rows(goal: Goal) -> Iterator[Term]:
+    """What the hypotheses say of the sum of each row or column, at the claim's own indices."""
+    indices = [v for v in variables(goal.claim) if v.sort == INT and le(1, v) in goal.context.assumed]
+    for scheme in (s for h in goal.hypotheses if h.op == "forall" for s in of_hypothesis(h)):
+        if scheme.conclusion.op == "eq" and scheme.conclusion.args[0].op == "sum" and len(scheme.unknowns) == 1:
+            for values in (dict.fromkeys(scheme.unknowns, index) for index in indices):
+                if goal.context.assumed.issuperset(conjuncts(scheme.condition(values))):
+                    yield substitute(scheme.conclusion, values)
+
+
 def _assumed_weights(goal: Goal, ends: tuple[Term, ...], index: Term) -> list[Term]:
     found = []
-    for hypothesis in goal.hypotheses:
+    for hypothesis in (*goal.hypotheses, *_of_rows(goal)):
         if hypothesis.op in COMPARISONS and len(p := gap(hypothesis)) == 2 and p.constant:
             for entry, rest in _readings(p, ends, index):
                 found += [entry.scaled(-1 / p.constant).term()] if rest.is_constant else []
@@ -128,7 +164,11 @@ def _guesses(goal: Goal, ends: tuple[Term, ...], index: Term) -> Iterator[Term]:
             yield from [le(0, term)] if goal.claim.op == "lt" else []
 
 
-@rule(54, on=COMPARISONS, needs=["sum"], tries=5, deepens=True, explains=True)
+def _averages_a_row(goal: Goal) -> bool:
+    return "largest" in goal.operators and any(_of_rows(goal))
+
+
+@rule(54, on=COMPARISONS, needs=["sum"], sooner={14.7: _averages_a_row}, tries=5, deepens=True, explains=True)
 def adding_up(goal: Goal) -> Iterator[Step]:
     written, index = [part for part in closed_parts(goal.claim) if part.op == "sum"][::-1], goal.variable(INT)
     sums = (total for total in (*written, *gap(goal.claim).atoms) if total.op == "sum")

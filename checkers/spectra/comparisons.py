@@ -98,6 +98,9 @@ def weyl(goal: Goal) -> Iterator[Step]:
             lower, upper = argument.cite(name, **Value.of(term).givens, B=other)
             relaxed = argument.relax({term: (lower.args[0] if side > 0 else upper.args[1], side)})
             if all(subgoal.is_likely() for subgoal in (relaxed, *argument.conditions)):
+                # Where the hypotheses bound the other value, only the norm is left to estimate.
+                if set(among(VALUES, relaxed.claim)) <= set(among(VALUES, *relaxed.hypotheses)):
+                    yield argument.step(relaxed, VALUES, share=0.8)
                 yield Step([*argument.conditions, relaxed], argument.reasons, share=0.8)
 
 

@@ -1,7 +1,6 @@
 """Rewriting between the spellings of one spectral quantity, and the sums and products over a whole spectrum."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 from typing import Final
 
@@ -11,7 +10,6 @@ from lemmacheck.checkers.engine.notions import kind, unknowns
 from lemmacheck.checkers.engine.proofs import assumptions, conclusions, for_givens
 from lemmacheck.checkers.engine.registry import rule
 from lemmacheck.checkers.engine.shapes import closed_parts, throughout
-from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.spectra.views import (
     ROOTS,
     VALUES,
@@ -21,11 +19,12 @@ from lemmacheck.checkers.spectra.views import (
     is_evident,
     is_likely_symmetric,
     is_unaided,
+    shift_of,
     speaks_of,
     written_as,
 )
 from lemmacheck.claims.core.binders import integer_range
-from lemmacheck.claims.core.signature import INT, MATRIX, IllSorted
+from lemmacheck.claims.core.signature import INT, MATRIX
 from lemmacheck.claims.core.terms import (
     ONE,
     ZERO,
@@ -38,8 +37,6 @@ from lemmacheck.claims.core.terms import (
     make,
     not_,
     or_,
-    substitute,
-    uncurry,
 )
 from lemmacheck.claims.lowering.spectra import shorter
 from lemmacheck.claims.lowering.values import fold
@@ -153,13 +150,11 @@ def _definite(goal: Goal) -> list[Value]:
 
 def _above_shift(argument: Argument, value: Value) -> None:
     """The eigenvalues of `A + c * eye(n)` are at least c, and its trace is that of A, shifted."""
-    zeros = {v: function([INT] * len(uncurry(v.sort)[0]), lambda *_: ZERO) for v in unknowns(value.matrix)}
-    with suppress(IllSorted):
-        if (shift := normal(substitute(value.matrix(ONE, ONE), zeros))) is not ZERO:
-            above = throughout(ONE, value.n, lambda k: le(shift, make("eigenvalue", value.n, value.matrix, k)))
-            if argument.goal.is_likely(above):
-                argument.require(above)
-                argument.known += [above, argument.cite("eigenvalue_totals", **value.givens)[0]]
+    if (shift := shift_of(value.matrix)) is not ZERO:
+        above = throughout(ONE, value.n, lambda k: le(shift, make("eigenvalue", value.n, value.matrix, k)))
+        if argument.goal.is_likely(above):
+            argument.require(above)
+            argument.known += [above, argument.cite("eigenvalue_totals", **value.givens)[0]]
 
 
 @rule(

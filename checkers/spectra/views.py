@@ -24,9 +24,23 @@ from lemmacheck.checkers.kernel.normal import normal
 from lemmacheck.checkers.rules.arrays.identities import in_numbers, shortening
 from lemmacheck.checkers.rules.conditions import steps_of
 from lemmacheck.checkers.rules.hypotheses import with_theorems
-from lemmacheck.claims.core.signature import INT, REAL, Sort
+from lemmacheck.claims.core.signature import INT, REAL, IllSorted, Sort
 from lemmacheck.claims.core.signs import nonnegative
-from lemmacheck.claims.core.terms import ONE, TRUE, Term, and_, fresh, function, lam, le, make, rebuild
+from lemmacheck.claims.core.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    and_,
+    fresh,
+    function,
+    lam,
+    le,
+    make,
+    rebuild,
+    substitute,
+    uncurry,
+)
 
 VALUES: Final = frozenset({"eigenvalue", "singular_value"})
 ROOTS: Final = frozenset({"root_re", "root_im"})
@@ -62,6 +76,15 @@ def among(ops: Collection[str], *terms: Term, closed: bool = True) -> list[Term]
     """The parts with these operators. Unless they must be `closed`, a binder may reach into them."""
     found = (part for term in terms for part in _parts(term) if part.op in ops and not (closed and part.loose))
     return list(dict.fromkeys(found))
+
+
+def shift_of(matrix: Term) -> Term:
+    """The c of `A + c * eye(n)`: the first entry, where all arrays are zero."""
+    zeros = {v: function([INT] * len(uncurry(v.sort)[0]), lambda *_: ZERO) for v in unknowns(matrix)}
+    try:
+        return normal(substitute(matrix(ONE, ONE), zeros))
+    except IllSorted:
+        return ZERO
 
 
 def written_as(term: Term, formula: Term) -> list[Term]:

@@ -58,9 +58,11 @@ def _has_laws(goal: Goal) -> bool:
     if not (arrays := unknowns(goal.claim)) or not facts.available("single_term"):
         return False
     known = (p.equation[:2] for h in _informed(goal).hypotheses for p in premises.stated(h))
-    bearing = (sides for sides in known if any(arrays & side.free for side in sides))
+    bearing = [sides for sides in known if any(arrays & side.free for side in sides)]
+    # Symmetry turns what is known of the sums of rows into those of columns.
+    is_symmetric = has_sums(goal.claim) and any(x.op == y.op == "apply" and x.free == y.free for x, y in bearing)
     return bool(premises.operations(goal.claim)) or any(
-        any(map(_multiplies, (goal.claim, *sides))) for sides in bearing
+        any(map(_multiplies, (goal.claim, *sides))) or (is_symmetric and has_sums(sides[0])) for sides in bearing
     )
 
 

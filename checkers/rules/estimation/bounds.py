@@ -226,6 +226,8 @@ class Bounds:
         kinds = {norm.kind for _, norm in self.norms(arrays)}
         if any(kind.rank == 2 and kind.op != "largest" for kind in kinds):
             kinds.add(Kind("sum", 1, 2))
+        if any(bound.unknowns and norm.kind == Kind("sum", 1, 2) for bound, norm in self.norms(arrays)):
+            kinds.add(Kind("sum", 2, 2))
         if any(b.smaller.op == "sum" and not b.norm and arrays & arrays_in(b.smaller) for b in self._stated):
             kinds.add(ONE_NORM)
         if self.linear(arrays) or any(kind.op in ("abs", "largest") for kind in kinds):

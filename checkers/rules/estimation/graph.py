@@ -114,9 +114,10 @@ class Graph:
     def roots(self) -> Iterator[_Node]:
         """The small side, at each stage that adds something."""
         _, _, small, large, _ = self._problem
+        reach = Reach.FULL | Reach.BEYOND if small is large or self.targets.is_wanted(small) else Reach.FULL
         for self._stage in _Stage:
             if self._stage is not _Stage.EVERYTHING or self._has_skipped:
-                yield from filter(None, [self.node(small, Reach.FULL | Reach.BEYOND if small is large else Reach.FULL)])
+                yield from filter(None, [self.node(small, reach)])
 
     def node(self, term: Term, reach: Reach) -> _Node | None:
         """None if it has no estimate. On the way round a loop, the structure is not used again."""
@@ -162,7 +163,8 @@ class Graph:
         if norm and reach & Reach.STRUCTURE:
             structure += self._linked(term, by_entries(scope, bounds, laws, norm))
         # Entry by entry, the structure would be gone through once more.
-        is_done = structure and not (norm and len(norm.shape) == 1 and bounds.has_rows(arrays_in(term)))
+        is_by_entries = norm and (len(norm.shape) == 1 or norm.kind.op == "largest")
+        is_done = structure and not (is_by_entries and bounds.has_rows(arrays_in(term)))
         within = self._within(term, reach & Reach.ENTRIES if is_done else reach)
         return [*options, *structure, *(o for passage, left in within for o in self._option(passage, repeat(left)))]
 
