@@ -45,6 +45,7 @@ _LAWS = table("""
     sum(1 / (k * (k + 1)) for k in 1..n) = 1 - 1 / (n + 1) < 1 | (1 - a) * sum(a^k for k in 0..n - 1) = 1 - a^n
     prod(2 * w[i] for i in 1..n) = 2^n * prod(w[i] for i in 1..n) | integral(S1 * t^2 for t in [0, a]) = S1 * a^3 / 3
     integral(t + x for t in [0, 1]) + S1 = 1 / 2 + x + S1
+    prod(w[i]^2 for i in 1..n) = prod(w[i] for i in 1..n) * prod(w[j] for j in 1..n) >= 0
     norm(V1 + V2)^2 = norm(V1)^2 + 2 * dot(V1, V2) + norm(V2)^2 <= 2 * norm(V1)^2 + 2 * norm(V2)^2
     dot(V1, V2) <= abs(dot(V1, V2)) <= norm(V1) * norm(V2) | norm(S1 * V1) = abs(S1) * norm(V1)
     norm(V1)^2 = dot(V1, V1)

@@ -79,6 +79,41 @@ def test_what_the_text_may_explain_is_no_alarm(paper):
     assert alarms(paper) == []
 
 
+@pytest.mark.parametrize(
+    ("link", "reading"),
+    [
+        (r"\pi^2 \pi^{1/2} = \pi^{5/2}", "pi^2 * pi^(1/2) = pi^(5/2)"),
+        (r"\prod_{i=1}^n a_i b_i = \prod_{i=1}^n a_i \prod_{i=1}^n b_i", "= prod(a(i) for i in 1..n) * prod(b(i)"),
+        (r"\prod_{i=1}^n \frac{a_i}{b_i} = \prod_{i=1}^n a_i / \prod_{j=1}^n b_j", "for i in 1..n) / prod(b(j)"),
+        (r"\prod_{i=1}^n (2 a_i) = \prod_{i=1}^n a_i \cdot 2^n", "for i in 1..n) * 2^n"),
+        (r"\log 1/\delta + \log 2 = \log 2/\delta", "log(1 / delta) + log(2) = log(2 / delta)"),
+        (r"2 \log n / m = \frac{\log n^2}{m}", "2 * (log(n) / m)"),
+        (r".5 + 0{,}25 + 1{,}000 > 999", "0.5 + 0.25 + 1000"),
+        (r"\sum_{k=1,2,\dots,4} k = 10", "for k in 1..4"),
+    ],
+)
+def test_a_true_link_is_read_as_it_is_meant(link, reading):
+    (found,) = proposals(rf"We have \[ {link} \]")
+    assert not found.is_suspect
+    assert reading in found.claim.clauses[-1]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        r"\sum_{k=1,3,\dots,7} k = 16",
+        r"5!! = 15",
+        r"10 000 = 10^4",
+        r"0,5 + 0,5 = 1",
+        r"3 + 4 = 2 \quad (\text{mod } 5)",
+        r"|\{1\}| + |\{5\}| = 2",
+        r"\max_{0 \le t \le 1} t (1 - t) = 1/4",
+    ],
+)
+def test_notation_that_is_not_read_is_not_misread(link):
+    assert [found.claim for found in proposals(rf"We have \[ {link} \]")] == [None]
+
+
 def test_the_edit_names_the_slip():
     (found,) = alarms(r"\[ (a - b)^2 = a^2 - 4ab + b^2 \]")
     assert found.edit == "4 a b becomes 2 a b, on the right"

@@ -1,5 +1,6 @@
 """Tests each reading of a link in floats, to choose what is worth checking."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -22,6 +23,7 @@ _ALIBIS = (
     Regime(None, "customary", is_diagonal=True),
     Regime(None, "small", is_diagonal=True),
 )
+_MODULUS = re.compile(r"\([\s~]*(?:\\\w+\s*\{\s*|\\)?mod\b")
 _MOST_SUSPECTS, _MOST_EXCUSES, _FIRST_FEW = 3, 3, 8
 
 
@@ -85,7 +87,10 @@ def _claim(link: Link) -> Term | None:
     if link.is_rounded:
         unit = number(Fraction(1, 10 ** len(right.name.partition(".")[2])))
         return Term("compare", Term("function", add(left, neg(right)), name="abs"), unit, name="≤")
-    if not left.letters | right.letters and link.around.formula.chain.continued:  # The comma may be that of 1,024.
+    formula = link.around.formula
+    if not left.letters | right.letters and formula.chain.continued + formula.chain.listed:  # As in 1,024 or 0,5.
+        return None
+    if _MODULUS.search(link.around.context.text, formula.position, formula.passage.end):
         return None
     relation = LOEWNER.get(relation, relation)
     is_readable = relation in COMPARISONS and not any(side.op == "opaque" and not side.name for side in link.sides)

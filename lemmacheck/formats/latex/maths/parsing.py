@@ -171,6 +171,8 @@ class _Product:
             return neg(self._factor())
         if token.is_sign("…"):
             return DOTS
+        if token.kind == self._next.kind == "number":  # As in `10 000`.
+            raise _Unreadable
         if token.is_sign("∫"):
             return self._integral()
         if token.is_sign("∑", "∏"):
@@ -216,6 +218,8 @@ class _Product:
         while self._next.kind == "script" or self._next.is_sign("'", "!"):
             if self._next.is_sign("!"):
                 self._take()
+                if self._next.is_sign("!"):  # A double factorial.
+                    raise _Unreadable
                 term = function("factorial", term)
                 continue
             below, above = self._scripts()
@@ -238,7 +242,9 @@ class _Product:
             base, above = _decorated(base.name, *self._scripts(), base.args)
         if base is symbol("e") and above and spelled(above) not in ("T", "⊤"):
             return self._postfix(function("exp", parse(above)))
-        term = Term("constant", name="pi") if base is symbol("pi") else _symbol_raised(base, above)
+        term = _symbol_raised(base, above)
+        if base is symbol("pi") and spelled(above) not in ("T", "⊤"):
+            term = terms.substitute(term, {base: Term("constant", name="pi")})
         fence = self._next
         if fence.kind != "fence" or fence.text not in _GROUPING[: 3 if token.kind == "word" else 2]:
             return self._postfix(term)
@@ -270,7 +276,19 @@ class _Product:
             self._at = start
             return either("exponent", outside, applied(self._postfix(argument)))
         factors = self._run(lambda token: token.kind == "word" or token.text in (*_GROUPING, "∑", "∏", "∫"))
-        return either("argument", applied(mul(*factors)), mul(applied(factors[0]), *factors[1:]))
+        value = either("argument", applied(mul(*factors)), mul(applied(factors[0]), *factors[1:]))
+        if not (divisor := self._lone_divisor()):
+            return value
+        outside, inside = Term("div", value, divisor), applied(Term("div", mul(*factors), divisor))
+        return inside if factors == [ONE] else either("divisor", outside, inside)  # As in `\log 1/δ`.
+
+    def _lone_divisor(self) -> Term | None:
+        """A slash and one factor after it, which is no function of its own."""
+        start = self._at
+        if self._take().is_sign("/") and self._next.kind in ("letter", "number") and len(run := self._run()) == 1:
+            return run[0]
+        self._at = start
+        return None
 
     def _extreme(self, op: str) -> Term:
         below, above = self._scripts()
@@ -285,10 +303,14 @@ class _Product:
         return self._postfix(function(op, *arguments))
 
     def _total(self, op: str, below: Tokens, above: Tokens) -> Term:
-        term = self._rest()
-        for bound, domain in reversed(_bindings(below, above)):
-            term = Term(op, bound, domain, term)
-        return term
+        body, bindings = self._rest(), _bindings(op, below, above)
+
+        def total(term: Term) -> Term:
+            for bound, domain in reversed(bindings):
+                term = Term(op, bound, domain, term)
+            return term
+
+        return _product_of(body, {bound.name for bound, _ in bindings}, total) if op == "prod" else total(body)
 
     def _integral(self) -> Term:
         below, above = self._scripts()
@@ -377,6 +399,16 @@ class _Product:
         return self._postfix(_raised(term, above))
 
 
+def _product_of(body: Term, bound: set[str], total: Callable[[Term], Term]) -> Term:
+    """Last factors that lack the index may stand outside a product, and a second product does."""
+    if body.op == "div" and body.args[1].op == "prod" and not bound & body.args[1].letters:
+        return Term("div", total(body.args[0]), body.args[1])
+    factors = terms.parts(body, "mul")
+    end = max((at + 1 for at, factor in enumerate(factors) if bound & factor.letters), default=len(factors))
+    outside = mul(total(mul(*factors[:end])), *factors[end:])
+    return outside if any("prod" in factor.ops for factor in factors[end:]) else either("product", total(body), outside)
+
+
 def _fenced(tokens: Tokens) -> Tokens:
     return (Token("fence", "()", 0, tokens),) if tokens else ()
 
@@ -404,6 +436,8 @@ def _atom(token: Token) -> Term:
         case "fence", "()" | "[]" | "{}":
             is_list = any(each.is_sign(*_NOT_A_TERM) for each in token.inside)
             return opaque((token,)) if is_list else parse(token.inside)
+        case "fence", "||" if [each.text for each in token.inside] == ["{}"]:  # The size of a set.
+            return opaque((token,))
         case "fence", "||" | "⌊⌋" | "⌈⌉":
             return function({"||": "abs", "⌊⌋": "floor", "⌈⌉": "ceil"}[token.text], parse(token.inside))
     raise _Unreadable
@@ -494,7 +528,7 @@ def _raised(base: Term, above: Tokens) -> Term:
     return Term("call", symbol("raised", exponent), base) if exponent.op == "opaque" else Term("pow", base, exponent)
 
 
-def _bindings(below: Tokens, above: Tokens) -> list[tuple[Term, Term]]:
+def _bindings(op: str, below: Tokens, above: Tokens) -> list[tuple[Term, Term]]:
     """What a sum or a maximum runs over. A `set` with no text is a range that the paper leaves unsaid."""
     signs = [token.text for token in below if token.is_sign(*words.RELATIONS)]
     sides = split(below, *words.RELATIONS)
@@ -504,6 +538,8 @@ def _bindings(below: Tokens, above: Tokens) -> list[tuple[Term, Term]]:
     if not all(names) or (len(signs) > 1 and not is_between and len(names) > 1):
         raise _Unreadable
     limits = None if is_measured else _limits(signs, sides, above, is_between)
+    if op in ("max", "min") and is_between and limits and names[0] in "rst" and limits[1].op == "number":
+        limits = None  # As in `0 ≤ t ≤ 1`, which is an interval.
     if limits and not any(limit.op == "opaque" or limit is terms.INFINITY for limit in limits):
         return [(symbol(name), Term("range", *limits)) for name in names]
     if signs and signs[0] in "<>≤≥" and sides[0][0].kind == "number":
@@ -530,7 +566,9 @@ def _limits(signs: list[str], sides: list[Tokens], above: Tokens, is_between: bo
         items = split(sides[1], ",")
         if above and len(items) == 1:
             return parse(sides[1]), parse(above)
-        return (parse(items[0]), parse(items[-1])) if any(spelled(item) == "…" for item in items) else None
+        texts = list(map(spelled, items))
+        successor = str(int(texts[0]) + 1) if texts[0].isdecimal() else f"{texts[0]}+1"
+        return (parse(items[0]), parse(items[-1])) if "…" in texts[1:] and texts[1] in ("…", successor) else None
     if signs == ["∈"] and len(sides[1]) == 1 and sides[1][0].text == "[]":
         return ONE, parse(sides[1][0].inside)
     return (ONE, parse(above)) if above and not signs else None

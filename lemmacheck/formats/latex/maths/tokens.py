@@ -37,10 +37,9 @@ class TooDeep(Exception):
     """A formula nests more than any paper's does."""
 
 
-_THOUSANDS = r"[0-9]{1,3}(?:(?:\{,\}|\\,)[0-9]{3}){1,9}"
-_LEXEME = re.compile(
-    _THOUSANDS + r"|\\[A-Za-z]+|\\.|[0-9]{1,30}(?:\.[0-9]{1,30})?|:=|=:|\.\.\.|[A-Za-z]+|\S", re.DOTALL
-)
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:(?:\{,\}|\\,)[0-9]{3}){1,9}")
+_NUMBER = re.compile(rf"{_THOUSANDS.pattern}|[0-9]{{1,30}}(?:(?:\.|\{{,\}})[0-9]{{1,30}})?|(?<![.\w])\.[0-9]{{1,30}}")
+_LEXEME = re.compile(_NUMBER.pattern + r"|\\[A-Za-z]+|\\.|:=|=:|\.\.\.|[A-Za-z]+|\S", re.DOTALL)
 _SPACE = re.compile(r"(?:[\s~]|\\[\s,;:!>/])*")
 _OPTION = re.compile(r"\[[^\[\]]{0,40}\]")
 _LENGTH = re.compile(r"\[\s*-?[0-9.]*\s*(?:[a-z]{2}|\\[a-z]+)\s*\]|\*")
@@ -124,8 +123,9 @@ class _Lexer:
             return [Token("script", lexeme, at, self._argument())]
         if lexeme in words.SIGNS:
             return [self._sign(lexeme, at)]
-        if lexeme[0] in "0123456789":
-            return [Token("number", re.sub("[^0-9.]", "", lexeme), at)]
+        if _NUMBER.fullmatch(lexeme):
+            digits = re.sub("[^0-9]", "", lexeme) if _THOUSANDS.fullmatch(lexeme) else lexeme.replace("{,}", ".")
+            return [Token("number", "0" * digits.startswith(".") + digits, at)]
         if lexeme[0] == "\\" and lexeme[1:].isalpha():
             return self._command(lexeme[1:], at)
         if len(lexeme) > 2 and lexeme.lower() in (*words.NAMED, "softmax", "diag"):
