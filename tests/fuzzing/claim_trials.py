@@ -162,8 +162,10 @@ class MutantTrial(ClaimTrial):
                 with suppress(InputError):
                     statement = lower(problem := change(original, self.random))
                     if any(stage.role == "show" for stage in statement.stages):
-                        return self.examine(f"mutants of {family}", problem, statement, 0.02, 0)
-        return None
+                        self.examine(f"mutants of {family}", problem, statement, 0.02, 0)
+                        break
+            if family == "facts" and self.counts["refuted"]:
+                self.report("a variant of a fact is refuted")
 
     def _proof(self, problem, statement, budget, is_false):
         proof = Proof(Job(problem, self._premises), statement)

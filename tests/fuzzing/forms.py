@@ -327,6 +327,7 @@ SET_LAWS = table("""
 NETWORK_CLASSES = table("networks(real, real, <F>, <N>, <I>) | networks(real, real, relu, <N>, <I>, <K>)")
 NETWORK_LAWS = table("""
     f is <Q> | f is polynomial(<I>) | f is piecewise_linear | abs(f(<S>)) <R> <S> | f is increasing or f is decreasing
+    as_member(<F>, CLASS) is <Q> | as_member(<F>, <B> -> real)(<K>) <R> <K>
     f + f in CLASS | f ∘ f in CLASS | <K> * f in CLASS | <F> in CLASS | pieces(f, -1, 1) <R> <N> | f in CLASS
     exists g in CLASS: g(0) = <K> and g(1) = <K> and g(2) = <K>
 """)

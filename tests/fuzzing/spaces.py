@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import combinations, pairwise, product
 
 from fuzzing import library, numbers
-from fuzzing.domains import MOST_LISTED, Declared, Domain, Line, Listed, Subset, Vectors, every, negation
+from fuzzing.domains import MOST_LISTED, Declared, Domain, Functions, Line, Listed, Subset, Vectors, every, negation
 from fuzzing.library import entrywise, finite, flat, norm
 from fuzzing.numbers import Rough, Unclear, is_infinite, middle, order, require
 
@@ -217,7 +217,14 @@ def has_property(name, domain, random):
     return None
 
 
+def _as_member(value, functions):
+    if not isinstance(functions, Functions | Networks) or not callable(value):
+        raise Unclear
+    return Declared(functions.source, value)
+
+
 NAMES = {
+    "as_member": _as_member,
     "interval": lambda low, high: Line(low, high, extended=True),
     "union": lambda *parts: Union(parts),
     "intersection": lambda first, *others: Subset(first, lambda x: every(part.contains(x) for part in others)),

@@ -87,8 +87,11 @@ def _translate(node, scope):
                 _membership(x, binding.domain, scope),
                 _translate(body, {**scope, binding.name: x}),
             )
-            value = f"({kind} (({x} Real)) ({'=>' if kind == 'forall' else 'and'} {member} {holds}))"
-            return value, _all(first, f"(forall (({x} Real)) (=> {member} {second}))")
+            every, some = f"(forall (({x} Real)) (=> {member}", f"(exists (({x} Real)) (and {member}"
+            if kind == "forall":
+                return f"{every} {holds}))", _all(first, f"{every} {second}))")
+            # Members at which the body has no value are passed over, unless all are such.
+            return f"{some} {second} {holds}))", _all(first, f"(or {every} {second})) {some} {second})))")
     raise Unreadable
 
 
@@ -105,7 +108,8 @@ def script(problem):
                 scope[binding.name] = f"v{len(stages) - 1}"
         elif isinstance(clause, syntax.Let):
             scope[clause.name], need = _translate(clause.value, scope)
-            stages.append(("=>", "true", need))
+            if "distinct" in need:  # Which clause answers for that depends on those below.
+                raise Unreadable
         else:
             stages.append(("and" if isinstance(clause, syntax.Show) else "=>", *_translate(clause.proposition, scope)))
     holds = "true"

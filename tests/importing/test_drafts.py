@@ -54,6 +54,12 @@ def test_a_formula_is_read_or_declined(imported, latex, formula):
     assert clauses(text, "show") == ([formula] if formula else [])
 
 
+def test_definitions_that_double_a_formula_are_not_unfolded_without_end(imported):
+    lets = "".join(f"Let $a_{{{k + 1}}} = a_{{{k}}} a_{{{k}}} + a_{{{k}}}$. " for k in range(40))
+    text = imported(rf"\begin{{lemma}}{lets} Then \[ a_{{40}} \le 2 a_{{39}} \]\end{{lemma}}").text
+    assert "This formula is not drafted" in text
+
+
 @pytest.mark.parametrize(
     ("domain", "latex", "formula"),
     [

@@ -15,7 +15,7 @@ from lemmacheck.formats.latex.derivations.proposals import propose
 from lemmacheck.formats.latex.expanding import expand
 from lemmacheck.formats.latex.folders import Folder
 from lemmacheck.formats.latex.maths.typesetting import typeset
-from lemmacheck.formats.latex.outline import outline
+from lemmacheck.formats.latex.outline import Paper, outline
 
 #: One paper a line. In each, <<right|wrong>> is a slip to plant.
 SLIPS = (Path(__file__).parent / "slips.tex").read_text(encoding="utf-8").splitlines()
@@ -162,6 +162,10 @@ def test_deep_nesting_costs_one_link(opening, depth):
     closing = "".join({"(": ")", "[": "]", "{": "}"}[c] for c in reversed(re.sub(r"\{\w\}|[^(\[{]", "", opening)))
     found = proposals(rf"\[ {opening * depth} a + b {closing * depth} \le 1 + c \] \[ 1 + 1 = 2 \]")
     assert (len(found), bool(found[1].claim)) == (2, True)
+
+
+def test_an_endless_chain_is_cut_short():
+    assert len(list(links(Context(r"\[" + "a + 1 = " * 1000 + r"a \]", Paper())))) == 200
 
 
 def test_broken_maths_never_crashes():

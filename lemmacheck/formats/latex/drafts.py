@@ -9,7 +9,7 @@ from lemmacheck.formats.latex.derivations.context import Context, Fact, Surround
 from lemmacheck.formats.latex.derivations.domains import head
 from lemmacheck.formats.latex.derivations.encoding import Encoded, encode
 from lemmacheck.formats.latex.derivations.links import links
-from lemmacheck.formats.latex.derivations.passages import Formula
+from lemmacheck.formats.latex.derivations.passages import MAX_SIDE, Formula
 from lemmacheck.formats.latex.derivations.readings import read
 from lemmacheck.formats.latex.derivations.resolving import Resolver
 from lemmacheck.formats.latex.derivations.rewriting import rules
@@ -59,8 +59,10 @@ def draft_statement(statement: Statement, context: Context) -> Draft:
             continue
         claim = Term("compare", fact.left, fact.right, name=fact.relation)
         for rule in unfolding:
-            claim = claim.map(rule.apply) if rule.source is not fact else claim
-        if fact.relation in COMPARISONS | {"≠"} and not fact.formula.is_existential and _is_said_in_full(claim, around):
+            # Definitions that each use the last one twice would double it every time.
+            claim = claim.map(rule.apply) if rule.source is not fact and claim.size <= MAX_SIDE else claim
+        is_plain = fact.relation in COMPARISONS | {"≠"} and not fact.formula.is_existential
+        if is_plain and claim.size <= MAX_SIDE and _is_said_in_full(claim, around):
             claims[fact.formula.role].append(claim)
         else:
             part = "hypothesis" if fact.formula.role == "assumed" and not fact.formula.is_existential else "formula"

@@ -8,6 +8,8 @@ from lemmacheck.formats.latex.maths.vocabulary import OPERATORS, RELATIONS
 
 _JOINING = RELATIONS | OPERATORS
 _PARTING = (",", ";", ".", "⇒", "∀", "∃")
+#: Each link draws on the others of its chain, so a chain costs the square of its length.
+_MOST_LINKS = 200
 
 
 @dataclass(frozen=True)
@@ -105,8 +107,8 @@ def _chain(pieces: list[_Piece], index: int) -> Chain:
         end += 1
     tokens = tuple(piece.tokens)
     return Chain(
-        tuple(split(tokens, *RELATIONS)),
-        tuple(token for token in tokens if token.is_sign(*RELATIONS)),
+        tuple(split(tokens, *RELATIONS))[: _MOST_LINKS + 1],
+        tuple(token for token in tokens if token.is_sign(*RELATIONS))[:_MOST_LINKS],
         pieces[start].lead,
         piece.is_aside,
         tuple(tuple(each.tokens) for each in pieces[start:index]),
