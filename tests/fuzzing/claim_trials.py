@@ -35,6 +35,7 @@ _MUTANT_SHARE = 0.06
 #: Of the claims whose verdict the interpreter bears out, those that the opposite search gets too.
 _CROSSED_SHARE = 0.2
 _SLIPPED_SHARE = 0.15
+_DAMAGES = 2
 
 
 def _draw(trial, seeds, confusion):
@@ -97,7 +98,7 @@ class ClaimTrial(Trial):
             reach.note_proof(certificate)
             self.counts["verdicts"] += 1
             self.counts["verdicts on which the interpreter had an opinion"] += self.check(problem, certificate, runs)
-        for certificate in certificates:
+        for certificate in certificates * _DAMAGES:
             self.damage(certificate)
 
     def _cvc5(self, problem):
