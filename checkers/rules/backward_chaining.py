@@ -8,13 +8,14 @@ from lemmacheck.checkers.engine.derived import transitive
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.index import Use, head, subjects, tagged
 from lemmacheck.checkers.engine.matching import Assignment, matches
-from lemmacheck.checkers.engine.notions import is_labelled, is_notion
+from lemmacheck.checkers.engine.notions import is_labelled, is_notion, kind, unknowns
 from lemmacheck.checkers.engine.registry import rule
-from lemmacheck.checkers.engine.schemes import Scheme, of_theorem
+from lemmacheck.checkers.engine.schemes import Scheme, of_hypotheses, of_theorem
 from lemmacheck.checkers.engine.shapes import COMPARISONS, size
 from lemmacheck.checkers.rules.conditions import TOTALS, heads, is_outermost
 from lemmacheck.checkers.rules.saturation.ground import Ground
 from lemmacheck.checkers.rules.saturation.triggers import completed
+from lemmacheck.claims.core.signature import INT
 from lemmacheck.claims.core.terms import le, substitute, subterms
 
 _MAX_MATCHES: Final = 6
@@ -55,9 +56,25 @@ def through_upper_bound(goal: Goal, scheme: Scheme, tries: int) -> Iterator[Step
         yield Step(goals, [*scheme.instance(values), transitive("le", small, bound, large)])
 
 
+def _bounds_a_call(goal: Goal) -> bool:
+    small = goal.claim.args[0]
+    return is_outermost(goal) and small.op == "apply" and any(map(unknowns, small.args[1:]))
+
+
+@rule(3.39, on=["le"], when=_bounds_a_call, tries=1, nests="never", share=0.5, seconds=0.6)
+def by_assumed_bound(goal: Goal) -> Iterator[Step]:
+    """What is assumed of a function at every step of an iteration, before the iteration is unfolded."""
+    for scheme in of_hypotheses(goal.hypotheses):
+        small = scheme.conclusion.args[0] if scheme.conclusion.op == "le" else scheme.conclusion
+        is_indexed = scheme.unknowns and all(x.sort == INT and x in small.free for x in scheme.unknowns)
+        if is_indexed and small.op == "apply" and small.args[0] is goal.claim.args[0].args[0]:
+            yield from through_upper_bound(goal, scheme, tries=1)
+
+
 def _is_spectral(goal: Goal) -> bool:
     """The rules for spectra come early and are dear, so a named result goes before them."""
-    return goal.claim.op != "not" and subjects(goal.claim) not in ((), ("opnorm",))
+    is_contested = goal.claim.op != "not" or any(kind(h) == "psd" for h in goal.hypotheses)
+    return is_contested and subjects(goal.claim) not in ((), ("opnorm",))
 
 
 @rule(

@@ -32,6 +32,13 @@ CASES = {
         "det(eye(n) + outer(x, y)) = 1 + dot(x, y)",
         "det(eye(n) + outer(x, y)) = 1 - dot(x, y)",
     ),
+    "a bound that is assumed at every step": (
+        "d in size; f in real^d -> real; g, w in nat -> real^d; t in nat;"
+        " assume forall k in nat: w(k + 1) = w(k) - g(k);"
+        " assume forall k in nat: f(w(k + 1)) <= f(w(k)) + dot(g(k), w(k + 1) - w(k))",
+        "f(w(t + 1)) <= f(w(t)) - norm(g(t))^2",
+        "f(w(t + 1)) <= f(w(t)) - 2 * norm(g(t))^2",
+    ),
     "an estimate through an inverse": (
         f"{SQUARE}; c in (0, inf); assume A is psd",
         "norm(inv(A + c * eye(n)) @ x) <= norm(x) / c",
