@@ -258,7 +258,7 @@ class Search:
 
     def _first_step(self, rule: Rule, goal: Goal) -> Proof | None:
         steps, applies = rule.steps(goal), False
-        for step in islice(_likeliest(steps), rule.tries) if rule.tries else steps:
+        for step in islice(_likeliest(steps, self.frame.budget), rule.tries) if rule.tries else steps:
             applies = True
             if (proofs := self._subproofs(step)) is not None:
                 proof = later(self._built, rule, goal, step, proofs)
@@ -284,10 +284,11 @@ class Search:
         return theorem
 
 
-def _likeliest(steps: Iterable[Step]) -> Iterator[Step]:
+def _likeliest(steps: Iterable[Step], budget: Budget) -> Iterator[Step]:
     """The steps that no sample breaks, and then those broken only where a hypothesis went unchecked."""
     doubtful = []
     for step in steps:
+        budget.check()
         if all(goal.is_plausible() for goal in step.goals):
             if all(goal.is_likely() for goal in step.goals):
                 yield step

@@ -36,7 +36,15 @@ def _sides(goal: Goal) -> list[tuple[Term, ...]]:
     ]
 
 
-@rule(3.41, on=["eq"], when=lambda goal: is_outermost(goal) and _sides(goal), tries=1, nests="never", share=0.7)
+@rule(
+    3.41,
+    on=["eq"],
+    when=lambda goal: is_outermost(goal) and _sides(goal),
+    tries=1,
+    nests="never",
+    share=0.7,
+    seconds=0.8,
+)
 def one_active_step(goal: Goal) -> Iterator[Step]:
     for call, y in _sides(goal) if facts.available("one_active_step") and not goal.frame.in_induction else ():
         low, high, k, state = first_depths(call)[0], measure_of(call), goal.variable(INT), fresh()

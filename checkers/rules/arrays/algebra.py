@@ -81,6 +81,7 @@ class Algebra:
         self.progress = 0
         self._nesting = 0
         self._forms: dict[Term, Equation] = {}
+        self._equal: dict[tuple[Term, Term], Equation] = {}
         self._named: dict[object, list[Pattern]] = {}
 
     def learn(self, equation: Equation, unknowns: frozenset[Term], guards: Sequence[Term]) -> Law:
@@ -181,8 +182,12 @@ class Algebra:
             [head(first), *first.free]
         ):
             return None
-        one, other = self.normalised(first), self.normalised(second)
-        return one.then(other.reversed()) if one.right is other.right else None
+        # A proof is built later, when new laws may have led the two to different forms.
+        if (first, second) not in self._equal:
+            one, other = self.normalised(first), self.normalised(second)
+            if one.right is other.right:
+                self._equal[first, second] = one.then(other.reversed())
+        return self._equal.get((first, second))
 
     # Laws
 
