@@ -1,16 +1,20 @@
 """Claims about real polynomials, of which z3 often has a plain model before floats have drawn their first sample."""
 
 from fractions import Fraction
+from functools import partial
+from itertools import takewhile
+from operator import is_not
 from typing import Final
 
 from lemmacheck.checkers.budget import Budget
 from lemmacheck.checkers.engine.solver import QUICK, solve
 from lemmacheck.checkers.numeric.numbers import write_fraction
 from lemmacheck.claims.core.signature import INT, REAL
-from lemmacheck.claims.core.terms import TRUE, Term, subterms
+from lemmacheck.claims.core.terms import TRUE, Term, num, substitute, subterms
 from lemmacheck.claims.lowering.statement import Statement
 
 _OPERATORS: Final = ("num", "add", "mul", "le", "lt", "eq", "and", "or", "not")
+_PLAIN: Final = tuple(map(num, (0, 1, -1, 2)))
 _PLAIN_HEIGHT: Final = 4
 
 
@@ -33,8 +37,13 @@ def plain_model(statement: Statement, budget: Budget) -> dict[str, str] | None:
     if not all(map(_is_polynomial, parts)):
         return None
     answer = solve([denial], budget, QUICK // 10, ["cells"])
-    values = {name: answer.model.get(variable, Fraction(0)) for variable, name in names.items()}
-    highest = max([_PLAIN_HEIGHT, *(_height(part.data) for part in parts if part.op == "num" and part.sort == REAL)])
-    if answer.status != "sat" or max(map(_height, values.values())) > highest:
+    if answer.status != "sat":
         return None
-    return {name: write_fraction(value) for name, value in values.items()}
+    values = {variable: num(answer.model.get(variable, 0)) for variable in names}
+    for variable, value in values.items():
+        plainer = takewhile(partial(is_not, value), _PLAIN)
+        values[variable] = next((x for x in plainer if substitute(denial, values | {variable: x}) is TRUE), value)
+    highest = max([_PLAIN_HEIGHT, *(_height(part.data) for part in parts if part.op == "num" and part.sort == REAL)])
+    if any(_height(value.data) > highest for value in values.values()):
+        return None
+    return {names[variable]: write_fraction(value.data) for variable, value in values.items()}

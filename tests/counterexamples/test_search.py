@@ -217,3 +217,20 @@ def test_ties_and_guesses_meet_the_assumptions_only_by_proof(hypotheses, met):
 def test_what_has_a_meaning_only_at_literal_sizes_is_searched_there():
     found = run(searching("given n in size; show count((exists x in real: s[1] * x > 0) for s in {-1, 1}^n) <= 3"))
     assert found.witness == {"n": "2"}
+
+
+@pytest.mark.parametrize(
+    ("clauses", "witness"),
+    [
+        ("given t in [0, 1]\nshow t^2 + t <= t", {"t": "1"}),
+        ("given x, y in real\nshow x^2 >= x", {"x": "1/2", "y": "0"}),
+        ("given x in real\nshow x^2 >= 0", None),
+        ("given x in real\nshow x <= 1000", None),  # The search may have a rounder one.
+        ("given x in real\nshow 1 / x != 1", None),  # It may be ill-defined.
+        ("given x in real\nshow exp(x) <= 1", None),
+    ],
+)
+def test_only_a_plain_model_of_polynomials_is_taken_at_once(clauses, witness):
+    problem = parse_problem(f"claim c\n{clauses}")
+    found = Search(problem, lower(problem)).at_once(Budget.of(1))
+    assert (found and found.witness) == witness

@@ -6,7 +6,7 @@ import sys
 import pytest
 from engine_tools import goal_of
 
-from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.engine import registry
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.registry import algorithm, rule
@@ -111,7 +111,7 @@ def test_an_open_claim_shows_the_smallest_goal_that_failed_and_why():
 def test_the_same_search_is_the_same_work_in_every_process():
     script = """
 from lemmacheck.checkers import work
-from lemmacheck.checkers.budget import Budget
+from lemmacheck.checkers.budget import Budget, OutOfTime
 from lemmacheck.checkers.proving import prove
 from lemmacheck.claims.lowering.statement import lower
 from lemmacheck.claims.syntax.reading import parse_problem
@@ -121,3 +121,33 @@ print(work.done())
 """
     first, second = (subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2))
     assert first == second and float(first) > 0
+
+
+@pytest.mark.parametrize(("needs", "tries"), [(0.5, 2), (0, 1)])
+def test_only_what_failed_for_lack_of_work_is_tried_again(no_rules, needs, tries):
+    tried = []
+
+    @algorithm(5)
+    def failing(goal):
+        tried.append(goal.claim)
+        if goal.budget.seconds_left < needs:
+            raise OutOfTime
+
+    search = Search()
+    for seconds in (0.1, 60):
+        assert search.run(Goal(search.context(), SQUARE), Budget.of(seconds, 0)) is None
+    assert len(tried) == tries
+
+
+def test_guesses_that_samples_drop_do_not_outlast_the_budget(no_rules):
+    guessed = []
+
+    @rule(5, tries=1)
+    def guessing(goal):
+        for k in range(1, 2000):
+            guessed.append(k)
+            yield Step([goal.showing(le(k, -(x**2)))])
+
+    search = Search()
+    assert search.run(Goal(search.context(), SQUARE), Budget.of(0.02, 0)) is None
+    assert 0 < len(guessed) < 1000

@@ -1,7 +1,7 @@
 """Polynomials and piece counts: what the properties say, and a true and a false claim for each rule."""
 
 import pytest
-from core_tools import NO_VALUE, formula, meaning, problem
+from core_tools import BEYOND, NO_VALUE, formula, meaning, problem
 from engine_tools import is_proved
 
 from lemmacheck.checkers.budget import Budget
@@ -71,7 +71,7 @@ def test_the_false_claim_is_not_proved_even_when_no_sample_warns(name, no_sample
 
 
 def test_a_degree_is_a_natural_number():
-    assert meaning("(x => x) is polynomial(-1)") == meaning("(x => x) is polynomial(1/2)") == NO_VALUE
+    assert meaning("(x => x) is polynomial(-1)") == meaning("(x => x) is polynomial(1/2)") == BEYOND
 
 
 def test_the_function_needs_a_value_on_the_domain():
