@@ -114,23 +114,10 @@ class _Decision:
         if outcome := self._refuted_by(self._search.at_once(budget)) or self._routine(budget):
             yield outcome
             return
-        if share := self._head_start():
-            outcomes = self._proofs(budget, share, 0, is_wary=False)
-            if outcome := next(outcomes, None):
-                yield outcome
-                yield from outcomes
-                return
         for effort in range(len(_SHARES)):
-            refuting, proving = (_SHARES_IN_ANALYSIS if self._search.needs_long_turns else _SHARES)[effort]
-            for turn in (0, 1) if self._job.is_doubted and not effort else (effort,):
-                if refutation := self._refutation(self._round(budget, turn).share(refuting)):
-                    yield refutation
-                    return
-            yield self._open(_OUT_OF_TIME, names_goal=effort == 2)
-            has_had_turn = not effort and share >= proving
-            for outcome in () if self._statement.unsupported or has_had_turn else self._proofs(budget, proving, effort):
+            for outcome in self._turns(budget, effort):
                 yield outcome
-                if not self._needs_example or outcome.assumptions_met is not None or outcome.verdict == "vacuous":
+                if self._is_settled(outcome):
                     return
             if effort == 0 and self._job.links and not self._statement.unsupported:
                 yield from self._link_by_link(budget)
@@ -152,6 +139,22 @@ class _Decision:
         else:
             finished = budget.seconds_left > _SHARES[0][0] * self._seconds
             yield self._open("No method found a proof or a counterexample." if finished else _OUT_OF_TIME)
+
+    def _turns(self, budget: Budget, effort: int) -> Iterator[Outcome]:
+        refuting, proving = (_SHARES_IN_ANALYSIS if self._search.needs_long_turns else _SHARES)[effort]
+        if early := 0 if effort else self._head_start():
+            yield from self._proofs(budget, early, effort, is_wary=False)
+        for turn in (0, 1) if self._job.is_doubted and not effort else (effort,):
+            yield from filter(None, [self._refutation(self._round(budget, turn).share(refuting))])
+        yield self._open(_OUT_OF_TIME, names_goal=effort == 2)
+        if early < proving and not self._statement.unsupported:
+            yield from self._proofs(budget, proving, effort)
+
+    def _is_settled(self, outcome: Outcome) -> bool:
+        """Until its assumptions have been tested, a proved claim may yet turn out vacuous."""
+        if outcome.verdict in ESTABLISHED:
+            return outcome is not self._conditional and (not self._needs_example or outcome.assumptions_met is not None)
+        return outcome.verdict != "open"
 
     def _head_start(self) -> float:
         """The share that the provers get first, where the search for a counterexample is dear and likely in vain."""

@@ -29,6 +29,7 @@ from lemmacheck.checkers.rules.powers.division import Division, units
 from lemmacheck.claims.core.terms import ONE, ZERO, Term, eq, exp, implies, is_integer, le, lt, make, not_, or_
 
 _MANY: Final = 4
+_CROWDED: Final = 12
 _CYCLIC: Final = 3
 _MAX_VANISHING: Final = 6
 
@@ -41,8 +42,8 @@ def _has_powers(goal: Goal) -> bool:
 
 
 def _suits_others(goal: Goal) -> bool:
-    """An equation with sums is for the rules on those, and a sum of fractions in a few numbers is for polynomials."""
-    if goal.claim.op == "eq" and "sum" in goal.operators:
+    """An equation with sums or many atoms is for algebra, and a sum of fractions in few numbers for polynomials."""
+    if goal.claim.op == "eq" and ("sum" in goal.operators or len(atoms(goal.claim)) > _CROWDED):
         return True
     compound = [atom for atom in atoms(goal.claim) if atom.args]
     is_algebraic = all(atom.op == "pow" and not is_real_power(atom) for atom in compound)
