@@ -90,6 +90,8 @@ def test_what_the_text_may_explain_is_no_alarm(paper):
         (r"2 \log n / m = \frac{\log n^2}{m}", "2 * (log(n) / m)"),
         (r".5 + 0{,}25 + 1{,}000 > 999", "0.5 + 0.25 + 1000"),
         (r"\sum_{k=1,2,\dots,4} k = 10", "for k in 1..4"),
+        (r"1e-3 \cdot 2e3 = 2", "1/1000 * 2000 = 2"),
+        (r"2 (e - 1) = 2e-2", "2 * e - 2"),
     ],
 )
 def test_a_true_link_is_read_as_it_is_meant(link, reading):
@@ -108,10 +110,50 @@ def test_a_true_link_is_read_as_it_is_meant(link, reading):
         r"3 + 4 = 2 \quad (\text{mod } 5)",
         r"|\{1\}| + |\{5\}| = 2",
         r"\max_{0 \le t \le 1} t (1 - t) = 1/4",
+        r"1/3 = 0.\overline3",
+        r"1/3 = 0.(3)",
+        r"6 : 2 = 3",
+        r"3 = 6 : 2",
+        r"\sum_{i=1}^{3}{}' i = 5.5",
+        r"\infty + 1 = \infty",
     ],
 )
 def test_notation_that_is_not_read_is_not_misread(link):
     assert [found.claim for found in proposals(rf"We have \[ {link} \]")] == [None]
+
+
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        (r"\log 8 = 3", r"\ln 8 = 3"),
+        (r"\log 100 = 2", r"\log 100 = 3"),
+        (r"\log 8 = \ln 8 / \ln 2", r"\log(1 + t) \ge t"),
+        (r"\log 16/2 = 3", r"\log(ab) = \log a - \log b"),
+        (r"2\frac12 = 2.5", r"2\frac12 = 3.5"),
+        (r"5e-3 = 0.005", r"1e-3 = 1/100"),
+        (r"[2.5] = 2", r"[2.5] = 3"),
+        (r"\{2.5\} = 0.5", r"\{2.5\} = 1.5"),
+    ],
+)
+def test_a_rare_meaning_excuses_a_link_but_proves_none(true, false):
+    assert [(found.is_read, found.claim) for found in proposals(rf"We have \[ {true} \]")] == [(True, None)]
+    assert alarms(rf"We have \[ {false} \]") != []
+
+
+@pytest.mark.parametrize(
+    "opening", [r"\forall a, b", r"\forall a > 0, b > 0", r"a \in S", r"\text{Claim}", r"\text{(i)}"]
+)
+def test_a_colon_that_introduces_a_link_hides_no_slip(opening):
+    assert alarms(rf"We have \[ {opening} : (a - b)^2 = a^2 - 4ab + b^2 \]") != []
+
+
+def test_a_colon_that_ends_a_link_hides_no_slip():
+    assert alarms(r"We have \[ (a - b)^2 = a^2 - 4ab + b^2 : \]") != []
+
+
+def test_a_declared_size_has_no_rare_meaning():
+    (found,) = proposals(r"Let $x, y \in \mathbb{R}^{\lceil \log n \rceil}$. We get \[ \|x + y\| \le \|x\| + \|y\| \]")
+    assert found.claim.clauses[-1] == "show norm(x + y) <= norm(x) + norm(y)"
 
 
 def test_the_edit_names_the_slip():

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from lemmacheck.formats.latex.maths.parsing import parse
-from lemmacheck.formats.latex.maths.terms import Term
+from lemmacheck.formats.latex.maths.terms import Term, without_rare
 from lemmacheck.formats.latex.maths.tokens import Token, Tokens, spelled, split
 from lemmacheck.formats.latex.maths.vocabulary import GREEK
 
@@ -90,7 +90,7 @@ def read_set(tokens: Tokens) -> Domain | None:
     above, below = scripts.get("^", ()), spelled(scripts.get("_", ()))
     if spelled(above) in ("+", "*", "++"):
         above, below = (), spelled(above)
-    shape = tuple(parse(side) for side in split(above, "×", ",")) if above else ()
+    shape = tuple(without_rare(parse(side)) for side in split(above, "×", ",")) if above else ()
     if tokens[0].text == "S.bb":
         return Domain(shape=shape * 2) if len(shape) == 1 and shape[0].op == "symbol" else None
     if len(shape) > 2 or any("opaque" in size.ops for size in shape):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from lemmacheck.formats.latex.derivations.domains import head
 from lemmacheck.formats.latex.derivations.passages import Passage
-from lemmacheck.formats.latex.maths.terms import Term
+from lemmacheck.formats.latex.maths.terms import RARE, Term
 
 _NAMES = {
     "relu": r"ReLU|rectifi(?:er|ed linear unit)",
@@ -69,7 +69,7 @@ class Habits:
                 self._note(part)
             self._marks["prime"] += term.name == "prime" and term.args[0].stem.isupper()
         elif term.op == "call" and (len(term.args) > 2 or term.args[1].op in ("symbol", "number", "either")):
-            self.applied[term.args[0].name] += 1
+            self.applied[term.args[0].name] += len(term.args) > 2 or term.args[1].name not in RARE
         elif term.op == "transpose":
             self._marks["transpose"] += term.args[0].op == "symbol"
             self.transposed.add(term.args[0])

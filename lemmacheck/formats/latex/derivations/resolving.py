@@ -6,7 +6,7 @@ from copy import copy
 from lemmacheck.formats.latex.derivations.context import Surroundings
 from lemmacheck.formats.latex.derivations.domains import INDICES, SIZES
 from lemmacheck.formats.latex.derivations.unknowns import is_random
-from lemmacheck.formats.latex.maths.terms import BINDERS, IMAGINARY, Term, function, label, symbol
+from lemmacheck.formats.latex.maths.terms import BINDERS, IMAGINARY, RARE, Term, function, label, symbol
 from lemmacheck.formats.latex.maths.vocabulary import SPECTRAL
 
 _ITERATES = frozenset([*"ghuvwxyz", "theta"])
@@ -38,7 +38,7 @@ class Resolver:
             subject = _subject(term)
             is_usual, is_sure = self._preference(term, subject)
             doubt = (term.name, subject.name)
-            if not is_sure:
+            if not is_sure and term.name not in RARE:
                 self.doubts[doubt] = None
             return self(term.args[is_usual == (not is_sure and doubt in self._turned)])
         if term is symbol("i") and self._has_unit:

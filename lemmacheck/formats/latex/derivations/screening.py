@@ -10,7 +10,7 @@ from lemmacheck.formats.latex.derivations.context import NEAR, defined_name
 from lemmacheck.formats.latex.derivations.links import Link
 from lemmacheck.formats.latex.derivations.readings import Reading, flattened, read
 from lemmacheck.formats.latex.derivations.sampling import USUAL, WIDE, Regime, holds
-from lemmacheck.formats.latex.derivations.searching import Candidate, hypotheses, rereadings, variants
+from lemmacheck.formats.latex.derivations.searching import Candidate, hypotheses, rare_claims, rereadings, variants
 from lemmacheck.formats.latex.derivations.suspicions import Suspicion, suspicion_of
 from lemmacheck.formats.latex.maths.terms import Term, add, neg, number
 from lemmacheck.formats.latex.maths.vocabulary import COMPARISONS, LOEWNER
@@ -64,10 +64,12 @@ def screen(link: Link) -> Screening:
     suspects = islice((each for each in failing if _may_be_accused(each, link)), _MOST_SUSPECTS)
     suspicion = next(filter(None, (suspicion_of(each, link) for each in _with_flattened(list(suspects), link))), None)
     if suspicion:
-        others = rereadings(claim, suspicion.candidate.variant, link.around)
-        readings = [*(each.reading for each in failing), *(r for v in others for r in read(v.claim, (), link.around))]
+        variant, around = suspicion.candidate.variant, link.around
+        others = rereadings(claim, variant, around)
+        readings = [*(each.reading for each in failing), *(r for v in others for r in read(v.claim, (), around))]
         most = len(suspicion.candidate.reading.one_sided)
-        if any(_has_alibi(reading) for reading in readings if len(reading.one_sided) <= most):
+        rare = (r for each in rare_claims(claim, variant, around) for r in read(each, (), around))
+        if any(_has_alibi(r) for r in readings if len(r.one_sided) <= most) or any(holds(r, USUAL, 5) for r in rare):
             suspicion = None
     return Screening(link, suspicion.candidate if suspicion else likeliest, suspicion=suspicion)
 

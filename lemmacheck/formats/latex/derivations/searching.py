@@ -8,9 +8,9 @@ from itertools import count
 from lemmacheck.formats.latex.derivations.context import FLIPPED, NEAR, Fact, Surroundings
 from lemmacheck.formats.latex.derivations.domains import constant, head
 from lemmacheck.formats.latex.derivations.readings import Reading
-from lemmacheck.formats.latex.derivations.resolving import Resolver
+from lemmacheck.formats.latex.derivations.resolving import Doubt, Resolver
 from lemmacheck.formats.latex.derivations.rewriting import ATOMS, Rule, atoms, normal, rules
-from lemmacheck.formats.latex.maths.terms import Term, add, parts
+from lemmacheck.formats.latex.maths.terms import BINDERS, INFINITY, RARE, Term, add, parts
 
 _MOST_DOUBTS, _MOST_VARIANTS, _MOST_RULES, _LARGEST = 5, 28, 6, 1200
 _NEAR_FOR_VALUES = 1500
@@ -85,13 +85,24 @@ def rereadings(claim: Term, variant: Variant, around: Surroundings) -> Iterator[
     facts, probe = [rule.source for rule in variant.used], Resolver(around, around.formula.sides)
     for term in (claim, *(side for fact in facts for side in (fact.left, fact.right))) if facts else ():
         probe(term)
-    for doubt in list(probe.doubts)[: 2 * _MOST_DOUBTS]:
-        resolver = Resolver(around, around.formula.sides, frozenset({doubt}))
-        rewritten = cancelled(resolver(claim))
-        for fact in facts:
-            results = (rewritten.map(rule.apply) for rule in _rules(fact, resolver, around))
-            rewritten = next((result for result in results if result is not rewritten), rewritten)
-        yield replace(variant, claim=rewritten, resolver=resolver, is_turned=True)
+    return (_turned(claim, variant, around, doubt) for doubt in list(probe.doubts)[: 2 * _MOST_DOUBTS])
+
+
+def rare_claims(claim: Term, variant: Variant, around: Surroundings) -> Iterator[Term]:
+    """The same facts, with each rare meaning that changes them or the link: alone, or with one other doubt."""
+    for turn in [(), *((doubt,) for doubt in list(variant.resolver.doubts)[:_MOST_DOUBTS])]:
+        usual = _turned(claim, variant, around, *turn).claim
+        others = (_turned(claim, variant, around, *turn, (kind, "")).claim for kind in RARE)
+        yield from (other for other in others if other is not usual)
+
+
+def _turned(claim: Term, variant: Variant, around: Surroundings, *doubts: Doubt) -> Variant:
+    resolver = Resolver(around, around.formula.sides, frozenset(doubts))
+    rewritten = cancelled(resolver(claim))
+    for used in variant.used:
+        results = (rewritten.map(rule.apply) for rule in _rules(used.source, resolver, around))
+        rewritten = next((result for result in results if result is not rewritten), rewritten)
+    return replace(variant, claim=rewritten, resolver=resolver, is_turned=True)
 
 
 def hypotheses(variant: Variant, around: Surroundings) -> tuple[Term, ...]:
@@ -107,11 +118,11 @@ def hypotheses(variant: Variant, around: Surroundings) -> tuple[Term, ...]:
 
 
 def cancelled(claim: Term) -> Term:
-    """Without the summands that both sides share."""
+    """Without the finite summands that both sides share."""
     left, right = (list(parts(side, "add")) for side in claim.args)
     for summand in list(left):
         twin = next((other for other in right if normal(other) is normal(summand)), None)
-        if twin and len(left) + len(right) > 2:
+        if twin and len(left) + len(right) > 2 and INFINITY not in summand.walk(lambda t: t.op not in ATOMS | BINDERS):
             left.remove(summand)
             right.remove(twin)
     return claim.with_args([add(*left), add(*right)])

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from lemmacheck.formats.latex.maths.tokens import Token, Tokens, split
-from lemmacheck.formats.latex.maths.vocabulary import OPERATORS, RELATIONS
+from lemmacheck.formats.latex.maths.tokens import RECURRING, Token, Tokens, spelled, split
+from lemmacheck.formats.latex.maths.vocabulary import LINKING, OPERATORS, RELATIONS
 
 _JOINING = RELATIONS | OPERATORS
 _PARTING = (",", ";", ".", "⇒", "∀", "∃")
@@ -63,7 +63,8 @@ def _pieces(row: Tokens) -> Iterator[_Piece]:
     piece = _Piece("")
     for index, token in enumerate(row):
         is_layout = token.is_sign("&", " ")
-        if token.kind == "prose" or token.is_sign(*_PARTING) or (is_layout and _parts(piece, row[index:])):
+        is_stop = token.is_sign(*_PARTING) and not RECURRING.fullmatch(spelled(row[max(0, index - 1) : index + 2]))
+        if token.kind == "prose" or is_stop or (is_layout and _parts(piece, row[index:])):
             is_aside = piece.is_aside or token.is_sign("∀") or (token.kind == "prose" and token.text != "and")
             if piece.tokens:
                 piece.is_closed = token.is_sign(",", ";", ".")
@@ -99,6 +100,14 @@ def _continues(main: _Piece, piece: _Piece, row: Tokens) -> bool:
     return not (piece.has_relation and main.has_relation)
 
 
+def _may_have_ratio(piece: _Piece, lead: str) -> bool:
+    """As in `6 : 2 = 3`. A colon after a quantifier, a word or a membership only introduces what follows."""
+    signs = {token.text for token in piece.tokens if token.is_sign(*RELATIONS)}
+    is_label = any(all(token.kind == "word" for token in part) for part in split(tuple(piece.tokens), ":"))
+    is_condition = piece.is_aside or "∀" in lead or "∃" in lead
+    return signs - LINKING == {":"} != signs and not (is_label or is_condition)
+
+
 def _chain(pieces: list[_Piece], index: int) -> Chain:
     piece, start, end = pieces[index], index, index + 1
     while start and pieces[start].lead == "," and not pieces[start - 1].has_relation:
@@ -106,9 +115,10 @@ def _chain(pieces: list[_Piece], index: int) -> Chain:
     while end < len(pieces) and pieces[end].lead == "," and not pieces[end].has_relation:
         end += 1
     tokens = tuple(piece.tokens)
+    signs = LINKING if _may_have_ratio(piece, pieces[start].lead) else RELATIONS
     return Chain(
-        tuple(split(tokens, *RELATIONS))[: _MOST_LINKS + 1],
-        tuple(token for token in tokens if token.is_sign(*RELATIONS))[:_MOST_LINKS],
+        tuple(split(tokens, *signs))[: _MOST_LINKS + 1],
+        tuple(token for token in tokens if token.is_sign(*signs))[:_MOST_LINKS],
         pieces[start].lead,
         piece.is_aside,
         tuple(tuple(each.tokens) for each in pieces[start:index]),

@@ -1,7 +1,9 @@
 """A recursive-descent parser from tokens to terms. It never fails: a summand that it cannot read is opaque."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import pairwise
 
@@ -9,7 +11,7 @@ from lemmacheck.formats.latex.maths import terms
 from lemmacheck.formats.latex.maths import vocabulary as words
 from lemmacheck.formats.latex.maths.ellipses import without_dots
 from lemmacheck.formats.latex.maths.terms import ONE, TWO, Term, add, either, function, label, mul, neg, number, symbol
-from lemmacheck.formats.latex.maths.tokens import Token, Tokens, spelled, split
+from lemmacheck.formats.latex.maths.tokens import RECURRING, Token, Tokens, spelled, split
 
 _NOT_A_TERM = (*words.RELATIONS, ",", ";", "∣", "∪", "∩", "∖", "±", "(", ")", "[", "]", "{", "}", "⇒")
 _LETTER_MARKS = {"'": "prime", "*": "star", "+": "plus", "-": "minus", "†": "dagger", "⊥": "perp", "∘": "circ"}
@@ -17,7 +19,9 @@ _EXPECTATIONS = ("E.bb", "E.bf")
 _PROBABILITIES = ("P.bb", "Pr", "Prob", "1.bb", "I.bb")
 _ORDERS = ("O", "O.cal", "O.tilde", "O.cal.tilde", "o", "Theta", "Omega", "Theta.tilde", "Omega.tilde")
 _GROUPING = ("()", "[]", "{}")
-_LONGEST = 600
+_MIXED = re.compile(r"[0-9]+\\frac\{[0-9]+\}\{[0-9]+\}")
+_SCIENTIFIC = re.compile(r"[0-9.]+[eE][-+]?[0-9]{1,2}")
+_LONGEST, _LARGEST_ROUNDED = 600, 8
 DOTS = label("…")
 
 
@@ -29,6 +33,21 @@ class _Unreadable(Exception):
 def parse(tokens: Tokens) -> Term:
     if not 0 < len(tokens) <= _LONGEST or any(token.is_sign(*_NOT_A_TERM) or token.kind == "prose" for token in tokens):
         return opaque(tokens)
+    usual, other = _with_exponents(tokens, is_eager=False), _with_exponents(tokens, is_eager=True)
+    return _sum(usual) if usual == other else either("scientific", _sum(usual), _sum(other))
+
+
+def _with_exponents(tokens: Tokens, is_eager: bool) -> Tokens:
+    """`1e-3` and `2e3` become numbers. `2e-1` may be a difference, so it does only if `is_eager`."""
+    for start, end in ((at, at + width) for at, t in enumerate(tokens) if t.kind == "number" for width in (3, 4)):
+        text = spelled(tokens[start:end])
+        if _SCIENTIFIC.fullmatch(text) and (is_eager or tokens[start].text == "1" or not {"+", "-"} & set(text)):
+            joined = replace(tokens[start], text=str(Fraction(text)))
+            return (*tokens[:start], joined, *_with_exponents(tokens[end:], is_eager))
+    return tokens
+
+
+def _sum(tokens: Tokens) -> Term:
     summands: list[Term] = []
     for is_negated, part in _summands(tokens):
         try:
@@ -171,18 +190,25 @@ class _Product:
             return neg(self._factor())
         if token.is_sign("…"):
             return DOTS
-        if token.kind == self._next.kind == "number":  # As in `10 000`.
+        pair = spelled((token, self._next)) if token.kind == "number" else ""
+        if token.kind == self._next.kind == "number" or RECURRING.fullmatch(pair):  # As in `10 000`.
             raise _Unreadable
+        if _MIXED.fullmatch(pair):
+            parts = _atom(token), self._factor()
+            return either("mixed number", mul(*parts), add(*parts))
         if token.is_sign("∫"):
             return self._integral()
         if token.is_sign("∑", "∏"):
-            return self._total("sum" if token.text == "∑" else "prod", *self._scripts())
+            limits = self._scripts()
+            if any(each.is_sign("'") for each in self._tokens[start : self._at]):  # It omits or halves some terms.
+                raise _Unreadable
+            return self._total("sum" if token.text == "∑" else "prod", *limits)
         if name in words.EXTREMES:
             return self._extreme(words.EXTREMES[name])
         below, above = self._scripts()
         self._at = start + 1
         if name in words.FUNCTIONS and (name == "log" or not below) and not spelled(above).startswith("-"):
-            return self._function(words.FUNCTIONS[name])
+            return self._function(name)
         is_operator = name in words.UNREAD_OPERATORS or token.size == "upright"
         if is_operator or (name in words.FUNCTIONS and self._tokens[-1].kind != "fence"):
             raise _Unreadable
@@ -267,7 +293,9 @@ class _Product:
         below, above = self._scripts()
 
         def applied(argument: Term) -> Term:
-            value = function(name, argument)
+            value = natural = function(words.FUNCTIONS[name], argument)
+            for base in (2, 10) if name == "log" and not below else ():
+                value = either(f"base {base}", value, Term("div", natural, function("log", number(base))))
             return _raised(Term("div", value, function("log", parse(below))) if below else value, above)
 
         if self._next.kind == "fence" and self._next.text in _GROUPING:
@@ -435,12 +463,20 @@ def _atom(token: Token) -> Term:
             return _cases(token) or opaque((token,))
         case "fence", "()" | "[]" | "{}":
             is_list = any(each.is_sign(*_NOT_A_TERM) for each in token.inside)
-            return opaque((token,)) if is_list else parse(token.inside)
+            return opaque((token,)) if is_list else _grouped(parse(token.inside), token.text)
         case "fence", "||" if [each.text for each in token.inside] == ["{}"]:  # The size of a set.
             return opaque((token,))
         case "fence", "||" | "⌊⌋" | "⌈⌉":
             return function({"||": "abs", "⌊⌋": "floor", "⌈⌉": "ceil"}[token.text], parse(token.inside))
     raise _Unreadable
+
+
+def _grouped(term: Term, brackets: str) -> Term:
+    """Around a short term, square brackets may take its integer part, and braces the rest."""
+    if brackets == "()" or term.size > _LARGEST_ROUNDED or term.ops & {"opaque", "matrix"}:
+        return term
+    floor = function("floor", term)
+    return either("integer part", term, floor if brackets == "[]" else add(term, neg(floor)))
 
 
 def _rows(grid: Token) -> list[list[Tokens]]:
@@ -482,7 +518,7 @@ def _indices(tokens: Tokens) -> list[Term]:
             found += (symbol(token.text) for token in part)
         else:
             is_text = is_letters or all(token.kind in ("word", "sign", "prose") for token in part)
-            found.append(label(spelled(part)) if is_text else parse(part))
+            found.append(label(spelled(part)) if is_text else terms.without_rare(parse(part)))
     return found
 
 

@@ -29,6 +29,8 @@ from typing import ClassVar
 from weakref import WeakValueDictionary
 
 BINDERS = frozenset({"sum", "prod", "max", "min", "integral", "derivative", "expectation"})
+#: The kinds of `either` whose other meaning is rare. It can excuse a link, but neither proves nor accuses one.
+RARE = ("base 2", "base 10", "integer part", "mixed number", "scientific")
 
 
 class Term:
@@ -119,6 +121,13 @@ def function(name: str, *args: Term) -> Term:
 
 def either(doubt: str, usual: Term, other: Term) -> Term:
     return usual if usual is other else Term("either", usual, other, name=doubt)
+
+
+def without_rare(term: Term) -> Term:
+    """For sizes and indices, which are compared as they are written."""
+    if term.op == "either" and term.name in RARE:
+        return without_rare(term.args[0])
+    return term.map(without_rare) if "either" in term.ops and term.op != "symbol" else term
 
 
 def neg(term: Term) -> Term:

@@ -8,6 +8,8 @@ from typing import Literal
 from lemmacheck.formats.latex.maths import vocabulary as words
 
 MAX_DEPTH = 40
+#: A recurring decimal, as it is `spelled`.
+RECURRING = re.compile(r"[0-9]+\.(?:[0-9]*\\(?:bar|dot)\{[0-9]+\}|\([0-9]+\))")
 
 Kind = Literal["letter", "number", "word", "prose", "sign", "script", "command", "group", "fence", "grid"]
 
