@@ -98,8 +98,8 @@ def _between(variable: Term, body: Term) -> Iterator[Term]:
     if variable.sort == INT:
         yield from (ceil(maximum(*lows)), floor(maximum(*lows)) + 1) if len(lows) > 1 else ()
     elif lows and highs:
-        low, high = (maximum(*_bounds(variable, body, s, -maximum(*far) - 1)) for s, far in ((1, highs), (-1, lows)))
-        yield (low - high) / 2
+        low, high = (list(_bounds(variable, body, s, -maximum(*far) - 1)) for s, far in ((1, highs), (-1, lows)))
+        yield from [(maximum(*low) - maximum(*high)) / 2] if low and high else []
     elif any(bound.op == "largest" for bound in lows + highs):
         yield maximum(*lows) + 1 if lows else -maximum(*highs) - 1
 

@@ -13,6 +13,7 @@ from lemmacheck.claims import syntax
 from lemmacheck.claims.core.binders import decreases, unfold_recursion
 from lemmacheck.claims.core.signature import BOOL, INT, REAL, Sort, arrow
 from lemmacheck.claims.core.terms import (
+    FALSE,
     TRUE,
     ZERO,
     Term,
@@ -26,6 +27,7 @@ from lemmacheck.claims.core.terms import (
     num,
     or_,
     substitute,
+    subterms,
 )
 from lemmacheck.claims.errors import InputError
 from lemmacheck.claims.lowering import termination
@@ -196,7 +198,22 @@ class _Recursion:
             must_meet &= mentioned.isdisjoint(changed | inner) or bool(is_equation and len(mentioned & changed) == 1)
             roots += found
         is_whole = all(root.sort == INT for root in roots)
-        return _Counter(position, steps, roots, must_meet and is_whole) if roots else None
+        if not roots:
+            return None
+        return _Counter(position, steps, roots, must_meet and is_whole and self._goes_on_past_roots(variable))
+
+    def _goes_on_past_roots(self, counter: Term) -> bool:
+        """Whether no call needs the counter to meet a root, as that of `if k = 0 then f(k - 2) else 1` does."""
+        base = self._base_case()
+
+        def forbidden(*_: Value) -> Value:
+            self._context.require(FALSE, _INNER)
+            return base
+
+        with self._context.captured() as conditions:
+            self._body(forbidden)
+        calls_none = (condition.formula for condition in conditions if condition.limit == _INNER)
+        return not any(part.op == "not" and counter in part.free for part in subterms(*calls_none))
 
     def count(self, counter: _Counter) -> _Call:
         """The call, by recursion on the distance that the counter has left to go."""

@@ -46,7 +46,7 @@ def _opened(function: Term, shape: tuple[Term, ...] = ()) -> tuple[tuple[Term, .
     if not shape:
         variables = tuple(fresh(sort) for sort in uncurry(function.sort)[0])
         return variables, variables
-    if any(size.op != "num" for size in shape):
+    if any(size.op != "num" or size.data < 1 for size in shape):
         raise Beyond
     entries = [fresh() for _ in range(int(mul(*shape).data))]
     return tuple(entries), (unflattened(shape, lam([i := fresh(INT)], select(i, entries))),)

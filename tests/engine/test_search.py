@@ -14,7 +14,7 @@ from lemmacheck.checkers.engine.search import Search
 from lemmacheck.checkers.kernel import rules
 from lemmacheck.claims.core.terms import implies, le, lt, var
 from lemmacheck.claims.syntax.reading import parse_problem
-from lemmacheck.workers.decision import decide_within
+from lemmacheck.workers.decision import decide_within, proof
 from lemmacheck.workers.jobs import Job
 
 x = var("x")
@@ -151,3 +151,16 @@ def test_guesses_that_samples_drop_do_not_outlast_the_budget(no_rules):
     search = Search()
     assert search.run(Goal(search.context(), SQUARE), Budget.of(0.02, 0)) is None
     assert 0 < len(guessed) < 1000
+
+
+@pytest.mark.parametrize(
+    "clauses",
+    [
+        "given d in nat\nshow integral(0 for x in real^d) = 0",
+        "given x in real\nshow exists s in [1, inf): forall t in [1, inf): s < x",
+    ],
+)
+def test_no_search_breaks_on_an_empty_shape_or_an_unused_bound(clauses):
+    problem = parse_problem(f"claim c\n{clauses}")
+    assert proof((), problem, Budget.of(0.3, 1)) is None
+    assert [*decide_within(Job(problem), Budget.of(0.5))][-1].verdict != "proved"

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from fractions import Fraction
-from itertools import compress
+from itertools import compress, takewhile
 from typing import NamedTuple
 
 from fuzzing.domains import Declared, Functions, Subset
@@ -126,7 +126,9 @@ class Run:
             return False in hypotheses or NO_VALUE in hypotheses or ends_badly
         if verdict != "ill-defined" or stage is None or any(x in (False, NO_VALUE) for x in results[:stage]):
             return True
-        return stage < len(results) and results[stage] != NO_VALUE and not self.stages[stage].doubt
+        # The kernel lets the position of a `let` stand for the clauses after it.
+        reached = takewhile(lambda result: result is not False, results[stage:])
+        return stage < len(results) and NO_VALUE not in reached and not self.stages[stage].doubt
 
 
 def _declared(value, domain):

@@ -180,6 +180,9 @@ NAMES_AND_RECURSION = """
     def triangle(k) = if k < 0 then 0 else triangle(k - 1) + k; triangle(2) = 3 and triangle(40) = 820
     def f(k) = if k <= 0 then 1 else k * f(k - 2); f(5) = 15 and f(6) = 48 and f(31) = 31 * f(29)
     def f(k) = if k = -2 then 0 else 1 + f(k - 1); f(3) = 5
+    def f(k) = if k != 0 then 1 else 1 + f(k - 2); f(0) = 2
+    def f(k) = if k = 0 then f(k - 1) + 1 else if k = 4 then 7 else 0; f(0) = 1
+    def f(k) = if k = 3 then f(k + 5) + 1 else 0; f(3) = 1 and f(9) = 0
     def euler(t, x) = if t >= 1 then x else euler(t + 0.25, 2 * x); euler(0, 1) = 16
     def steps(n) = if n = 1 then 0 else 1 + steps(if mod(n, 2) = 0 then n / 2 else 3 * n + 1); steps(6) = 8
     let y = log(0); let z = y + 1; (false implies z > 0) and (if 1 < 2 then 1 else y) = 1
