@@ -41,7 +41,7 @@ def _series(term: Term, k: Term, low: Term) -> Iterator[_Guess]:
     geometric = tuple(factor for factor in factors if common_ratio((factor,), k))
     ratio, others = common_ratio(geometric, k) or ONE, [factor for factor in factors if factor not in geometric]
     c = normal(c * substitute(monomial_term(geometric), {k: ZERO}))
-    if low is ZERO and others and others[0][0].args[0].op == "gamma":
+    if low is ZERO and others and any(part.op == "gamma" for part in others[0][0].args[:1]):
         yield "exponential_series", {"c": c, "x": ratio}
     elif low is ONE and others == [(1 / k, 1)]:
         yield "logarithmic_series", {"c": c, "x": ratio}

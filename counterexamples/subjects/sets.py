@@ -157,12 +157,13 @@ def _families(statement: Statement) -> Iterator[dict[str, Template]]:
         }
         if not all(texts.values()):
             return
-        own = {
-            name: Template(text, dict.fromkeys(sorted(free_names(parse_expression(text)) & _PARAMETERS), "real"))
-            for name, text in texts.items()
-            if text
-        }
-        yield {name: Template(str(size)) for name, size in sizes.items()} | own
+        with suppress(InputError):  # An array of size 0 has no text.
+            own = {
+                name: Template(text, dict.fromkeys(sorted(free_names(parse_expression(text)) & _PARAMETERS), "real"))
+                for name, text in texts.items()
+                if text
+            }
+            yield {name: Template(str(size)) for name, size in sizes.items()} | own
 
 
 def _scores(statement: Statement, variables: list[Term], picks: Array) -> Array:

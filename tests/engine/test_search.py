@@ -156,11 +156,13 @@ def test_guesses_that_samples_drop_do_not_outlast_the_budget(no_rules):
 @pytest.mark.parametrize(
     "clauses",
     [
+        "given d in nat\ngiven K in subsets(real^(d, d))\ngiven Z in K\nshow frobenius(Z) < 0",
+        "show sum(2 * k / 2^k for k in 0..inf) <= 3",
         "given d in nat\nshow integral(0 for x in real^d) = 0",
         "given x in real\nshow exists s in [1, inf): forall t in [1, inf): s < x",
     ],
 )
-def test_no_search_breaks_on_an_empty_shape_or_an_unused_bound(clauses):
+def test_no_search_breaks_at_an_edge(clauses):
     problem = parse_problem(f"claim c\n{clauses}")
     assert proof((), problem, Budget.of(0.3, 1)) is None
     assert [*decide_within(Job(problem), Budget.of(0.5))][-1].verdict != "proved"
