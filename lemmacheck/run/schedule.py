@@ -7,7 +7,7 @@ from functools import partial
 from graphlib import TopologicalSorter
 
 from lemmacheck.claims.errors import InputError
-from lemmacheck.claims.syntax import Arrow, Document, Given, Have, Obtain, Problem, Show, Take
+from lemmacheck.claims.syntax import Document, Problem, Show
 from lemmacheck.reports.findings import ESTABLISHED, FAILED
 from lemmacheck.reports.outcome import Outcome
 from lemmacheck.run import library
@@ -118,7 +118,7 @@ class Schedule:
         """The checks of the wanted claims and of all that they use, by name, each after those that it uses."""
         problems = {problem.claim.name: problem for problem in (*document.included, *document.problems)}
         uses = _uses_reachable_from(wanted, problems)
-        ranks = {name: len(self._checks) + k for k, name in enumerate(_by_critical_path(uses, problems))}
+        ranks = {name: len(self._checks) + position for position, name in enumerate(uses)}
         checks: dict[str, Check] = {}
         for name in TopologicalSorter(uses).static_order():
             checks[name] = self._check_for(problems[name], [checks[used] for used in uses[name]], ranks[name])
@@ -196,23 +196,6 @@ def _uses_reachable_from(wanted: Iterable[str], problems: Mapping[str, Problem])
             uses[name] = list(dict.fromkeys(used.name for used in problems[name].claim.uses if used.name in problems))
             names += uses[name]
     return uses
-
-
-def _by_critical_path(uses: Mapping[str, list[str]], problems: Mapping[str, Problem]) -> list[str]:
-    """The claims with most work after them come first, or the other cores would wait for that at the end."""
-    ahead = dict.fromkeys(uses, 0)
-    for name in reversed(list(TopologicalSorter(uses).static_order())):
-        ahead[name] += _weight(problems[name])
-        ahead |= {used: max(ahead[used], ahead[name]) for used in uses[name]}
-    return sorted(uses, key=lambda name: -ahead[name])
-
-
-def _weight(problem: Problem) -> int:
-    """A guess at the work beyond that of a plain statement. The search among functions costs several steps."""
-    clauses = problem.claim.clauses
-    domains = (binding.domain for clause in clauses if isinstance(clause, Given) for binding in clause.bindings)
-    steps = sum(isinstance(clause, Have | Obtain | Take) for clause in clauses)
-    return steps + 3 * any(isinstance(domain, Arrow) for domain in domains)
 
 
 def _for_search(problem: Problem) -> Problem:
