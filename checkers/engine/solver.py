@@ -20,6 +20,8 @@ QUICK: Final = 150_000
 _PATIENCE: Final = 30.0
 _HIGH_POWER: Final = re.compile(r"( r\d+)\1{6}\b")
 _FEW_VARIABLES: Final = 4
+#: Setting up a solver takes twice as long as most problems do, so one that has answered serves again.
+_idle: Final[list[Any]] = []
 
 
 @dataclass(frozen=True)
@@ -36,14 +38,9 @@ def warm_up() -> None:
     for solver in (z3.SimpleSolver(), z3.Tactic("qfnra-nlsat").solver()):
         solver.from_string("(declare-const x Real)(assert (< (* x x) 0.0))")
         solver.check()
-    _shared().push()
-    _shared().pop()
-
-
-@cache
-def _shared() -> Any:
-    """Setting up a solver takes twice as long as most problems do, so one serves for many, each in its own scope."""
-    return z3.SimpleSolver()
+    _idle.append(solver := z3.SimpleSolver())
+    solver.push()
+    solver.pop()
 
 
 @cache
@@ -102,13 +99,12 @@ def solve(
         budget.check()
         work.charge("character", len(problem))
         if engine == "linearising" and not _HIGH_POWER.search(problem):
-            _limit(solver := _shared(), limit, budget)
+            solver = _idle.pop() if _idle else z3.SimpleSolver()
+            _limit(solver, limit, budget)
             solver.push()
-            answer = _answer(solver, abstraction, limit, with_core=True)
-            if answer.status == "unknown":
-                _shared.cache_clear()
-            else:
+            if (answer := _answer(solver, abstraction, limit, with_core=True)).status != "unknown":
                 solver.pop()
+                _idle.append(solver)
         else:
             answer = _answer(_solver(engine, problem, limit, budget), abstraction, limit, engine == "linearising")
         if answer.status != "unknown":
@@ -117,12 +113,10 @@ def solve(
 
 
 def _answer(solver: Any, abstraction: Abstraction, limit: int, with_core: bool) -> Answer:
-    positions, text = range(len(abstraction.assertions)), abstraction.problem
-    if with_core:
-        guarded = (f"(declare-const p{k} Bool)(assert (=> p{k} {a}))" for k, a in enumerate(abstraction.assertions))
-        text = abstraction.preamble + "".join(guarded)
-    parsed = z3.parse_smt2_string(text)
-    for k in range(len(parsed)):
+    positions = range(len(abstraction.assertions))
+    guarded = (f"(declare-const p{k} Bool)(assert (=> p{k} {a}))" for k, a in enumerate(abstraction.assertions))
+    parsed = z3.parse_smt2_string(abstraction.preamble + "".join(guarded) if with_core else abstraction.problem)
+    for k in range(len(parsed)):  # `solver.add` would wrap and check each one in Python.
         z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, z3.Z3_ast_vector_get(solver.ctx.ref(), parsed.vector, k))
     status = checked(solver, limit, *map(_guard, positions if with_core else ()))
     if status == z3.unsat:

@@ -7,7 +7,7 @@ import pytest
 from engine_tools import goal_of
 
 from lemmacheck.checkers.budget import Budget, OutOfTime
-from lemmacheck.checkers.engine import registry
+from lemmacheck.checkers.engine import registry, solver
 from lemmacheck.checkers.engine.goals import Goal, Step
 from lemmacheck.checkers.engine.registry import algorithm, rule
 from lemmacheck.checkers.engine.search import Search
@@ -166,3 +166,13 @@ def test_no_search_breaks_at_an_edge(clauses):
     problem = parse_problem(f"claim c\n{clauses}")
     assert proof((), problem, Budget.of(0.3, 1)) is None
     assert [*decide_within(Job(problem), Budget.of(0.5))][-1].verdict != "proved"
+
+
+def test_a_question_that_broke_off_leaves_nothing_in_the_solver(monkeypatch):
+    def breaking(*_):
+        raise RecursionError
+
+    with monkeypatch.context() as patch, pytest.raises(RecursionError):
+        patch.setattr(solver, "checked", breaking)
+        solver.solve([lt(x, 0)], Budget.of(1))
+    assert solver.solve([lt(0, x)], Budget.of(1)).status == "sat"
